@@ -1,0 +1,86 @@
+package safeopen
+
+import (
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// Entry is a name in a directory. Its Type is a hint only: the name may have been
+// replaced since, and opening it checks again.
+type Entry struct {
+	Name string
+	Type fs.FileMode
+}
+
+// ReadDir lists the directory at rel ("." for the root), sorted by name.
+func (r Root) ReadDir(rel string) ([]Entry, error) { return r.readDir(rel, -1) }
+
+// Sample returns a few entries of a directory of any size, or none if it cannot.
+func (r Root) Sample(rel string) []Entry {
+	entries, _ := r.readDir(rel, 64)
+	return entries
+}
+
+func (r Root) readDir(rel string, limit int) ([]Entry, error) {
+	fd, err := r.open(rel, dirFlags)
+	if err != nil {
+		return nil, err
+	}
+	dir := os.NewFile(uintptr(fd), r.Path(rel))
+	defer dir.Close()
+	found, err := dir.ReadDir(limit)
+	if err != nil {
+		return nil, err
+	}
+	entries := make([]Entry, len(found))
+	for i, entry := range found {
+		entries[i] = Entry{entry.Name(), entry.Type()}
+	}
+	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
+	return entries, nil
+}
+
+// HasDir reports whether rel is a directory that may be entered.
+func (r Root) HasDir(rel string) bool {
+	fd, err := r.open(rel, dirFlags)
+	if err == nil {
+		closeFD(fd)
+	}
+	return err == nil
+}
+
+// HasFile reports whether rel is a regular file that may be read.
+func (r Root) HasFile(rel string) bool {
+	file, err := r.Open(rel)
+	if err == nil {
+		file.Close()
+	}
+	return err == nil
+}
+
+// IsPlainName reports whether an id that an agent recorded may become a path
+// component: 1 to 128 of A-Z, a-z, 0-9, _ and -.
+func IsPlainName(id string) bool {
+	for _, c := range []byte(id) {
+		if (c < 'a' || c > 'z') && (c < 'A' || c > 'Z') && (c < '0' || c > '9') && c != '_' && c != '-' {
+			return false
+		}
+	}
+	return len(id) >= 1 && len(id) <= 128
+}
+
+// Identity tells whether two paths lead to one directory.
+type Identity struct{ device, inode uint64 }
+
+// Identity returns the root's identity. It fails unless the root is a directory.
+func (r Root) Identity() (Identity, error) {
+	var st unix.Stat_t
+	if err := unix.Stat(string(r)+"/", &st); err != nil {
+		return Identity{}, &fs.PathError{Op: "stat", Path: string(r), Err: err}
+	}
+	return Identity{deviceOf(&st), st.Ino}, nil
+}

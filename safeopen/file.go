@@ -1,0 +1,91 @@
+package safeopen
+
+import (
+	"io"
+	"io/fs"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// Stamp is what stat says of a file's identity and version.
+type Stamp struct {
+	Device, Inode uint64
+	Size          int64
+	Modified      int64 // Unix nanoseconds
+}
+
+// SameFile reports whether both stamps are of one inode.
+func (s Stamp) SameFile(other Stamp) bool {
+	return s.Device == other.Device && s.Inode == other.Inode
+}
+
+// File is a regular file that is open for reading.
+type File struct {
+	// Stamp is the file's state when it was opened.
+	Stamp Stamp
+	fd    int
+	path  string
+}
+
+func regular(fd int, path string, sole bool) (*File, error) {
+	var st unix.Stat_t
+	err := unix.Fstat(fd, &st)
+	switch {
+	case err != nil:
+		err = &fs.PathError{Op: "stat", Path: path, Err: err}
+	case st.Mode&unix.S_IFMT != unix.S_IFREG:
+		err = refuse(path, notRegular)
+	case sole && st.Nlink > 1:
+		err = refuse(path, "the file has more than one hard link")
+	default:
+		return &File{Stamp: stampOf(&st), fd: fd, path: path}, nil
+	}
+	closeFD(fd)
+	return nil, err
+}
+
+func stampOf(st *unix.Stat_t) Stamp {
+	return Stamp{Device: deviceOf(st), Inode: st.Ino, Size: st.Size, Modified: st.Mtim.Nano()}
+}
+
+// Restat returns the file's state now.
+func (f *File) Restat() (Stamp, error) {
+	var st unix.Stat_t
+	if err := unix.Fstat(f.fd, &st); err != nil {
+		return Stamp{}, &fs.PathError{Op: "stat", Path: f.path, Err: err}
+	}
+	return stampOf(&st), nil
+}
+
+// ReadAt implements io.ReaderAt.
+func (f *File) ReadAt(p []byte, offset int64) (int, error) {
+	done := 0
+	for done < len(p) {
+		n, err := retry(func() (int, error) { return unix.Pread(f.fd, p[done:], offset+int64(done)) })
+		if err != nil {
+			return done, &fs.PathError{Op: "read", Path: f.path, Err: err}
+		}
+		if n == 0 {
+			return done, io.EOF
+		}
+		done += n
+	}
+	return done, nil
+}
+
+// ReadAll returns the bytes that the file had when opened, unless they are over limit.
+func (f *File) ReadAll(limit int64) (string, error) {
+	if f.Stamp.Size > limit {
+		return "", tooLarge(f.path, f.Stamp.Size, limit)
+	}
+	data := make([]byte, f.Stamp.Size)
+	n, err := f.ReadAt(data, 0)
+	if err != nil && err != io.EOF {
+		return "", err
+	}
+	return unsafe.String(unsafe.SliceData(data), n), nil
+}
+
+// Close releases the file.
+func (f *File) Close() { closeFD(f.fd) }
