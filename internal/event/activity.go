@@ -1,0 +1,92 @@
+package event
+
+// ProcessState is where a background process stands, in acpmux's words.
+type ProcessState string
+
+// The states. Unknown is for a process whose log would not show that it died.
+const (
+	ProcessRunning ProcessState = "running"
+	ProcessExited  ProcessState = "exited"
+	ProcessFailed  ProcessState = "failed"
+	ProcessKilled  ProcessState = "killed"
+	ProcessLost    ProcessState = "lost"
+	ProcessUnknown ProcessState = "unknown"
+)
+
+// Ended reports whether the process is known to be over.
+func (s ProcessState) Ended() bool { return s != ProcessRunning && s != ProcessUnknown && s != "" }
+
+// Process is what a log says of a background process. Its strings are its own.
+type Process struct {
+	ID         string // without the session's
+	Subagent   string
+	ToolCallID string
+	TaskID     string
+	Harness    string
+	Command    string
+	Cwd        string
+	StartedAt  Time
+	EndedAt    Time
+	State      ProcessState
+	Exit       Exit
+	Signal     string
+	Reason     string
+	Detail     string
+	Origin     string
+	OutputFile string
+
+	// Where there is no file, the record at OutputRecord may hold the output.
+	OutputRecord Position
+	OutputBytes  int64
+}
+
+// ProcessOp says how a change applies to the process table.
+type ProcessOp uint8
+
+// The operations.
+const (
+	StartProcess   ProcessOp = iota // add a row, unless this call's is there
+	EndProcess                      // end the row with this TaskID, if there is one
+	ReportProcess                   // StartProcess, then end the row if State says so
+	ReplaceProcess                  // replace or add the row with this ID
+	LoseProcesses                   // every running row is lost
+)
+
+// ProcessChange is one step of the process table.
+type ProcessChange struct {
+	Op ProcessOp
+	Process
+}
+
+// AgentChange is news of a subagent in its parent's log. Empty fields keep their
+// earlier values, and its strings are its own.
+type AgentChange struct {
+	ID     string // the Owner of the agent's events
+	Parent string
+	Label  string
+	Task   string
+	State  string
+	CallID string
+}
+
+// Tokens counts a model's input and output. Input leaves out what the cache held.
+type Tokens struct {
+	Input, Output, CacheRead, CacheWrite int64
+}
+
+// Add adds other to t.
+func (t *Tokens) Add(other Tokens) {
+	t.Input += other.Input
+	t.Output += other.Output
+	t.CacheRead += other.CacheRead
+	t.CacheWrite += other.CacheWrite
+}
+
+// Usage is what a record says of tokens and cost. Its strings are its own.
+type Usage struct {
+	Reply      string // with Tokens: the reply that used them, which several records may repeat
+	Model      string
+	Tokens     Tokens
+	Cumulative bool    // Tokens is the total so far
+	CostUSD    float64 // the total so far
+}

@@ -1,0 +1,182 @@
+// Package event is the one model that every store's decoder yields and every view
+// consumes. A Record is a source line; its Events say what the line means.
+//
+// Texts point into the buffer that the line was read into, which the next line
+// overwrites. Whoever keeps an event calls Detach.
+package event
+
+import (
+	"slices"
+	"strings"
+
+	"acpfs/internal/jsonv"
+)
+
+// Kind says what an event is, and which of its fields matter.
+type Kind uint8
+
+// The kinds of event.
+const (
+	Prompt    Kind = iota + 1 // Text, Images; Detail says how it arrived
+	Answer                    // Text; ID is the message's
+	Thought                   // as Answer
+	Call                      // a tool call starts; ID is the call's
+	Update                    // a call changes: a field that is set replaces the earlier one
+	Plan                      // Steps, whole
+	Notice                    // Topic, Title, Subject, Verb, Detail, Text; one with an ID shows once a turn
+	TurnStart                 // shows nothing, and closes a streamed message
+	TurnEnd                   // as TurnStart
+)
+
+// Status is a tool call's progress, in ACP's words.
+type Status string
+
+// The statuses that acpfs acts on.
+const (
+	Running   Status = "in_progress"
+	Completed Status = "completed"
+	Failed    Status = "failed"
+)
+
+// Ended reports whether the status is final.
+func (s Status) Ended() bool { return s == Completed || s == Failed }
+
+// Topic says what a notice is about. It is the notice's kind in events/.
+type Topic string
+
+// The topics.
+const (
+	Compaction   Topic = "compaction"
+	Error        Topic = "error"
+	Interrupt    Topic = "interrupt"
+	Rewind       Topic = "rewind"
+	Damage       Topic = "damaged"
+	Permission   Topic = "permission"
+	UserCommand  Topic = "user_command"
+	ProcessStart Topic = "process_started"
+	ProcessEnd   Topic = "process_ended"
+	AgentNews    Topic = "subagent"
+	Remark       Topic = "notice"
+)
+
+// Style says how a text is set. Any value but Quoted names the language of a code block.
+type Style string
+
+// The styles that decoders name.
+const (
+	Output Style = ""
+	Quoted Style = ">"
+	Shell  Style = "sh"
+	Patch  Style = "diff"
+)
+
+// OutputChange says what a call's Text does to its output so far.
+type OutputChange uint8
+
+// The changes.
+const (
+	KeepOutput OutputChange = iota
+	ReplaceOutput
+	AppendOutput
+)
+
+// Event is one thing that happened.
+type Event struct {
+	Kind     Kind
+	Streamed bool // an Answer or Thought that its neighbours continue
+	Resets   bool // call ids may be used again from here on
+	Nested   bool // a Call that a script made, not the model
+	Change   OutputChange
+
+	ID    jsonv.Text
+	Owner jsonv.Text // the subagent that this belongs to, if it streams into its parent's log
+
+	Title   jsonv.Text // the tool's name, or a notice's first words
+	Subject jsonv.Text // the command, path or pattern
+	Verb    jsonv.Text // what a notice says of its subject
+	Detail  jsonv.Text // a short remark
+	Text    jsonv.Text // the message, or a call's output
+	Style   Style
+	Images  []Image
+	Steps   []Step
+	Topic   Topic
+
+	ToolKind  jsonv.Text  // ACP's: execute, read, edit, ...
+	Input     jsonv.Value // as logged; only events/ shows it
+	Body      jsonv.Text  // the input as a person reads it
+	BodyStyle Style
+	Path      jsonv.Text // the file that a call is about
+	Diffs     []Diff
+	Status    Status
+	Exit      Exit
+
+	Process   string // the id of the background process that this starts or ends
+	HasOutput bool   // that process has an output to point to
+	Agent     string // the trajectory that this starts or ends: an agent's id, or a run's
+	Persisted string // names the side file with the whole output, to the transcript's store
+}
+
+// Exit is an exit code that may be unknown.
+type Exit struct {
+	Code  int64
+	Known bool
+}
+
+// ExitOf reads an exit code from JSON.
+func ExitOf(value jsonv.Value) Exit {
+	code, known := value.Number()
+	return Exit{code, known}
+}
+
+// Image describes a picture, whose bytes no view shows.
+type Image struct {
+	Type  jsonv.Text
+	Name  jsonv.Text
+	Bytes int64
+}
+
+// Base64Image describes a picture that is inline in the log.
+func Base64Image(mediaType, data jsonv.Text) Image {
+	return Image{Type: mediaType, Bytes: (int64(len(data)) + data.Head(8<<10).Abridged()) * 3 / 4}
+}
+
+// Step is an entry of a plan.
+type Step struct {
+	Text   jsonv.Text
+	Status Status
+}
+
+// Diff is a change to a file: Unified, or else Old and New.
+type Diff struct {
+	Path, Old, New, Unified jsonv.Text
+	Created                 bool
+}
+
+// Detach returns a copy that shares no memory with the source line. It leaves out
+// Input, which may be far larger than anything that is shown of it.
+func (e *Event) Detach() Event {
+	c := *e
+	c.Input = ""
+	c.Images, c.Steps, c.Diffs = slices.Clone(c.Images), slices.Clone(c.Steps), slices.Clone(c.Diffs)
+	own(&c.ID, &c.Owner, &c.Title, &c.Subject, &c.Verb, &c.Detail, &c.Text, &c.ToolKind, &c.Body, &c.Path)
+	for i := range c.Images {
+		own(&c.Images[i].Type, &c.Images[i].Name)
+	}
+	for i := range c.Steps {
+		own(&c.Steps[i].Text)
+		own(&c.Steps[i].Status)
+	}
+	for i := range c.Diffs {
+		own(&c.Diffs[i].Path, &c.Diffs[i].Old, &c.Diffs[i].New, &c.Diffs[i].Unified)
+	}
+	own(&c.Status)
+	own(&c.Style, &c.BodyStyle)
+	own(&c.Process, &c.Agent, &c.Persisted)
+	return c
+}
+
+func own[S ~string](fields ...*S) {
+	for _, field := range fields {
+		*field = S(strings.Clone(string(*field)))
+	}
+}

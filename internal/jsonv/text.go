@@ -1,0 +1,131 @@
+package jsonv
+
+import (
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/bytedance/sonic/encoder"
+	"github.com/bytedance/sonic/unquote"
+)
+
+// Text is a JSON string as it stands between its quotes. Texts can be measured,
+// joined and written back as JSON without ever being unescaped.
+type Text string
+
+// Escape returns plain text as a Text.
+func Escape(plain string) Text { return Value(encoder.Quote(plain)).Text() }
+
+// Plain returns the unescaped text. A lone surrogate becomes U+FFFD, and a text
+// with an escape that JSON lacks stays as it was logged.
+func (t Text) Plain() string {
+	if strings.IndexByte(string(t), '\\') < 0 {
+		return string(t)
+	}
+	plain, failure := unquote.String(string(t))
+	if failure != 0 {
+		return string(t)
+	}
+	return plain
+}
+
+// Value returns the text as a JSON string.
+func (t Text) Value() Value { return Value(`"` + t + `"`) }
+
+// Clone returns the text in memory of its own.
+func (t Text) Clone() Text { return Text(strings.Clone(string(t))) }
+
+const longestEscape = len(`\u0000`)
+
+// HasPrefix reports whether the unescaped text starts with prefix.
+func (t Text) HasPrefix(prefix string) bool {
+	if t == "" || t[0] != prefix[0] && t[0] != '\\' {
+		return false
+	}
+	return strings.HasPrefix(t.Head(longestEscape*len(prefix)).Plain(), prefix)
+}
+
+// Head returns a start of at most size bytes that splits no escape or character.
+func (t Text) Head(size int) Text {
+	if len(t) <= size {
+		return t
+	}
+	for size > 0 && !t.startsCharacter(size) {
+		size--
+	}
+	return t[:size]
+}
+
+// Tail returns an end of at most size bytes that splits no escape or character.
+func (t Text) Tail(size int) Text {
+	at := max(len(t)-size, 0)
+	for at > 0 && at < len(t) && !t.startsCharacter(at) {
+		at++
+	}
+	return t[at:]
+}
+
+// startsCharacter errs toward no: inside a run of backslashes only its start will do.
+func (t Text) startsCharacter(at int) bool {
+	if t[at] == '\\' {
+		lowSurrogate := at+3 < len(t) && t[at+1] == 'u' && t[at+2]|0x20 == 'd' && t[at+3]|0x20 >= 'c'
+		return t[at-1] != '\\' && !lowSurrogate
+	}
+	recent := t[max(at-longestEscape+1, 0):at]
+	return utf8.RuneStart(t[at]) && t[at-1] != '\\' && !strings.Contains(string(recent), `\u`)
+}
+
+// Join puts texts on lines of their own, leaving out the empty ones.
+func Join(texts ...Text) Text {
+	var only Text
+	var joined strings.Builder
+	for _, text := range texts {
+		switch {
+		case text == "":
+		case only == "":
+			only = text
+		default:
+			if joined.Len() == 0 {
+				joined.WriteString(string(only))
+			}
+			if !strings.HasSuffix(joined.String(), `\n`) || strings.HasSuffix(joined.String(), `\\n`) {
+				joined.WriteString(`\n`)
+			}
+			joined.WriteString(string(text))
+		}
+	}
+	if joined.Len() == 0 {
+		return only
+	}
+	return Text(joined.String())
+}
+
+// WholeLines drops an unfinished last line, unless that is most of the text.
+func (t Text) WholeLines() Text {
+	if at := strings.LastIndex(string(t), `\n`); at > len(t)/2 && t[at-1] != '\\' {
+		return t[:at]
+	}
+	return t
+}
+
+// FromNextLine drops the first line, unless that is most of the text.
+func (t Text) FromNextLine() Text {
+	if at := strings.Index(string(t), `\n`); at >= 0 && at < len(t)/2 && (at == 0 || t[at-1] != '\\') {
+		return t[at+len(`\n`):]
+	}
+	return t
+}
+
+const gapStart, gapEnd = `\n[… `, ` bytes are over the limit for one line …]\n`
+
+// Gap stands in a text for bytes that were too many to hold.
+func Gap(bytes int64) Text { return Text(gapStart + strconv.FormatInt(bytes, 10) + gapEnd) }
+
+// Abridged returns how many bytes the text's Gap stands for, or 0 if it has none.
+func (t Text) Abridged() int64 {
+	before, _, found := strings.Cut(string(t.Head(64<<10)), gapEnd)
+	if !found {
+		return 0
+	}
+	return max(Value(before[strings.LastIndexByte(before, ' ')+1:]).Int(), 0)
+}

@@ -1,0 +1,145 @@
+package jsonv
+
+import (
+	"bytes"
+	"encoding/json"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// Builder appends JSON to a buffer from pieces that are JSON already. Keys are
+// trusted; a key of "" stands for an array item or the outermost value.
+type Builder struct{ Bytes []byte }
+
+func (b *Builder) key(key Text) {
+	if n := len(b.Bytes); n > 0 && b.Bytes[n-1] != '{' && b.Bytes[n-1] != '[' && b.Bytes[n-1] != '\n' {
+		b.Bytes = append(b.Bytes, ',')
+	}
+	if key != "" {
+		b.Bytes = append(append(append(b.Bytes, '"'), key...), '"', ':')
+	}
+}
+
+// Object writes an object whose members are what fill writes.
+func (b *Builder) Object(key Text, fill func()) { b.nest(key, '{', '}', fill) }
+
+// Array writes an array whose items are what fill writes.
+func (b *Builder) Array(key Text, fill func()) { b.nest(key, '[', ']', fill) }
+
+func (b *Builder) nest(key Text, opening, closing byte, fill func()) {
+	b.key(key)
+	b.Bytes = append(b.Bytes, opening)
+	fill()
+	b.Bytes = append(b.Bytes, closing)
+}
+
+// Value writes a value, unless it is absent.
+func (b *Builder) Value(key Text, value Value) {
+	if value != "" {
+		b.key(key)
+		b.Bytes = append(b.Bytes, value...)
+	}
+}
+
+// Text writes a string.
+func (b *Builder) Text(key, text Text) {
+	b.key(key)
+	b.Bytes = append(append(append(b.Bytes, '"'), text...), '"')
+}
+
+// Optional writes a string, unless it is empty.
+func (b *Builder) Optional(key, text Text) {
+	if text != "" {
+		b.Text(key, text)
+	}
+}
+
+// String writes plain text as a string, or null if it is empty.
+func (b *Builder) String(key Text, plain string) {
+	switch {
+	case plain == "":
+		b.Value(key, Null)
+	case needsEscapes(plain):
+		b.Text(key, Escape(strings.ToValidUTF8(plain, "\uFFFD")))
+	default:
+		b.Text(key, Text(plain))
+	}
+}
+
+// Strings writes an array of plain texts.
+func (b *Builder) Strings(key Text, plain []string) {
+	b.Array(key, func() {
+		for _, item := range plain {
+			b.String("", item)
+		}
+	})
+}
+
+func needsEscapes(plain string) bool {
+	for _, c := range []byte(plain) {
+		if c < ' ' || c > '~' || c == '"' || c == '\\' {
+			return true
+		}
+	}
+	return false
+}
+
+// Number writes a number, or null if it is not known.
+func (b *Builder) Number(key Text, n int64, known bool) {
+	if known {
+		b.Int(key, n)
+	} else {
+		b.Value(key, Null)
+	}
+}
+
+// Int writes a number.
+func (b *Builder) Int(key Text, n int64) {
+	b.key(key)
+	b.Bytes = strconv.AppendInt(b.Bytes, n, 10)
+}
+
+// EndLine ends a line of JSON Lines.
+func (b *Builder) EndLine() { b.Bytes = append(b.Bytes, '\n') }
+
+// With returns an object with one member replaced or added, or removed if value is "".
+// The others keep their bytes and their order.
+func (v Value) With(key Text, value Value) Value {
+	var b Builder
+	b.Object("", func() {
+		for name, old := range v.Members() {
+			if name == key {
+				old, value = value, ""
+			}
+			if old != "" {
+				b.key("")
+				b.Bytes = append(append(append(append(b.Bytes, '"'), name...), '"', ':'), old...)
+			}
+		}
+		b.Value(key, value)
+	})
+	return Value(b.Bytes)
+}
+
+// Document returns what has been built, indented, for a file of its own.
+func (b *Builder) Document() []byte {
+	var out bytes.Buffer
+	_ = json.Indent(&out, b.Bytes, "", "  ") // a Builder's bytes are JSON
+	return append(out.Bytes(), '\n')
+}
+
+// Strict returns JSON Lines that every reader accepts, with U+FFFD for bytes
+// that are not UTF-8. It fails where Prefix is lenient: on a raw control character
+// or an unknown escape inside a string.
+func Strict(lines []byte) ([]byte, bool) {
+	if !utf8.Valid(lines) {
+		lines = bytes.ToValidUTF8(lines, []byte("\uFFFD"))
+	}
+	for line := range bytes.Lines(lines) {
+		if !json.Valid(line) {
+			return lines, false
+		}
+	}
+	return lines, true
+}

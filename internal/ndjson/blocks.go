@@ -1,0 +1,208 @@
+package ndjson
+
+import (
+	"bytes"
+	"iter"
+	"sync"
+	"unsafe"
+)
+
+// The longest lines that are read whole. Longer ones are abridged.
+const (
+	// MaxLine is for paging. It is the largest page, so such a line is a stub anyway.
+	MaxLine = 16 << 20
+	// MaxWholeLine is for the views that show every record in full.
+	MaxWholeLine = 256 << 20
+)
+
+// Reads start small, since many scans want one line, and grow to a size that still
+// fits the processor's cache.
+const (
+	firstRead   = 8 << 10
+	largestRead = 256 << 10
+)
+
+// Direction is the order of a scan.
+type Direction bool
+
+// The directions.
+const (
+	Forward  Direction = false
+	Backward Direction = true
+)
+
+// Block is one or more whole lines. Its Text is overwritten by the next block.
+type Block struct {
+	Text  string
+	Place Place
+	// Long is set for a single line over the scan's limit. Text is then an abridged form.
+	Long *LongLine
+}
+
+// LongLine describes a line that was abridged.
+type LongLine struct {
+	Size int64  // with its line feed
+	Tail string // its last bytes as logged, where a record may follow a broken one
+}
+
+type readBuffer = [largestRead]byte
+
+var buffers = sync.Pool{New: func() any { return new(readBuffer) }}
+
+// view shares b's memory, which the caller keeps unchanged while the string is in use.
+func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+// Blocks yields the lines of span in blocks, abridging any over maxLine bytes. A
+// segment that fails yields one error, and the scan goes on with the next.
+func (v *View) Blocks(span Span, direction Direction, maxLine int64) iter.Seq2[Block, error] {
+	return func(yield func(Block, error) bool) {
+		first, last := span.From.Segment, min(span.To.Segment, len(v.Segments)-1)
+		if last == span.To.Segment && span.To.Offset == 0 {
+			last--
+		}
+		buffer := buffers.Get().(*readBuffer)
+		defer buffers.Put(buffer)
+		s := scanner{buffer: buffer, size: firstRead, maxLine: maxLine, direction: direction}
+		for n := range last - first + 1 {
+			if s.segment = first + n; direction == Backward {
+				s.segment = last - n
+			}
+			segment := v.Segments[s.segment]
+			more, err := s.scan(segment, span, yield)
+			if err != nil {
+				more = yield(Block{Place: Place{Segment: s.segment}}, err)
+			}
+			if !more {
+				return
+			}
+		}
+	}
+}
+
+// scanner takes blocks off one end of the bytes from low to high.
+type scanner struct {
+	content
+	buffer    *readBuffer
+	size      int64 // of the next read
+	maxLine   int64
+	direction Direction
+	segment   int
+	low, high int64
+}
+
+func (s *scanner) scan(segment *Segment, span Span, yield func(Block, error) bool) (more bool, err error) {
+	if s.content, err = segment.open(); err != nil {
+		return false, err
+	}
+	defer s.close()
+	s.low, s.high = segment.Start, s.end
+	if span.From.Segment == s.segment {
+		s.low = max(s.low, span.From.Offset)
+	}
+	if span.To.Segment == s.segment {
+		s.high = min(s.high, span.To.Offset)
+	}
+	for s.low < s.high {
+		block, err := s.next()
+		if err != nil {
+			return false, segment.explain(err)
+		}
+		if !yield(block, nil) {
+			return false, nil
+		}
+	}
+	return true, nil
+}
+
+func (s *scanner) next() (Block, error) {
+	for {
+		size := min(s.size, s.high-s.low)
+		s.size = min(4*s.size, largestRead)
+		data, start := s.buffer[:size], s.low
+		if s.direction == Backward {
+			start = s.high - size
+		}
+		if err := s.fill(data, start); err != nil {
+			return Block{}, err
+		}
+		switch {
+		case size == s.high-s.low:
+		case s.direction == Forward:
+			data = data[:bytes.LastIndexByte(data, '\n')+1]
+		default:
+			partial, whole, _ := bytes.Cut(data, []byte{'\n'})
+			data, start = whole, start+int64(len(partial))+1
+		}
+		if len(data) > 0 {
+			s.take(int64(len(data)))
+			return Block{Text: view(data), Place: Place{s.segment, start}}, nil
+		}
+		if size == largestRead {
+			return s.nextLong()
+		}
+	}
+}
+
+func (s *scanner) take(size int64) {
+	if s.direction == Forward {
+		s.low += size
+	} else {
+		s.high -= size
+	}
+}
+
+// nextLong measures a line that outruns the buffer before it decides to hold it.
+func (s *scanner) nextLong() (block Block, err error) {
+	start, end := s.low, s.high
+	if s.direction == Forward {
+		end, err = s.lineEnd(s.low+largestRead, s.high)
+	} else {
+		start, err = s.lineStart(s.low, s.high-largestRead)
+	}
+	if err != nil {
+		return Block{}, err
+	}
+	s.take(end - start)
+	block.Place = Place{s.segment, start}
+	if end-start > s.maxLine {
+		block.Text, block.Long, err = abridge(s.content, start, end, s.buffer[:])
+		return block, err
+	}
+	line := make([]byte, end-start)
+	block.Text = view(line)
+	return block, s.fill(line, start)
+}
+
+// lineEnd returns the offset after the first line feed from offset on, or high.
+func (c content) lineEnd(offset, high int64) (int64, error) {
+	buffer := buffers.Get().(*readBuffer)
+	defer buffers.Put(buffer)
+	for size := int64(firstRead); offset < high; size = min(4*size, largestRead) {
+		data := buffer[:min(size, high-offset)]
+		if err := c.fill(data, offset); err != nil {
+			return 0, err
+		}
+		if at := bytes.IndexByte(data, '\n'); at >= 0 {
+			return offset + int64(at) + 1, nil
+		}
+		offset += int64(len(data))
+	}
+	return high, nil
+}
+
+// lineStart returns the offset after the last line feed before offset, or low.
+func (c content) lineStart(low, offset int64) (int64, error) {
+	buffer := buffers.Get().(*readBuffer)
+	defer buffers.Put(buffer)
+	for size := int64(firstRead); offset > low; size = min(4*size, largestRead) {
+		data := buffer[:min(size, offset-low)]
+		offset -= int64(len(data))
+		if err := c.fill(data, offset); err != nil {
+			return 0, err
+		}
+		if bytes.IndexByte(data, '\n') >= 0 { // only the forward search is vectorised
+			return offset + int64(bytes.LastIndexByte(data, '\n')) + 1, nil
+		}
+	}
+	return low, nil
+}

@@ -1,0 +1,97 @@
+// Package needle finds a fixed word in raw JSON, where strings.Index is slow: it
+// stops at every occurrence of the word's first byte, and text is full of those.
+package needle
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"strings"
+	"unsafe"
+)
+
+// Needle is a word of two or more bytes to look for.
+type Needle struct {
+	word      string
+	anyCase   bool
+	one, two  int  // offsets of the word's two rarest bytes
+	jumpToOne bool // the rarest is rare enough for the library's byte search
+}
+
+// commonFirst orders the bytes of agents' logs by frequency. Those left out are rare.
+const commonFirst = ` "etasonirlcdu:,p-m\0h2f1g4_b/63589.7yvw`
+
+// New returns a needle for word. anyCase ignores the case of ASCII letters.
+func New(word string, anyCase bool) Needle {
+	if anyCase {
+		word = strings.ToLower(word)
+	}
+	rarity := func(at int) uint { return uint(strings.IndexByte(commonFirst, word[at])) }
+	n := Needle{word: word, anyCase: anyCase, one: 0, two: 1}
+	for at := 1; at < len(word); at++ {
+		switch {
+		case rarity(at) > rarity(n.one):
+			n.one, n.two = at, n.one
+		case rarity(at) > rarity(n.two):
+			n.two = at
+		}
+	}
+	n.jumpToOne = !anyCase && !strings.Contains(commonFirst, word[n.one:n.one+1])
+	return n
+}
+
+// In reports whether text holds the word.
+func (n *Needle) In(text string) bool { return n.Index(text) >= 0 }
+
+// Index returns the offset of the word's first occurrence in text, or -1.
+func (n *Needle) Index(text string) int {
+	at, last := 0, len(text)-len(n.word)
+	// Jumping pays only while the byte proves as rare as it was thought to be.
+	for stops := 0; n.jumpToOne && at <= last && stops < 8+at/128; stops++ {
+		jump := strings.IndexByte(text[at+n.one:last+n.one+1], n.word[n.one])
+		if jump < 0 {
+			return -1
+		}
+		if at += jump; n.startsAt(text, at) {
+			return at
+		}
+		at++
+	}
+	for at <= last {
+		if at += n.skip(text[at:]); at <= last && n.startsAt(text, at) {
+			return at
+		}
+		at++
+	}
+	return -1
+}
+
+// skip returns an offset before which the word cannot start, testing its two rarest
+// bytes at sixteen offsets a step.
+func (n *Needle) skip(text string) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	var fold uint64
+	if n.anyCase {
+		fold = 0x20 * ones
+	}
+	wantOne, wantTwo := uint64(n.word[n.one])*ones|fold, uint64(n.word[n.two])*ones|fold
+	data := unsafe.Slice(unsafe.StringData(text), len(text))
+	size := len(data) - len(n.word) + 1
+	one, two := data[n.one:][:size], data[n.two:][:size]
+	at := 0
+	for ; at+16 <= size; at += 16 {
+		a, b := one[at:at+16:at+16], two[at:at+16:at+16]
+		low := ((binary.LittleEndian.Uint64(a) | fold) ^ wantOne) | ((binary.LittleEndian.Uint64(b) | fold) ^ wantTwo)
+		high := ((binary.LittleEndian.Uint64(a[8:]) | fold) ^ wantOne) | ((binary.LittleEndian.Uint64(b[8:]) | fold) ^ wantTwo)
+		if low, high = (low-ones)&^low&highs, (high-ones)&^high&highs; low != 0 {
+			return at + bits.TrailingZeros64(low)/8
+		} else if high != 0 {
+			return at + 8 + bits.TrailingZeros64(high)/8
+		}
+	}
+	return at
+}
+
+func (n *Needle) startsAt(text string, at int) bool {
+	found := text[at : at+len(n.word)]
+	return found == n.word || n.anyCase && strings.EqualFold(found, n.word)
+}

@@ -1,0 +1,98 @@
+// Package parallel spreads independent work over the cores, and turns a panic in
+// that work into an error for the one request that caused it.
+package parallel
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"runtime"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+
+	"github.com/sirupsen/logrus"
+)
+
+// ErrPanic marks an error that was a panic.
+var ErrPanic = errors.New("internal error")
+
+// Guard runs work and returns its panic, if any, as an error.
+func Guard[V any](work func() (V, error)) (value V, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			logrus.WithField("stack", string(debug.Stack())).Errorf("panic: %v", cause)
+			err = fmt.Errorf("%w: %v", ErrPanic, cause)
+		}
+	}()
+	return work()
+}
+
+// workers is capped because each holds buffers and descriptors.
+func workers() int { return min(runtime.NumCPU(), 8) }
+
+// Map returns work's result for each item, in order. It stops at the first error.
+func Map[In, Out any](items []In, work func(In) (Out, error)) ([]Out, error) {
+	results := make([]Out, len(items))
+	var next atomic.Int64
+	var failure atomic.Pointer[error]
+	drain := func() {
+		for failure.Load() == nil {
+			i := int(next.Add(1)) - 1
+			if i >= len(items) {
+				return
+			}
+			var err error
+			if results[i], err = Guard(func() (Out, error) { return work(items[i]) }); err != nil {
+				failure.CompareAndSwap(nil, &err)
+			}
+		}
+	}
+	var others sync.WaitGroup
+	for range min(workers(), len(items)) - 1 {
+		others.Go(drain)
+	}
+	drain()
+	others.Wait()
+	if err := failure.Load(); err != nil {
+		return nil, *err
+	}
+	return results, nil
+}
+
+// Stream yields work's result for each item, in order, as soon as it is ready.
+// Work runs at most ahead items before the consumer.
+func Stream[In, Out any](items []In, ahead int, work func(In) (Out, error)) iter.Seq2[Out, error] {
+	type result struct {
+		value Out
+		err   error
+	}
+	return func(yield func(Out, error) bool) {
+		slots := make([]chan result, ahead)
+		for i := range slots {
+			slots[i] = make(chan result, 1)
+		}
+		queue := make(chan int, ahead)
+		var stopped atomic.Bool
+		defer close(queue)
+		defer stopped.Store(true)
+		for range min(workers(), len(items)) {
+			go func() {
+				for i := range queue {
+					if !stopped.Load() {
+						value, err := Guard(func() (Out, error) { return work(items[i]) })
+						slots[i%ahead] <- result{value, err}
+					}
+				}
+			}()
+		}
+		for i, queued := 0, 0; i < len(items); i++ {
+			for ; queued < min(i+ahead, len(items)); queued++ {
+				queue <- queued
+			}
+			if r := <-slots[i%ahead]; !yield(r.value, r.err) {
+				return
+			}
+		}
+	}
+}

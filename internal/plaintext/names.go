@@ -1,0 +1,42 @@
+package plaintext
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Name turns a title into part of a file name of at most size bytes that needs no
+// quoting: letters, digits, emoji and inner dots, with hyphens between the words.
+// It is "" if nothing of the title is left.
+func Name(title string, size int) string {
+	var name strings.Builder
+	gap := false
+	for _, r := range Clean(title) {
+		kept := unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r) || r == '_' ||
+			r == '.' && name.Len() > 0 || unicode.Is(unicode.So, r)
+		if !kept {
+			gap = name.Len() > 0 && (gap || r != '\'' && r != '’')
+			continue
+		}
+		if name.Len()+len("-")+utf8.RuneLen(r) > size {
+			break
+		}
+		if gap {
+			name.WriteByte('-')
+		}
+		name.WriteRune(r)
+		gap = false
+	}
+	return strings.TrimRight(name.String(), ".-")
+}
+
+// Cell returns s as a field of a TSV file that no spreadsheet takes for a formula
+// or for the start of a quoted field.
+func Cell(s string) string {
+	s = strings.TrimSpace(strings.NewReplacer("\t", "␉", "\n", "␊").Replace(Clean(s)))
+	if s != "" && strings.IndexByte(`=+-@"`, s[0]) >= 0 {
+		return "'" + s
+	}
+	return s
+}
