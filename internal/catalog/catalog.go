@@ -1,0 +1,206 @@
+// Package catalog joins the sessions of several stores under one set of names.
+// Finding one session never lists the others, and a store that fails or stalls costs
+// only its own.
+package catalog
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io/fs"
+	"slices"
+	"strings"
+	"sync"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"acpfs/internal/cache"
+	"acpfs/internal/ndjson"
+	"acpfs/internal/parallel"
+	"acpfs/internal/store"
+)
+
+// Catalog is every session of some stores.
+type Catalog struct {
+	sources []*Source
+	found   *lru.Cache[string, *cache.Fresh[Entry]]
+	listed  cache.Fresh[[]Entry]
+	index   cache.Fresh[[]Described]
+	wrapped cache.Fresh[[]string]
+
+	mu sync.Mutex // guards names
+	// names is who had each name at the last look. A session keeps its name while it is
+	// there, even if another with its id appears.
+	names map[string]Entry
+}
+
+// Entry is a session and its name in sessions/.
+type Entry struct {
+	store.Session
+	Name   string
+	Source *Source
+}
+
+// Described is an entry with its description.
+type Described struct {
+	Entry
+	Info store.Info
+	// Problem is why Info is incomplete. The session is listed all the same.
+	Problem error
+	// Wrapped is set if a session of another store repeats this one.
+	Wrapped bool
+}
+
+// New returns the catalogue of sources, earlier ones first in any tie.
+func New(sources []*Source) *Catalog {
+	found, _ := lru.New[string, *cache.Fresh[Entry]](1024)
+	return &Catalog{sources: sources, found: found, names: map[string]Entry{}}
+}
+
+// Sources returns the stores.
+func (c *Catalog) Sources() []*Source { return c.sources }
+
+// Find returns the session with this name.
+func (c *Catalog) Find(name string) (Entry, error) {
+	fresh := new(cache.Fresh[Entry])
+	if known, found, _ := c.found.PeekOrAdd(name, fresh); found {
+		fresh = known
+	}
+	return fresh.Get(func(Entry) (Entry, error) {
+		c.mu.Lock()
+		known, found := c.names[name]
+		c.mu.Unlock()
+		if found {
+			if there, err := ask(c, known.Source, func(func()) ([]bool, error) { return []bool{known.Exists()}, nil }); err != nil || there[0] {
+				return known, err
+			}
+		}
+		entry, err := c.find(name, name)
+		if cut := strings.LastIndexByte(name, '~'); cut > 0 && errors.Is(err, fs.ErrNotExist) {
+			entry, err = c.find(name[:cut], name)
+		}
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if delete(c.names, name); err == nil {
+			c.names[name] = entry
+		}
+		return entry, err
+	})
+}
+
+// find returns the first session with an id, or the one that has it in a long name.
+func (c *Catalog) find(id, name string) (Entry, error) {
+	var failure error
+	for _, source := range c.sources {
+		entries, err := ask(c, source, func(progress func()) ([]Entry, error) {
+			return source.entries(source.Store.Find(id, progress))
+		})
+		for _, entry := range entries {
+			if entry.Name = name; name == id || name == longName(entry) {
+				return entry, nil
+			}
+		}
+		failure = cmp.Or(failure, err)
+	}
+	return Entry{}, cmp.Or(failure, fs.ErrNotExist)
+}
+
+// List returns every session of the stores that answer.
+func (c *Catalog) List() []Entry {
+	entries, _ := c.listed.Get(func([]Entry) ([]Entry, error) {
+		entries := askAll(c, c.sources, func(source *Source, progress func()) ([]Entry, error) {
+			return source.entries(source.Store.List(progress))
+		})
+		c.name(entries)
+		return entries, nil
+	})
+	return entries
+}
+
+// name gives each id to the session that had it, or else to the first, and the others
+// long names.
+func (c *Catalog) name(entries []Entry) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	names := make(map[string]Entry, len(entries))
+	for i, entry := range entries {
+		if c.names[entry.ID()].Session == entry.Session {
+			entries[i].Name = entry.ID()
+			names[entry.ID()] = entries[i]
+		}
+	}
+	for i, entry := range entries {
+		if entry.Name == "" {
+			if entries[i].Name = entry.ID(); names[entry.ID()].Session != nil {
+				entries[i].Name = longName(entry)
+			}
+			names[entries[i].Name] = entries[i]
+		}
+	}
+	c.names = names
+}
+
+func longName(entry Entry) string {
+	return fmt.Sprintf("%s~%08x", entry.ID(), crc32.ChecksumIEEE([]byte(entry.Location())))
+}
+
+// Describe reads an entry's description.
+func Describe(entry Entry) Described {
+	info, err := parallel.Guard(entry.Info)
+	if errors.Is(err, ndjson.ErrStale) {
+		cache.Doubt()
+		info, err = parallel.Guard(entry.Info)
+	}
+	return Described{Entry: entry, Info: info, Problem: err}
+}
+
+// Index returns every session, newest first.
+func (c *Catalog) Index() []Described {
+	index, _ := c.index.Get(func([]Described) ([]Described, error) {
+		index := c.describe(c.sources)
+		wrapped := map[string]bool{}
+		for i := range index {
+			for _, id := range index[i].Info.Wraps {
+				wrapped[id] = true
+			}
+		}
+		for i := range index {
+			index[i].Wrapped = wrapped[index[i].ID()] && !index[i].Source.Kind.Wraps
+		}
+		slices.SortFunc(index, func(a, b Described) int {
+			return cmp.Or(cmp.Compare(b.Info.UpdatedAt, a.Info.UpdatedAt), strings.Compare(a.Name, b.Name))
+		})
+		return index, nil
+	})
+	return index
+}
+
+// Wrapped returns the ids that some session says it repeats. It reads only the stores
+// whose sessions can.
+func (c *Catalog) Wrapped() []string {
+	ids, _ := c.wrapped.Get(func([]string) (ids []string, _ error) {
+		wrapping := slices.DeleteFunc(slices.Clone(c.sources), func(s *Source) bool { return !s.Kind.Wraps })
+		if len(wrapping) == 0 || len(wrapping) == len(c.sources) {
+			return nil, nil
+		}
+		own := map[string]bool{}
+		for _, session := range c.describe(wrapping) {
+			ids, own[session.ID()] = append(ids, session.Info.Wraps...), true
+		}
+		slices.Sort(ids)
+		return slices.DeleteFunc(slices.Compact(ids), func(id string) bool { return own[id] }), nil
+	})
+	return ids
+}
+
+func (c *Catalog) describe(sources []*Source) []Described {
+	entries := c.List()
+	return askAll(c, sources, func(source *Source, progress func()) ([]Described, error) {
+		own := slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return e.Source != source })
+		return parallel.Map(own, func(entry Entry) (Described, error) {
+			defer progress()
+			return Describe(entry), nil
+		})
+	})
+}

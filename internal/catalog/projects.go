@@ -1,0 +1,77 @@
+package catalog
+
+import (
+	"cmp"
+	"fmt"
+	"hash/crc32"
+	"strings"
+
+	"acpfs/internal/plaintext"
+)
+
+// Unwrapped returns the sessions of an index that no other repeats.
+func Unwrapped(index []Described) []*Described {
+	sessions := make([]*Described, 0, len(index))
+	for i := range index {
+		if !index[i].Wrapped {
+			sessions = append(sessions, &index[i])
+		}
+	}
+	return sessions
+}
+
+// ProjectNames names each of the sessions' directories by its last component, with
+// more of its path where two would collide.
+func ProjectNames(sessions []*Described) map[string]string {
+	depths := map[string]int{} // by path
+	for _, session := range sessions {
+		depths[normal(session.Info.Cwd)] = 1
+	}
+	for lengthened := true; lengthened; {
+		lengthened = false
+		sharing := map[string][]string{}
+		for path, depth := range depths {
+			name := projectName(path, depth)
+			sharing[name] = append(sharing[name], path)
+		}
+		for _, paths := range sharing {
+			for _, path := range paths {
+				if len(paths) > 1 && depths[path] <= deepest {
+					depths[path]++
+					lengthened = true
+				}
+			}
+		}
+	}
+	names := map[string]string{}
+	for _, session := range sessions {
+		if cwd := session.Info.Cwd; names[cwd] == "" {
+			names[cwd] = projectName(normal(cwd), depths[normal(cwd)])
+		}
+	}
+	return names
+}
+
+// deepest is the most components in a name. Paths that still collide get a hash.
+const deepest = 8
+
+// normal also reads the paths of a store that was written on Windows.
+func normal(cwd string) string {
+	if len(cwd) > 2 && cwd[1:3] == `:\` {
+		cwd = strings.ReplaceAll(cwd, `\`, "/")
+	}
+	if trimmed := strings.TrimRight(cwd, "/"); trimmed != "" || cwd == "" {
+		return trimmed
+	}
+	return "root"
+}
+
+func projectName(path string, depth int) string {
+	components := strings.Split(strings.TrimLeft(path, "/"), "/")
+	name := strings.Join(components[max(len(components)-depth, 0):], "-")
+	name = cmp.Or(strings.TrimLeft(plaintext.Line(name, 200), "-. "), "no-project")
+	if depth > deepest || name == "HEAD" { // git probes for HEAD, so no directory has one
+		return fmt.Sprintf("%s~%08x", name, crc32.ChecksumIEEE([]byte(path)))
+	}
+	return name
+}

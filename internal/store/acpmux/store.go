@@ -1,0 +1,109 @@
+// Package acpmux reads the store of acpmux, the agent daemon of cmux.
+//
+// A session is a directory: session.json, and a log of numbered records in segments
+// that the daemon rolls, compacts, archives and cuts. The records already have the
+// shape of events/, so they pass through as logged.
+package acpmux
+
+import (
+	"slices"
+	"strings"
+
+	"acpfs/internal/cache"
+	"acpfs/internal/parallel"
+	"acpfs/internal/store"
+	"acpfs/safeopen"
+)
+
+// Claude says how to reach the Claude Code stores that hold sessions' agents.
+type Claude struct {
+	Open func(root safeopen.Root) store.Store
+	// Override is the one store to use, whatever a session's settings say.
+	Override string
+	// Defaults are the stores to try for a session whose settings name none.
+	Defaults []string
+	Home     string
+}
+
+// Kind returns acpmux as a kind of store.
+func Kind(claude Claude) store.Kind {
+	return store.Kind{
+		Name:       "acpmux",
+		Env:        "ACPMUX_HOME",
+		Defaults:   []string{".acpmux", ".acpmux/builds/*", ".acpmux/tags/*", ".cmux/chief/*/acpmux"},
+		Wraps:      true,
+		Recognises: recognises,
+		Open:       func(root safeopen.Root) store.Store { return &muxStore{root: root, claude: claude} },
+	}
+}
+
+// recognises goes by a session's own files, since all three agents have a sessions/.
+func recognises(root safeopen.Root) bool {
+	entries := root.Sample("sessions")
+	if slices.ContainsFunc(entries, func(entry safeopen.Entry) bool {
+		dir := "sessions/" + entry.Name
+		return entry.Type.IsDir() && (root.HasDir(dir+"/events") || root.HasFile(dir+"/session.json") || root.HasFile(dir+"/"+archiveName))
+	}) {
+		return true
+	}
+	return len(entries) == 0 && root.HasFile("config.json") && !root.HasFile("config.toml") && !root.HasDir("projects")
+}
+
+type muxStore struct {
+	root     safeopen.Root
+	claude   Claude
+	sessions cache.Registry[string, *session]
+}
+
+func (s *muxStore) session(id string) *session {
+	return s.sessions.Get(id, func() *session { return &session{store: s, id: strings.Clone(id), dir: "sessions/" + id} })
+}
+
+func (s *muxStore) List(progress func()) ([]store.Session, error) {
+	entries, err := s.root.ReadDir("sessions")
+	if err != nil {
+		return nil, err
+	}
+	found, err := parallel.Map(entries, func(entry safeopen.Entry) ([]store.Session, error) {
+		return s.Find(entry.Name, progress)
+	})
+	s.sessions.Sweep()
+	return slices.Concat(found...), err
+}
+
+func (s *muxStore) Find(id string, progress func()) ([]store.Session, error) {
+	defer progress()
+	if !store.IsListable(id) || strings.Contains(id, ".tmp-") || strings.HasSuffix(id, ".cold-drop") || !s.holds("sessions/"+id) {
+		return nil, nil
+	}
+	return []store.Session{s.session(id)}, nil
+}
+
+// holds tells a session from a stray directory, and from the residue of a deletion:
+// a closed session with nothing in its log.
+func (s *muxStore) holds(dir string) bool {
+	if first, err := s.root.Open(dir + "/events/000001.ndjson"); err == nil {
+		if first.Close(); first.Stamp.Size > 0 {
+			return true
+		}
+	}
+	if !s.root.HasDir(dir) {
+		return false
+	}
+	entries, err := store.Optional(s.root.ReadDir(dir + "/events"))
+	hasLog := err != nil || slices.ContainsFunc(entries, func(entry safeopen.Entry) bool {
+		if _, form := parseSegmentName(entry.Name); form != plainForm {
+			return form != notSegment || entry.Name == "compacted.json"
+		}
+		file, err := s.root.Open(dir + "/events/" + entry.Name)
+		if err == nil {
+			file.Close()
+		}
+		return err != nil || file.Stamp.Size > 0
+	})
+	if hasLog || s.root.HasFile(dir+"/"+archiveName) || s.root.HasFile(dir+"/"+cloudName) {
+		return true
+	}
+	meta := store.Sidecar(s.root, dir+"/session.json")
+	return meta != "" && (meta.Get("status") != `"closed"` || meta.Get("historyFrom").IsObject())
+}

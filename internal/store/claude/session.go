@@ -1,0 +1,219 @@
+package claude
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+
+	"acpfs/internal/cache"
+	"acpfs/internal/event"
+	"acpfs/internal/jsonv"
+	"acpfs/internal/ndjson"
+	"acpfs/internal/needle"
+	"acpfs/internal/store"
+	"acpfs/safeopen"
+)
+
+type session struct {
+	store   *claudeStore
+	project *project
+	id      string
+
+	log      store.Follower
+	ends     cache.Derived[uint64, ends]
+	titles   titles
+	agents   cache.Registry[string, *agent]
+	journals cache.Registry[string, *journal]
+}
+
+var _ store.Session = (*session)(nil)
+
+func newSession(s *claudeStore, p *project, id string) *session {
+	return &session{store: s, project: p, id: id}
+}
+
+func (s *session) ID() string { return s.id }
+
+func (s *session) Location() string { return s.project.root.Path(s.id + logSuffix) }
+
+func (s *session) Exists() bool { return s.project.holds(s.id) }
+
+func (s *session) SourcePaths() []string {
+	paths := []string{s.Location()}
+	if s.project.root.HasDir(s.id) {
+		paths = append(paths, s.project.root.Path(s.id))
+	}
+	beside, _ := s.agentsBeside()
+	for _, agent := range beside {
+		paths = append(paths, agent.SourcePaths()...)
+	}
+	return paths
+}
+
+func (s *session) Transcript() (*store.Transcript, error) {
+	return s.log.Get(func() ([]ndjson.Source, error) {
+		return []ndjson.Source{{Root: s.project.root, Path: s.id + logSuffix, LooseEnd: true}}, nil
+	}, func() store.Transcript {
+		return store.Transcript{Decoder: &decoder{project: s.project, titles: &s.titles}, Heading: "Session " + store.ShortID(s.id)}
+	})
+}
+
+// ends is what the two ends of a log say.
+type ends struct {
+	cwd, branch, release string
+	prompt               string // the title of last resort
+	forkOf               string
+	created, updated     event.Time
+	leaves               []string // the last lines' uuids, for releases that title by them
+}
+
+func (s *session) readEnds() (ends, *store.Transcript, error) {
+	t, err := s.Transcript()
+	if err != nil {
+		return ends{}, nil, err
+	}
+	found, err := s.ends.Get(t.View.Version, func() (found ends, err error) {
+		if err = found.readHead(t, s.id); err == nil {
+			err = found.readTail(t)
+		}
+		if err == nil {
+			err = s.readTitles(t)
+		}
+		return found, err
+	})
+	return found, t, err
+}
+
+func (s *session) Info() (store.Info, error) {
+	found, t, err := s.readEnds()
+	if err != nil {
+		return store.Info{}, err
+	}
+	title := s.titles.best(t.View.Epoch)
+	if title == "" && found.leaves != nil {
+		title = s.project.summaryOf(found.leaves)
+	}
+	return store.Info{
+		Title: cmp.Or(title, found.prompt), Cwd: found.cwd, Branch: found.branch, ForkOf: found.forkOf,
+		CreatedAt: found.created, UpdatedAt: max(found.updated, found.created),
+		Resume: []string{"claude", "--resume", s.id},
+	}, nil
+}
+
+// readHead reads up to the first reply, whose line is the only one to name a fork's source.
+func (e *ends) readHead(t *store.Transcript, id string) error {
+	var command string
+	replied := false
+	for record, err := range t.End(ndjson.Forward) {
+		if err != nil {
+			return err
+		}
+		if e.created = cmp.Or(e.created, record.At); e.cwd == "" {
+			e.cwd, e.release = record.Line.Get("cwd").Copy(), record.Line.Get("version").Copy()
+		}
+		if e.prompt == "" {
+			e.prompt = store.PromptTitle(record)
+		}
+		for i := range record.Events {
+			switch ev := &record.Events[i]; {
+			case ev.Topic == event.UserCommand && ev.Subject != "" && !replied:
+				command = store.Title(ev.Subject + " " + ev.Text) // the last one is what the agent answered
+			case !replied && (ev.Kind == event.Answer || ev.Kind == event.Thought || ev.Kind == event.Call):
+				if source := record.Line.Get("requestSessionId").Copy(); source != id && safeopen.IsPlainName(source) {
+					e.forkOf = source
+				}
+				replied = true
+			}
+		}
+		if replied && (e.prompt != "" || command != "" && e.forkOf == "") {
+			break
+		}
+	}
+	e.prompt = cmp.Or(e.prompt, command)
+	return nil
+}
+
+func (e *ends) readTail(t *store.Transcript) error {
+	const leafCandidates = 16
+	titledByLeaf := strings.HasPrefix(e.release, "1.") || strings.HasPrefix(e.release, "2.0.")
+	for record, err := range t.End(ndjson.Backward) {
+		if err != nil {
+			return err
+		}
+		e.updated = max(e.updated, record.At)
+		uuid := record.Line.Get("uuid")
+		if uuid == "" || record.At == 0 {
+			continue
+		}
+		if e.branch == "" {
+			e.branch = record.Line.Get("gitBranch").Copy()
+		}
+		if e.cwd == "" {
+			e.cwd = record.Line.Get("cwd").Copy()
+		}
+		if !titledByLeaf || len(e.leaves) == leafCandidates {
+			break
+		}
+		e.leaves = append(e.leaves, uuid.Copy())
+	}
+	return nil
+}
+
+// titleWindow is how far from the end a title line is looked for. The client repeats
+// its title lines so that they stay this near.
+const titleWindow = 64 << 10
+
+var titleLine = needle.New(`-title"`, false)
+
+func (s *session) readTitles(t *store.Transcript) error {
+	end, err := t.View.End()
+	if err != nil {
+		return err
+	}
+	from, err := t.View.NextLineStart(ndjson.Place{Offset: end.Offset - titleWindow}, end.Offset)
+	if err != nil {
+		return err
+	}
+	for _, err := range t.Records(store.Scan{Span: ndjson.Span{From: from, To: end}, Want: store.WantTitles}) {
+		if err != nil { // the decoder notes the titles that it passes
+			return err
+		}
+	}
+	if from.Offset > 0 { // else the log has been read whole, and the file would only repeat it
+		s.titles.note(t.View.Epoch, customTitle, 0, store.Sidecar(s.project.root, s.id+"/custom-title.json").Get("customTitle"))
+	}
+	return nil
+}
+
+// titles keeps the best title line that any read of the log has passed, so that a
+// whole pass improves on a title that is far from both ends.
+type titles struct {
+	mu    sync.Mutex // guards all
+	epoch uint64
+	rank  []int64 // the title's kind, then its position
+	title string
+}
+
+const (
+	generatedTitle = iota + 1
+	customTitle
+)
+
+func (t *titles) note(epoch uint64, kind int64, position event.Position, title jsonv.Value) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	rank := []int64{kind, int64(position)}
+	if title.Text() != "" && (epoch > t.epoch || epoch == t.epoch && slices.Compare(rank, t.rank) >= 0) {
+		t.epoch, t.rank, t.title = epoch, rank, store.Title(title.Text())
+	}
+}
+
+func (t *titles) best(epoch uint64) string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if epoch != t.epoch {
+		return ""
+	}
+	return t.title
+}

@@ -1,0 +1,157 @@
+package claude
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"acpfs/internal/event"
+	"acpfs/internal/jsonv"
+	"acpfs/internal/store"
+	"acpfs/internal/store/tool"
+)
+
+// decodeTaskResult reads the results that start, poll or stop a background command.
+func decodeTaskResult(r *store.Record, e *event.Event, d *details, l *line, c *store.Context) {
+	if d.taskID != "" || !l.result.IsObject() {
+		decodeStart(r, e, d, c)
+	}
+	if c.Want == store.WantProcesses && e.Process == "" {
+		decodePoll(r, e, c)
+	}
+}
+
+// announcements are how a result's last line says that its command goes on.
+var announcements = []struct{ start, marker, origin string }{
+	{"Command running in background", "ID: ", "background"},
+	{"Command did not complete", "background (ID: ", "auto_backgrounded"},
+	{"Command was manually backgrounded", "ID: ", "user_backgrounded"},
+}
+
+func decodeStart(r *store.Record, e *event.Event, d *details, c *store.Context) {
+	const announcementBytes = 2 << 10
+	tail := e.Text.Tail(announcementBytes)
+	if d.taskID == "" && !strings.Contains(string(tail), "ackground") {
+		return
+	}
+	id, origin, outputFile := d.taskID.Plain(), "background", d.outputFile.Plain()
+	text := "\n" + tail.Plain()
+	for _, a := range announcements {
+		if at := strings.LastIndex(text, "\n"+a.start); at >= 0 && (d.taskID != "" || !strings.Contains(strings.TrimSpace(text[at:]), "\n")) {
+			id, origin = cmp.Or(id, tool.Between(text[at:], a.marker, ".) \n")), a.origin
+			if file, _, ok := strings.Cut(tool.Between(text[at:], "written to: ", "\n"), ".output"); ok && outputFile == "" {
+				outputFile = file + ".output"
+			}
+			if plainName(id) != "" {
+				e.Text = e.Text[:len(e.Text)-len(tail)] + jsonv.Escape(text[min(1, at):at])
+			}
+			break
+		}
+	}
+	e.Process, e.HasOutput = plainName(id), outputFile != ""
+	if e.Process == "" || c.Want != store.WantProcesses {
+		return
+	}
+	if d.timedOut {
+		origin = "auto_backgrounded"
+	} else if d.byUser {
+		origin = "user_backgrounded"
+	}
+	name, input, at := findCall(r, e.ID, c)
+	if d.taskID != "" || name == "Bash" { // another tool may only be showing such words
+		r.Processes = append(r.Processes, event.ProcessChange{Op: event.StartProcess, Process: event.Process{
+			ID: e.Process, TaskID: e.Process, ToolCallID: strings.Clone(e.ID.Plain()), Harness: "claude",
+			Command: input.Get("command").Copy(), Cwd: r.Line.Get("cwd").Copy(), StartedAt: cmp.Or(at, r.At),
+			State: event.ProcessUnknown, Origin: origin, OutputFile: strings.Clone(outputFile),
+		}})
+	}
+}
+
+// findCall looks back for the tool_use with this id.
+func findCall(r *store.Record, id jsonv.Text, c *store.Context) (name string, input jsonv.Value, at event.Time) {
+	for earlier := range c.LookBack(r.Span.From) {
+		if !strings.Contains(earlier.Text, string(id)) {
+			continue
+		}
+		var l line
+		l.parse(earlier.Object())
+		eachBlock(l.message.Get("content"), func(b *block) {
+			if b.kind == "tool_use" && b.id == id {
+				name, input = strings.Clone(b.name.Plain()), jsonv.Value(strings.Clone(string(b.input)))
+			}
+		})
+		if name != "" {
+			return name, input, event.ParseTime(l.timestamp)
+		}
+	}
+	return "", "", 0
+}
+
+// decodePoll takes an end from the result of a tool that stops or polls a task.
+func decodePoll(r *store.Record, e *event.Event, c *store.Context) {
+	head := e.Text.Head(1 << 10).Plain()
+	stopped := strings.Contains(head, "Successfully ")
+	if !stopped && !strings.Contains(head, "<status>") {
+		return
+	}
+	name, input, _ := findCall(r, e.ID, c)
+	end := event.Process{EndedAt: r.At, TaskID: cmp.Or(input.Get("task_id"), input.Get("shell_id"), input.Get("bash_id")).Copy()}
+	switch {
+	case stopped && slices.Contains([]string{"TaskStop", "KillShell", "KillBash"}, name):
+		end.State, end.Reason = event.ProcessKilled, "agent"
+	case name == "BashOutput" || name == "TaskOutput":
+		end.State, end.Exit = states[tool.Element(head, "status")], parseExit(tool.Element(head, "exit_code"))
+	}
+	if end.State != "" {
+		r.Processes = append(r.Processes, event.ProcessChange{Op: event.EndProcess, Process: end})
+	}
+}
+
+var states = map[string]event.ProcessState{
+	"completed": event.ProcessExited, "failed": event.ProcessFailed, "killed": event.ProcessKilled, "stopped": event.ProcessLost,
+}
+
+func parseExit(digits string) event.Exit {
+	code, err := strconv.ParseInt(digits, 10, 64)
+	return event.Exit{Code: code, Known: err == nil}
+}
+
+const notificationTag = "<task-notification>"
+
+// decodeNotification reads the news that commands, agents or workflows have ended.
+// One that was only queued is shown when delivered, unless the client's exit caused it.
+func decodeNotification(r *store.Record, text string, c *store.Context, delivered bool) {
+	for _, news := range strings.Split(text, notificationTag)[1:] {
+		id, status, summary := plainName(tool.Element(news, "task-id")), tool.Element(news, "status"), tool.Element(news, "summary")
+		e := event.Event{Kind: event.Notice, Verb: "ended", ID: jsonv.Text(id), Text: jsonv.Escape(tool.Element(news, "result")), Style: event.Quoted}
+		if first, last := strings.IndexByte(summary, '"'), strings.LastIndexByte(summary, '"'); first < last {
+			e.Subject = jsonv.Escape(summary[first+1 : last])
+		}
+		state := states[status]
+		exit := parseExit(tool.Between(summary[strings.LastIndexByte(summary, '"')+1:], "exit code ", ") "))
+		switch {
+		case strings.HasPrefix(summary, "Agent "):
+			e.Topic, e.Title, e.Agent, e.ID, e.Detail = event.AgentNews, "Agent", id, "", jsonv.Escape(status)
+		case strings.HasPrefix(summary, "Dynamic workflow "):
+			e.Topic, e.Title, e.Detail = event.AgentNews, "Workflow", jsonv.Escape(status)
+			e.Agent = plainName(tool.Between(news, "/subagents/workflows/", "/"))
+		case strings.HasPrefix(summary, "Background ") && state != "":
+			e.Topic, e.Title, e.Process, e.Exit, e.Status = event.ProcessEnd, "Process", id, exit, event.Status(state)
+			e.HasOutput = strings.Contains(news, "<output-file>")
+		default:
+			e = event.Event{Kind: event.Notice, Topic: event.Remark, Title: "Notification", Text: jsonv.Escape(news)}
+		}
+		if delivered || state == event.ProcessKilled {
+			r.Add(e)
+		}
+		if c.Want == store.WantProcesses && state != "" {
+			end := event.Process{TaskID: id, State: state, Exit: exit, EndedAt: r.At, Detail: strings.Clone(summary),
+				OutputFile: strings.Clone(tool.Element(news, "output-file"))}
+			if state == event.ProcessKilled || state == event.ProcessLost {
+				end.Reason = "harness_exit"
+			}
+			r.Processes = append(r.Processes, event.ProcessChange{Op: event.EndProcess, Process: end})
+		}
+	}
+}
