@@ -1,0 +1,210 @@
+package markdown
+
+import (
+	"cmp"
+	"strconv"
+
+	"acpfs/internal/event"
+	"acpfs/internal/jsonv"
+)
+
+// call is a tool call with its updates folded in.
+type call struct {
+	Item
+	output []jsonv.Text
+	// started is set if the call's start is among the events, not only its updates.
+	started bool
+	// earlier is set if a look-back found that start.
+	earlier bool
+	// borrowed is set if the subject came from there, where it is shown in full.
+	borrowed bool
+	// stubs are the updates that were too large. The start's own is in Item.
+	stubs     []Item
+	persisted event.Position
+}
+
+func newCall(first *Item) *call {
+	c := &call{started: first.Kind == event.Call}
+	if c.Position, c.At = first.Position, first.At; c.started {
+		c.TooLarge = first.TooLarge
+	}
+	c.fold(first)
+	return c
+}
+
+// fold applies a newer item: what it has replaces, and what it lacks is kept.
+func (c *call) fold(it *Item) {
+	c.Title, c.Subject, c.Detail = cmp.Or(it.Title, c.Title), cmp.Or(it.Subject, c.Subject), cmp.Or(it.Detail, c.Detail)
+	c.Status, c.Exit, c.Agent = cmp.Or(it.Status, c.Status), cmp.Or(it.Exit, c.Exit), cmp.Or(it.Agent, c.Agent)
+	if it.Body != "" || it.Steps != nil {
+		c.Body, c.BodyStyle, c.Steps = it.Body, it.BodyStyle, it.Steps
+	}
+	if it.Diffs != nil {
+		c.Diffs = it.Diffs
+	}
+	if it.Process != "" {
+		c.Process, c.HasOutput = it.Process, it.HasOutput
+	}
+	switch it.Change {
+	case event.ReplaceOutput:
+		c.output, c.Style, c.Images = append(c.output[:0], it.Text), it.Style, it.Images
+	case event.AppendOutput:
+		c.output = append(c.output, it.Text)
+	}
+	if it.TooLarge > 0 && it.Kind == event.Update {
+		c.stubs = append(c.stubs, Item{Position: it.Position, TooLarge: it.TooLarge})
+	}
+	if it.Persisted != "" {
+		c.persisted = it.Position
+	}
+}
+
+func hasInput(e *event.Event) bool { return e.Detail != "" || e.Body != "" || e.Steps != nil }
+
+func hasResult(e *event.Event) bool {
+	return e.Text != "" || e.Images != nil || e.Diffs != nil || e.Process != "" || e.Agent != "" || e.Exit.Known || e.Persisted != ""
+}
+
+// call writes a whole call, or the result of one that started earlier.
+func (b *blocks) call(c *call) {
+	if b.Chat {
+		b.chatLine(c)
+		return
+	}
+	b.callHeading(c, "called on an older page")
+	b.input(c)
+	b.result(c)
+}
+
+func (b *blocks) callHeading(c *call, whereCalled jsonv.Text) {
+	if c.started && b.last == lastUser {
+		b.assistantHeading(c.At)
+	}
+	if b.put("\n### "); !c.started {
+		b.put("Result of ")
+	}
+	cut := b.name(c.title(), c.Subject)
+	if b.time(c.At, clock); c.earlier {
+		b.remark(whereCalled)
+	}
+	b.put("\n")
+	b.tooLarge(c.Position, c.TooLarge)
+	if cut && !c.borrowed {
+		b.subjectInFull(c.Title, c.Subject)
+	}
+	b.last = lastOther
+}
+
+func (c *call) title() jsonv.Text {
+	if c.started {
+		return cmp.Or(c.Title, "Tool")
+	}
+	return cmp.Or(c.Title, "a call")
+}
+
+func (b *blocks) subjectInFull(title, subject jsonv.Text) {
+	if title == "Bash" {
+		b.text(event.Shell, subject)
+	} else {
+		b.text(event.Output, subject)
+	}
+}
+
+func (b *blocks) input(c *call) {
+	if c.Detail != "" {
+		b.prose(c.Detail, "", "")
+	}
+	b.body(&c.Event)
+}
+
+func (b *blocks) body(e *event.Event) {
+	b.text(e.BodyStyle, e.Body)
+	b.steps(e.Steps)
+}
+
+func (b *blocks) result(c *call) {
+	b.failure(&c.Event)
+	b.started(&c.Event)
+	b.trajectory(c.Agent)
+	for _, stub := range c.stubs {
+		b.tooLarge(stub.Position, stub.TooLarge)
+	}
+	b.preview(c.persisted)
+	b.text(c.Style, concat(c.output))
+	b.images(c.Images)
+	b.diffs(c.Subject, c.Diffs)
+}
+
+func concat(texts []jsonv.Text) jsonv.Text {
+	if len(texts) == 1 {
+		return texts[0]
+	}
+	var joined []byte
+	for _, text := range texts {
+		joined = append(joined, text...)
+	}
+	return jsonv.Text(joined)
+}
+
+func (b *blocks) failure(e *event.Event) {
+	switch {
+	case e.Exit.Code != 0:
+		b.put("\n**Failed:** exit ", strconv.FormatInt(e.Exit.Code, 10), "\n")
+	case e.Status == event.Failed:
+		b.put("\n**Failed**\n")
+	}
+}
+
+func (b *blocks) started(e *event.Event) {
+	if e.Process != "" {
+		b.put("\nStarted in the background")
+		b.processPath(e)
+		b.put("\n")
+	}
+}
+
+func (b *blocks) preview(position event.Position) {
+	if position != 0 {
+		b.put("\n**Saved apart:** in full at ")
+		b.recordPath(position)
+		b.put(". Its start:\n")
+	}
+}
+
+// diffs gives each further file a heading, so that one pattern finds every change.
+func (b *blocks) diffs(path jsonv.Text, diffs []event.Diff) {
+	for i := range diffs {
+		d := &diffs[i]
+		if d.Path != "" && path != "" && d.Path != path || b.measuring {
+			if d.Created {
+				b.put("\n### Write ")
+			} else {
+				b.put("\n### Edit ")
+			}
+			b.span(d.Path)
+			b.put("\n")
+		}
+		path = cmp.Or(d.Path, path)
+		b.diff(d)
+	}
+}
+
+func (b *blocks) chatLine(c *call) {
+	if !c.started && c.Status != event.Failed {
+		return
+	}
+	if b.last == lastUser {
+		b.assistantHeading(c.At)
+	}
+	if b.last != lastChatLine {
+		b.put("\n")
+	}
+	if b.put("- "); !c.started {
+		b.put("Result of ")
+	}
+	if b.name(c.title(), c.Subject); c.Status == event.Failed {
+		b.put(" **failed**")
+	}
+	b.put("\n")
+	b.last = lastChatLine
+}

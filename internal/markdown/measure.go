@@ -1,0 +1,175 @@
+package markdown
+
+import (
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"acpfs/internal/event"
+	"acpfs/internal/jsonv"
+)
+
+// Part is a part of a call that a newer update replaces.
+type Part uint8
+
+// The parts.
+const (
+	titlePart Part = iota
+	subjectPart
+	detailPart
+	bodyPart
+	diffsPart
+	processPart
+	agentPart
+	OutputPart
+	Parts
+)
+
+// Cost bounds the bytes that an item adds to a page, whatever else is on it.
+type Cost struct {
+	Fixed int
+	// Opening is due once for a streamed message, and once for a call.
+	Opening int
+	// Parts is due for the newest item of a call that has each.
+	Parts [Parts]int
+}
+
+// OrphanCost is due besides for a call whose start is not on the page.
+const OrphanCost = len("Result of  · called on an older page") + 2*wordsLimit + spanBound
+
+// Total is the cost of an item alone on a page.
+func (c *Cost) Total(it *Item) int {
+	total := c.Fixed + c.Opening
+	for _, part := range c.Parts {
+		total += part
+	}
+	if it.Kind == event.Update {
+		total += OrphanCost
+	}
+	return total
+}
+
+// callOpening covers a call's headings without its name, and its line of failure.
+const callOpening = len("\n## Assistant · "+dateAndClock+"\n") + len("\n### a call · "+clock+"\n") + len("\n**Failed:** exit -9223372036854775808\n")
+
+// Measure bounds an item by laying it out without writing it.
+func (l Layout) Measure(it *Item) (cost Cost) {
+	b := blocks{writer: writer{measuring: true}, Layout: l}
+	taken := func() (bound int) {
+		bound, b.bound = b.bound, 0
+		return bound
+	}
+	if it.Kind != event.Call && it.Kind != event.Update {
+		b.block(it)
+		if cost.Fixed = taken(); it.Streamed && it.TooLarge == 0 && it.Images == nil {
+			chunk := proseBound(it.Text)
+			cost.Fixed, cost.Opening = chunk, cost.Fixed-chunk
+		}
+		return cost
+	}
+	cost.Opening = callOpening
+	b.words(it.Title)
+	cost.Parts[titlePart] = taken()
+	if it.Subject != "" {
+		if b.name("", it.Subject) && !l.Chat {
+			b.subjectInFull("", it.Subject)
+		}
+		cost.Parts[subjectPart] = taken()
+	}
+	if l.Chat {
+		return cost
+	}
+	if b.tooLarge(it.Position, it.TooLarge); it.Persisted != "" {
+		b.preview(it.Position)
+	}
+	cost.Fixed = taken()
+	if it.Detail != "" {
+		b.prose(it.Detail, "", "")
+		cost.Parts[detailPart] = taken()
+	}
+	b.body(&it.Event)
+	cost.Parts[bodyPart] = taken()
+	b.diffs("", it.Diffs)
+	cost.Parts[diffsPart] = taken()
+	b.started(&it.Event)
+	cost.Parts[processPart] = taken()
+	b.trajectory(it.Agent)
+	cost.Parts[agentPart] = taken()
+	if it.Change != event.KeepOutput {
+		b.text(it.Style, it.Text)
+		b.images(it.Images)
+		cost.Parts[OutputPart] = taken() + 1 // an empty output replaces too
+	}
+	return cost
+}
+
+// Drop removes a part that a newer item replaces.
+func (it *Item) Drop(part Part) {
+	switch part {
+	case titlePart:
+		it.Title = ""
+	case subjectPart:
+		it.Subject = ""
+	case detailPart:
+		it.Detail = ""
+	case bodyPart:
+		it.Body, it.Steps = "", nil
+	case diffsPart:
+		it.Diffs = nil
+	case processPart:
+		it.Process = ""
+	case agentPart:
+		it.Agent = ""
+	default:
+		it.Text, it.Images, it.Change = "", nil, event.KeepOutput
+	}
+}
+
+// Stub cuts the items of a record of size bytes to their heads and tails, until they
+// fit in room.
+func (l Layout) Stub(items []Item, size int64, room int) []Item {
+	const mostKept, mostEntries = 2048, 4
+	for kept, entries := min(mostKept, room/4), mostEntries; ; kept, entries = kept/2, max(entries/2, 1) {
+		stub, total := slices.Clone(items[:min(len(items), entries)]), 0
+		stub[0].TooLarge = size
+		for i := range stub {
+			stub[i].shorten(kept, entries)
+			cost := l.Measure(&stub[i])
+			total += cost.Total(&stub[i])
+		}
+		if total <= room || kept == 0 {
+			return stub
+		}
+	}
+}
+
+func (it *Item) shorten(kept, entries int) {
+	it.Images = slices.Clone(it.Images[:min(len(it.Images), entries)])
+	it.Steps = slices.Clone(it.Steps[:min(len(it.Steps), entries)])
+	it.Diffs = slices.Clone(it.Diffs[:min(len(it.Diffs), entries)])
+	long, short := []*jsonv.Text{&it.Subject, &it.Text, &it.Body}, []*jsonv.Text{&it.Title, &it.Verb, &it.Detail}
+	for i := range it.Images {
+		short = append(short, &it.Images[i].Name, &it.Images[i].Type)
+	}
+	for i := range it.Steps {
+		long = append(long, &it.Steps[i].Text)
+	}
+	for i := range it.Diffs {
+		long, short = append(long, &it.Diffs[i].Old, &it.Diffs[i].New, &it.Diffs[i].Unified), append(short, &it.Diffs[i].Path)
+	}
+	for _, text := range long {
+		*text = headAndTail(*text, kept)
+	}
+	for _, text := range short {
+		*text = text.Head(kept)
+	}
+}
+
+func headAndTail(text jsonv.Text, kept int) jsonv.Text {
+	if len(text) <= kept {
+		return text
+	}
+	head, tail := text.Head(kept/2).WholeLines(), text.Tail(kept/2).FromNextLine()
+	leftOut := int64(len(text)-len(head)-len(tail)) + text.Abridged()
+	return jsonv.Join(head, jsonv.Text("[… "+humanize.IBytes(uint64(leftOut))+" left out …]"), tail)
+}

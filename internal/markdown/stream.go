@@ -1,0 +1,147 @@
+package markdown
+
+import (
+	"slices"
+
+	"acpfs/internal/event"
+	"acpfs/internal/jsonv"
+)
+
+// Stream writes events as they come and never takes a byte back, so what it has
+// written of some records is the start of what it writes of more. A message is written
+// once it is closed, a call when it starts, and its result when it ends.
+type Stream struct {
+	blocks
+	// recall names a call that started before the stream did.
+	recall func(position event.Position, orphans *Folded)
+
+	message *Item // streamed, and still open
+	chunks  []jsonv.Text
+	calls   map[event.CallKey]*streamedCall
+	waiting []*streamedCall // those with something unwritten, in order
+	newest  *streamedCall   // the one that the last block belongs to
+	items   []Item
+}
+
+type streamedCall struct {
+	*call
+	announced bool
+}
+
+// NewStream returns a stream that appends to out. recall looks back from a position.
+func (l Layout) NewStream(out []byte, recall func(event.Position, *Folded)) *Stream {
+	return &Stream{blocks: blocks{writer: writer{out: out}, Layout: l}, recall: recall, calls: map[event.CallKey]*streamedCall{}}
+}
+
+// Bytes returns what has been written.
+func (s *Stream) Bytes() []byte { return s.out }
+
+// Add writes what a record completes.
+func (s *Stream) Add(record *event.Record) {
+	s.items = AppendItems(s.items[:0], record)
+	for i := range s.items {
+		it := &s.items[i]
+		if flow := it.Flow(); flow != event.Passes && (s.message == nil || flow != s.message.Flow() || it.Images != nil) {
+			s.closeMessage()
+			s.announceWaiting()
+		}
+		if it.Resets || it.Kind == event.TurnEnd {
+			s.Close()
+		}
+		if it.Resets {
+			clear(s.calls)
+		}
+		switch {
+		case !s.Shows(&it.Event):
+		case it.Kind == event.Call || it.Kind == event.Update:
+			s.addToCall(it)
+		case it.Streamed:
+			if s.chunks = append(s.chunks, it.Text.Clone()); s.message == nil {
+				s.message = &Item{Event: it.Detach(), Position: it.Position, At: it.At}
+			}
+		default:
+			s.block(it)
+			s.newest = nil
+		}
+	}
+}
+
+// Close writes what is still open. It is for a point that no message runs across.
+func (s *Stream) Close() {
+	s.closeMessage()
+	for len(s.waiting) > 0 {
+		s.finish(s.waiting[0])
+	}
+}
+
+func (s *Stream) closeMessage() {
+	if s.message != nil {
+		s.message.Text = concat(s.chunks)
+		s.block(s.message)
+		s.message, s.chunks, s.newest = nil, s.chunks[:0], nil
+	}
+}
+
+func (s *Stream) addToCall(it *Item) {
+	if !it.Status.Ended() { // else it is written before its line is gone
+		it.Event = it.Detach()
+	}
+	c := s.calls[it.CallKey()]
+	if c == nil || it.Kind == event.Call {
+		c = &streamedCall{call: newCall(it), announced: it.Kind == event.Update}
+		if s.calls[it.CallKey()] = c; c.announced {
+			s.recall(it.Position, &Folded{orphans: map[event.CallKey]*call{it.CallKey(): c.call}})
+		}
+	} else {
+		if it.Subject != "" && it.Subject != c.Subject && s.newest == c {
+			s.newest = nil // the new name needs a heading
+		}
+		if c.fold(it); c.announced {
+			c.At = it.At
+		}
+	}
+	if !slices.Contains(s.waiting, c) {
+		s.waiting = append(s.waiting, c)
+	}
+	if c.Status.Ended() {
+		s.finish(c)
+	} else if c.Subject != "" || hasInput(&c.Event) { // some agents send the input after the start
+		s.announce(c)
+	}
+}
+
+func (s *Stream) announceWaiting() {
+	for _, c := range s.waiting {
+		s.announce(c)
+	}
+}
+
+func (s *Stream) announce(c *streamedCall) {
+	if !c.announced {
+		s.callHeading(c.call, "")
+		s.input(c.call)
+		c.Detail, c.Body, c.Steps = "", "", nil
+		c.announced, c.started, c.borrowed, s.newest = true, false, true, c
+	}
+}
+
+func (s *Stream) finish(c *streamedCall) {
+	s.announce(c)
+	c.Text = concat(c.output)
+	c.output = append(c.output[:0], c.Text)
+	if hasInput(&c.Event) || hasResult(&c.Event) || c.Status == event.Failed {
+		if s.newest != c {
+			s.callHeading(c.call, "")
+		}
+		s.input(c.call)
+		s.result(c.call)
+		s.newest = c
+	}
+	// Only the name is kept, for a late update.
+	name := event.Event{Title: c.Title.Head(8 * wordsLimit).Clone(), Subject: c.Subject.Head(16 * spanLimit).Clone()}
+	if c.Status.Ended() {
+		name.Status = event.Completed
+	}
+	*c.call = call{Item: Item{Event: name}, borrowed: true}
+	s.waiting = slices.DeleteFunc(s.waiting, func(other *streamedCall) bool { return other == c })
+}

@@ -1,0 +1,54 @@
+package pages
+
+import (
+	"acpfs/internal/event"
+	"acpfs/internal/ndjson"
+	"acpfs/internal/store"
+)
+
+// filler fills one page in one direction, and chooses where to cut it.
+type filler struct {
+	draft draft
+	page  Page
+	// message is the streamed message that the page may end inside, and whole is the
+	// page as it was before that message.
+	message event.Flow
+	whole   Page
+	// retreated is set if the cut went back to whole, giving up records.
+	retreated bool
+}
+
+func (b Book) newFiller(direction ndjson.Direction) *filler {
+	return &filler{draft: b.newDraft(direction, false)}
+}
+
+// add takes the next record, or reports that the page is full without it.
+func (f *filler) add(record *store.Record) bool {
+	flow := record.Flow()
+	if flow != event.Passes && flow != f.message {
+		f.message = event.Passes
+	}
+	shown, partial := f.draft.add(record)
+	if shown && f.page.First != 0 && !f.draft.fits() {
+		if f.message != event.Passes && f.whole.First != 0 {
+			f.page, f.retreated = f.whole, true
+		}
+		return false
+	}
+	if flow > event.Breaks && f.message == event.Passes {
+		f.message, f.whole = flow, f.page
+	}
+	if shown {
+		f.page.include(record, partial)
+	}
+	return true
+}
+
+func (p *Page) include(record *store.Record, partial bool) {
+	if p.First == 0 || record.Position < p.First {
+		p.First, p.oldest = record.Position, record.Span
+	}
+	if p.Last = max(p.Last, record.Position); partial {
+		p.Partial = append(p.Partial, record.Position)
+	}
+}

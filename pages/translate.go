@@ -1,0 +1,231 @@
+package pages
+
+import (
+	"cmp"
+	"strings"
+
+	"acpfs/internal/event"
+	"acpfs/internal/jsonv"
+)
+
+// Events of other stores are written in acpmux's shape, so that one jq program reads
+// all three: a prompt as user_message, and the rest as ACP session/update objects.
+
+var (
+	promptKinds  = []jsonv.Text{"user_message"}
+	answerKinds  = []jsonv.Text{"agent_message_chunk"}
+	thoughtKinds = []jsonv.Text{"agent_thought_chunk"}
+	updateKinds  = []jsonv.Text{"tool_call_update"}
+	callKinds    = []jsonv.Text{"tool_call", "plan"}
+)
+
+// kindsOf returns the kind of each line that an event gives.
+func kindsOf(e *event.Event) []jsonv.Text {
+	switch e.Kind {
+	case event.Prompt:
+		return promptKinds
+	case event.Answer:
+		return answerKinds
+	case event.Thought:
+		return thoughtKinds
+	case event.Call:
+		if e.Steps == nil {
+			return callKinds[:1]
+		}
+		return callKinds
+	case event.Update:
+		return updateKinds
+	case event.Plan:
+		return callKinds[1:]
+	case event.Notice:
+		return []jsonv.Text{jsonv.Text(e.Topic)}
+	}
+	return nil
+}
+
+func directionOf(kind jsonv.Text) jsonv.Text {
+	if kind == "user_message" {
+		return "mux"
+	}
+	return "in"
+}
+
+func envelope(b *jsonv.Builder, record *event.Record, dir, kind jsonv.Text, msg func()) {
+	b.Object("", func() {
+		b.Int("seq", int64(record.Position))
+		b.Number("at", int64(record.At), record.At != 0)
+		b.Text("dir", dir)
+		b.Text("kind", kind)
+		b.Object("msg", msg)
+	})
+	b.EndLine()
+}
+
+func translate(b *jsonv.Builder, record *event.Record, e *event.Event, kind jsonv.Text) {
+	envelope(b, record, directionOf(kind), kind, func() {
+		if e.Kind == event.Prompt {
+			translatePrompt(b, e)
+			return
+		}
+		b.Text("jsonrpc", "2.0")
+		b.Text("method", "session/update")
+		b.Object("params", func() {
+			b.Object("update", func() {
+				b.Text("sessionUpdate", kind)
+				translateUpdate(b, e, kind)
+			})
+		})
+	})
+}
+
+func translatePrompt(b *jsonv.Builder, e *event.Event) {
+	if b.Text("text", e.Text); e.Detail == "mid-turn" {
+		b.Value("steer", "true")
+	}
+	if e.Images != nil {
+		b.Array("images", func() {
+			for _, image := range e.Images {
+				b.Object("", func() { describeImage(b, image) })
+			}
+		})
+	}
+}
+
+func describeImage(b *jsonv.Builder, image event.Image) {
+	b.Optional("mimeType", image.Type)
+	if b.Optional("name", image.Name); image.Bytes > 0 {
+		b.Int("bytes", image.Bytes)
+	}
+}
+
+func textBlock(b *jsonv.Builder, text jsonv.Text) {
+	b.Object("content", func() {
+		b.Text("type", "text")
+		b.Text("text", text)
+	})
+}
+
+func translateUpdate(b *jsonv.Builder, e *event.Event, kind jsonv.Text) {
+	switch {
+	case kind == "plan":
+		b.Array("entries", func() {
+			for _, step := range e.Steps {
+				b.Object("", func() {
+					b.Text("content", step.Text)
+					b.Text("status", jsonv.Text(step.Status))
+					b.Text("priority", "medium")
+				})
+			}
+		})
+	case e.Kind == event.Answer || e.Kind == event.Thought:
+		textBlock(b, e.Text)
+		b.Optional("messageId", e.ID)
+	case e.Kind == event.Notice:
+		b.Optional("title", e.Title)
+		b.Optional("subject", e.Subject)
+		b.Optional("detail", e.Detail)
+		b.Optional("text", e.Text)
+		if b.Optional("state", jsonv.Text(e.Status)); e.Topic == event.Compaction && e.Title != "" {
+			b.Text("state", "completed")
+		}
+		if e.Exit.Known {
+			b.Int("exitCode", e.Exit.Code)
+		}
+		translateLinks(b, e)
+	default:
+		translateCall(b, e)
+	}
+}
+
+func translateCall(b *jsonv.Builder, e *event.Event) {
+	const longestTitle = 1 << 10 // rawInput has the rest
+	b.Text("toolCallId", e.ID)
+	b.Optional("title", cmp.Or(e.Subject, e.Title).Head(longestTitle))
+	b.Optional("kind", e.ToolKind)
+	b.Optional("status", jsonv.Text(e.Status))
+	if e.Title == "Bash" && e.Input.IsObject() && !e.Input.Get("command").IsString() {
+		b.Value("rawInput", e.Input.With("command", e.Subject.Value()))
+	} else if e.Input.IsString() {
+		b.Object("rawInput", func() { b.Value("input", e.Input) })
+	} else {
+		b.Value("rawInput", e.Input)
+	}
+	if e.Exit.Known {
+		b.Object("rawOutput", func() { b.Int("exit_code", e.Exit.Code) })
+	}
+	if e.Text != "" || e.Images != nil || e.Diffs != nil {
+		b.Array("content", func() { translateContent(b, e) })
+	}
+	if e.Path != "" {
+		b.Array("locations", func() {
+			b.Object("", func() { b.Text("path", e.Path) })
+			for _, diff := range e.Diffs {
+				if diff.Path != e.Path {
+					b.Object("", func() { b.Text("path", diff.Path) })
+				}
+			}
+		})
+	}
+	translateLinks(b, e)
+}
+
+func translateContent(b *jsonv.Builder, e *event.Event) {
+	if e.Text != "" {
+		b.Object("", func() {
+			b.Text("type", "content")
+			textBlock(b, e.Text)
+		})
+	}
+	for _, image := range e.Images {
+		b.Object("", func() {
+			b.Text("type", "image")
+			describeImage(b, image)
+		})
+	}
+	for _, diff := range e.Diffs {
+		if diff.Unified != "" {
+			diff.Old, diff.New = side(diff.Unified, '-'), side(diff.Unified, '+')
+		}
+		b.Object("", func() {
+			b.Text("type", "diff")
+			if b.Text("path", diff.Path); diff.Created {
+				b.Value("oldText", jsonv.Null)
+			} else {
+				b.Text("oldText", diff.Old)
+			}
+			b.Text("newText", diff.New)
+		})
+	}
+}
+
+// side returns the lines of a unified diff as they were before it, or are after.
+func side(unified jsonv.Text, sign byte) jsonv.Text {
+	var text strings.Builder
+	for line := range strings.Lines(unified.Plain()) {
+		if line[0] == ' ' || line[0] == sign {
+			text.WriteString(line[1:])
+		}
+	}
+	return jsonv.Escape(text.String())
+}
+
+func translateLinks(b *jsonv.Builder, e *event.Event) {
+	if e.Kind != event.Call && e.Process == "" && e.Agent == "" && e.Persisted == "" {
+		return
+	}
+	b.Object("_meta", func() {
+		b.Object("acpfs", func() {
+			if e.Kind == event.Call {
+				b.Optional("tool", e.Title)
+			}
+			if e.Nested {
+				b.Value("nested", "true")
+			}
+			if e.Persisted != "" {
+				b.Value("preview", "true")
+			}
+			b.Optional("process", jsonv.Text(e.Process))
+			b.Optional("trajectory", jsonv.Text(e.Agent))
+		})
+	})
+}
