@@ -1,0 +1,90 @@
+// Command acpfs shows coding-agent history as plain files.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"acpfs/internal/plaintext"
+)
+
+// version is set when a release is built.
+var version string
+
+func main() {
+	tuneRuntime()
+	root := newRootCommand()
+	command, err := root.ExecuteC()
+	var quiet exitStatus
+	switch {
+	case errors.As(err, &quiet):
+		os.Exit(int(quiet))
+	case err != nil && command.Name() == "grep": // where 1 means that nothing matched
+		complain(err)
+		os.Exit(2)
+	case err != nil:
+		complain(err)
+		os.Exit(1)
+	}
+	runtime.KeepAlive(ballast)
+}
+
+// exitStatus ends the program with no further message.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
+
+func complain(err error) { fmt.Fprintln(os.Stderr, "acpfs:", plaintext.Clean(err.Error())) }
+
+// ballast is never touched, so it takes no memory. It keeps the collector from running
+// every few megabytes while the heap is small.
+var ballast []byte
+
+func tuneRuntime() {
+	ballast = make([]byte, 12<<20)
+	// With a few more threads than cores, the system's scheduler lets a short request
+	// in at once, where Go's would leave it queued behind a whole pass.
+	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 2)
+}
+
+func newRootCommand() *cobra.Command {
+	var flags globalFlags
+	root := &cobra.Command{
+		Use:   "acpfs",
+		Short: "Show coding-agent history as plain files",
+		Long: "acpfs shows the history of Claude Code, Codex and acpmux as a read-only tree of plain files.\n" +
+			"It imports nothing, keeps no index and never writes to a store. README.md at the top of the\n" +
+			"tree describes it: try `acpfs cat --demo README.md`.",
+		Version:       buildVersion(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	flags.register(root)
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		return fmt.Errorf("%w (see `%s --help`)", err, command.CommandPath())
+	})
+	root.AddCommand(mountCommand(&flags), unmountCommand(), lsCommand(&flags), catCommand(&flags), grepCommand(&flags), doctorCommand(&flags), manCommand())
+	return root
+}
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); version == "" && ok {
+		return info.Main.Version
+	}
+	return version
+}
+
+// arguments checks their number, and shows the command's form if it is wrong.
+func arguments(least, most int) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return fmt.Errorf("usage: %s", command.UseLine())
+		}
+		return nil
+	}
+}

@@ -1,0 +1,76 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"acpfs/fs/mount"
+)
+
+func mountCommand(flags *globalFlags) *cobra.Command {
+	var daemon bool
+	command := &cobra.Command{
+		Use:   "mount [--daemon] DIR",
+		Short: "Mount the history at DIR",
+		Long:  "Mount the history at DIR, which is created if need be. A dead acpfs mount there is cleared.\nSIGINT, SIGTERM and SIGHUP unmount it.",
+		Args:  arguments(1, 1),
+		RunE: func(command *cobra.Command, args []string) error {
+			if daemon && !isDaemon() {
+				return startDaemon()
+			}
+			err := flags.run(serve)(command, args)
+			reportReady(err)
+			return err
+		},
+	}
+	command.Flags().BoolVar(&daemon, "daemon", false, "return once the mount is ready, and serve it in the background")
+	return command
+}
+
+func serve(a *app, args []string) error {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
+		signal.Notify(signals, syscall.SIGHUP)
+	}
+	var stores []string
+	for _, source := range a.catalog.Sources() {
+		stores = append(stores, string(source.Root))
+	}
+	if a.config.ClaudeDir != "" {
+		stores = append(stores, a.config.ClaudeDir)
+	}
+	mounted, err := mount.Start(args[0], a.tree, stores)
+	if err != nil {
+		return err
+	}
+	_ = os.Chdir("/") // so that it keeps no other filesystem busy
+	if reportReady(nil); term.IsTerminal(int(os.Stderr.Fd())) {
+		fmt.Fprintf(os.Stderr, "Mounted at %s. Start with %[1]s/README.md; Ctrl-C unmounts.\n", mounted.Dir)
+	}
+	ended := make(chan struct{})
+	go func() {
+		mounted.Wait()
+		close(ended)
+	}()
+	select {
+	case <-ended:
+		return nil
+	case <-signals:
+		return mounted.Stop()
+	}
+}
+
+func unmountCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "unmount DIR",
+		Short: "Unmount DIR, lazily if it is busy",
+		Args:  arguments(1, 1),
+		RunE:  func(_ *cobra.Command, args []string) error { return mount.Unmount(args[0]) },
+	}
+}

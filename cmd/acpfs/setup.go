@@ -1,0 +1,139 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+
+	"github.com/sirupsen/logrus"
+	"github.com/spf13/cobra"
+
+	"acpfs/fs"
+	"acpfs/internal/cache"
+	"acpfs/internal/catalog"
+	"acpfs/internal/config"
+	"acpfs/internal/store"
+	"acpfs/internal/store/acpmux"
+	"acpfs/internal/store/claude"
+	"acpfs/internal/store/codex"
+	"acpfs/internal/synth"
+	"acpfs/safeopen"
+)
+
+// kinds wires in the kinds of store. Of two that recognise a directory the first has it.
+func kinds(claudeDir string) []store.Kind {
+	// One reader for each Claude store, whether it is mounted or reached through acpmux.
+	var opened cache.Registry[safeopen.Root, store.Store]
+	shared := claude.Kind
+	shared.Open = func(root safeopen.Root) store.Store {
+		return opened.Get(root, func() store.Store { return claude.Kind.Open(root) })
+	}
+	mux := acpmux.Kind(acpmux.Claude{Open: shared.Open, Override: claudeDir, Defaults: catalog.Places(claude.Kind), Home: os.Getenv("HOME")})
+	return []store.Kind{mux, shared, codex.Kind}
+}
+
+type globalFlags struct {
+	stores            []string
+	claudeDir, config string
+	pageBytes         config.PageSize
+	demo              bool
+}
+
+func (f *globalFlags) register(root *cobra.Command) {
+	flags := root.PersistentFlags()
+	flags.StringArrayVar(&f.stores, "store", nil, "show the store at `PATH`, such as ~/.claude (repeatable; default: all that are found)")
+	flags.StringVar(&f.claudeDir, "claude-dir", "", "look for the agents of acpmux sessions in the Claude Code store at `PATH`")
+	flags.Var(&f.pageBytes, "page-bytes", "the most that a page holds, from 4KiB to 16MiB (default 128KiB)")
+	flags.StringVar(&f.config, "config", "", "read settings from `FILE` (default ~/.config/acpfs/config.toml)")
+	flags.BoolVar(&f.demo, "demo", false, "show a built-in sample store")
+	_ = root.MarkPersistentFlagDirname("store")
+	_ = root.MarkPersistentFlagDirname("claude-dir")
+}
+
+// app is what a command works with.
+type app struct {
+	config  config.Config
+	catalog *catalog.Catalog
+	tree    *fs.Tree
+}
+
+// run sets up an app for a command, and cleans up after it.
+func (f *globalFlags) run(command func(*app, []string) error) func(*cobra.Command, []string) error {
+	return func(_ *cobra.Command, args []string) error {
+		settings, err := f.settings()
+		if err != nil {
+			return err
+		}
+		if err := startLog(settings); err != nil {
+			return err
+		}
+		cache.Rendered.SetBudget(int64(settings.Cache.Rendered))
+		cache.Tables.SetBudget(int64(settings.Cache.Tables))
+		named := f.stores
+		if f.demo {
+			demo, err := synth.NewDemo()
+			if err != nil {
+				return fmt.Errorf("cannot write the sample store: %w; set TMPDIR to a directory that you may write to", err)
+			}
+			defer demo.Remove()
+			named, settings.ClaudeDir = demo.Stores, demo.ClaudeDir
+		}
+		sources, err := findStores(settings, named)
+		if err != nil {
+			return err
+		}
+		sessions := catalog.New(sources)
+		return command(&app{settings, sessions, fs.New(sessions, fs.Options{PageBytes: int(settings.Page.Bytes), Recent: settings.Recent.Count})}, args)
+	}
+}
+
+func (f *globalFlags) settings() (config.Config, error) {
+	settings, err := config.Load(f.config)
+	if err != nil {
+		return settings, err
+	}
+	if f.demo && f.stores != nil {
+		return settings, errors.New("--demo shows its own store; leave out --store or --demo")
+	}
+	settings.Page.Bytes = cmp.Or(f.pageBytes, settings.Page.Bytes)
+	if dir := cmp.Or(f.claudeDir, settings.ClaudeDir); dir != "" {
+		if settings.ClaudeDir, err = filepath.Abs(dir); f.claudeDir != "" && !claude.Kind.Recognises(safeopen.Root(dir)) {
+			return settings, fmt.Errorf("--claude-dir %s is not a Claude Code store; name the directory that holds projects/", dir)
+		}
+	}
+	return settings, err
+}
+
+func findStores(settings config.Config, named []string) ([]*catalog.Source, error) {
+	switch known := kinds(settings.ClaudeDir); {
+	case named != nil:
+		return catalog.Named(known, named, false)
+	case len(settings.Stores) > 0: // at login, a network filesystem may not be there yet
+		return catalog.Named(known, settings.Stores, true)
+	default:
+		return catalog.Discover(known)
+	}
+}
+
+func startLog(settings config.Config) error {
+	logrus.SetLevel(settings.Log.Level.Level)
+	path := settings.Log.File
+	if path == "" && isDaemon() {
+		path = filepath.Join(config.UserDir("XDG_STATE_HOME", ".local/state"), "acpfs.log")
+	}
+	// Quoted even on a terminal, since messages hold names from the stores.
+	logrus.SetFormatter(&logrus.TextFormatter{DisableColors: true})
+	if path == "" {
+		return nil
+	}
+	_ = os.MkdirAll(filepath.Dir(path), 0o700) // the open says what went wrong
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return fmt.Errorf("cannot write the log: %w; set log.file to a file that you may write to", err)
+	}
+	logrus.SetOutput(file)
+	return debug.SetCrashOutput(file, debug.CrashOptions{})
+}

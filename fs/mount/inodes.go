@@ -1,0 +1,110 @@
+package mount
+
+import (
+	"encoding/binary"
+	"hash/fnv"
+	"sync"
+
+	"github.com/hanwen/go-fuse/v2/fuse"
+
+	"acpfs/fs"
+)
+
+// inode is a node that the kernel holds.
+type inode struct {
+	node    fs.Node
+	key     inodeKey
+	parent  uint64 // its inode number
+	lookups uint64
+}
+
+// inodeKey gives each version of a file its own kernel inode, and so its own page
+// cache: a descriptor can never see two versions. All share one inode number.
+type inodeKey struct {
+	number, version uint64
+	kind            fs.Kind
+	appends         bool
+}
+
+// inodes is the kernel's node ids.
+type inodes struct {
+	mu    sync.Mutex // guards all, and each inode's node and lookups
+	byID  map[uint64]*inode
+	byKey map[inodeKey]uint64
+	last  uint64
+}
+
+func newInodes(root fs.Dir) *inodes {
+	top := &inode{node: root, key: inodeKey{number: fuse.FUSE_ROOT_ID, kind: fs.KindDir}, parent: fuse.FUSE_ROOT_ID}
+	return &inodes{byID: map[uint64]*inode{fuse.FUSE_ROOT_ID: top}, byKey: map[inodeKey]uint64{}, last: fuse.FUSE_ROOT_ID}
+}
+
+// numberOf derives an inode number from the path, so that it is the same in every mount.
+func numberOf(parent *inode, name string) uint64 {
+	hash := fnv.New64a()
+	_, _ = hash.Write(append(binary.LittleEndian.AppendUint64(nil, parent.key.number), fs.Identity(parent.node.(fs.Dir), name)...))
+	return hash.Sum64()>>1 | 2 // positive as a signed number, and never the root's
+}
+
+func (t *inodes) get(id uint64) inode {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return *t.byID[id]
+}
+
+// remember counts one lookup of a node, and returns its id.
+func (t *inodes) remember(found inode) uint64 {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	id, known := t.byKey[found.key]
+	if known {
+		found.lookups = t.byID[id].lookups
+	} else {
+		t.last++
+		id, t.byKey[found.key] = t.last, t.last
+	}
+	found.lookups++
+	t.byID[id] = &found
+	return id
+}
+
+func (t *inodes) forget(id, lookups uint64) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if held := t.byID[id]; held != nil && id != fuse.FUSE_ROOT_ID {
+		if held.lookups -= lookups; held.lookups == 0 {
+			delete(t.byID, id)
+			delete(t.byKey, held.key)
+		}
+	}
+}
+
+// handles is the kernel's open files, or its open directories.
+type handles[H any] struct {
+	mu   sync.Mutex // guards both
+	open map[uint64]H
+	last uint64
+}
+
+func (t *handles[H]) add(handle H) uint64 {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.last++; t.open == nil {
+		t.open = map[uint64]H{}
+	}
+	t.open[t.last] = handle
+	return t.last
+}
+
+func (t *handles[H]) get(id uint64) H {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.open[id]
+}
+
+func (t *handles[H]) remove(id uint64) H {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	defer delete(t.open, id)
+	return t.open[id]
+}

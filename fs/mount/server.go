@@ -1,0 +1,130 @@
+package mount
+
+import (
+	"os"
+	"syscall"
+	"time"
+
+	"github.com/hanwen/go-fuse/v2/fuse"
+
+	"acpfs/fs"
+)
+
+// How long the kernel may trust an answer. With the tree's own moments of trust, a
+// change in a store shows within a second.
+const (
+	trusted = 400 * time.Millisecond
+	forever = 24 * time.Hour
+)
+
+// server answers the kernel from a tree. The mount is read-only, so the kernel refuses
+// every write itself.
+type server struct {
+	fuse.RawFileSystem
+	owner  fuse.Owner
+	inodes *inodes
+	files  handles[fs.Handle]
+	dirs   handles[*listing]
+}
+
+func newServer(root fs.Dir) *server {
+	return &server{RawFileSystem: fuse.NewDefaultRawFileSystem(), inodes: newInodes(root),
+		owner: fuse.Owner{Uid: uint32(os.Getuid()), Gid: uint32(os.Getgid())}}
+}
+
+// Modes let the owner write, so that a copy is an ordinary private file.
+var modes = [...]uint32{fs.KindFile: syscall.S_IFREG | 0o600, fs.KindDir: syscall.S_IFDIR | 0o700, fs.KindLink: syscall.S_IFLNK | 0o777}
+
+func (s *server) fillAttr(out *fuse.Attr, number uint64, attr fs.Attr) {
+	*out = fuse.Attr{Ino: number, Size: uint64(attr.Size), Blocks: uint64(attr.Size+511) / 512, Mode: modes[attr.Kind], Nlink: 1, Owner: s.owner}
+	if attr.Appends {
+		out.Blksize = maxRead // each read is a request, so cat should make few
+	}
+	modified := attr.Modified.UTC()
+	out.SetTimes(&modified, &modified, &modified)
+}
+
+// found is a node with its attributes.
+type found struct {
+	node fs.Node
+	attr fs.Attr
+}
+
+func (s *server) fillEntry(out *fuse.EntryOut, parent *inode, number uint64, f found, timeout time.Duration) {
+	out.NodeId = s.inodes.remember(inode{node: f.node, key: inodeKey{number, f.attr.Version, f.attr.Kind, f.attr.Appends}, parent: parent.key.number})
+	s.fillAttr(&out.Attr, number, f.attr)
+	out.SetEntryTimeout(timeout)
+	out.SetAttrTimeout(attrTimeout(f.attr, timeout))
+}
+
+// attrTimeout lets the kernel keep what cannot change: a new version is a new inode.
+func attrTimeout(attr fs.Attr, timeout time.Duration) time.Duration {
+	if attr.Kind == fs.KindDir || attr.Appends {
+		return timeout
+	}
+	return forever
+}
+
+func (s *server) Lookup(cancel <-chan struct{}, header *fuse.InHeader, name string, out *fuse.EntryOut) fuse.Status {
+	parent := s.inodes.get(header.NodeId)
+	f, status := answer(cancel, func() (f found, err error) {
+		if f.node, err = fs.Lookup(parent.node.(fs.Dir), name); err == nil {
+			f.attr, err = f.node.Stat()
+		}
+		return f, err
+	}, nil)
+	switch status {
+	case fuse.OK:
+		s.fillEntry(out, &parent, numberOf(&parent, name), f, trusted)
+	case never:
+		out.SetEntryTimeout(forever) // with node id 0, a negative entry
+		return fuse.OK
+	}
+	return status
+}
+
+func (s *server) Forget(id, lookups uint64) { s.inodes.forget(id, lookups) }
+
+func (s *server) GetAttr(cancel <-chan struct{}, in *fuse.GetAttrIn, out *fuse.AttrOut) fuse.Status {
+	held := s.inodes.get(in.NodeId)
+	attr, status := answer(cancel, held.node.Stat, nil)
+	s.fillAttr(&out.Attr, held.key.number, attr)
+	out.SetTimeout(attrTimeout(attr, trusted))
+	return status
+}
+
+func (s *server) Readlink(_ <-chan struct{}, header *fuse.InHeader) ([]byte, fuse.Status) {
+	return []byte(s.inodes.get(header.NodeId).node.(fs.Link).Target), fuse.OK
+}
+
+func (s *server) Open(cancel <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut) fuse.Status {
+	held := s.inodes.get(in.NodeId)
+	var handle fs.Handle
+	var code fuse.Status
+	if held.key.appends {
+		// The page cache would show a racing reader NULs where the file has just grown.
+		out.OpenFlags = fuse.FOPEN_DIRECT_IO | fuse.FOPEN_NOFLUSH
+		handle, code = answer(cancel, held.node.(fs.File).Open, fs.Handle.Close)
+	} else {
+		out.OpenFlags = fuse.FOPEN_KEEP_CACHE | fuse.FOPEN_NOFLUSH
+		opened, err := held.node.(fs.File).Open()
+		handle, code = opened, status(err)
+	}
+	if code == fuse.OK {
+		out.Fh = s.files.add(handle)
+	}
+	return code
+}
+
+func (s *server) Read(cancel <-chan struct{}, in *fuse.ReadIn, _ []byte) (fuse.ReadResult, fuse.Status) {
+	handle, offset, size := s.files.get(in.Fh), int64(in.Offset), int(in.Size)
+	data, status := answer(cancel, func() ([]byte, error) { return handle.Read(offset, size) }, nil)
+	return fuse.ReadResultData(data), status
+}
+
+func (s *server) Release(_ <-chan struct{}, in *fuse.ReleaseIn) { s.files.remove(in.Fh).Close() }
+
+func (s *server) StatFs(_ <-chan struct{}, _ *fuse.InHeader, out *fuse.StatfsOut) fuse.Status {
+	out.Bsize, out.Frsize, out.NameLen = 4096, 4096, 255
+	return fuse.OK
+}

@@ -1,0 +1,161 @@
+// Package fs is the tree that acpfs shows, in plain Go. Package mount serves it to the
+// kernel, and the ls and cat commands walk it directly.
+//
+// A directory holds only names, and asks the stores afresh on every call. A file or
+// link is one version of its content: when that changes, a lookup gives a new node, as
+// if the file had been replaced by rename. Only a file that appends changes in place.
+package fs
+
+import (
+	"errors"
+	"hash/maphash"
+	iofs "io/fs"
+	"strings"
+
+	"acpfs/internal/cache"
+	"acpfs/internal/event"
+	"acpfs/internal/ndjson"
+	"acpfs/pages"
+)
+
+// The errors that mean something to a caller. Any other is a failure to read.
+var (
+	ErrNotExist = iofs.ErrNotExist
+	// ErrNeverExists is ErrNotExist for a name that no change in a store can bring.
+	ErrNeverExists = errors.Join(ErrNotExist)
+	ErrTooLarge    = pages.ErrTooLarge
+	// ErrStale means that the log behind a node has been rewritten.
+	ErrStale = ndjson.ErrStale
+)
+
+// Kind is a node's type.
+type Kind uint8
+
+// The kinds.
+const (
+	KindFile Kind = iota
+	KindDir
+	KindLink
+)
+
+// Attr is what stat says of a node.
+type Attr struct {
+	Kind     Kind
+	Size     int64
+	Modified event.Time
+	// Version differs between two nodes of one name if their content does.
+	Version uint64
+	// Appends is set for a file whose size grows in place.
+	Appends bool
+}
+
+// Node is a Dir, a File or a Link.
+type Node interface {
+	Stat() (Attr, error)
+}
+
+// Dir is a directory.
+type Dir interface {
+	Node
+	// List returns the entries. A directory may also hold names that it does not list.
+	List() ([]Entry, error)
+	lookup(name string) (Node, error)
+}
+
+// Entry is a name in a directory.
+type Entry struct {
+	Name string
+	Kind Kind
+	// Node is set where it came at no cost, and saves a lookup.
+	Node Node
+}
+
+// File is a regular file.
+type File interface {
+	Node
+	Open() (Handle, error)
+}
+
+// Handle is an open file. It may be read concurrently.
+type Handle interface {
+	// Read returns size bytes from offset on, or fewer at the end of the file. The
+	// caller must not change them.
+	Read(offset int64, size int) ([]byte, error)
+	Close()
+}
+
+// Link is a relative symbolic link.
+type Link struct {
+	Target   string
+	modified event.Time
+}
+
+var versionSeed = maphash.MakeSeed()
+
+// Stat implements Node.
+func (l Link) Stat() (Attr, error) {
+	return Attr{Kind: KindLink, Size: int64(len(l.Target)), Modified: l.modified, Version: maphash.String(versionSeed, l.Target)}, nil
+}
+
+// Lookup returns the node with a name in dir.
+func Lookup(dir Dir, name string) (Node, error) {
+	// git, rg and shell prompts probe every directory for these, and must start no scan.
+	if _, isRoot := dir.(*Tree); !isRoot && (strings.HasPrefix(name, ".") || name == "HEAD") {
+		return nil, ErrNeverExists
+	}
+	return Settled(func() (Node, error) { return dir.lookup(name) })
+}
+
+// Settled runs a request, and again if it met a log in the middle of a rewrite.
+func Settled[V any](request func() (V, error)) (value V, err error) {
+	for range 4 {
+		if value, err = request(); !errors.Is(err, ErrStale) {
+			break
+		}
+		cache.Doubt()
+	}
+	return value, err
+}
+
+// Identity returns what the names of one node in dir have in common: a page has one
+// name with its rank and one without.
+func Identity(dir Dir, name string) string {
+	switch dir.(type) {
+	case pagesDir, processesDir:
+		return pages.WithoutRank(name)
+	}
+	return name
+}
+
+// child is an entry that every directory of some type has.
+type child[D any] struct {
+	name string
+	kind Kind
+	node func(D) (Node, error)
+}
+
+// subdir is a child that is a directory.
+func subdir[D any](name string, dir func(D) Dir) child[D] {
+	return child[D]{name, KindDir, func(parent D) (Node, error) { return dir(parent), nil }}
+}
+
+type children[D any] []child[D]
+
+func (cs children[D]) lookup(dir D, name string) (Node, error) {
+	for _, c := range cs {
+		if c.name == name {
+			return c.node(dir)
+		}
+	}
+	return nil, ErrNeverExists
+}
+
+func (cs children[D]) list(dir D) []Entry {
+	entries := make([]Entry, len(cs))
+	for i, c := range cs {
+		if entries[i] = (Entry{Name: c.name, Kind: c.kind}); c.kind == KindDir {
+			entries[i].Node, _ = c.node(dir)
+		}
+	}
+	return entries
+}

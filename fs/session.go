@@ -1,0 +1,167 @@
+package fs
+
+import (
+	"cmp"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"acpfs/internal/catalog"
+	"acpfs/internal/event"
+	"acpfs/internal/jsonv"
+	"acpfs/internal/store"
+	"acpfs/pages"
+	"acpfs/trajectories"
+)
+
+// logName names a session, or one of its agents.
+type logName struct {
+	tree                *Tree
+	session, run, agent string
+}
+
+// logRef is the part of any directory in or of a session that finds its log. It holds
+// names only, so it follows a session that moves.
+type logRef struct{ *logName }
+
+func (r logRef) entry() (catalog.Entry, error) { return r.tree.catalog.Find(r.session) }
+
+func (r logRef) trajectory() (trajectories.Trajectory, error) {
+	session, err := r.entry()
+	if err != nil {
+		return trajectories.Trajectory{}, err
+	}
+	return trajectories.Find(session.Session, r.run, r.agent)
+}
+
+func (r logRef) transcript() (*store.Transcript, error) {
+	var log store.Log
+	var err error
+	if r.agent == "" {
+		log, err = r.entry()
+	} else {
+		log, err = r.trajectory()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return log.Transcript()
+}
+
+func (r logRef) book(options pages.Options) (pages.Book, error) {
+	t, err := r.transcript()
+	return pages.Book{Transcript: t, Options: options}, err
+}
+
+// modified returns the time of the newest record, or 0.
+func (r logRef) modified() event.Time {
+	if r.agent == "" {
+		if session, err := r.entry(); err == nil {
+			return catalog.Describe(session).Info.UpdatedAt
+		}
+	} else if agent, err := r.trajectory(); err == nil {
+		info, _ := agent.Info()
+		return info.UpdatedAt
+	}
+	return 0
+}
+
+func (r logRef) Stat() (Attr, error) { return Attr{Kind: KindDir, Modified: r.modified()}, nil }
+
+// sessionDir is the directory of a session or of a trajectory.
+type sessionDir struct{ logRef }
+
+var (
+	trajectoryChildren = children[logRef]{
+		subdir("events", func(r logRef) Dir { return pagesDir{r, pages.Events} }),
+		{"info.json", KindFile, logRef.infoFile},
+		{"latest.md", KindLink, logRef.latestLink},
+		subdir("pages", func(r logRef) Dir { return pagesDir{r, pages.Markdown} }),
+		subdir("records", func(r logRef) Dir { return recordsDir{r} }),
+		subdir("whole", func(r logRef) Dir { return wholeDir{r} }),
+	}
+	sessionChildren = append(children[logRef]{
+		subdir("processes", func(r logRef) Dir { return processesDir{r} }),
+		subdir("trajectories", func(r logRef) Dir { return trajectoriesDir{r} }),
+	}, trajectoryChildren...)
+)
+
+func (d sessionDir) children() children[logRef] {
+	if d.agent != "" {
+		return trajectoryChildren
+	}
+	return sessionChildren
+}
+
+func (d sessionDir) List() ([]Entry, error) { return d.children().list(d.logRef), nil }
+
+func (d sessionDir) lookup(name string) (Node, error) { return d.children().lookup(d.logRef, name) }
+
+// latestLink leads to the cursor itself where that has no page to give, or fails.
+func (r logRef) latestLink() (Node, error) {
+	book, err := r.book(r.tree.pageOptions(pages.Markdown))
+	var page pages.Page
+	if err == nil {
+		page, err = book.Resolve(pages.Latest, 0)
+	}
+	switch {
+	case isNotExist(err) || isStale(err):
+		return nil, err
+	case page.First == 0:
+		return Link{"pages/latest.md", r.modified()}, nil
+	}
+	return Link{"pages/" + pages.Ranked(0, 1, book.Options.FileName(page.Range)), r.modified()}, nil
+}
+
+func (r logRef) infoFile() (Node, error) {
+	if r.agent != "" {
+		agent, err := r.trajectory()
+		if err != nil {
+			return nil, err
+		}
+		summary := trajectories.Summarise(agent)
+		return newBytesFile(summary.JSON(r.session), summary.Info.UpdatedAt), nil
+	}
+	session, err := r.entry()
+	if err != nil {
+		return nil, err
+	}
+	var b jsonv.Builder
+	described := catalog.Describe(session)
+	r.tree.writeInfo(&b, described)
+	return newBytesFile(b.Document(), described.Info.UpdatedAt), nil
+}
+
+func (t *Tree) writeInfo(b *jsonv.Builder, session catalog.Described) {
+	info := session.Info
+	b.Object("", func() {
+		b.String("id", session.Name)
+		b.String("source", session.Source.Kind.Name)
+		b.String("title", info.Title)
+		b.String("cwd", info.Cwd)
+		b.String("branch", info.Branch)
+		b.String("status", info.Status)
+		b.String("createdAt", info.CreatedAt.String())
+		b.String("updatedAt", info.UpdatedAt.String())
+		b.String("forkOf", info.ForkOf)
+		b.Strings("sourcePaths", session.SourcePaths())
+		b.String("resume", t.resumeCommand(info))
+		if session.Problem != nil {
+			b.String("problem", session.Problem.Error())
+		}
+	})
+}
+
+// resumeCommand falls back on the session that this one wraps.
+func (t *Tree) resumeCommand(info store.Info) string {
+	if info.Resume == nil && len(info.Wraps) > 0 {
+		if wrapped, err := t.catalog.Find(info.Wraps[0]); err == nil {
+			inner := catalog.Describe(wrapped).Info
+			info.Resume, info.Cwd = inner.Resume, cmp.Or(inner.Cwd, info.Cwd)
+		}
+	}
+	command := shellescape.QuoteCommand(info.Resume)
+	if command == "" || info.Cwd == "" || info.Cwd[0] == '-' {
+		return command
+	}
+	return "cd " + shellescape.Quote(info.Cwd) + " && " + command
+}

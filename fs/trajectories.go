@@ -1,0 +1,48 @@
+package fs
+
+import (
+	"cmp"
+
+	"acpfs/trajectories"
+)
+
+// trajectoriesDir is trajectories/, or a workflow run's directory in it.
+type trajectoriesDir struct{ logRef }
+
+const trajectoryIndex = "index.md"
+
+func (d trajectoriesDir) List() (entries []Entry, _ error) {
+	session, err := d.entry()
+	if err != nil {
+		return nil, err
+	}
+	var runs []string
+	if d.run == "" {
+		entries = append(entries, Entry{Name: trajectoryIndex})
+		runs, err = session.Runs()
+	}
+	agents, agentsErr := session.Agents(d.run)
+	for _, agent := range agents {
+		entries = append(entries, Entry{Name: agent.ID(), Kind: KindDir})
+	}
+	for _, run := range runs {
+		entries = append(entries, Entry{Name: run, Kind: KindDir})
+	}
+	return entries, cmp.Or(err, agentsErr)
+}
+
+func (d trajectoriesDir) lookup(name string) (Node, error) {
+	session, err := d.entry()
+	if err != nil {
+		return nil, err
+	}
+	if d.run == "" && name == trajectoryIndex {
+		index, modified, err := trajectories.Index(session.Session)
+		return newBytesFile(index, cmp.Or(modified, d.modified())), err
+	}
+	if isRun, err := trajectories.HasRun(session.Session, name); d.run == "" && (isRun || err != nil) {
+		return trajectoriesDir{logRef{&logName{tree: d.tree, session: d.session, run: name}}}, err
+	}
+	_, err = trajectories.Find(session.Session, d.run, name)
+	return sessionDir{logRef{&logName{d.tree, d.session, d.run, name}}}, err
+}

@@ -1,0 +1,98 @@
+package fs
+
+import (
+	_ "embed"
+	"errors"
+	"time"
+
+	"acpfs/internal/cache"
+	"acpfs/internal/catalog"
+	"acpfs/internal/event"
+	"acpfs/pages"
+)
+
+// Options shapes a tree.
+type Options struct {
+	PageBytes int
+	Recent    int
+}
+
+// Tree is the root directory.
+type Tree struct {
+	catalog *catalog.Catalog
+	options Options
+	// started is the time of the directories that no one session's records date.
+	started event.Time
+	views   cache.Derived[*catalog.Described, *views]
+}
+
+var _ Dir = (*Tree)(nil)
+
+// New returns the tree of a catalogue's sessions. It reads nothing yet.
+func New(sessions *catalog.Catalog, options Options) *Tree {
+	return &Tree{catalog: sessions, options: options, started: event.Time(time.Now().UnixMilli())}
+}
+
+func (t *Tree) pageOptions(format pages.Format) pages.Options {
+	return pages.Options{Format: format, Bytes: t.options.PageBytes}
+}
+
+var (
+	//go:embed root/README.md
+	readme []byte
+	//go:embed root/ignore
+	ignore string
+)
+
+var rootChildren = children[*Tree]{
+	{".ignore", KindFile, (*Tree).ignoreFile},
+	{"README.md", KindFile, func(t *Tree) (Node, error) { return newBytesFile(readme, t.started), nil }},
+	subdir("index", func(t *Tree) Dir { return indexDir{top{t}} }),
+	subdir("projects", func(t *Tree) Dir { return projectsDir{top{t}} }),
+	subdir("recent", func(t *Tree) Dir { return recentDir{top{t}} }),
+	subdir("sessions", func(t *Tree) Dir { return sessionsDir{top{t}} }),
+}
+
+// Stat implements Node.
+func (t *Tree) Stat() (Attr, error) { return top{t}.Stat() }
+
+// List implements Dir.
+func (t *Tree) List() ([]Entry, error) { return rootChildren.list(t), nil }
+
+func (t *Tree) lookup(name string) (Node, error) { return rootChildren.lookup(t, name) }
+
+// ignoreFile also hides the sessions that others repeat, so that a search finds a message once.
+func (t *Tree) ignoreFile() (Node, error) {
+	text := []byte(ignore)
+	for _, id := range t.catalog.Wrapped() {
+		text = append(append(text, id...), "/\n"...)
+	}
+	return newBytesFile(text, t.started), nil
+}
+
+// top is a directory above the sessions.
+type top struct{ tree *Tree }
+
+func (d top) Stat() (Attr, error) { return Attr{Kind: KindDir, Modified: d.tree.started}, nil }
+
+type sessionsDir struct{ top }
+
+func (d sessionsDir) List() ([]Entry, error) {
+	sessions := d.tree.catalog.List()
+	entries := make([]Entry, len(sessions))
+	for i, session := range sessions {
+		entries[i] = Entry{Name: session.Name, Kind: KindDir}
+	}
+	return entries, nil
+}
+
+func (d sessionsDir) lookup(name string) (Node, error) {
+	if _, err := d.tree.catalog.Find(name); err != nil {
+		return nil, err
+	}
+	return sessionDir{logRef{&logName{tree: d.tree, session: name}}}, nil
+}
+
+func isNotExist(err error) bool { return errors.Is(err, ErrNotExist) }
+
+func isStale(err error) bool { return errors.Is(err, ErrStale) }

@@ -1,0 +1,201 @@
+package fs
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"acpfs/internal/catalog"
+	"acpfs/internal/jsonv"
+	"acpfs/internal/parallel"
+	"acpfs/internal/plaintext"
+	"acpfs/internal/store"
+)
+
+// views is the ways into sessions/ at one moment. Each is made when first asked for.
+type views struct {
+	recent   func() links
+	projects func() map[string]links
+	tsv      func() Node
+	jsonl    func() (Node, error)
+}
+
+// links is a directory of links, sorted by name.
+type links []Entry
+
+func (ls links) sorted() links {
+	slices.SortFunc(ls, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
+	return ls
+}
+
+func (ls links) lookup(name string) (Node, error) {
+	if i, found := slices.BinarySearchFunc(ls, name, func(e Entry, name string) int { return strings.Compare(e.Name, name) }); found {
+		return ls[i].Node, nil
+	}
+	return nil, ErrNotExist
+}
+
+func (t *Tree) currentViews() *views {
+	index := t.catalog.Index()
+	var version *catalog.Described
+	if len(index) > 0 {
+		version = &index[0]
+	}
+	v, _ := t.views.Get(version, func() (*views, error) {
+		return &views{
+			recent:   sync.OnceValue(func() links { return recentLinks(catalog.Unwrapped(index), t.options.Recent) }),
+			projects: sync.OnceValue(func() map[string]links { return projectLinks(catalog.Unwrapped(index)) }),
+			tsv:      sync.OnceValue(func() Node { return t.indexFile(index, indexTSV(index)) }),
+			jsonl: sync.OnceValues(func() (Node, error) {
+				lines, err := t.indexLines(index)
+				return t.indexFile(index, lines), err
+			}),
+		}, nil
+	})
+	return v
+}
+
+// titleInName bounds a title's share of a name, in bytes.
+const titleInName = 60
+
+func link(name, up string, session *catalog.Described) Entry {
+	return Entry{name, KindLink, Link{up + "sessions/" + session.Name, session.Info.UpdatedAt}}
+}
+
+func titleName(session *catalog.Described) string {
+	return cmp.Or(plaintext.Name(session.Info.Title, titleInName), "untitled")
+}
+
+func recentLinks(sessions []*catalog.Described, count int) (recent links) {
+	width := max(2, len(strconv.Itoa(count)))
+	for i, session := range sessions[:min(count, len(sessions))] {
+		recent = append(recent, link(fmt.Sprintf("%0*d_%s", width, i+1, titleName(session)), "../", session))
+	}
+	return recent
+}
+
+func projectLinks(sessions []*catalog.Described) map[string]links {
+	names := catalog.ProjectNames(sessions)
+	projects, uses := map[string]links{}, map[[2]string]int{}
+	stem := func(session *catalog.Described) string {
+		return session.Info.UpdatedAt.UTC().Local().Format(time.DateOnly) + "_" + titleName(session) + "_"
+	}
+	keys := make([][2]string, len(sessions))
+	for i, session := range sessions {
+		keys[i] = [2]string{names[session.Info.Cwd], stem(session) + store.ShortID(session.Name)}
+		uses[keys[i]]++
+	}
+	for i, session := range sessions {
+		project, name := keys[i][0], keys[i][1]
+		if uses[keys[i]] > 1 {
+			name = stem(session) + store.PathName(session.Name)
+		}
+		projects[project] = append(projects[project], link(name, "../../", session))
+	}
+	for _, project := range projects {
+		project.sorted()
+	}
+	return projects
+}
+
+func indexTSV(index []catalog.Described) []byte {
+	tsv := []byte("updated\tsource\tid\tcwd\ttitle\n")
+	for i := range index {
+		session := &index[i]
+		for _, field := range []string{session.Info.UpdatedAt.String(), session.Source.Kind.Name, session.Name, session.Info.Cwd, session.Info.Title} {
+			tsv = append(append(tsv, plaintext.Cell(field)...), '\t')
+		}
+		tsv[len(tsv)-1] = '\n'
+	}
+	return tsv
+}
+
+func (t *Tree) indexLines(index []catalog.Described) ([]byte, error) {
+	lines, err := parallel.Map(index, func(session catalog.Described) ([]byte, error) {
+		var b jsonv.Builder
+		t.writeInfo(&b, session)
+		b.EndLine()
+		return b.Bytes, nil
+	})
+	return slices.Concat(lines...), err
+}
+
+func (t *Tree) indexFile(index []catalog.Described, bytes []byte) Node {
+	if len(index) == 0 {
+		return newBytesFile(bytes, t.started)
+	}
+	return newBytesFile(bytes, index[0].Info.UpdatedAt)
+}
+
+type indexDir struct{ top }
+
+var indexChildren = children[*Tree]{
+	{"sessions.jsonl", KindFile, func(t *Tree) (Node, error) { return t.currentViews().jsonl() }},
+	{"sessions.tsv", KindFile, func(t *Tree) (Node, error) { return t.currentViews().tsv(), nil }},
+}
+
+func (d indexDir) List() ([]Entry, error) { return indexChildren.list(d.tree), nil }
+
+func (d indexDir) lookup(name string) (Node, error) { return indexChildren.lookup(d.tree, name) }
+
+type recentDir struct{ top }
+
+func (d recentDir) List() ([]Entry, error) { return d.tree.currentViews().recent(), nil }
+
+func (d recentDir) lookup(name string) (Node, error) {
+	if !startsWithDigit(name) {
+		return nil, ErrNeverExists
+	}
+	return d.tree.currentViews().recent().lookup(name)
+}
+
+// startsWithDigit spares a prompt's probe for package.json a look at every session.
+func startsWithDigit(name string) bool { return name != "" && name[0] >= '0' && name[0] <= '9' }
+
+type projectsDir struct{ top }
+
+func (d projectsDir) List() (entries []Entry, _ error) {
+	for name, sessions := range d.tree.currentViews().projects() {
+		entries = append(entries, Entry{name, KindDir, d.project(name, sessions)})
+	}
+	return links(entries).sorted(), nil
+}
+
+func (d projectsDir) lookup(name string) (Node, error) {
+	sessions := d.tree.currentViews().projects()[name]
+	if sessions == nil {
+		return nil, ErrNotExist
+	}
+	return d.project(name, sessions), nil
+}
+
+func (d projectsDir) project(name string, sessions links) Node {
+	attr := Attr{Kind: KindDir}
+	for _, session := range sessions {
+		attr.Modified = max(attr.Modified, session.Node.(Link).modified)
+	}
+	return projectDir{d.tree, name, attr}
+}
+
+// projectDir keeps the time that it had when looked up, so that a shell that sits in it
+// reads nothing.
+type projectDir struct {
+	tree *Tree
+	name string
+	attr Attr
+}
+
+func (d projectDir) Stat() (Attr, error) { return d.attr, nil }
+
+func (d projectDir) List() ([]Entry, error) { return d.tree.currentViews().projects()[d.name], nil }
+
+func (d projectDir) lookup(name string) (Node, error) {
+	if !startsWithDigit(name) {
+		return nil, ErrNeverExists
+	}
+	return d.tree.currentViews().projects()[d.name].lookup(name)
+}

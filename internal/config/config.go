@@ -1,0 +1,148 @@
+// Package config reads acpfs's settings. config.toml at the top of the repository
+// describes each.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+	"github.com/dustin/go-humanize"
+	"github.com/sirupsen/logrus"
+
+	"acpfs/pages"
+)
+
+// Config is every setting.
+type Config struct {
+	Stores    []string `toml:"stores"`
+	ClaudeDir string   `toml:"claude_dir"`
+	Page      struct {
+		Bytes PageSize `toml:"bytes"`
+	} `toml:"page"`
+	Recent struct {
+		Count int `toml:"count"`
+	} `toml:"recent"`
+	Cache struct {
+		Rendered Size `toml:"rendered"`
+		Tables   Size `toml:"tables"`
+	} `toml:"cache"`
+	Log struct {
+		Level Level  `toml:"level"`
+		File  string `toml:"file"`
+	} `toml:"log"`
+}
+
+// Default returns the settings of an empty file.
+func Default() (c Config) {
+	c.Stores = []string{}
+	c.Page.Bytes = 128 << 10
+	c.Recent.Count = 50
+	c.Cache.Rendered, c.Cache.Tables = 16<<20, 32<<20
+	c.Log.Level.Level = logrus.WarnLevel
+	return c
+}
+
+// UserDir returns acpfs's directory below the XDG base directory that variable names.
+func UserDir(variable, fallback string) string {
+	if dir := os.Getenv(variable); filepath.IsAbs(dir) {
+		return filepath.Join(dir, "acpfs")
+	}
+	return filepath.Join(os.Getenv("HOME"), fallback, "acpfs")
+}
+
+// Load reads the file at path, or with "" the user's own if there is one.
+func Load(path string) (Config, error) {
+	c, named := Default(), path != ""
+	if !named {
+		path = filepath.Join(UserDir("XDG_CONFIG_HOME", ".config"), "config.toml")
+	}
+	meta, err := toml.DecodeFile(path, &c)
+	var unreadable *fs.PathError
+	var malformed toml.ParseError
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && !named:
+		return c, nil
+	case errors.As(err, &unreadable):
+		return c, fmt.Errorf("cannot read the settings in %s: %w; check the path given with --config", path, unreadable.Err)
+	case errors.As(err, &malformed):
+		return c, fmt.Errorf("%s, line %d: %s", path, malformed.Position.Line, malformed.Message)
+	case err != nil:
+		return c, fmt.Errorf("%s: %w; config.toml in acpfs's sources shows each setting's type", path, err)
+	case len(meta.Undecoded()) > 0:
+		return c, fmt.Errorf("%s: unknown key %q; the keys are stores, claude_dir, page.bytes, recent.count, cache.rendered, cache.tables, log.level and log.file",
+			path, meta.Undecoded()[0].String())
+	case c.Recent.Count < 1:
+		return c, fmt.Errorf("%s: recent.count is %d; make it 1 or more", path, c.Recent.Count)
+	}
+	for i := range c.Stores {
+		resolve(&c.Stores[i], path)
+	}
+	resolve(&c.ClaudeDir, path)
+	resolve(&c.Log.File, path)
+	return c, nil
+}
+
+func resolve(path *string, file string) {
+	if rest, inHome := strings.CutPrefix(*path, "~/"); inHome {
+		*path = filepath.Join(os.Getenv("HOME"), rest)
+	} else if *path != "" && !filepath.IsAbs(*path) {
+		*path = filepath.Join(filepath.Dir(file), *path)
+	}
+}
+
+// Size is a number of bytes, written as in "128 KiB".
+type Size int64
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (s *Size) UnmarshalText(text []byte) error {
+	bytes, err := humanize.ParseBytes(strings.TrimSpace(string(text)))
+	// humanize drops commas, and so would read 1,5 MiB as 15.
+	if err != nil || bytes > 1<<50 || strings.Contains(string(text), ",") {
+		return fmt.Errorf("%q is not a size; write one such as \"128 KiB\" or \"1.5 MiB\"", text)
+	}
+	*s = Size(bytes)
+	return nil
+}
+
+// PageSize is a Size within a page's bounds. It is also a command-line flag's value.
+type PageSize Size
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (p *PageSize) UnmarshalText(text []byte) error {
+	if err := (*Size)(p).UnmarshalText(text); err != nil {
+		return err
+	}
+	if *p < pages.MinBytes || *p > pages.MaxBytes {
+		return fmt.Errorf("a page cannot be %q; choose from 4 KiB to 16 MiB", text)
+	}
+	return nil
+}
+
+// Set implements pflag.Value.
+func (p *PageSize) Set(text string) error { return p.UnmarshalText([]byte(text)) }
+
+// Type implements pflag.Value.
+func (*PageSize) Type() string { return "SIZE" }
+
+func (p *PageSize) String() string {
+	if *p == 0 {
+		return ""
+	}
+	return humanize.IBytes(uint64(*p))
+}
+
+// Level is how much is logged.
+type Level struct{ logrus.Level }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (l *Level) UnmarshalText(text []byte) error {
+	if l.Level.UnmarshalText(text) != nil {
+		return fmt.Errorf("%q is not a log level; choose error, warn, info, debug or trace", text)
+	}
+	return nil
+}

@@ -1,0 +1,190 @@
+package search
+
+import (
+	_ "embed"
+	"slices"
+	"strings"
+
+	"acpfs/internal/event"
+	"acpfs/internal/jsonv"
+	"acpfs/internal/ndjson"
+	"acpfs/internal/needle"
+	"acpfs/internal/plaintext"
+	"acpfs/internal/store"
+	"acpfs/pages"
+)
+
+// A word on a page was put there by acpfs, or else it stands in the log, unless:
+//
+//   - an escape or a colour code lies inside it;
+//   - it is joined from streamed chunks, or comes from a side file;
+//   - it is in the name of a call that started a little earlier.
+//
+// So the sieve rules out a span by looking at its raw bytes, and decodes only the lines
+// where one of these may apply.
+
+// vocabulary is every word in the strings of the packages that write pages. A test
+// keeps it so.
+//
+//go:embed vocabulary.txt
+var vocabulary string
+
+// isOwnWord reports whether acpfs itself could write word, as or within one of its own.
+func isOwnWord(word string) bool {
+	word = strings.ToLower(word)
+	isTimeOrNumber := strings.Trim(strings.TrimSuffix(word, "z"), "0123456789") == ""
+	return isTimeOrNumber || strings.Contains(vocabulary, word)
+}
+
+// sieve rules out the spans of one transcript.
+type sieve struct {
+	transcript *store.Transcript
+	clauses    []clause // none if nothing can be ruled out
+}
+
+func (p *Pattern) sieve(t *store.Transcript) sieve {
+	const mostClauses = 3
+	s, names := sieve{transcript: t}, strings.ToLower(t.Heading+" "+t.Dir)
+	for _, c := range p.clauses {
+		if len(s.clauses) < mostClauses && !slices.ContainsFunc(c.words, func(word string) bool {
+			return isOwnWord(word) || strings.Contains(names, strings.ToLower(word))
+		}) {
+			s.clauses = append(s.clauses, c)
+		}
+	}
+	return s
+}
+
+// finding is what a span's bytes allow.
+type finding struct {
+	mayMatch bool
+	// lends is set if a newer span's pages may show text of this one that matters.
+	lends bool
+	bytes int64
+}
+
+var escapedASCII = needle.New(`\u00`, false)
+
+func (s sieve) examine(span ndjson.Span) (found finding, _ error) {
+	for i := range s.clauses {
+		one, err := s.examineClause(span, &s.clauses[i])
+		if ndjson.IsUnreadable(err) {
+			break // paging reports it
+		}
+		if one.lends = one.lends || found.lends; err != nil || !one.mayMatch {
+			return one, err
+		}
+		found = one
+	}
+	found.mayMatch = true
+	return found, nil
+}
+
+func (s sieve) examineClause(span ndjson.Span, c *clause) (found finding, _ error) {
+	hints := s.transcript.Decoder.Hints(store.WantJoined)
+	joins := false
+	for block, err := range s.transcript.View.Blocks(span, ndjson.Forward, ndjson.MaxLine) {
+		if err != nil {
+			return found, err
+		}
+		found.bytes += int64(len(block.Text))
+		if block.Long != nil || c.metBy(block.Text) || metUnescaped(c, block.Text) {
+			found.mayMatch = true
+			found.lends = found.lends || s.lends(block, c)
+		}
+		joins = joins || !found.mayMatch && slices.ContainsFunc(hints, func(n needle.Needle) bool { return n.In(block.Text) })
+	}
+	if found.mayMatch || !joins {
+		return found, nil
+	}
+	var err error
+	found.mayMatch, err = s.metJoined(span, c)
+	return found, err
+}
+
+// metUnescaped looks again at the lines where an escape may stand for a letter, or for
+// the start of a colour code.
+func metUnescaped(c *clause, text string) bool {
+	if strings.IndexByte(text, '\x1b') >= 0 {
+		return true // not JSON, but read all the same
+	}
+	for {
+		at := escapedASCII.Index(text)
+		if at < 0 {
+			return false
+		}
+		line, _, _ := strings.Cut(text[at:], "\n")
+		plain := text[strings.LastIndexByte(text[:at], '\n')+1 : at+len(line)]
+		text = text[at+len(line):]
+		for range 2 { // JSON may hold JSON in a string
+			unescaped := jsonv.Text(plain).Plain()
+			if unescaped == plain && escapedASCII.In(plain) || c.metBy(plaintext.Clean(unescaped)) {
+				return true
+			}
+			if plain = unescaped; !escapedASCII.In(plain) {
+				break
+			}
+		}
+	}
+}
+
+// lends reports whether a block that meets a clause does so in a call's name, or in a
+// line that shows nothing itself and that a later one may quote.
+func (s sieve) lends(block ndjson.Block, c *clause) bool {
+	for _, line := range block.AppendLines(nil) {
+		if block.Long == nil && !c.metBy(line.Text) && !metUnescaped(c, line.Text) {
+			continue
+		}
+		for record, err := range s.transcript.Records(store.Scan{Span: line.Span}) {
+			if err != nil || len(record.Events) == 0 || slices.ContainsFunc(record.Events, func(e event.Event) bool {
+				return c.metBy(plaintext.Clean((e.Title + " " + e.Subject).Plain()))
+			}) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// metJoined puts streamed texts together, and fetches side files.
+func (s sieve) metJoined(span ndjson.Span, c *clause) (bool, error) {
+	streams := map[event.CallKey][]byte{} // each call's output, and under 0 the messages
+	for record, err := range s.transcript.Records(store.Scan{Span: span, Want: store.WantJoined}) {
+		if err != nil {
+			return false, err
+		}
+		for i := range record.Events {
+			switch e := &record.Events[i]; {
+			case e.Owner != "":
+			case e.Streamed:
+				streams[0] = append(streams[0], e.Text...)
+			case e.Change == event.AppendOutput:
+				streams[e.CallKey()] = append(streams[e.CallKey()], e.Text...)
+			case e.Persisted != "":
+				if pages.Restore(s.transcript, e); c.metBy(plaintext.Clean(e.Text.Plain())) {
+					return true, nil
+				}
+			}
+		}
+	}
+	for key, joined := range streams {
+		plain := plaintext.Clean(jsonv.Text(joined).Plain())
+		// A first increment continues an output that the hints passed over.
+		if c.metBy(plain) || key != 0 && c.endsIn(plain) {
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+// endsIn reports whether text starts with the end of one of the clause's words.
+func (c *clause) endsIn(text string) bool {
+	return slices.ContainsFunc(c.words, func(word string) bool {
+		for size := 1; size < len(word) && size <= len(text); size++ {
+			if strings.EqualFold(word[len(word)-size:], text[:size]) {
+				return true
+			}
+		}
+		return false
+	})
+}
