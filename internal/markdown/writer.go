@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"slices"
 	"strings"
 
 	"acpfs/internal/event"
@@ -130,11 +131,14 @@ func (w *writer) text(style event.Style, text jsonv.Text) {
 // language returns the word after a fence, which is safe only if it is plain.
 func language(name string) string {
 	plain := strings.TrimLeft(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-_") == ""
-	if name == "" || len(name) > languageLimit || !plain {
+	if name == "" || len(name) > languageLimit || !plain || slices.Contains(drawn, strings.ToLower(name)) {
 		return "text"
 	}
 	return name
 }
+
+// drawn is the languages that previews draw or run instead of showing, and that can fetch.
+var drawn = []string{"mermaid", "plantuml", "puml", "vega", "vega-lite", "geojson", "topojson", "dataviewjs"}
 
 // appendFence writes code with every line indented, so that none starts like a heading,
 // between fences longer than any run of backticks in it, so that none can close them.

@@ -39,10 +39,15 @@ func decodeQueue(r *store.Record, l *line, c *store.Context) {
 	case operation == `"enqueue"` && l.content.Text().HasPrefix(notificationTag):
 		decodeNotification(r, l.content.Str(), c, false)
 	case operation == `"remove"` && l.content == "":
-		if queue, _ := replayQueue(c, r.Span.From); len(queue) > 0 && isTyped(queue[0]) {
-			r.Add(event.Event{Kind: event.Prompt, Detail: midTurn, Text: jsonv.Escape(queue[0])})
+		if queue, _ := replayQueue(c, r.Span.From); len(queue) > 0 && isTyped(queue[nextRemoved(queue)]) {
+			r.Add(event.Event{Kind: event.Prompt, Detail: midTurn, Text: jsonv.Escape(queue[nextRemoved(queue)])})
 		}
 	}
+}
+
+// nextRemoved passes over notifications, which wait for the end of the turn.
+func nextRemoved(queue []string) int {
+	return max(slices.IndexFunc(queue, func(queued string) bool { return !strings.HasPrefix(queued, notificationTag) }), 0)
 }
 
 func isTyped(queued string) bool {
@@ -79,10 +84,12 @@ func replayQueue(c *store.Context, before ndjson.Place) (queue, removed []string
 			queue = nil
 		case content != "":
 			queue = slices.DeleteFunc(queue, func(queued string) bool { return queued == content.Str() })
-		case len(queue) > 0:
-			if name == "remove" {
-				removed = append(removed, queue[0])
-			}
+		case len(queue) == 0:
+		case name == "remove":
+			i := nextRemoved(queue)
+			removed = append(removed, queue[i])
+			queue = slices.Delete(queue, i, i+1)
+		default:
 			queue = queue[1:]
 		}
 	}

@@ -107,7 +107,7 @@ func tokens(usage jsonv.Value) event.Tokens {
 // A fork of that thread has none of the abandoned turns.
 func decodeRevert(r *store.Record, segment *ndjson.Segment) {
 	if file, _ := parseRolloutName(path.Split(segment.Path)); file.id != file.thread && r.Span.From.Offset == 0 && !segment.Inherited {
-		r.Add(event.Event{Kind: event.Notice, Topic: event.Rewind, Title: "Rewound", Detail: "back to an earlier prompt; the turns above from it on are abandoned"})
+		r.Add(event.Event{Kind: event.Notice, Topic: event.Rewind, Title: "Rewound", Detail: "abandons the last turns above"})
 	}
 }
 

@@ -150,7 +150,9 @@ func describeCommand(e *event.Event, input jsonv.Value) {
 		case "command", "cmd":
 			e.Subject = Command(value)
 		case "description":
-			e.Detail = value.Text()
+			if e.Detail = value.Text(); e.Detail != "" && !strings.ContainsAny(string(e.Detail), `*\`) {
+				e.Detail = "*" + e.Detail + "*" // set apart from what the agent says to the user
+			}
 		}
 	}
 }

@@ -1,0 +1,148 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"acpfs/internal/synth"
+)
+
+// rare is in one tool output of each store that is searched.
+const rare = "xylophone_overflow"
+
+// Session ids, so that cases can name their files.
+const (
+	id  = "00000000-0000-4000-8000-000000000001"
+	run = "wf_bench"
+)
+
+const megabyte = 1_000_000
+
+// generators write each store into a directory. scale multiplies its size.
+var generators = map[string]func(dir string, s *synth.Source, scale int64){
+	"claude-1M":   func(dir string, s *synth.Source, _ int64) { claude(dir, s, megabyte) },
+	"claude-270M": func(dir string, s *synth.Source, scale int64) { claude(dir, s, 270*megabyte*scale) },
+	"claude-1G":   func(dir string, s *synth.Source, scale int64) { claude(dir, s, 1000*megabyte*scale) },
+	"claude-2000": manySessions,
+	"claude-jobs": jobs,
+	"claude-run":  workflow,
+
+	"acpmux-1M":  func(dir string, s *synth.Source, _ int64) { chat(dir, s, 50) },
+	"acpmux-60M": func(dir string, s *synth.Source, scale int64) { chat(dir, s, 3000*scale) },
+	"acpmux-1G":  func(dir string, s *synth.Source, scale int64) { chat(dir, s, 50000*scale) },
+	"acpmux-archive": func(dir string, s *synth.Source, scale int64) {
+		synth.Archive(chat(dir, s, 50000*scale))
+	},
+	"acpmux-resent": resent,
+
+	"codex-270M": codex,
+	"codex-2000": manyThreads,
+}
+
+// generate writes a store unless an earlier run has, and returns its directory.
+func generate(root, name string, scale int64) (string, error) {
+	dir := filepath.Join(root, fmt.Sprintf("%s-x%d", name, scale))
+	if _, err := os.Stat(dir + ".done"); err == nil {
+		return dir, nil
+	}
+	fmt.Fprintln(os.Stderr, "generating", name)
+	if err := os.RemoveAll(dir); err != nil {
+		return "", err
+	}
+	generators[name](dir, synth.New(1), scale)
+	return dir, os.WriteFile(dir+".done", nil, 0o600)
+}
+
+func claude(dir string, s *synth.Source, bytes int64) {
+	c := s.Claude(dir, "/srv/almanac", id)
+	defer c.Close()
+	for planted := false; c.Size < bytes; c.Turn(4000) {
+		if !planted && c.Size > bytes/3 {
+			c.Bash("make tune", "panic: "+rare, 2)
+			planted = true
+		}
+	}
+}
+
+func manySessions(dir string, s *synth.Source, scale int64) {
+	for i := range 2000 * scale {
+		session := s.UUID()
+		if i == 700 {
+			session = id
+		}
+		c := s.Claude(dir, fmt.Sprintf("/srv/project%d", i%40), session)
+		for c.Size < 35_000 {
+			c.Turn(1500)
+		}
+		if i == 700 {
+			c.Bash("make tune", "panic: "+rare, 2)
+		}
+		c.Close()
+	}
+}
+
+func jobs(dir string, s *synth.Source, scale int64) {
+	c := s.Claude(dir, "/srv/almanac", id)
+	defer c.Close()
+	for i := range 56_000 * scale {
+		task := fmt.Sprintf("b%08d", i)
+		output := filepath.Join(dir, "tasks", task+".output")
+		c.Background(task, "make job N="+task, output)
+		c.Ended(task, "Job "+task, output, int(i%7)/6)
+		synth.WriteFile(output, "done\n")
+	}
+}
+
+func workflow(dir string, s *synth.Source, scale int64) {
+	c := s.Claude(dir, "/srv/almanac", id)
+	defer c.Close()
+	c.Turn(1000)
+	for i := range 1000 * scale {
+		agent := c.Agent(run, fmt.Sprintf("a%04d", i), fmt.Sprintf(`{"description":"scan %d","workflowPhase":"Scan"}`, i))
+		for range 6 {
+			agent.Turn(4000)
+		}
+		agent.Close()
+	}
+}
+
+func chat(dir string, s *synth.Source, turns int64) string {
+	m := s.Mux(dir, id, 8<<20, "")
+	for i := range turns {
+		if m.Turn(4000); i == turns/3 {
+			m.Say("It ends in "+rare+".", 7)
+			m.EndTurn()
+		}
+	}
+	m.Close()
+	return m.Dir
+}
+
+func resent(dir string, s *synth.Source, scale int64) {
+	m := s.Mux(dir, id, 8<<20, "")
+	for range 200 * scale {
+		m.ResendingTurn(m.Words(60), 400, 34_000)
+	}
+	m.Close()
+}
+
+func codex(dir string, s *synth.Source, scale int64) {
+	c := s.Codex(dir, "/srv/almanac", 0, "")
+	defer c.Close()
+	for c.Size < 270*megabyte*scale {
+		c.Turn(4000)
+	}
+	c.Exec("make tune", "panic: "+rare, 2)
+}
+
+func manyThreads(dir string, s *synth.Source, scale int64) {
+	for i := range 2000 * scale {
+		s.Now = s.Now.AddDate(0, 0, int(i%8)/7)
+		c := s.Codex(dir, fmt.Sprintf("/srv/project%d", i%40), 0, "")
+		for c.Size < 35_000 {
+			c.Turn(1500)
+		}
+		c.Close()
+	}
+}
