@@ -108,8 +108,10 @@ func (r *runner) measure(c benchCase) (took time.Duration, peak uint64, err erro
 		return 0, 0, err
 	}
 	defer func() {
-		err = errors.Join(err, server.Process.Signal(syscall.SIGTERM), server.Wait())
-		peak = peakOf(server.ProcessState)
+		status, statusErr := os.ReadFile(fmt.Sprintf("/proc/%d/status", server.Process.Pid))
+		_, line, _ := strings.Cut(string(status), "VmHWM:")
+		_, scanErr := fmt.Sscan(line, &peak)
+		peak, err = peak<<10, errors.Join(err, statusErr, scanErr, server.Process.Signal(syscall.SIGTERM), server.Wait())
 	}()
 	for _, err := os.Stat(r.mountpoint + "/README.md"); err != nil; _, err = os.Stat(r.mountpoint + "/README.md") {
 		if time.Sleep(200 * time.Microsecond); time.Since(start) > 10*time.Second {

@@ -37,8 +37,11 @@ type draft interface {
 	fits() bool
 	// mayFit reports whether they could, once older records have been added.
 	mayFit() bool
-	// render returns the page, if the draft went backward and was told to keep its records.
-	render(r Range, older iter.Seq2[*store.Record, error]) ([]byte, error)
+	// The rest is for a draft that went backward and was told to keep its records.
+
+	// retract gives up the records below a position, and reports whether it could.
+	retract(first event.Position) bool
+	render(r Range, older iter.Seq2[*store.Record, error]) (Rendered, error)
 }
 
 func (b Book) newDraft(direction ndjson.Direction, keep bool) draft {
@@ -70,11 +73,13 @@ func (b Book) Resolve(cursor Cursor, position event.Position) (Page, error) {
 		cursor, position = Before, store.Newest
 	}
 	return cache.Load(cache.Tables, key{b.Key(), b.View.Version, b.Options, cursor, position}, func() (Page, int, error) {
+		defer b.View.Hold()()
 		records, direction := b.Before(position), ndjson.Backward
 		if cursor == After {
 			records, direction = b.From(position+1), ndjson.Forward
 		}
-		f := b.newFiller(direction)
+		// Whoever follows a cursor is about to read its page, so the records are kept for that.
+		f := &filler{draft: b.newDraft(direction, direction == ndjson.Backward)}
 		for record, err := range records {
 			if err != nil && (f.page.First == 0 || !ndjson.IsUnreadable(err)) {
 				return Page{}, 0, err
@@ -82,6 +87,9 @@ func (b Book) Resolve(cursor Cursor, position event.Position) (Page, error) {
 			if err != nil || !f.add(record) {
 				break
 			}
+		}
+		if direction == ndjson.Backward && f.page.First != 0 && f.draft.retract(f.page.First) {
+			_, _ = b.render(f.page.Range, func() (draft, error) { return f.draft, nil }) // the read meets any error again
 		}
 		return f.page, 8 * len(f.page.Partial), nil
 	})
@@ -102,14 +110,21 @@ type pageKey struct {
 // Render returns the page of a range. It fails with fs.ErrNotExist if the range ends
 // past the last record, and with ErrTooLarge.
 func (b Book) Render(r Range) (Rendered, error) {
-	return cache.Load(cache.Rendered, pageKey{b.Key(), b.Options, r}, func() (page Rendered, _ int, _ error) {
+	return b.render(r, func() (draft, error) {
 		d := b.newDraft(ndjson.Backward, true)
-		modified, err := b.fill(d, r, func(older iter.Seq2[*store.Record, error]) (err error) {
-			page.Bytes, err = d.render(r, older)
-			return err
-		})
-		if page.Modified = modified; err == nil {
-			cache.Tables.Put(pageKey{b.Key(), b.Options, r}, Size{int64(len(page.Bytes)), modified}, 0)
+		return d, b.fill(d, r)
+	})
+}
+
+func (b Book) render(r Range, filled func() (draft, error)) (Rendered, error) {
+	return cache.Load(cache.Rendered, pageKey{b.Key(), b.Options, r}, func() (page Rendered, _ int, _ error) {
+		defer b.View.Hold()()
+		d, err := filled()
+		if err == nil {
+			page, err = d.render(r, b.Before(r.First))
+		}
+		if err == nil {
+			cache.Tables.Put(pageKey{b.Key(), b.Options, r}, Size{int64(len(page.Bytes)), page.Modified}, 0)
 		}
 		return page, cap(page.Bytes), err
 	})
@@ -126,36 +141,31 @@ func (b Book) KnownSize(r Range) (Size, bool) {
 	return cache.Peek[Size](cache.Tables, pageKey{b.Key(), b.Options, r})
 }
 
-// fill adds a range to a draft, then calls finish with the records before the range.
-func (b Book) fill(d draft, r Range, finish func(older iter.Seq2[*store.Record, error]) error) (newest event.Time, _ error) {
+// fill adds a range to a backward draft.
+func (b Book) fill(d draft, r Range) error {
 	ended := false // some record is at or past the end of the range
-	for record, err := range b.Before(r.Last + 1) {
+	for record, err := range b.Between(r.First, r.Last+1, store.Scan{Direction: ndjson.Backward}) {
 		if err != nil {
-			return 0, err
+			return err
 		}
-		if ended = ended || record.Position == r.Last; record.Position < r.First {
-			break
-		}
-		if d.add(record); !d.mayFit() {
-			break
-		}
-		if newest = max(newest, record.At); record.Position == r.First {
+		ended = ended || record.Position == r.Last
+		if d.add(record); !d.mayFit() || record.Position == r.First {
 			break
 		}
 	}
 	if !ended {
 		for _, err := range b.From(r.Last) {
 			if ended = true; err != nil && !ndjson.IsUnreadable(err) {
-				return 0, err
+				return err
 			}
 			break
 		}
 	}
 	switch {
 	case !ended:
-		return 0, fs.ErrNotExist
+		return fs.ErrNotExist
 	case !d.fits():
-		return 0, ErrTooLarge
+		return ErrTooLarge
 	}
-	return newest, finish(b.Before(r.First))
+	return nil
 }

@@ -1,6 +1,7 @@
 package pages
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"slices"
@@ -20,7 +21,15 @@ type eventsDraft struct {
 	lines         jsonv.Builder
 
 	keep bool
-	kept [][]byte // each record's lines, newest first
+	kept []keptLines // newest first
+	// lastDropper is the oldest record that has made a provisional one go.
+	lastDropper event.Position
+}
+
+type keptLines struct {
+	lines    []byte
+	position event.Position
+	at       event.Time
 }
 
 func newEventsDraft(options Options, keep bool) *eventsDraft {
@@ -53,12 +62,12 @@ func (d *eventsDraft) add(record *store.Record) (shown, partial bool) {
 	} else if dropped, ok := d.folder.commit(step, len(d.kept), len(lines)); ok {
 		d.size, d.records = d.size-dropped.size, d.records-1
 		if d.keep {
-			d.kept[dropped.index] = nil
+			d.kept[dropped.index].lines, d.lastDropper = nil, record.Position
 		}
 	}
 	d.size, d.records = d.size+len(lines), d.records+1
 	if d.keep {
-		d.kept = append(d.kept, slices.Clone(lines))
+		d.kept = append(d.kept, keptLines{slices.Clone(lines), record.Position, record.At})
 	}
 	return true, partial
 }
@@ -81,15 +90,7 @@ func (d *eventsDraft) write(record *store.Record, line jsonv.Value, native bool)
 	if native {
 		d.lines.Bytes, kind = append(append(d.lines.Bytes, line...), '\n'), record.Native.Kind
 	}
-	lines, ok := jsonv.Strict(d.lines.Bytes)
-	if !ok {
-		d.lines.Bytes = d.lines.Bytes[:0]
-		damage := event.Event{Kind: event.Notice, Topic: event.Damage, Title: "Damaged",
-			Detail: jsonv.Text(fmt.Sprintf("a string in this record is not valid JSON: records/%d.json", record.Position))}
-		translate(&d.lines, &record.Record, &damage, jsonv.Text(event.Damage))
-		lines = d.lines.Bytes
-	}
-	return lines, kind
+	return jsonv.Strict(d.lines.Bytes), kind
 }
 
 // stub keeps a record's envelope, and what ties it to its call.
@@ -111,11 +112,19 @@ func (d *eventsDraft) stub(record *store.Record, kind jsonv.Text, native bool) [
 			b.Optional("status", jsonv.Escape(jsonv.Text(record.Events[i].Status).Head(longestID).Plain()))
 		}
 	})
-	lines, _ := jsonv.Strict(b.Bytes)
-	return lines
+	return jsonv.Strict(b.Bytes)
 }
 
-func (d *eventsDraft) render(Range, iter.Seq2[*store.Record, error]) ([]byte, error) {
-	slices.Reverse(d.kept)
-	return slices.Concat(d.kept...), nil
+// retract cannot bring back what an older record has made go.
+func (d *eventsDraft) retract(first event.Position) bool {
+	d.kept = slices.DeleteFunc(d.kept, func(k keptLines) bool { return k.position < first })
+	return d.lastDropper == 0 || d.lastDropper >= first
+}
+
+func (d *eventsDraft) render(Range, iter.Seq2[*store.Record, error]) (page Rendered, _ error) {
+	page.Bytes = make([]byte, 0, min(d.size, d.options.Bytes))
+	for _, k := range slices.Backward(d.kept) {
+		page.Bytes, page.Modified = append(page.Bytes, k.lines...), cmp.Or(k.at, page.Modified)
+	}
+	return page, nil
 }

@@ -25,7 +25,7 @@ type markdownDraft struct {
 	calls         map[event.CallKey]callCost
 
 	keep    bool
-	kept    []markdown.Item // newest first
+	kept    []*markdown.Item // newest first
 	scratch []markdown.Item
 	costs   []markdown.Cost
 }
@@ -70,8 +70,7 @@ func (d *markdownDraft) add(record *store.Record) (shown, partial bool) {
 		it := &items[i]
 		visible := d.layout.Shows(&it.Event)
 		if d.charge(it, &d.costs[i], visible) && d.keep {
-			d.layout.Detach(it)
-			d.kept = append(d.kept, *it)
+			d.kept = append(d.kept, d.layout.Keep(it))
 		}
 		shown, partial = shown || visible, partial || it.TooLarge > 0 || it.Persisted != "" && visible
 	}
@@ -166,13 +165,19 @@ func (d *markdownDraft) fold(older iter.Seq2[*store.Record, error]) (f *markdown
 	return f, anyOlder, err
 }
 
-func (d *markdownDraft) render(r Range, older iter.Seq2[*store.Record, error]) ([]byte, error) {
+// retract is simple because older items never change newer ones.
+func (d *markdownDraft) retract(first event.Position) bool {
+	d.kept = slices.DeleteFunc(d.kept, func(it *markdown.Item) bool { return it.Position < first })
+	return true
+}
+
+func (d *markdownDraft) render(r Range, older iter.Seq2[*store.Record, error]) (Rendered, error) {
 	f, anyOlder, err := d.fold(older)
 	frame := markdown.Frame{Heading: d.book.Heading, First: r.First, Last: r.Last}
 	if anyOlder {
 		frame.Older = d.book.Options.beforeName(r.First)
 	}
-	return d.layout.Page(frame, f, d.size+d.book.Options.Bytes-d.room), err
+	return Rendered{d.layout.Page(frame, f, min(d.size, d.room)+d.book.Options.Bytes-d.room), f.Last}, err
 }
 
 // LookBack names the calls whose starts are older than f, and reports whether an older
@@ -198,12 +203,11 @@ func LookBack(layout markdown.Layout, f *markdown.Folded, older iter.Seq2[*store
 }
 
 // Outline returns a page's entry in outline.md.
-func (b Book) Outline(r Range) (entry []byte, _ error) {
+func (b Book) Outline(r Range) ([]byte, error) {
 	d := newMarkdownDraft(b, ndjson.Backward, true)
-	_, err := b.fill(d, r, func(older iter.Seq2[*store.Record, error]) error {
-		f, _, err := d.fold(older)
-		entry = d.layout.Outline(b.Options.FileName(r), f)
-		return err
-	})
-	return entry, err
+	if err := b.fill(d, r); err != nil {
+		return nil, err
+	}
+	f, _, err := d.fold(b.Before(r.First))
+	return d.layout.Outline(b.Options.FileName(r), f), err
 }

@@ -32,7 +32,11 @@ func Record(t *store.Transcript, position event.Position) (Rendered, error) {
 				record.Events[i].Owner = ""
 				Restore(t, &record.Events[i])
 			}
-			f := layout.Fold(markdown.AppendItems(nil, &record.Record))
+			var items []*markdown.Item
+			for _, it := range markdown.AppendItems(nil, &record.Record) {
+				items = append(items, &it)
+			}
+			f := layout.Fold(items)
 			_, err := LookBack(layout, f, t.Before(position))
 			page = Rendered{layout.Record(t.Heading, position, f), record.At}
 			return err

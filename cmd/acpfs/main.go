@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
@@ -31,7 +30,6 @@ func main() {
 		complain(err)
 		os.Exit(1)
 	}
-	runtime.KeepAlive(ballast)
 }
 
 // exitStatus ends the program with no further message.
@@ -40,17 +38,6 @@ type exitStatus int
 func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
 
 func complain(err error) { fmt.Fprintln(os.Stderr, "acpfs:", plaintext.Clean(err.Error())) }
-
-// ballast is never touched, so it takes no memory. It keeps the collector from running
-// every few megabytes while the heap is small.
-var ballast []byte
-
-func tuneRuntime() {
-	ballast = make([]byte, 12<<20)
-	// With a few more threads than cores, the system's scheduler lets a short request
-	// in at once, where Go's would leave it queued behind a whole pass.
-	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 2)
-}
 
 func newRootCommand() *cobra.Command {
 	var flags globalFlags

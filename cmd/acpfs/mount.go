@@ -49,6 +49,7 @@ func serve(a *app, args []string) error {
 	if err != nil {
 		return err
 	}
+	go warmUp()
 	_ = os.Chdir("/") // so that it keeps no other filesystem busy
 	if reportReady(nil); term.IsTerminal(int(os.Stderr.Fd())) {
 		fmt.Fprintf(os.Stderr, "Mounted at %s. Start with %[1]s/README.md; Ctrl-C unmounts.\n", mounted.Dir)

@@ -152,31 +152,31 @@ type Diff struct {
 	Created                 bool
 }
 
-// Detach returns a copy that shares no memory with the source line. It leaves out
-// Input, which may be far larger than anything that is shown of it.
-func (e *Event) Detach() Event {
-	c := *e
-	c.Input = ""
-	c.Images, c.Steps, c.Diffs = slices.Clone(c.Images), slices.Clone(c.Steps), slices.Clone(c.Diffs)
-	own(&c.ID, &c.Owner, &c.Title, &c.Subject, &c.Verb, &c.Detail, &c.Text, &c.ToolKind, &c.Body, &c.Path)
-	for i := range c.Images {
-		own(&c.Images[i].Type, &c.Images[i].Name)
+// Detach makes the event share no memory with the source line. It drops Input, which
+// may be far larger than anything that is shown of it.
+func (e *Event) Detach() {
+	e.Input = ""
+	e.Images, e.Steps, e.Diffs = slices.Clone(e.Images), slices.Clone(e.Steps), slices.Clone(e.Diffs)
+	own(&e.ID, &e.Owner, &e.Title, &e.Subject, &e.Verb, &e.Detail, &e.Text, &e.ToolKind, &e.Body, &e.Path)
+	for i := range e.Images {
+		own(&e.Images[i].Type, &e.Images[i].Name)
 	}
-	for i := range c.Steps {
-		own(&c.Steps[i].Text)
-		own(&c.Steps[i].Status)
+	for i := range e.Steps {
+		own(&e.Steps[i].Text)
+		own(&e.Steps[i].Status)
 	}
-	for i := range c.Diffs {
-		own(&c.Diffs[i].Path, &c.Diffs[i].Old, &c.Diffs[i].New, &c.Diffs[i].Unified)
+	for i := range e.Diffs {
+		own(&e.Diffs[i].Path, &e.Diffs[i].Old, &e.Diffs[i].New, &e.Diffs[i].Unified)
 	}
-	own(&c.Status)
-	own(&c.Style, &c.BodyStyle)
-	own(&c.Process, &c.Agent, &c.Persisted)
-	return c
+	own(&e.Status)
+	own(&e.Style, &e.BodyStyle)
+	own(&e.Process, &e.Agent, &e.Persisted)
 }
 
 func own[S ~string](fields ...*S) {
 	for _, field := range fields {
-		*field = S(strings.Clone(string(*field)))
+		if *field != "" {
+			*field = S(strings.Clone(string(*field)))
+		}
 	}
 }

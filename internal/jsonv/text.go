@@ -7,6 +7,7 @@ import (
 
 	"github.com/bytedance/sonic/encoder"
 	"github.com/bytedance/sonic/unquote"
+	sonicutf8 "github.com/bytedance/sonic/utf8"
 )
 
 // Text is a JSON string as it stands between its quotes. Texts can be measured,
@@ -28,6 +29,9 @@ func (t Text) Plain() string {
 	}
 	return plain
 }
+
+// ValidUTF8 is utf8.ValidString, many times faster on long texts that are not all ASCII.
+func ValidUTF8(s string) bool { return sonicutf8.ValidateString(s) }
 
 // Value returns the text as a JSON string.
 func (t Text) Value() Value { return Value(`"` + t + `"`) }

@@ -20,15 +20,13 @@ type Value string
 // Null is JSON's null.
 const Null Value = "null"
 
-const space = " \t\r\n"
-
 // Prefix returns the well-formed value that s starts with, or "" if there is none.
 // Values nested more than 4,096 deep are not well-formed.
 func Prefix(s string) Value { return first(s, true) }
 
 // Object returns s as a value if it holds exactly one JSON object.
 func Object(s string) (Value, bool) {
-	s = strings.Trim(strings.TrimPrefix(s, "\uFEFF"), space)
+	s = strings.TrimSpace(strings.TrimPrefix(s, "\uFEFF"))
 	if !Value(s).IsObject() || len(Prefix(s)) != len(s) {
 		return "", false
 	}
@@ -85,8 +83,8 @@ func (v Value) Number() (int64, bool) {
 	if v == "" || v[0] != '-' && (v[0] < '0' || v[0] > '9') {
 		return 0, false
 	}
-	if n, err := strconv.ParseInt(string(v), 10, 64); err == nil {
-		return n, true
+	if n, err := strconv.Atoi(string(v)); err == nil {
+		return int64(n), true
 	}
 	f, err := strconv.ParseFloat(string(v), 64)
 	if err != nil || f < -1<<62 || f > 1<<62 {

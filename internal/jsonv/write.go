@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 )
 
 // Builder appends JSON to a buffer from pieces that are JSON already. Keys are
@@ -127,19 +126,4 @@ func (b *Builder) Document() []byte {
 	var out bytes.Buffer
 	_ = json.Indent(&out, b.Bytes, "", "  ") // a Builder's bytes are JSON
 	return append(out.Bytes(), '\n')
-}
-
-// Strict returns JSON Lines that every reader accepts, with U+FFFD for bytes
-// that are not UTF-8. It fails where Prefix is lenient: on a raw control character
-// or an unknown escape inside a string.
-func Strict(lines []byte) ([]byte, bool) {
-	if !utf8.Valid(lines) {
-		lines = bytes.ToValidUTF8(lines, []byte("\uFFFD"))
-	}
-	for line := range bytes.Lines(lines) {
-		if !json.Valid(line) {
-			return lines, false
-		}
-	}
-	return lines, true
 }

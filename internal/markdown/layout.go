@@ -8,6 +8,7 @@
 package markdown
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -38,7 +39,9 @@ type Item struct {
 func AppendItems(items []Item, record *event.Record) []Item {
 	for i := range record.Events {
 		if record.Events[i].Owner == "" {
-			items = append(items, Item{Event: record.Events[i], Position: record.Position, At: record.At})
+			items = slices.Grow(items, 1)[:len(items)+1]
+			it := &items[len(items)-1] // filled in place, as an item is large
+			it.Event, it.Position, it.At, it.TooLarge = record.Events[i], record.Position, record.At, 0
 		}
 	}
 	return items
@@ -59,15 +62,17 @@ func (l Layout) Shows(e *event.Event) bool {
 	return !l.Chat || e.Kind != event.Thought && e.Kind != event.Plan
 }
 
-// Detach makes an item outlive its line, keeping only what the layout shows of it.
-func (l Layout) Detach(it *Item) {
+// Keep returns a copy of an item that outlives its line, with only what the layout shows.
+func (l Layout) Keep(it *Item) *Item {
+	kept := *it
 	switch isCall := it.Kind == event.Call || it.Kind == event.Update; {
 	case !l.Shows(&it.Event):
-		it.Event = event.Event{Kind: it.Kind, ID: it.ID, Streamed: it.Streamed, Resets: it.Resets}
+		kept.Event = event.Event{Kind: it.Kind, ID: it.ID, Streamed: it.Streamed, Resets: it.Resets}
 	case l.Chat && isCall:
-		it.Event = event.Event{Kind: it.Kind, ID: it.ID, Title: it.Title, Subject: it.Subject.Head(16 * spanLimit), Status: it.Status}
+		kept.Event = event.Event{Kind: it.Kind, ID: it.ID, Title: it.Title, Subject: it.Subject.Head(16 * spanLimit), Status: it.Status}
 	}
-	it.Event = it.Event.Detach()
+	kept.Detach()
+	return &kept
 }
 
 // last is the kind of block that was written last.

@@ -26,12 +26,11 @@ type Folded struct {
 }
 
 // Fold joins streamed chunks and gives each call its updates. Items are oldest first.
-func (l Layout) Fold(items []Item) *Folded {
+func (l Layout) Fold(items []*Item) *Folded {
 	f := &Folded{orphans: map[event.CallKey]*call{}, entries: make([]entry, 0, len(items))}
 	calls, reset := map[event.CallKey]*call{}, false
 	open, openFlow := -1, event.Passes
-	for i := range items {
-		it := &items[i]
+	for _, it := range items {
 		flow := it.Flow()
 		if flow != event.Passes && (flow != openFlow || it.TooLarge > 0 || it.Images != nil) {
 			open, openFlow = -1, event.Passes

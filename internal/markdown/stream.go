@@ -57,7 +57,7 @@ func (s *Stream) Add(record *event.Record) {
 			s.addToCall(it)
 		case it.Streamed:
 			if s.chunks = append(s.chunks, it.Text.Clone()); s.message == nil {
-				s.message = &Item{Event: it.Detach(), Position: it.Position, At: it.At}
+				s.message = s.Keep(it)
 			}
 		default:
 			s.block(it)
@@ -84,7 +84,7 @@ func (s *Stream) closeMessage() {
 
 func (s *Stream) addToCall(it *Item) {
 	if !it.Status.Ended() { // else it is written before its line is gone
-		it.Event = it.Detach()
+		it.Detach()
 	}
 	c := s.calls[it.CallKey()]
 	if c == nil || it.Kind == event.Call {

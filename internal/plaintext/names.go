@@ -31,10 +31,12 @@ func Name(title string, size int) string {
 	return strings.TrimRight(name.String(), ".-")
 }
 
+var separators = strings.NewReplacer("\t", "␉", "\n", "␊")
+
 // Cell returns s as a field of a TSV file that no spreadsheet takes for a formula
 // or for the start of a quoted field.
 func Cell(s string) string {
-	s = strings.TrimSpace(strings.NewReplacer("\t", "␉", "\n", "␊").Replace(Clean(s)))
+	s = strings.TrimSpace(separators.Replace(Clean(s)))
 	if s != "" && strings.IndexByte(`=+-@"`, s[0]) >= 0 {
 		return "'" + s
 	}

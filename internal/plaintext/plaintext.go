@@ -4,18 +4,18 @@
 package plaintext
 
 import (
-	"encoding/binary"
 	"strings"
 	"unicode/utf8"
-	"unsafe"
+
+	"acpfs/internal/jsonv"
 )
 
 // Clean returns s with only printable characters, tabs and line feeds.
 func Clean(s string) string {
-	at := nextUnsafe(s)
-	if at == len(s) {
+	if isClean(s) {
 		return s
 	}
+	at := nextUnsafe(s)
 	var out strings.Builder
 	out.Grow(len(s) + 16)
 	for at < len(s) {
@@ -31,6 +31,9 @@ func Clean(s string) string {
 
 // Growth bounds how many bytes Clean adds to s.
 func Growth(s string) int {
+	if isClean(s) {
+		return 0
+	}
 	growth := 0
 	for at := nextUnsafe(s); at < len(s); at = nextUnsafe(s) {
 		growth += len("\uFFFD") - 1
@@ -39,27 +42,35 @@ func Growth(s string) int {
 	return growth
 }
 
+// isClean answers for nearly all text without decoding it.
+func isClean(s string) bool {
+	const short = 64
+	if len(s) < short {
+		return nextUnsafe(s) == len(s)
+	}
+	if jsonv.HasControls(s, true) || strings.IndexByte(s, 0x7f) >= 0 || !jsonv.ValidUTF8(s) {
+		return false
+	}
+	for at := strings.IndexByte(s, 0xc2); at >= 0; at = strings.IndexByte(s, 0xc2) {
+		if s = s[at+1:]; s[0] < 0xa0 { // a C1 control
+			return false
+		}
+	}
+	return true
+}
+
 // nextUnsafe returns the offset of the first byte that Clean changes, or len(s).
 func nextUnsafe(s string) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	data := unsafe.Slice(unsafe.StringData(s), len(s))
-	for at := 0; at < len(data); {
-		// Eight bytes at a time while all are printable ASCII, tabs or line feeds.
-		for ; at+8 <= len(data); at += 8 {
-			word := binary.LittleEndian.Uint64(data[at:])
-			printable := word + 0x60*ones
-			tabOrFeed := (word + (0x80-'\t')*ones) &^ (word + (0x80-'\n'-1)*ones)
-			if (word|(word+ones)|^(printable|tabOrFeed))&highs != 0 {
-				break
-			}
+	for at := 0; at < len(s); {
+		if c := s[at]; c >= ' ' && c < 0x7f || c == '\n' || c == '\t' {
+			at++
+			continue
 		}
-		for stop := min(at+8, len(data)); at < stop; {
-			r, size := utf8.DecodeRuneInString(s[at:])
-			if r < ' ' && r != '\n' && r != '\t' || r >= 0x7f && r < 0xa0 || r == utf8.RuneError && size == 1 {
-				return at
-			}
-			at += size
+		r, size := utf8.DecodeRuneInString(s[at:])
+		if r < 0xa0 || r == utf8.RuneError && size == 1 {
+			return at
 		}
+		at += size
 	}
 	return len(s)
 }

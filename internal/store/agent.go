@@ -52,6 +52,7 @@ func PickAgent(agents []Agent, id string, err error) (Agent, error) {
 // DescribeAgent reads what the two ends of an agent's log say: its task as a label,
 // its times, and what stateOf makes of its last record that has events.
 func DescribeAgent(t *Transcript, stateOf func(last *Record) string) (info AgentInfo, _ error) {
+	defer t.View.Hold()()
 	for record, err := range t.End(ndjson.Forward) {
 		if err != nil {
 			return info, err

@@ -19,7 +19,7 @@ const endBytes = 1 << 20
 func (t *Transcript) End(direction ndjson.Direction) iter.Seq2[*Record, error] {
 	return func(yield func(*Record, error) bool) {
 		var read int64
-		for record, err := range t.Records(Scan{Span: t.All(), Direction: direction}) {
+		for record, err := range t.Records(Scan{Span: t.All(), Direction: direction, Want: WantEnds}) {
 			if !yield(record, err) || err != nil {
 				return
 			}

@@ -20,7 +20,8 @@ type Decoder interface {
 	IsRecord(object jsonv.Value) bool
 	// Decode fills in a record whose Position and Line are set.
 	Decode(record *Record, context *Context)
-	// Hints returns words of which every line holds one if it says anything of want.
+	// Hints returns words of which every line holds one if it says anything of want,
+	// or nil if any line may.
 	Hints(want Want) []needle.Needle
 }
 
@@ -48,6 +49,8 @@ const (
 	WantAgents
 	WantUsage
 	WantTitles
+	// WantEnds is for describing a log by its ends: every line, but no look-back.
+	WantEnds
 	// WantJoined is for a search: it wants the events whose text on a page is more
 	// than their own line holds.
 	WantJoined
@@ -121,41 +124,37 @@ func (t *Transcript) clamp(place ndjson.Place) ndjson.Place {
 	return place
 }
 
+// Newest is a position above every record's.
+const Newest = event.Position(math.MaxInt64)
+
 // Before yields the records below position, newest first.
 func (t *Transcript) Before(position event.Position) iter.Seq2[*Record, error] {
-	return t.beyond(position, Scan{Direction: ndjson.Backward})
+	return t.Between(1, position, Scan{Direction: ndjson.Backward})
 }
 
 // From yields the records from position on, oldest first.
 func (t *Transcript) From(position event.Position) iter.Seq2[*Record, error] {
-	return t.beyond(position, Scan{})
+	return t.Between(position, Newest, Scan{})
 }
 
-// Newest is a position above every record's.
-const Newest = event.Position(math.MaxInt64)
-
-func (t *Transcript) beyond(position event.Position, scan Scan) iter.Seq2[*Record, error] {
+// Between scans the records from one position up to but not including another.
+func (t *Transcript) Between(from, to event.Position, scan Scan) iter.Seq2[*Record, error] {
 	return func(yield func(*Record, error) bool) {
-		scan.Span = t.All()
-		if position > 1 && position < Newest {
-			between, err := t.Locate(position)
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			if scan.Direction == ndjson.Backward {
-				scan.Span.To = between.To
-			} else {
-				scan.Span.From = between.From
-			}
-		} else if (position == Newest) != (scan.Direction == ndjson.Backward) {
+		start, end := t.All(), t.All()
+		var err error
+		if from > 1 {
+			start, err = t.Locate(from)
+		}
+		if to < Newest && err == nil {
+			end, err = t.Locate(to)
+		}
+		if err != nil {
+			yield(nil, err)
 			return
 		}
+		scan.Span = ndjson.Span{From: start.From, To: end.To}
 		for record, err := range t.Records(scan) {
-			if err == nil && (record.Position < position) != (scan.Direction == ndjson.Backward) {
-				continue
-			}
-			if !yield(record, err) {
+			if (err != nil || from <= record.Position && record.Position < to) && !yield(record, err) {
 				return
 			}
 		}
@@ -164,14 +163,11 @@ func (t *Transcript) beyond(position event.Position, scan Scan) iter.Seq2[*Recor
 
 // At calls use with the record at position. With whole, a long line is not abridged.
 func (t *Transcript) At(position event.Position, whole bool, use func(*Record) error) error {
-	for record, err := range t.beyond(position, Scan{Whole: whole}) {
+	for record, err := range t.Between(position, position+1, Scan{Whole: whole}) {
 		if err != nil {
 			return err
 		}
-		if record.Position == position {
-			return use(record)
-		}
-		break
+		return use(record)
 	}
 	return fs.ErrNotExist
 }

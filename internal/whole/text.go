@@ -23,7 +23,7 @@ type part struct {
 // renderer appends a part to out.
 type renderer func(out []byte, t *store.Transcript, p part) ([]byte, error)
 
-var scratch = sync.Pool{New: func() any { return new([]byte) }}
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // spanned returns the file that is title followed by each span as render writes it.
 func spanned(t *store.Transcript, name string, title []byte, render renderer) (*File, error) {
@@ -64,10 +64,10 @@ func measure(t *store.Transcript, p part, render renderer) (int64, error) {
 		}
 		return int64(len(bytes)), err
 	}
-	buffer := scratch.Get().(*[]byte)
+	buffer := buffers.Get().(*[]byte)
 	bytes, err := render((*buffer)[:0], t, p)
 	if *buffer = bytes; cap(bytes) <= 2*store.SpanBytes {
-		scratch.Put(buffer)
+		buffers.Put(buffer)
 	}
 	return int64(len(bytes)), err
 }
@@ -115,15 +115,15 @@ func Transcript(t *store.Transcript) (*File, error) {
 func Chat(t *store.Transcript) (*File, error) {
 	return spanned(t, "chat", markdown.Title(t.Heading), func(out []byte, t *store.Transcript, p part) ([]byte, error) {
 		layout := markdown.Layout{Dir: t.Dir, Chat: true}
-		var items []markdown.Item
+		var items []*markdown.Item
+		var scratch []markdown.Item
 		for record, err := range t.Records(store.Scan{Span: p.span, Whole: true}) {
 			if err != nil {
 				return nil, err
 			}
-			kept := len(items)
-			items = markdown.AppendItems(items, &record.Record)
-			for i := kept; i < len(items); i++ {
-				layout.Detach(&items[i])
+			scratch = markdown.AppendItems(scratch[:0], &record.Record)
+			for i := range scratch {
+				items = append(items, layout.Keep(&scratch[i]))
 			}
 		}
 		folded := layout.Fold(items)

@@ -78,7 +78,7 @@ var hints = map[store.Want][]needle.Needle{
 	store.WantProcesses: store.Needles("ackground", "<status>", "Successfully "),
 	store.WantAgents:    nil, // any line may be a sidechain's
 	store.WantUsage:     store.Needles("output_tokens", "totalCostUSD"),
-	store.WantTitles:    {titleLine},
+	store.WantTitles:    {titleLine, boundaryLine},
 	store.WantJoined:    store.Needles(persistedTag),
 }
 

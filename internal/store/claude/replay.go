@@ -2,14 +2,17 @@ package claude
 
 import (
 	"hash/maphash"
+	"slices"
 	"strings"
 	"sync"
+	"unsafe"
 
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
 	"acpfs/internal/ndjson"
 	"acpfs/internal/needle"
 	"acpfs/internal/store"
+	"acpfs/internal/store/tool"
 )
 
 // After a compaction the client sometimes appends old lines again, with their old
@@ -24,7 +27,7 @@ const stretchBytes = 256 << 10
 
 // isReplay reports whether a line only repeats an earlier one.
 func isReplay(r *store.Record, l *line, c *store.Context) bool {
-	if l.uuid == "" || r.At == 0 {
+	if l.uuid == "" || r.At == 0 || c.Want == store.WantEnds || c.Want == store.WantTitles {
 		return false
 	}
 	offset := r.Span.From.Offset
@@ -63,9 +66,9 @@ func compactionsNear(view *ndjson.View, stretch int64) (found []*compaction) {
 	return found
 }
 
-// remember keeps a fact about a stretch: for the epoch if the log has grown past the
-// stretch, and else until the log grows.
-func remember[V any](view *ndjson.View, fact string, stretch int64, find func(ndjson.Span) V) (value V) {
+// remember keeps a fact about the bytes of a stretch: for the epoch if the log has grown
+// past the stretch, and else until the log grows.
+func remember[V any](view *ndjson.View, fact string, stretch int64, find func(from, limit int64) (V, error)) V {
 	type key struct {
 		fact    string
 		stretch int64
@@ -74,61 +77,72 @@ func remember[V any](view *ndjson.View, fact string, stretch int64, find func(nd
 		value V
 		limit int64
 	}
-	end, err := view.End()
+	end, _ := view.End()
 	limit := min((stretch+1)*stretchBytes, end.Offset)
 	if memo, found := view.Memo.Load(key{fact, stretch}); found && memo.(known).limit >= limit {
 		return memo.(known).value
 	}
-	var from ndjson.Place
-	if err == nil {
-		from, err = view.NextLineStart(ndjson.Place{Offset: stretch * stretchBytes}, limit)
-	}
+	value, err := find(stretch*stretchBytes, limit)
 	if err == nil { // else the scan that asks meets the same error
-		if from.Offset < limit {
-			value = find(ndjson.Span{From: from, To: ndjson.Place{Offset: limit}})
-		}
 		view.Memo.Store(key{fact, stretch}, known{value, limit})
 	}
 	return value
 }
 
-// clockAt returns the first time in a stretch, or 0.
+var timestampKey = needle.New(`"timestamp"`, false)
+
+// clockAt returns the first time in a stretch, or 0. It is a sample, so no line is parsed.
 func clockAt(view *ndjson.View, stretch int64) event.Time {
-	return remember(view, "clock", stretch, func(span ndjson.Span) event.Time {
-		for line := range view.Lines(span, ndjson.Forward) {
-			object, _ := jsonv.Object(line.Text)
-			if at := event.ParseTime(object.Get("timestamp").Text()); at != 0 {
-				return at
+	return remember(view, "clock", stretch, func(from, limit int64) (event.Time, error) {
+		const overlap = 64
+		buffer := samples.Get().(*sample)
+		defer samples.Put(buffer)
+		for ; limit-from > overlap; from += int64(len(buffer)) - overlap {
+			data := buffer[:min(int64(len(buffer)), limit-from)]
+			if _, err := view.Segments[0].ReadAt(data, from); err != nil {
+				return 0, err
+			}
+			if at := timestampKey.Index(unsafe.String(&data[0], len(data))); at >= 0 && at+overlap <= len(data) {
+				return event.ParseTime(jsonv.Text(tool.Between(string(data[at+len(`"timestamp"`):at+overlap]), `"`, `"`))), nil
 			}
 		}
-		return 0
+		return 0, nil
 	})
 }
 
-var boundaryLine = needle.New("compact_boundary", false)
+type sample [4 << 10]byte
+
+var samples = sync.Pool{New: func() any { return new(sample) }}
+
+// boundaryLine is a key with a capital letter, which a search finds far sooner than the subtype.
+var boundaryLine = needle.New("compactMetadata", false)
 
 // compactionsIn returns those whose lines start in a stretch, newest first.
 func compactionsIn(view *ndjson.View, stretch int64) []*compaction {
-	return remember(view, "compactions", stretch, func(span ndjson.Span) (found []*compaction) {
-		const boundaryLineBytes = 16 << 10
-		limit := span.To.Offset
-		span.To.Offset += boundaryLineBytes
-		for block := range view.Blocks(span, ndjson.Forward, ndjson.MaxLine) {
+	return remember(view, "compactions", stretch, func(from, limit int64) (found []*compaction, _ error) {
+		const boundaryLineBytes = 32 << 10
+		// Starting a byte early, the first line is empty or else another stretch's.
+		span := ndjson.Span{From: ndjson.Place{Offset: max(from-1, 0)}, To: ndjson.Place{Offset: limit + boundaryLineBytes}}
+		for block, err := range view.Blocks(span, ndjson.Forward, ndjson.MaxLine) {
+			if err != nil || block.Place.Offset >= limit {
+				return found, err
+			}
 			if !boundaryLine.In(block.Text) {
 				continue
 			}
 			for _, candidate := range block.AppendLines(nil) {
-				if candidate.Span.From.Offset >= limit || !boundaryLine.In(candidate.Text) {
+				start := candidate.Span.From
+				if start.Offset < from || start.Offset >= limit || !boundaryLine.In(candidate.Text) {
 					continue
 				}
 				var l line
 				object, _ := jsonv.Object(candidate.Text)
 				if l.parse(object); l.subtype == "compact_boundary" {
-					found = append([]*compaction{newCompaction(candidate.Span.From, event.ParseTime(l.timestamp))}, found...)
+					found = slices.Insert(found, 0, newCompaction(start, event.ParseTime(l.timestamp)))
 				}
 			}
 		}
-		return found
+		return found, nil
 	})
 }
 

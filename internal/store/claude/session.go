@@ -74,11 +74,12 @@ func (s *session) readEnds() (ends, *store.Transcript, error) {
 		return ends{}, nil, err
 	}
 	found, err := s.ends.Get(t.View.Version, func() (found ends, err error) {
+		defer t.View.Hold()()
 		if err = found.readHead(t, s.id); err == nil {
 			err = found.readTail(t)
 		}
 		if err == nil {
-			err = s.readTitles(t)
+			err = s.readTitles(t, &found)
 		}
 		return found, err
 	})
@@ -164,9 +165,9 @@ func (e *ends) readTail(t *store.Transcript) error {
 // its title lines so that they stay this near.
 const titleWindow = 64 << 10
 
-var titleLine = needle.New(`-title"`, false)
+var titleLine = needle.New(`Title"`, false) // customTitle or aiTitle
 
-func (s *session) readTitles(t *store.Transcript) error {
+func (s *session) readTitles(t *store.Transcript, found *ends) error {
 	end, err := t.View.End()
 	if err != nil {
 		return err
@@ -175,10 +176,13 @@ func (s *session) readTitles(t *store.Transcript) error {
 	if err != nil {
 		return err
 	}
-	for _, err := range t.Records(store.Scan{Span: ndjson.Span{From: from, To: end}, Want: store.WantTitles}) {
-		if err != nil { // the decoder notes the titles that it passes
+	// The decoder notes the titles that it passes. Compactions come too, as the lines
+	// after one may be replays with old times.
+	for record, err := range t.Records(store.Scan{Span: ndjson.Span{From: from, To: end}, Want: store.WantTitles}) {
+		if err != nil {
 			return err
 		}
+		found.updated = max(found.updated, record.At)
 	}
 	if from.Offset > 0 { // else the log has been read whole, and the file would only repeat it
 		s.titles.note(t.View.Epoch, customTitle, 0, store.Sidecar(s.project.root, s.id+"/custom-title.json").Get("customTitle"))

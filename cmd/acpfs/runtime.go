@@ -1,0 +1,27 @@
+package main
+
+import (
+	"os"
+	"runtime"
+)
+
+// ballast is never touched, so it takes no memory. It keeps the collector from running
+// every few megabytes while the heap is small.
+var ballast []byte
+
+func tuneRuntime() {
+	ballast = make([]byte, 12<<20)
+	// With a few more threads than cores, the system's scheduler lets a short request
+	// in at once, where Go's would leave it queued behind a whole pass.
+	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 2)
+}
+
+// warmUp has the system hand over the memory that the first request will use, which
+// would otherwise spend more time on page faults than on its page.
+func warmUp() {
+	memory := make([]byte, 6<<20)
+	for i := 0; i < len(memory); i += os.Getpagesize() {
+		memory[i] = 1
+	}
+	runtime.GC()
+}
