@@ -125,14 +125,14 @@ func tolerate(s stretch, err error) error {
 	return err
 }
 
-func changesIn(s stretch) (changes []change, _ error) {
+func changesIn(s stretch) (changes []*change, _ error) {
 	for record, err := range s.transcript.Records(store.Scan{Span: s.span, Want: store.WantProcesses}) {
 		if err != nil {
 			return changes, tolerate(s, err)
 		}
 		for _, c := range record.Processes {
 			c.Subagent = cmp.Or(c.Subagent, s.agent)
-			changes = append(changes, change{c, s.log, record.At})
+			changes = append(changes, &change{c, s.log, record.At})
 		}
 	}
 	return changes, nil
@@ -140,18 +140,18 @@ func changesIn(s stretch) (changes []change, _ error) {
 
 // inOrder merges the logs' changes by time, keeping each log's own order. A command
 // may start in an agent's log and end in its parent's.
-func inOrder(stretches []stretch, found [][]change) (changes []*change) {
+func inOrder(stretches []stretch, found [][]*change) []*change {
 	var latest event.Time
 	for i := range found {
 		if i > 0 && stretches[i].agent != stretches[i-1].agent {
 			latest = 0
 		}
-		for j := range found[i] {
-			latest = max(latest, found[i][j].at)
-			found[i][j].at = latest
-			changes = append(changes, &found[i][j])
+		for _, c := range found[i] {
+			latest = max(latest, c.at)
+			c.at = latest
 		}
 	}
+	changes := slices.Concat(found...)
 	slices.SortStableFunc(changes, func(a, b *change) int { return cmp.Compare(a.at, b.at) })
 	return changes
 }

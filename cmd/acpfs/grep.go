@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"regexp"
 	"slices"
@@ -53,14 +52,19 @@ func (g *grepFlags) run(a *app, args []string) error {
 	if err != nil {
 		return err
 	}
-	sessions, err := g.choose(catalog.Unwrapped(a.catalog.Index()), since)
+	s := search.Search{Pattern: pattern, Since: since, FirstOnly: g.namesOnly,
+		Pages: pages.Options{Format: pages.Markdown, Bytes: int(a.config.Page.Bytes)}}
+	screen := s.Screen()
+	if g.project != "" {
+		screen = nil // a project's name depends on all the others
+	}
+	sessions, err := g.choose(catalog.Unwrapped(a.catalog.Select(screen)), since)
 	if err != nil {
 		return err
 	}
 	progress := startProgress(len(sessions))
 	defer progress.stop()
-	s := search.Search{Pattern: pattern, Since: since, FirstOnly: g.namesOnly, Progress: progress.step,
-		Pages: pages.Options{Format: pages.Markdown, Bytes: int(a.config.Page.Bytes)}}
+	s.Progress = progress.step
 	p := printer{bufio.NewWriter(stdout{}), pattern.Regexp, term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == ""}
 	var status, trouble error = exitStatus(1), nil
 	for file := range s.Run(sessions) {
@@ -83,8 +87,8 @@ func (g *grepFlags) choose(sessions []*catalog.Described, since event.Time) ([]*
 	if g.project != "" {
 		names := catalog.ProjectNames(sessions)
 		sessions = slices.DeleteFunc(sessions, func(s *catalog.Described) bool { return names[s.Info.Cwd] != g.project })
-		if known := slices.Compact(slices.Sorted(maps.Values(names))); len(sessions) == 0 {
-			return nil, fmt.Errorf("no project is named %q; `acpfs ls projects` lists all %d", g.project, len(known))
+		if len(sessions) == 0 {
+			return nil, fmt.Errorf("no project is named %q; `acpfs ls projects` lists them", g.project)
 		}
 	}
 	return slices.DeleteFunc(sessions, func(s *catalog.Described) bool { return s.Info.UpdatedAt < since }), nil

@@ -27,6 +27,17 @@ type Fresh[V any] struct {
 	doubts uint64
 }
 
+// Peek returns the value if it is fresh, and never loads.
+func (f *Fresh[V]) Peek() (value V, fresh bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.value, f.err == nil && !f.expired()
+}
+
+func (f *Fresh[V]) expired() bool {
+	return f.doubts != doubts.Load() || time.Since(f.loaded) > Lifetime
+}
+
 // Expire makes the next Get load again.
 func (f *Fresh[V]) Expire() {
 	f.mu.Lock()
@@ -38,7 +49,7 @@ func (f *Fresh[V]) Expire() {
 func (f *Fresh[V]) Get(load func(previous V) (V, error)) (V, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if now := doubts.Load(); f.doubts != now || time.Since(f.loaded) > Lifetime {
+	if now := doubts.Load(); f.expired() {
 		f.value, f.err = load(f.value)
 		f.loaded, f.doubts = time.Now(), now
 	}

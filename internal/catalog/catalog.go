@@ -157,26 +157,23 @@ func Describe(entry Entry) Described {
 
 // Index returns every session, newest first.
 func (c *Catalog) Index() []Described {
-	index, _ := c.index.Get(func([]Described) ([]Described, error) {
-		index := c.describe(c.sources)
-		wrapped := map[string]bool{}
-		for i := range index {
-			for _, id := range index[i].Info.Wraps {
-				wrapped[id] = true
-			}
-		}
-		for i := range index {
-			index[i].Wrapped = wrapped[index[i].ID()] && !index[i].Source.Kind.Wraps
-		}
-		slices.SortFunc(index, func(a, b Described) int {
-			return cmp.Or(cmp.Compare(b.Info.UpdatedAt, a.Info.UpdatedAt), strings.Compare(a.Name, b.Name))
-		})
-		return index, nil
+	index, _ := c.index.Get(func([]Described) ([]Described, error) { return c.Select(nil), nil })
+	return index
+}
+
+// Select is Index for the sessions that keep, which runs on all cores, does not rule out.
+func (c *Catalog) Select(keep func(Entry) bool) []Described {
+	index, wrapped := c.describe(c.sources, keep), c.Wrapped()
+	for i := range index {
+		_, index[i].Wrapped = slices.BinarySearch(wrapped, index[i].ID())
+	}
+	slices.SortFunc(index, func(a, b Described) int {
+		return cmp.Or(cmp.Compare(b.Info.UpdatedAt, a.Info.UpdatedAt), strings.Compare(a.Name, b.Name))
 	})
 	return index
 }
 
-// Wrapped returns the ids that some session says it repeats. It reads only the stores
+// Wrapped returns the ids that some session says it repeats, sorted. It reads only the stores
 // whose sessions can.
 func (c *Catalog) Wrapped() []string {
 	ids, _ := c.wrapped.Get(func([]string) (ids []string, _ error) {
@@ -185,7 +182,7 @@ func (c *Catalog) Wrapped() []string {
 			return nil, nil
 		}
 		own := map[string]bool{}
-		for _, session := range c.describe(wrapping) {
+		for _, session := range c.describe(wrapping, nil) {
 			ids, own[session.ID()] = append(ids, session.Info.Wraps...), true
 		}
 		slices.Sort(ids)
@@ -194,13 +191,17 @@ func (c *Catalog) Wrapped() []string {
 	return ids
 }
 
-func (c *Catalog) describe(sources []*Source) []Described {
+func (c *Catalog) describe(sources []*Source, keep func(Entry) bool) []Described {
 	entries := c.List()
 	return askAll(c, sources, func(source *Source, progress func()) ([]Described, error) {
 		own := slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return e.Source != source })
-		return parallel.Map(own, func(entry Entry) (Described, error) {
+		described, err := parallel.Map(own, func(entry Entry) (Described, error) {
 			defer progress()
+			if keep != nil && !keep(entry) {
+				return Described{}, nil
+			}
 			return Describe(entry), nil
 		})
+		return slices.DeleteFunc(described, func(d Described) bool { return d.Session == nil }), err
 	})
 }

@@ -46,7 +46,7 @@ func (n *Needle) In(text string) bool { return n.Index(text) >= 0 }
 func (n *Needle) Index(text string) int {
 	at, last := 0, len(text)-len(n.word)
 	// Jumping pays only while the byte proves as rare as it was thought to be.
-	for stops := 0; n.jumpToOne && at <= last && stops < 8+at/128; stops++ {
+	for stops := 0; n.jumpToOne && at <= last && stops < 8+at/256; stops++ {
 		jump := strings.IndexByte(text[at+n.one:last+n.one+1], n.word[n.one])
 		if jump < 0 {
 			return -1

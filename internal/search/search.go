@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"time"
 
 	"acpfs/internal/catalog"
 	"acpfs/internal/event"
@@ -37,6 +38,32 @@ type File struct {
 	Path string
 	Hits []Hit
 	Err  error
+}
+
+// screeningTime bounds how long Screen may delay the first result.
+const screeningTime = 150 * time.Millisecond
+
+// Screen returns a test that rules out short sessions that cannot match. Learning a
+// session's time costs as much as searching it, so this comes before the sort.
+func (s *Search) Screen() func(catalog.Entry) bool {
+	deadline := time.Now().Add(screeningTime)
+	return func(session catalog.Entry) bool {
+		solitary, ok := session.Session.(store.Solitary)
+		return !ok || time.Now().After(deadline) || !solitary.IsSolitary() || s.mayMatch(session.Session)
+	}
+}
+
+func (s *Search) mayMatch(log store.Log) bool {
+	t, err := log.Transcript()
+	if err != nil || len(t.View.Segments) != 1 || t.View.Segments[0].Coding != ndjson.Plain {
+		return true
+	}
+	defer t.View.Hold()()
+	if end, err := t.View.End(); err != nil || end.Offset > store.SpanBytes {
+		return true
+	}
+	found, err := s.Pattern.sieve(t).examine(t.All())
+	return err != nil || found.mayMatch
 }
 
 // Run yields the files that match, in the order of sessions and newest page first.

@@ -69,6 +69,12 @@ type Session interface {
 	Agent(run, id string) (Agent, error)
 }
 
+// Solitary is a Session that can sometimes tell at no cost that its log is all there is.
+type Solitary interface {
+	// IsSolitary reports that the session has no agent with a log of its own.
+	IsSolitary() bool
+}
+
 // Info describes a session. What its store does not record is empty.
 type Info struct {
 	Title, Cwd, Branch, Status string

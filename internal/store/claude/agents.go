@@ -13,6 +13,7 @@ import (
 
 const (
 	agentPrefix  = "agent-"
+	runsDir      = "/subagents/workflows"
 	maxAncestors = 64
 )
 
@@ -31,7 +32,7 @@ func (s *session) agentDir(run string) string {
 	if run == "" {
 		return s.id + "/subagents"
 	}
-	return s.id + "/subagents/workflows/" + run
+	return s.id + runsDir + "/" + run
 }
 
 // lineage yields the session and those that it was forked from, the cheapest to find
@@ -81,12 +82,21 @@ func (s *session) copiedFrom(known []*session) (more []*session) {
 
 // list reads a directory of the session's folder, which most sessions lack.
 func (s *session) list(dir string) ([]safeopen.Entry, error) {
+	if files, known := s.project.listing.Peek(); known && !files.folders[s.id] {
+		return nil, nil
+	}
 	return store.Optional(s.project.root.ReadDir(dir))
+}
+
+// IsSolitary cannot tell in a project with any workflow run, which a fork would see.
+func (s *session) IsSolitary() bool {
+	files, err := s.project.files()
+	return err == nil && !files.folders[s.id] && files.agents == nil && !files.anyRuns()
 }
 
 func (s *session) Runs() (runs []string, _ error) {
 	for source := range s.lineage {
-		entries, err := source.list(source.id + "/subagents/workflows")
+		entries, err := source.list(source.id + runsDir)
 		if err != nil {
 			return nil, err
 		}

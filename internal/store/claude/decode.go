@@ -79,7 +79,7 @@ var hints = map[store.Want][]needle.Needle{
 	store.WantAgents:    nil, // any line may be a sidechain's
 	store.WantUsage:     store.Needles("output_tokens", "totalCostUSD"),
 	store.WantTitles:    {titleLine, boundaryLine},
-	store.WantJoined:    store.Needles(persistedTag),
+	store.WantJoined:    store.Needles(persistedMarker),
 }
 
 func (d *decoder) Hints(want store.Want) []needle.Needle { return hints[want] }
@@ -93,6 +93,9 @@ func (d *decoder) Decode(r *store.Record, c *store.Context) {
 	r.At = event.ParseTime(l.timestamp)
 	if l.sidechain && d.titles != nil {
 		return // an inline agent's
+	}
+	if c.Want == store.WantProcesses && l.kind == "assistant" {
+		return // a result looks back for its call
 	}
 	if (l.kind == "user" || l.kind == "assistant" || l.kind == "attachment" || l.kind == "system") && isReplay(r, &l, c) {
 		r.At = 0

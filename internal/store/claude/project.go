@@ -4,7 +4,9 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
+	"slices"
 	"strings"
+	"sync"
 
 	"acpfs/internal/cache"
 	"acpfs/internal/jsonv"
@@ -25,11 +27,15 @@ type projectFiles struct {
 	sessions []string
 	agents   []string        // release 2.0 kept its agents' files here
 	folders  map[string]bool // the sessions that have one
+	anyRuns  func() bool
 }
 
 func (p *project) files() (projectFiles, error) {
 	return p.listing.Get(func(projectFiles) (projectFiles, error) {
 		files := projectFiles{folders: map[string]bool{}}
+		files.anyRuns = sync.OnceValue(func() bool {
+			return slices.ContainsFunc(slices.Collect(maps.Keys(files.folders)), func(id string) bool { return p.root.HasDir(id + runsDir) })
+		})
 		entries, err := p.root.ReadDir(".")
 		for _, entry := range entries {
 			switch id, isLog := strings.CutSuffix(entry.Name, logSuffix); {

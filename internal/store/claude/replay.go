@@ -27,7 +27,8 @@ const stretchBytes = 256 << 10
 
 // isReplay reports whether a line only repeats an earlier one.
 func isReplay(r *store.Record, l *line, c *store.Context) bool {
-	if l.uuid == "" || r.At == 0 || c.Want == store.WantEnds || c.Want == store.WantTitles {
+	// The scans that want something else are not harmed by a repeat.
+	if l.uuid == "" || r.At == 0 || c.Want != 0 && c.Want != store.WantAgents {
 		return false
 	}
 	offset := r.Span.From.Offset

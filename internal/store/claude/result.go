@@ -157,13 +157,13 @@ func plainName(id string) string {
 	return strings.Clone(id)
 }
 
-const persistedTag = "persisted-output"
+const persistedTag, persistedMarker = "persisted-output", "Full output saved to: "
 
 // decodePersisted keeps the preview of an output that went to a side file. The
 // recorded path is stale once a store moves, so only its last three names count.
 func decodePersisted(e *event.Event) {
 	text := tool.Element(e.Text.Plain(), persistedTag)
-	names := strings.Split(strings.TrimSpace(tool.Between(text, "saved to: ", "\n")), "/")
+	names := strings.Split(strings.TrimSpace(tool.Between(text, persistedMarker, "\n")), "/")
 	if len(names) < 3 {
 		return
 	}

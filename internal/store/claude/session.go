@@ -27,7 +27,10 @@ type session struct {
 	journals cache.Registry[string, *journal]
 }
 
-var _ store.Session = (*session)(nil)
+var (
+	_ store.Session  = (*session)(nil)
+	_ store.Solitary = (*session)(nil)
+)
 
 func newSession(s *claudeStore, p *project, id string) *session {
 	return &session{store: s, project: p, id: id}
