@@ -154,6 +154,7 @@ type mounted struct {
 	process *os.Process
 	log     string
 	stop    func()
+	dumped  bool
 }
 
 func mountStores(t *testing.T, stores ...string) *mounted {
@@ -188,13 +189,22 @@ func start(t *testing.T, wrapper []string, flags ...string) *mounted {
 	go func() { ended <- command.Wait() }()
 	m.stop = sync.OnceFunc(func() {
 		_ = m.process.Signal(syscall.SIGTERM)
-		if err, logged := <-ended, read(t, m.log); err != nil || strings.Contains(logged, "panic") || strings.Contains(logged, "DATA RACE") {
+		if err, logged := <-ended, read(t, m.log); !m.dumped && (err != nil || strings.Contains(logged, "panic")) || strings.Contains(logged, "DATA RACE") {
 			t.Errorf("acpfs ended with %v:\n%.8000s", err, logged)
 		}
 	})
 	t.Cleanup(m.stop)
 	within(t, 20*time.Second, "the mount is ready", func() bool { return exists(m.path("README.md")) || len(ended) > 0 })
 	return m
+}
+
+// quit ends acpfs with Go's dump of its goroutines, and returns how many there were.
+func (m *mounted) quit(t *testing.T) int {
+	m.dumped = true
+	check(t, m.process.Signal(syscall.SIGQUIT))
+	within(t, 10*time.Second, "the dump is written", func() bool { return errors.Is(syscall.Statfs(m.dir, new(syscall.Statfs_t)), syscall.ENOTCONN) })
+	check(t, mount.Unmount(m.dir))
+	return strings.Count(read(t, m.log), "\ngoroutine ")
 }
 
 func (m *mounted) path(parts ...string) string {

@@ -125,10 +125,21 @@ func tolerate(s stretch, err error) error {
 	return err
 }
 
-func changesIn(s stretch) (changes []*change, _ error) {
-	for record, err := range s.transcript.Records(store.Scan{Span: s.span, Want: store.WantProcesses}) {
+func changesIn(s stretch) ([]*change, error) { return scanChanges(s, false) }
+
+func scanChanges(s stretch, whole bool) (changes []*change, _ error) {
+	for record, err := range s.transcript.Records(store.Scan{Span: s.span, Want: store.WantProcesses, Whole: whole}) {
 		if err != nil {
 			return changes, tolerate(s, err)
+		}
+		if record.Abridged && !whole && len(record.Processes) > 0 { // only such a line is worth its memory
+			line := s
+			line.span = record.Span
+			found, err := scanChanges(line, true)
+			if changes = append(changes, found...); err != nil {
+				return nil, err
+			}
+			continue
 		}
 		for _, c := range record.Processes {
 			c.Subagent = cmp.Or(c.Subagent, s.agent)

@@ -49,6 +49,15 @@ func (t Text) HasPrefix(prefix string) bool {
 	return strings.HasPrefix(t.Head(longestEscape*len(prefix)).Plain(), prefix)
 }
 
+// HasSuffix reports whether the unescaped text ends with suffix, or that and a line feed.
+func (t Text) HasSuffix(suffix string) bool {
+	end := strings.TrimSuffix(string(t), `\n`)
+	if end == "" || end[len(end)-1] != suffix[len(suffix)-1] && !strings.Contains(end[max(len(end)-longestEscape, 0):], `\u`) {
+		return false
+	}
+	return strings.HasSuffix(Text(end).Tail(longestEscape*(len(suffix)+2)).Plain(), suffix)
+}
+
 // Head returns a start of at most size bytes that splits no escape or character.
 func (t Text) Head(size int) Text {
 	if len(t) <= size {

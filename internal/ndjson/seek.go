@@ -42,6 +42,7 @@ func (v *View) align(place Place, find func(c content, low, offset int64) (int64
 type Line struct {
 	Text string
 	Span Span
+	Long *LongLine // set if it is abridged
 }
 
 // Lines yields the lines of span, unparsed. It ends after an error.
@@ -70,18 +71,18 @@ func (v *View) Lines(span Span, direction Direction) iter.Seq2[Line, error] {
 func (b Block) AppendLines(lines []Line) []Line {
 	from := b.Place
 	if b.Long != nil {
-		return append(lines, Line{b.Text, Span{from, Place{from.Segment, from.Offset + b.Long.Size}}})
+		return append(lines, Line{b.Text, Span{from, Place{from.Segment, from.Offset + b.Long.Size}}, b.Long})
 	}
 	for text := range strings.Lines(b.Text) {
 		to := Place{from.Segment, from.Offset + int64(len(text))}
-		lines, from = append(lines, Line{text, Span{from, to}}), to
+		lines, from = append(lines, Line{Text: text, Span: Span{from, to}}), to
 	}
 	return lines
 }
 
 // Keys returns the least and greatest key on a line, of keys that grow through a
 // log. A line has one, or none if it is damaged, or several if records share it.
-type Keys func(line string) (least, greatest int64, ok bool)
+type Keys func(line Line) (least, greatest int64, ok bool)
 
 type keyOrNone struct {
 	key   int64
@@ -150,7 +151,7 @@ func (v *View) keyFrom(keys Keys, span Span) (keyOrNone, Span, error) {
 		if err != nil {
 			return keyOrNone{}, Span{}, err
 		}
-		if least, _, ok := keys(line.Text); ok {
+		if least, _, ok := keys(line); ok {
 			return keyOrNone{least, true}, line.Span, nil
 		}
 	}
@@ -186,7 +187,7 @@ func (v *View) bisectSegment(keys Keys, key int64, segment int) (between Span, b
 		if err != nil {
 			return Span{}, 0, err
 		}
-		switch least, greatest, ok := keys(line.Text); {
+		switch least, greatest, ok := keys(line); {
 		case !ok:
 		case least >= key:
 			return between, below, nil

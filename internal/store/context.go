@@ -25,14 +25,27 @@ type Context struct {
 
 // Earlier is a line that a decoder looks back at. Most are passed over unparsed.
 type Earlier struct {
-	Text  string
-	Place ndjson.Place
+	Text string
+	// long is the line's span if Text is abridged.
+	long *ndjson.Span
 }
 
 // Object returns the line as JSON, or "" if it is damaged.
 func (e Earlier) Object() jsonv.Value {
 	object, _ := jsonv.Object(e.Text)
 	return object
+}
+
+// Whole returns an earlier line unabridged, if it is within the limit for that.
+func (c *Context) Whole(e Earlier) Earlier {
+	if e.long != nil {
+		for block, err := range c.Transcript.View.Blocks(*e.long, ndjson.Forward, ndjson.MaxWholeLine) {
+			if err == nil {
+				return Earlier{Text: block.Text}
+			}
+		}
+	}
+	return e
 }
 
 // LookBack yields the lines before place, newest first, for as far as LookBackBytes.
@@ -44,7 +57,7 @@ func (c *Context) LookBack(place ndjson.Place) iter.Seq[Earlier] {
 		if end := place.Offset - start.Offset; start.Segment == place.Segment && c.block.Long == nil && end > 0 && end < int64(len(c.block.Text)) {
 			for text := c.block.Text[:end]; text != ""; {
 				at := strings.LastIndexByte(text[:len(text)-1], '\n') + 1
-				if !yield(Earlier{text[at:], ndjson.Place{Segment: start.Segment, Offset: start.Offset + int64(at)}}) {
+				if !yield(Earlier{Text: text[at:]}) {
 					return
 				}
 				text = text[:at]
@@ -52,7 +65,11 @@ func (c *Context) LookBack(place ndjson.Place) iter.Seq[Earlier] {
 			place, read = start, end
 		}
 		for line, err := range c.Transcript.View.Lines(ndjson.Span{To: place}, ndjson.Backward) {
-			if err != nil || read > LookBackBytes || !yield(Earlier{line.Text, line.Span.From}) {
+			earlier := Earlier{Text: line.Text}
+			if line.Long != nil {
+				earlier.long = new(line.Span)
+			}
+			if err != nil || read > LookBackBytes || !yield(earlier) {
 				return
 			}
 			read += line.Span.To.Offset - line.Span.From.Offset

@@ -22,7 +22,8 @@ type frame struct {
 }
 
 // framer splits blocks into frames. Damage is a frame of its own where positions are
-// offsets. In a Numbered log it has no position, so it goes with the next record.
+// offsets. In a Numbered log it has no position, so it goes with a record on its line,
+// or else the next.
 type framer struct {
 	decoder  Decoder
 	numbered Numbered
@@ -159,6 +160,8 @@ func (f *framer) add(found frame) {
 		found.position, numbered = f.numbered.Seq(found.line)
 	}
 	switch {
+	case !numbered && len(f.frames) > 0 && f.frames[len(f.frames)-1].span.To == found.span.To:
+		f.frames[len(f.frames)-1].damage += found.size // it follows a record on its line
 	case !numbered:
 		if f.damage.size == 0 {
 			f.damage.from = found.span.From
@@ -177,9 +180,8 @@ func (f *framer) add(found frame) {
 // keys lets a Numbered log be bisected.
 func (t *Transcript) keys(numbered Numbered) ndjson.Keys {
 	f := framer{decoder: t.Decoder, numbered: numbered}
-	return func(line string) (least, greatest int64, ok bool) {
-		f.frames = f.frames[:0]
-		if f.line(line, ndjson.Span{}); len(f.frames) == 0 {
+	return func(line ndjson.Line) (least, greatest int64, ok bool) {
+		if f.split(ndjson.Block{Text: line.Text, Long: line.Long}, nil, ndjson.Backward); len(f.frames) == 0 {
 			return 0, 0, false
 		}
 		return int64(f.frames[0].position), int64(f.frames[len(f.frames)-1].position), true

@@ -133,7 +133,7 @@ func (w *walker) emit(f *frame) bool {
 	if f.damage > 0 {
 		where := "at"
 		if f.line != "" {
-			where = "before"
+			where = "next to"
 		}
 		r.Add(event.Event{Kind: event.Notice, Topic: event.Damage, Title: "Damaged", Detail: jsonv.Text(
 			fmt.Sprintf("%s bytes %s position %d are not a record", humanize.Comma(f.damage), where, f.position))})

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/klauspost/compress/zstd"
+
+	"acpfs/internal/jsonv"
 )
 
 // Mux writes an acpmux session.
@@ -33,12 +35,13 @@ func (s *Source) Mux(root, id string, segmentBytes int64, meta string) *Mux {
 
 // Describe rewrites session.json. meta is further members, which override the usual.
 func (m *Mux) Describe(meta string) {
-	if meta != "" {
-		meta = "," + meta
+	file := jsonv.Value(fmt.Sprintf(
+		`{"schema":"acpmux.session.v1","id":%q,"name":"chat","cwd":"/srv/almanac","harness":"claude","family":"claude","status":"idle","createdAt":%d,"updatedAt":%[2]d}`,
+		m.ID, m.Now.UnixMilli()))
+	for key, value := range jsonv.Value("{" + meta + "}").Members() {
+		file = file.With(key, value)
 	}
-	WriteFile(filepath.Join(m.Dir, "session.json"), fmt.Sprintf(
-		`{"schema":"acpmux.session.v1","id":%q,"name":"chat","cwd":"/srv/almanac","harness":"claude","family":"claude","status":"idle","createdAt":%d,"updatedAt":%[2]d%s}`,
-		m.ID, m.Now.UnixMilli(), meta))
+	WriteFile(filepath.Join(m.Dir, "session.json"), string(file))
 }
 
 // Roll starts the next segment.
@@ -49,6 +52,9 @@ func (m *Mux) Roll() {
 	m.segment++
 	m.Log = NewLog(filepath.Join(m.Dir, "events", fmt.Sprintf("%06d.ndjson", m.segment)))
 }
+
+// Close closes the current segment.
+func (m *Mux) Close() { m.Log.Close() }
 
 // Record appends a record whose msg is JSON.
 func (m *Mux) Record(dir, kind, msg string) {

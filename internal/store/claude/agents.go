@@ -66,7 +66,7 @@ func (s *session) copiedFrom(known []*session) (more []*session) {
 	if len(known) == 1 || err != nil {
 		return nil
 	}
-	ids, _ := store.Gather(t, store.WantUsage, "sources", 64, func(ids []string, record *store.Record) []string {
+	ids, _ := store.Gather(t, store.WantAgents, "sources", 64, func(ids []string, record *store.Record) []string {
 		if id := record.Line.Get("requestSessionId").Str(); safeopen.IsPlainName(id) && !slices.Contains(ids, id) {
 			return append(ids, strings.Clone(id))
 		}

@@ -75,8 +75,8 @@ func (d *decoder) IsRecord(object jsonv.Value) bool {
 }
 
 var hints = map[store.Want][]needle.Needle{
-	store.WantProcesses: store.Needles("ackground", "<status>", "Successfully "),
-	store.WantAgents:    nil, // any line may be a sidechain's
+	store.WantProcesses: store.Needles("ackground", "status", "Successfully "),
+	store.WantAgents:    store.Needles("requestSessionId"),
 	store.WantUsage:     store.Needles("output_tokens", "totalCostUSD"),
 	store.WantTitles:    {titleLine, boundaryLine},
 	store.WantJoined:    store.Needles(persistedMarker),

@@ -52,7 +52,7 @@ func (s *session) inlineAgents() ([]store.Agent, error) {
 	}
 	type key struct{ version uint64 }
 	return cache.Load(cache.Tables, key{t.View.Version}, func() ([]store.Agent, int, error) {
-		facts, err := store.Gather(t, store.WantAgents, "inline", 256, collectInline)
+		facts, err := store.Gather(t, 0, "inline", 256, collectInline)
 		return s.assembleInline(t, facts), 32 * len(facts), err
 	})
 }

@@ -28,7 +28,7 @@ const stretchBytes = 256 << 10
 // isReplay reports whether a line only repeats an earlier one.
 func isReplay(r *store.Record, l *line, c *store.Context) bool {
 	// The scans that want something else are not harmed by a repeat.
-	if l.uuid == "" || r.At == 0 || c.Want != 0 && c.Want != store.WantAgents {
+	if l.uuid == "" || r.At == 0 || c.Want != 0 {
 		return false
 	}
 	offset := r.Span.From.Offset

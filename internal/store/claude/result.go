@@ -88,12 +88,12 @@ func decodeResult(r *store.Record, l *line, b *block, c *store.Context) {
 }
 
 func withoutTrailingReminder(text jsonv.Text) jsonv.Text {
-	body, closed := strings.CutSuffix(strings.TrimSuffix(string(text), `\n`), "</system-reminder>")
-	if !closed {
+	if !text.HasSuffix("</system-reminder>") {
 		return text
 	}
-	if at := strings.LastIndex(body, `\n\n<system-reminder>`); at > 0 && body[at-1] != '\\' {
-		return text[:at]
+	plain := text.Plain()
+	if at := strings.LastIndex(plain, "\n\n<system-reminder>"); at > 0 {
+		return jsonv.Escape(plain[:at])
 	}
 	return text
 }
@@ -127,7 +127,7 @@ const (
 )
 
 func isAgentReport(text jsonv.Text) bool {
-	return text.HasPrefix(asyncLaunch) || strings.HasSuffix(string(text), "</usage>") && strings.Contains(string(text), "agentId: ")
+	return text.HasPrefix(asyncLaunch) || text.HasSuffix("</usage>") && strings.Contains(string(text), "agentId: ")
 }
 
 func decodeAgentResult(e *event.Event, d *details) {

@@ -75,7 +75,7 @@ func findCall(r *store.Record, id jsonv.Text, c *store.Context) (name string, in
 			continue
 		}
 		var l line
-		l.parse(earlier.Object())
+		l.parse(c.Whole(earlier).Object())
 		eachBlock(l.message.Get("content"), func(b *block) {
 			if b.kind == "tool_use" && b.id == id {
 				name, input = strings.Clone(b.name.Plain()), jsonv.Value(strings.Clone(string(b.input)))

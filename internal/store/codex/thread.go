@@ -124,8 +124,8 @@ func (t *thread) upTo(c cut) ([]ndjson.Source, error) {
 	return sources, nil
 }
 
-func ordinals(line string) (least, greatest int64, ok bool) {
-	object, _ := jsonv.Object(line)
+func ordinals(line ndjson.Line) (least, greatest int64, ok bool) {
+	object, _ := jsonv.Object(line.Text)
 	ordinal, ok := object.Get("ordinal").Number()
 	return ordinal, ordinal, ok
 }

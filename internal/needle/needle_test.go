@@ -1,0 +1,28 @@
+package needle
+
+import (
+	"math/rand/v2"
+	"strings"
+	"testing"
+)
+
+func TestIndexAgreesWithTheStandardLibrary(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	letters := func(size int) string {
+		text := make([]byte, size)
+		for i := range text {
+			text[i] = "aeAEQq_?\x7f"[random.IntN(9)]
+		}
+		return string(text)
+	}
+	for range 50_000 {
+		word, text, anyCase := letters(2+random.IntN(3)), letters(random.IntN(600)), random.IntN(2) == 0
+		n, want := New(word, anyCase), strings.Index(text, word)
+		if anyCase {
+			want = strings.Index(strings.ToLower(text), strings.ToLower(word))
+		}
+		if got := n.Index(text); got != want {
+			t.Fatalf("%q in %q, any case %t: got %d, want %d", word, text, anyCase, got, want)
+		}
+	}
+}

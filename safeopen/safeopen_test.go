@@ -1,0 +1,86 @@
+package safeopen
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"golang.org/x/sys/unix"
+)
+
+func tree(t *testing.T) Root {
+	dir := t.TempDir()
+	script := `mkdir -p real/a/b; cd real; echo inside > a/b/file; echo outside > ../secret
+		ln -s b/file a/link; ln -s b a/linked; ln -s ../../secret a/escape; mkfifo a/fifo; ln a/b/file a/hard; echo one > a/sole; ln -s real ../root`
+	if output, err := exec.Command("sh", "-ec", `cd "$0"; `+script, dir).CombinedOutput(); err != nil {
+		t.Fatal(err, string(output))
+	}
+	return Root(dir + "/root") // a root may itself be a link
+}
+
+func TestBothWalksGiveTheSameAnswers(t *testing.T) {
+	root := tree(t)
+	dir, err := unix.Open(string(root), searchFlags, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer closeFD(dir)
+	for name, open := range map[string]func(int, string, int) (int, error){"the system's": openBelow, "openat": walkBelow} {
+		for rel, want := range map[string]string{
+			"a/b/file": "inside\n", "a/none": "no such file", "a/none/file": "no such file",
+			"a/link": "symbolic link", "a/linked/file": "symbolic link", "a/escape": "symbolic link",
+			"a/fifo": notRegular, "a/b": notRegular, "a/fifo/x": "other than a directory",
+		} {
+			var got string
+			fd, err := open(dir, rel, fileFlags)
+			if err != nil {
+				err = explain(rel, err)
+			} else if file, refusal := regular(fd, rel, false); refusal != nil {
+				err = refusal
+			} else {
+				got, err = file.ReadAll(100)
+				file.Close()
+			}
+			if err != nil && errors.Is(err, fs.ErrNotExist) {
+				got = err.Error()
+			}
+			if !strings.Contains(got, want) {
+				t.Errorf("%s walk of %s: got %q and %v, want %q", name, rel, got, err, want)
+			}
+		}
+	}
+}
+
+func TestPathsThatLeaveTheRootAreRefused(t *testing.T) {
+	root := tree(t)
+	for _, rel := range []string{"../secret", "a/../../secret", "/etc/passwd", "", "a//b/file", "a/./b/file"} {
+		if _, err := root.Open(rel); !errors.As(err, new(*Refusal)) {
+			t.Errorf("%q: got %v", rel, err)
+		}
+	}
+}
+
+func TestOnlyOpenSoleMindsHardLinks(t *testing.T) {
+	root := tree(t)
+	if _, err := root.OpenSole("a/hard"); !errors.As(err, new(*Refusal)) || IsMissing(err) {
+		t.Errorf("a second link: got %v", err)
+	}
+	file, err := root.OpenSole("a/sole")
+	if err != nil || !root.HasFile("a/hard") {
+		t.Fatal(err)
+	}
+	file.Close()
+}
+
+func TestFilesOverALimitAndLinkedDirectoriesAreNotRead(t *testing.T) {
+	root := tree(t)
+	if _, err := root.ReadFile("a/b/file", 3); err == nil || !strings.Contains(err.Error(), "over the limit") {
+		t.Errorf("got %v", err)
+	}
+	if entries, err := root.ReadDir("a/linked"); !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("got %v and %v", entries, err)
+	}
+}
