@@ -67,10 +67,10 @@ func TestDamageIsMarkedAndWholeRecordsAreKept(t *testing.T) {
 			"nulsBefore": func(line string) string { return "\x00\x00\x00\x00" + line },
 			"nulsAfter":  func(line string) string { return strings.TrimSpace(line) + "\x00\x00\n" },
 			"halfBefore": func(line string) string { return strings.ReplaceAll(line[:len(line)*2/3], "halfBefore", "-") + line },
-			"cutInAText": func(line string) string { return line[:strings.Index(line, "cutInAText")] + line },
+			"cutInAText": func(line string) string { return strings.Split(line, "cutInAText")[0] + line },
 			"garbage":    func(line string) string { return "{]\n[1]\n" + line },
 			"hugeHalf": func(line string) string {
-				return line[:strings.Index(line, "hugeHalf")] + strings.Repeat("x", 20<<20) + line
+				return strings.Split(line, "hugeHalf")[0] + strings.Repeat("x", 20<<20) + line
 			},
 		}
 		for name := range damages {
@@ -102,6 +102,18 @@ func TestDamageIsMarkedAndWholeRecordsAreKept(t *testing.T) {
 		})
 		prompts, _, _ := countKinds(events(t, dir))
 		equal(t, "prompts in events/", prompts, len(damages)+1)
+	})
+}
+
+func TestDamageAtTheEndOfASegmentIsMarked(t *testing.T) {
+	root, m := newMux(t, 1<<20, "")
+	m.Prompt("one")
+	m.Raw("x\n")
+	m.Roll()
+	m.Prompt("two")
+	m.Close()
+	eachView(t, mountStores(t, root).session(chat), func(text string) {
+		contains(t, withoutTimes(text), "### Damaged · 1 byte next to position 3 is not a record\n\n## User\n\ntwo\n")
 	})
 }
 
@@ -207,8 +219,8 @@ func TestMessagesAppendedAgainAfterACompactionAreNotNew(t *testing.T) {
 			prompts := strings.Count(old, `"role":"user","content":"`) + 1
 			for _, text := range []string{markdown(t, dir), joined(chain(t, dir+"/pages", ".md", true)), read(t, dir+"/whole/transcript.md")} {
 				equal(t, "prompts", strings.Count(text, "\n## User"), prompts)
-				_, after, _ := strings.Cut(text, "### Compacted")
-				equal(t, "after the compaction", loggedTexts(after[strings.Index(after, "\n"):]), "> A summary. Something new.")
+				_, after, _ := strings.Cut(text, "167,204 tokens")
+				equal(t, "after the compaction", loggedTexts(after), "> A summary. Something new.")
 			}
 			equal(t, "replies", field(t, dir+"/whole/usage.json", "replies"), fmt.Sprint(strings.Count(old, `"role":"assistant"`)))
 		})

@@ -23,9 +23,10 @@ func foldCalls(t failer, text string) string {
 	var calls []*call
 	open := map[string]*call{}
 	for _, l := range decodeLines[line](t, text) {
-		if l.Kind == "user_message" || l.Kind == "turn_started" {
+		switch l.Kind {
+		case "user_message", "turn_started":
 			clear(open)
-		} else if l.Kind == "tool_call" || l.Kind == "tool_call_update" {
+		case "tool_call", "tool_call_update":
 			update := l.Msg.Params.Update
 			key := fmt.Sprint(l.Msg.Params.Meta.Acpmux.Subagent, "/", update["toolCallId"])
 			if open[key] == nil || l.Kind == "tool_call" {

@@ -201,6 +201,27 @@ func TestCodexForksAndCompressedRollouts(t *testing.T) {
 	}
 }
 
+// These shapes are in Codex's source, and in none of the samples.
+func TestCodexLinesThatTheSamplesLack(t *testing.T) {
+	root := t.TempDir()
+	c := synth.New(1).Codex(root, "/srv/almanac", 0, "")
+	for _, l := range [][2]string{
+		{"event_msg", `{"type":"user_message","message":"Tidy up."}`},
+		{"event_msg", `{"type":"agent_reasoning_raw_content","text":"Raw thought."}`},
+		{"response_item", `{"type":"web_search_call","action":{"type":"search","query":"tides"}}`},
+		{"response_item", `{"type":"local_shell_call","call_id":"c1","action":{"command":["bash","-lc","ls"]}}`},
+		{"response_item", `{"type":"function_call","name":"spawn_agent","call_id":"c2","arguments":"{\"task_name\":\"t\",\"message\":\"gAAAAAB\"}"}`},
+		{"event_msg", `{"type":"item_completed","item":{"type":"FileChange","id":"exec-1","changes":{"/old.go":{"type":"delete","content":"gone\n"}}}}`},
+		{"inter_agent_communication", `{"author":"/root/t","content":"Some mail."}`},
+		{"event_msg", `{"type":"thread_rolled_back","num_turns":2}`},
+	} {
+		c.Append(l[0], l[1])
+	}
+	c.Close()
+	contains(t, withoutTimes(markdown(t, mountStores(t, root).session(c.ID))), "Tidy up.", "> *Thinking:* Raw thought.", "### WebSearch `tides`", "### Bash `ls`",
+		"> *Task:* (encrypted)", "### Edit `/old.go`\n\n  ```diff\n  -gone\n", "### Agent `/root/t` wrote\n\n> Some mail.", "abandons the last 2 turns")
+}
+
 func TestAnArchiveThatIsCutShortKeepsItsEarlierSegments(t *testing.T) {
 	root, m := newMux(t, 256<<10, "")
 	for range 200 {

@@ -3,6 +3,7 @@
 package integration
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -81,7 +82,7 @@ func throughPipe(t *testing.T, move func(pipe int) (int, error)) string {
 	go func() {
 		defer in.Close()
 		for {
-			if n, err := move(int(in.Fd())); n <= 0 && err != unix.EINTR {
+			if n, err := move(int(in.Fd())); n <= 0 && !errors.Is(err, unix.EINTR) {
 				return
 			}
 		}

@@ -147,6 +147,30 @@ func TestAnAcpmuxForkSeesOnlyAVerifiedParentsAgents(t *testing.T) {
 	}
 }
 
+func TestAnAcpmuxWorkflowNamesItsRunOnce(t *testing.T) {
+	claude := t.TempDir()
+	withAgents(claude, "c")
+	root, m := newMux(t, 1<<20, `"agentSessionId":"c","name":"claude-2"`)
+	change := func(kind, fields string) {
+		m.UpdateWithMeta(kind, `"subagentSessionId":"S/toolu_w"`, `"subagents":[{"id":"S/toolu_w",`+fields+`}]`)
+	}
+	m.Prompt("Scan it all.")
+	m.Update("tool_call", `"toolCallId":"toolu_w","rawInput":{"script":"scan()"},"_meta":{"claude":{"tool":"Workflow"}}`)
+	change("subagent_spawned", `"state":"running","kind":"workflow","toolCallId":"toolu_w"`)
+	m.Finish("toolu_w", "Launched.")
+	for range 3 {
+		change("subagent_progress", `"state":"running","runId":"wf_c"`)
+	}
+	change("subagent_state_update", `"state":"completed"`)
+	m.Close()
+	dir := start(t, nil, "--store", root, "--claude-dir", claude).session(chat)
+	equal(t, "trajectories", fmt.Sprint(names(t, dir+"/trajectories")), "[c-agent index.md wf_c]")
+	for _, text := range []string{markdown(t, dir), read(t, dir+"/whole/transcript.md")} {
+		equal(t, "paths", fmt.Sprint(strings.Count(text, "`trajectories/"), strings.Count(text, "`trajectories/wf_c/`")), "1 1")
+	}
+	equal(t, "a default name is no title", field(t, dir+"/info.json", "title"), "Scan it all.")
+}
+
 func TestStreamedSubagentsStayApartAndAreReadable(t *testing.T) {
 	t.Parallel()
 	claude := t.TempDir()

@@ -1,6 +1,7 @@
 package safeopen
 
 import (
+	"errors"
 	"io"
 	"io/fs"
 	"unsafe"
@@ -81,7 +82,7 @@ func (f *File) ReadAll(limit int64) (string, error) {
 	}
 	data := make([]byte, f.Stamp.Size)
 	n, err := f.ReadAt(data, 0)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		return "", err
 	}
 	return unsafe.String(unsafe.SliceData(data), n), nil

@@ -7,7 +7,7 @@ import (
 
 // ballast is never touched, so it takes no memory. It keeps the collector from running
 // every few megabytes while the heap is small.
-var ballast []byte
+var ballast []byte //nolint:unused // being there is its use
 
 func tuneRuntime() {
 	ballast = make([]byte, 12<<20)

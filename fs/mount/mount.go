@@ -93,7 +93,7 @@ func prepare(dir string, stores []string) (string, error) {
 		return "", err
 	}
 	for _, store := range stores {
-		if real, err := realPath(store); err == nil && (within(dir, real) || within(real, dir)) {
+		if resolved, err := realPath(store); err == nil && (within(dir, resolved) || within(resolved, dir)) {
 			return "", fmt.Errorf("%s overlaps the store %s, which acpfs would then wait on itself to read; choose a directory outside it", dir, store)
 		}
 	}
@@ -126,8 +126,8 @@ func realPath(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real, nil
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved, nil
 	}
 	parent, err := realPath(filepath.Dir(path))
 	if target, linkErr := os.Readlink(path); linkErr == nil && filepath.IsAbs(target) && mountAt(filepath.Clean(target)) != nil {
@@ -152,12 +152,12 @@ func mountAt(dir string) *mountinfo.Info {
 // Unmount takes an acpfs mount away at once. Programs that are inside it keep their
 // open files until they leave.
 func Unmount(dir string) error {
-	real, err := realPath(dir)
+	resolved, err := realPath(dir)
 	if err != nil {
 		return err
 	}
-	if mountAt(real) == nil {
+	if mountAt(resolved) == nil {
 		return fmt.Errorf("%s is not an acpfs mount; `mount | grep acpfs` lists those that are", dir)
 	}
-	return detach(real)
+	return detach(resolved)
 }

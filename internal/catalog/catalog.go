@@ -109,13 +109,17 @@ func (c *Catalog) find(id, name string) (Entry, error) {
 // List returns every session of the stores that answer.
 func (c *Catalog) List() []Entry {
 	entries, _ := c.listed.Get(func([]Entry) ([]Entry, error) {
-		entries := askAll(c, c.sources, func(source *Source, progress func()) ([]Entry, error) {
-			return source.entries(source.Store.List(progress))
-		})
+		entries := c.list(c.sources)
 		c.name(entries)
 		return entries, nil
 	})
 	return entries
+}
+
+func (c *Catalog) list(sources []*Source) []Entry {
+	return askAll(c, sources, func(source *Source, progress func()) ([]Entry, error) {
+		return source.entries(source.Store.List(progress))
+	})
 }
 
 // name gives each id to the session that had it, or else to the first, and the others
@@ -163,7 +167,7 @@ func (c *Catalog) Index() []Described {
 
 // Select is Index for the sessions that keep, which runs on all cores, does not rule out.
 func (c *Catalog) Select(keep func(Entry) bool) []Described {
-	index, wrapped := c.describe(c.sources, keep), c.Wrapped()
+	index, wrapped := c.describe(c.sources, c.List(), keep), c.Wrapped()
 	for i := range index {
 		_, index[i].Wrapped = slices.BinarySearch(wrapped, index[i].ID())
 	}
@@ -182,7 +186,7 @@ func (c *Catalog) Wrapped() []string {
 			return nil, nil
 		}
 		own := map[string]bool{}
-		for _, session := range c.describe(wrapping, nil) {
+		for _, session := range c.describe(wrapping, c.list(wrapping), nil) {
 			ids, own[session.ID()] = append(ids, session.Info.Wraps...), true
 		}
 		slices.Sort(ids)
@@ -191,8 +195,7 @@ func (c *Catalog) Wrapped() []string {
 	return ids
 }
 
-func (c *Catalog) describe(sources []*Source, keep func(Entry) bool) []Described {
-	entries := c.List()
+func (c *Catalog) describe(sources []*Source, entries []Entry, keep func(Entry) bool) []Described {
 	return askAll(c, sources, func(source *Source, progress func()) ([]Described, error) {
 		own := slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return e.Source != source })
 		described, err := parallel.Map(own, func(entry Entry) (Described, error) {

@@ -61,12 +61,12 @@ type ProcessChange struct {
 // AgentChange is news of a subagent in its parent's log. Empty fields keep their
 // earlier values, and its strings are its own.
 type AgentChange struct {
-	ID     string // the Owner of the agent's events
-	Parent string
-	Label  string
-	Task   string
-	State  string
-	CallID string
+	ID       string // the Owner of the agent's events
+	Parent   string
+	Label    string
+	State    string
+	CallID   string
+	Workflow bool
 }
 
 // Tokens counts a model's input and output. Input leaves out what the cache held.

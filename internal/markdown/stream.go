@@ -1,7 +1,9 @@
 package markdown
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
@@ -26,6 +28,7 @@ type Stream struct {
 type streamedCall struct {
 	*call
 	announced bool
+	linked    string // the trajectory that has been written, which progress reports repeat
 }
 
 // NewStream returns a stream that appends to out. recall looks back from a position.
@@ -126,7 +129,10 @@ func (s *Stream) announce(c *streamedCall) {
 }
 
 func (s *Stream) finish(c *streamedCall) {
-	s.announce(c)
+	if s.announce(c); c.Agent == c.linked {
+		c.Agent = ""
+	}
+	c.linked = cmp.Or(strings.Clone(c.Agent), c.linked)
 	c.Text = concat(c.output)
 	c.output = append(c.output[:0], c.Text)
 	if hasInput(&c.Event) || hasResult(&c.Event) || c.Status == event.Failed {

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"acpfs/internal/cache"
 	"acpfs/internal/store"
 	"acpfs/internal/store/acpmux"
 	"acpfs/internal/store/claude"
@@ -86,8 +87,13 @@ func readEveryWay(t *testing.T, log store.Log) {
 		listed, err := book.List()
 		must(t, err)
 		for _, page := range listed {
-			rendered, err := book.Render(page.Range)
+			rendered, err := book.Render(page.Range) // for the latest, what its cursor rendered
 			must(t, err)
+			cache.Rendered.Clear()
+			again, err := book.Render(page.Range)
+			if must(t, err); !bytes.Equal(again.Bytes, rendered.Bytes) {
+				t.Fatalf("one page, two texts:\n%s\n%s", rendered.Bytes, again.Bytes)
+			}
 			if len(rendered.Bytes) > pages.MinBytes || !utf8.Valid(rendered.Bytes) {
 				t.Fatalf("a page of %d bytes:\n%q", len(rendered.Bytes), rendered.Bytes)
 			}

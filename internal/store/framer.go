@@ -40,7 +40,7 @@ type pendingDamage struct {
 // that hold one.
 func (f *framer) split(block ndjson.Block, hints []needle.Needle, direction ndjson.Direction) {
 	f.frames = f.frames[:0]
-	if direction == ndjson.Backward || f.damage.from.Segment != block.Place.Segment {
+	if direction == ndjson.Backward {
 		f.damage = pendingDamage{}
 	}
 	spanOf := func(from, to int64) ndjson.Span {
@@ -134,7 +134,7 @@ func (f *framer) recover(text string, span ndjson.Span, skipped int64) {
 		}
 		// An object nested in a broken record is followed by the rest of that record.
 		rest := strings.TrimLeft(text[at+len(object):], " \t\r")
-		if (int64(at) == taken || rest == "" || !strings.Contains(",]}", rest[:1])) && f.decoder.IsRecord(object) {
+		if (int64(at) == taken || rest == "" || !strings.ContainsAny(rest[:1], ",]}")) && f.decoder.IsRecord(object) {
 			addDamage(at)
 			f.add(frame{line: object, span: span, offset: skipped + int64(at), size: int64(len(object))})
 			taken = int64(at + len(object))

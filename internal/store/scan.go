@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
@@ -93,7 +94,7 @@ func (w *walker) emitForward() bool {
 }
 
 func (w *walker) emitBackward() bool {
-	if w.held != nil && w.damage.size > 0 && w.damage.from.Segment == w.held.span.From.Segment {
+	if w.held != nil && w.damage.size > 0 {
 		w.held.damage += w.damage.size
 		w.held.span.From, w.held.alone = w.damage.from, false
 	}
@@ -136,7 +137,8 @@ func (w *walker) emit(f *frame) bool {
 			where = "next to"
 		}
 		r.Add(event.Event{Kind: event.Notice, Topic: event.Damage, Title: "Damaged", Detail: jsonv.Text(
-			fmt.Sprintf("%s bytes %s position %d are not a record", humanize.Comma(f.damage), where, f.position))})
+			fmt.Sprintf("%s %s %s position %d %s not a record", humanize.Comma(f.damage), english.PluralWord(int(f.damage), "byte", "bytes"),
+				where, f.position, english.PluralWord(int(f.damage), "is", "are")))})
 	}
 	if f.line != "" {
 		w.context.Transcript.Decoder.Decode(r, &w.context)

@@ -83,7 +83,7 @@ func (s *session) verifiedParent() *session {
 func (s *session) mentions(kind jsonv.Text, id string) bool {
 	facts, _, _ := s.facts()
 	return slices.ContainsFunc(facts, func(f fact) bool {
-		return f.fork == kind && strings.Contains(f.Task, string(jsonv.Escape(id).Value()))
+		return f.fork == kind && strings.Contains(f.message, string(jsonv.Escape(id).Value()))
 	})
 }
 

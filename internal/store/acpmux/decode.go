@@ -69,7 +69,7 @@ func (d decoder) Decode(r *store.Record, c *store.Context) {
 	}
 	kind := r.Native.Kind
 	switch {
-	case c.Transcript.View.Segments[r.Span.From.Segment].Inherited && !isInherited(kind):
+	case c.Transcript.View.Segments[r.Span.To.Segment].Inherited && !isInherited(kind):
 	case r.Native.Dir == "mux" && d.only == "":
 		decodeMux(r, msg, c)
 	case r.Native.Dir == "mux" && (kind == "user_message" || kind == "turn_started"):
@@ -89,9 +89,10 @@ func (d decoder) decodeNotification(r *store.Record, msg jsonv.Value, c *store.C
 		}
 	}
 	for key, value := range r.Native.Params.Members() {
-		if key == "update" {
+		switch key {
+		case "update":
 			update = value
-		} else if key == "_meta" {
+		case "_meta":
 			meta = value.Get("acpmux")
 		}
 	}

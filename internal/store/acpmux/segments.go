@@ -64,7 +64,7 @@ func (s *session) ownSources() ([]ndjson.Source, error) {
 	}
 	sources := make([]ndjson.Source, 0, len(names))
 	for _, number := range slices.Sorted(maps.Keys(names)) {
-		source := ndjson.Source{Root: root, Path: s.dir + "/events/" + names[number], Generation: generation, Inherited: number == 0}
+		source := ndjson.Source{Root: root, Path: s.dir + "/events/" + names[number], Generation: generation, LooseEnd: true, Inherited: number == 0}
 		switch _, form := parseSegmentName(names[number]); form {
 		case zstdForm:
 			source.Coding = ndjson.Zstd
@@ -79,7 +79,7 @@ func (s *session) ownSources() ([]ndjson.Source, error) {
 
 // archiveSources lists the segments inside cold.zst, from its header alone.
 func (s *session) archiveSources() ([]ndjson.Source, error) {
-	archive := ndjson.Source{Root: s.store.root, Path: s.dir + "/" + archiveName, Coding: ndjson.Zstd}
+	archive := ndjson.Source{Root: s.store.root, Path: s.dir + "/" + archiveName, Coding: ndjson.Zstd, LooseEnd: true}
 	file, err := store.Optional(archive.Root.Open(archive.Path))
 	switch {
 	case err != nil:

@@ -3,6 +3,7 @@ package acpmux
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"acpfs/internal/cache"
 	"acpfs/internal/event"
@@ -20,7 +21,7 @@ type session struct {
 	archive cache.Derived[safeopen.Stamp, []ndjson.Source]
 	ownLog  store.Follower
 	log     store.Follower
-	ends    cache.Derived[uint64, ends]
+	ends    cache.Derived[endsVersion, ends]
 }
 
 var _ store.Session = (*session)(nil)
@@ -67,6 +68,7 @@ type metadata struct {
 
 	harness, family, preset, model string
 	agentIDs                       []string // newest first
+	retiredIDs                     []string
 	currentIsClaude                bool
 	claudeDir                      string
 	claudeHints                    []string
@@ -99,6 +101,14 @@ func parseMetadata(file jsonv.Value) *metadata {
 		preset: fields["preset"].Copy(), model: fields["modelRequest"].Copy(),
 		currentIsClaude: cmp.Or(fields["agentSessionFamily"].Str(), "claude") == "claude",
 		claudeDir:       fields["sessionEnv"].Get(claudeEnv).Copy(),
+	}
+	if fields["nameGiven"].True() {
+		m.title = m.name
+	} else if strings.TrimRight(m.name, "-0123456789") != m.harness { // else it is the daemon's HARNESS-N
+		m.title = cmp.Or(m.title, m.name)
+	}
+	for id := range fields["retiredAgentSessionIds"].Items() {
+		m.retiredIDs = append(m.retiredIDs, id.Copy())
 	}
 	switch verified := fields["forkParentVerified"]; {
 	case verified.True() && fields["forkSeq"].IsSet():
@@ -134,14 +144,19 @@ type ends struct {
 	created, updated event.Time
 }
 
+type endsVersion struct {
+	log    uint64
+	titled bool
+}
+
 func (s *session) Info() (store.Info, error) {
 	m := s.metadata()
 	found, err := s.readEnds(m)
 	return store.Info{
-		Title: cmp.Or(m.title, m.name, found.prompt), Cwd: m.cwd, Branch: m.branch, Status: m.status,
+		Title: cmp.Or(m.title, found.prompt, m.name), Cwd: m.cwd, Branch: m.branch, Status: m.status,
 		CreatedAt: cmp.Or(m.created, found.created), UpdatedAt: cmp.Or(found.updated, m.updated, m.created),
 		ForkOf: cmp.Or(m.historyFrom.session, m.parent), Totals: m.totals,
-		Wraps: slices.DeleteFunc(slices.Clone(m.agentIDs), func(id string) bool { return !safeopen.IsPlainName(id) }),
+		Wraps: slices.DeleteFunc(slices.Concat(m.agentIDs, m.retiredIDs), func(id string) bool { return !safeopen.IsPlainName(id) }),
 	}, err
 }
 
@@ -154,8 +169,8 @@ func (s *session) readEnds(m *metadata) (ends, error) {
 	if len(segments) == 0 || segments[len(segments)-1].Coding == ndjson.Zstd && m.updated != 0 {
 		return ends{}, nil // nothing is added to an archive, so it is not worth a decode
 	}
-	return s.ends.Get(t.View.Version, func() (found ends, err error) {
-		if found.updated, err = t.Time(ndjson.Backward); err != nil || m.name != "" && m.created != 0 {
+	return s.ends.Get(endsVersion{t.View.Version, m.title != ""}, func() (found ends, err error) {
+		if found.updated, err = t.Time(ndjson.Backward); err != nil || m.title != "" && m.created != 0 {
 			return found, err
 		}
 		head, err := store.DescribeAgent(t, func(*store.Record) string { return "" })

@@ -17,29 +17,30 @@ import (
 // streamedName is a subagent's name in trajectories/: for Claude's, the tool call's id.
 func streamedName(id string) string { return store.PathName(id[strings.LastIndexByte(id, '/')+1:]) }
 
-// decodeAgents ties the calls that start subagents to their trajectories.
+// decodeAgents ties the calls that start subagents and workflows to their trajectories.
+// Only the first change of each says which of the two it is.
 func decodeAgents(r *store.Record, changes jsonv.Value, c *store.Context) {
 	for change := range changes.Items() {
 		id, call, state := change.Get("id").Str(), change.Get("toolCallId").Text(), change.Get("state").Text()
 		label, run := cmp.Or(change.Get("name"), change.Get("task")).Text(), change.Get("runId").Str()
-		name := streamedName(id)
-		if isWorkflow := change.Get("kind") == `"workflow"` || run != ""; isWorkflow && store.IsRunID(run) {
-			name = run
-		} else if isWorkflow || id == "" {
-			continue
-		} else if c.Want == store.WantAgents {
-			r.Agents = append(r.Agents, event.AgentChange{ID: strings.Clone(id), Parent: change.Get("parent").Copy(),
+		name, isWorkflow := streamedName(id), change.Get("kind") == `"workflow"` || run != ""
+		if c.Want == store.WantAgents && id != "" {
+			r.Agents = append(r.Agents, event.AgentChange{ID: strings.Clone(id), Parent: change.Get("parent").Copy(), Workflow: isWorkflow,
 				Label: store.Title(label), State: strings.Clone(state.Plain()), CallID: strings.Clone(call.Plain())})
 		}
-		news := event.Event{Kind: event.Notice, Topic: event.AgentNews, Title: "Agent", Subject: label, Agent: name}
+		news := event.Event{Kind: event.Notice, Topic: event.AgentNews, Title: "Agent", Subject: cmp.Or(label, jsonv.Text(name))}
 		switch {
+		case id == "":
 		case r.Native.Kind == "subagent_state_update" && state != "" && state != "running":
 			news.Verb, news.Detail, news.Text = "ended", state, change.Get("error").Text()
 			r.Add(news)
-		case call != "" && (r.Native.Kind != "subagent_progress" || run != ""):
+		case store.IsRunID(run):
+			r.Add(event.Event{Kind: event.Update, ID: cmp.Or(call, jsonv.Text(name)), Agent: run})
+		case isWorkflow:
+		case call != "":
 			r.Add(event.Event{Kind: event.Update, ID: call, Agent: name})
 		case r.Native.Kind == "subagent_spawned":
-			news.Verb = "started"
+			news.Verb, news.Agent = "started", name
 			r.Add(news)
 		}
 	}
@@ -63,12 +64,13 @@ type fact struct {
 	event.AgentChange
 	span        ndjson.Span
 	first, last event.Time
-	fork        jsonv.Text // the record's kind; its message is in Task
+	fork        jsonv.Text // the record's kind
+	message     string
 }
 
 func collectFacts(facts []fact, r *store.Record) []fact {
 	if kind := r.Native.Kind; r.Native.Dir == "mux" && (kind == "forked" || kind == "fork_child") {
-		return append(facts, fact{fork: kind.Clone(), AgentChange: event.AgentChange{Task: strings.Clone(string(r.Line.Get("msg")))}})
+		return append(facts, fact{fork: kind.Clone(), message: strings.Clone(string(r.Line.Get("msg")))})
 	}
 	for _, change := range r.Agents {
 		facts = append(facts, fact{AgentChange: change, span: r.Span, first: r.At, last: r.At})
@@ -79,7 +81,7 @@ func collectFacts(facts []fact, r *store.Record) []fact {
 	}
 	const interleaved = 16 // agents that work at once share one fact each
 	for i := len(facts) - 1; i >= max(len(facts)-interleaved, 0); i-- {
-		if facts[i].ID == owner {
+		if facts[i].ID == owner && !facts[i].Workflow {
 			facts[i].span.To, facts[i].last = r.Span.To, r.At
 			return facts
 		}
@@ -121,10 +123,13 @@ func (s *session) streamedAgents() ([]store.Agent, error) {
 	type key struct{ version uint64 }
 	return cache.Load(cache.Tables, key{t.View.Version}, func() (agents []store.Agent, _ int, _ error) {
 		facts, t, err := s.facts()
-		byID, names := map[string]*streamedAgent{}, map[string]bool{}
+		byID, names, workflows := map[string]*streamedAgent{}, map[string]bool{}, map[string]bool{}
+		for _, f := range facts { // a workflow's agents never stream
+			workflows[f.ID] = workflows[f.ID] || f.Workflow
+		}
 		for _, f := range facts {
 			a := byID[f.ID]
-			if f.fork != "" {
+			if f.fork != "" || workflows[f.ID] {
 				continue
 			} else if a == nil {
 				a = &streamedAgent{session: s, name: streamedName(f.ID), info: store.AgentInfo{StartedAt: f.first}}

@@ -38,9 +38,10 @@ func decodeUpdate(r *store.Record, update, meta jsonv.Value, c *store.Context) {
 func decodeChunk(r *store.Record, kind event.Kind, update jsonv.Value) {
 	e := event.Event{Kind: kind, Streamed: true}
 	for key, value := range update.Members() {
-		if key == "content" {
+		switch key {
+		case "content":
 			addContent(&e, value)
-		} else if key == "messageId" {
+		case "messageId":
 			e.ID = value.Text()
 		}
 	}
@@ -75,9 +76,10 @@ func addContent(e *event.Event, block jsonv.Value) {
 			diff.New = value.Text()
 		}
 	}
-	if kind == "image" {
+	switch kind {
+	case "image":
 		e.Images = append(e.Images, event.Base64Image(mediaType, data))
-	} else if kind == "diff" {
+	case "diff":
 		diff.Created = diff.Old == ""
 		e.Diffs = append(e.Diffs, diff)
 	}

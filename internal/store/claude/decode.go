@@ -187,9 +187,10 @@ func decodeAssistant(r *store.Record, l *line, c *store.Context) {
 	var id jsonv.Text
 	var content jsonv.Value
 	for key, value := range l.message.Members() {
-		if key == "id" {
+		switch key {
+		case "id":
 			id = value.Text()
-		} else if key == "content" {
+		case "content":
 			content = value
 		}
 		if id != "" && content != "" {

@@ -124,7 +124,10 @@ func (p *project) summaryOf(leaves []string) string {
 // readSummaries reports whether it got past the file's summaries.
 func (p *project) readSummaries(id string, byLeaf map[string]string) bool {
 	view := ndjson.Refresh(nil, []ndjson.Source{{Root: p.root, Path: id + logSuffix}})
-	for line := range view.Lines(view.All(), ndjson.Forward) {
+	for line, err := range view.Lines(view.All(), ndjson.Forward) {
+		if err != nil {
+			break
+		}
 		object, _ := jsonv.Object(line.Text)
 		if object.Get("type") != `"summary"` {
 			return true

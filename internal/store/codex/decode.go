@@ -74,6 +74,8 @@ func (d decoder) Decode(r *store.Record, c *store.Context) {
 		decodeResponse(r, &l, c)
 	case "event_msg":
 		decodeEvent(r, l.payload, c)
+	case "inter_agent_communication":
+		decodeMail(r, l.payload)
 	case "compacted":
 		summary := l.payload.Get("message").Text()
 		if summary.HasPrefix("Another language model") { // a fixed preamble, for the model
@@ -144,7 +146,7 @@ func decodeEvent(r *store.Record, payload jsonv.Value, c *store.Context) {
 		decodeLegacyPrompt(r, payload)
 	case "agent_message":
 		addMessage(r, event.Answer, "", payload.Get("message"))
-	case "agent_reasoning":
+	case "agent_reasoning", "agent_reasoning_raw_content":
 		addMessage(r, event.Thought, "", payload.Get("text"))
 	case "patch_apply_end":
 		decodeFileChange(r, payload.Get("call_id").Text(), payload)
@@ -214,7 +216,7 @@ func decodeMail(r *store.Record, payload jsonv.Value) {
 	if framed {
 		e.Text = jsonv.Escape(body)
 	}
-	for part := range payload.Get("content").Items() {
+	for _, part := range append(slices.Collect(payload.Get("content").Items()), payload) {
 		e.Text = jsonv.Join(e.Text, tool.Readable(part.Get("encrypted_content").Text()))
 	}
 	if e.Kind = event.Prompt; !strings.Contains(head, "NEW_TASK") {

@@ -51,6 +51,9 @@ func (s *codexStore) List(progress func()) (sessions []store.Session, _ error) {
 	for _, key := range family.roots {
 		sessions = append(sessions, s.thread(key))
 	}
+	for key := range files.byThread {
+		s.thread(key) // sub-agents outlast the sweep too, or a reader of one would see a rewrite
+	}
 	s.threads.Sweep()
 	return sessions, err
 }

@@ -1,0 +1,27 @@
+//go:build linux
+
+package integration
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+)
+
+func TestEveryRecipePrintsWhatTheManualShows(t *testing.T) {
+	needs(t, "rg", "jq")
+	mnt := start(t, nil, "--demo")
+	sessions := regexp.MustCompile("(?s)```console\n(.*?)```").FindAllStringSubmatch(read(t, "../docs/recipes.md"), -1)
+	equal(t, "there are recipes", len(sessions) > 5, true)
+	for _, session := range sessions {
+		script, want := `acpfs() { command acpfs --demo "$@"; }`+"\n", ""
+		for line := range strings.Lines(session[1]) {
+			if command, isCommand := strings.CutPrefix(line, "$ "); isCommand {
+				script += command
+			} else {
+				want += line
+			}
+		}
+		equal(t, script, sh(t, mnt.dir, script)+"\n", want)
+	}
+}
