@@ -15,7 +15,12 @@ import (
 type Text string
 
 // Escape returns plain text as a Text.
-func Escape(plain string) Text { return Value(encoder.Quote(plain)).Text() }
+func Escape(plain string) Text {
+	if !needsEscapes(plain) {
+		return Text(plain)
+	}
+	return Value(encoder.Quote(plain)).Text()
+}
 
 // Plain returns the unescaped text. A lone surrogate becomes U+FFFD, and a text
 // with an escape that JSON lacks stays as it was logged.

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"acpfs/safeopen"
 )
@@ -102,60 +101,6 @@ func (s *Source) openFile() (*safeopen.File, error) {
 		return s.Root.OpenSole(s.Path)
 	}
 	return s.Root.Open(s.Path)
-}
-
-// sharedContent lets the reads that overlap in time, such as a scan and its look-backs,
-// use one descriptor.
-type sharedContent struct {
-	content
-	users  int
-	opened time.Time
-}
-
-// shareFor bounds the time in which a read goes without its own check for a rewrite.
-const shareFor = 20 * time.Millisecond
-
-func (s *Segment) open() (content, error) {
-	if s.Coding != Plain {
-		return s.openAnew()
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	shared := s.shared
-	if shared == nil || time.Since(shared.opened) > shareFor {
-		s.mu.Unlock()
-		c, err := s.openAnew()
-		if s.mu.Lock(); err != nil {
-			return c, err
-		}
-		shared = &sharedContent{content: c, opened: time.Now()}
-		s.shared = shared
-	}
-	shared.users++
-	return content{shared.ReaderAt, shared.end, func() { s.leave(shared) }}, nil
-}
-
-func (s *Segment) leave(shared *sharedContent) {
-	s.mu.Lock()
-	shared.users--
-	last := shared.users == 0
-	if last && s.shared == shared {
-		s.shared = nil
-	}
-	s.mu.Unlock()
-	if last {
-		shared.close()
-	}
-}
-
-// Hold keeps the last segment open until release is called, for a run of small reads.
-func (v *View) Hold() (release func()) {
-	if n := len(v.Segments); n > 0 && v.Segments[n-1].Coding == Plain {
-		if c, err := v.Segments[n-1].open(); err == nil {
-			return c.close
-		}
-	}
-	return func() {}
 }
 
 func (s *Segment) openAnew() (content, error) {
@@ -255,8 +200,8 @@ func (e *UnreadableError) Error() string {
 
 // IsUnreadable reports whether err concerns one segment, so that others may be read.
 func IsUnreadable(err error) bool {
-	var unreadable *UnreadableError
-	return errors.As(err, &unreadable)
+	_, is := errors.AsType[*UnreadableError](err)
+	return is
 }
 
 // fill reads exactly len(p) bytes, which the view says are there.

@@ -2,6 +2,7 @@ package claude
 
 import (
 	"cmp"
+	"iter"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -103,7 +104,7 @@ func (d *decoder) Decode(r *store.Record, c *store.Context) {
 	}
 	switch l.kind {
 	case "user":
-		d.decodeUser(r, &l, c)
+		decodeUser(r, &l, c)
 	case "assistant":
 		decodeAssistant(r, &l, c)
 	case "attachment":
@@ -162,15 +163,18 @@ func parseBlock(object jsonv.Value) (b block) {
 	return b
 }
 
-// eachBlock calls use with each block of content, which may also be a bare text or block.
-func eachBlock(content jsonv.Value, use func(b *block)) {
-	if content.IsString() || content.IsObject() {
-		b := parseBlock(content)
-		use(&b)
-	}
-	for item := range content.Items() {
-		b := parseBlock(item)
-		use(&b)
+// blocksOf yields the blocks of content, which may also be a bare text or block.
+func blocksOf(content jsonv.Value) iter.Seq[block] {
+	return func(yield func(block) bool) {
+		if content.IsString() || content.IsObject() {
+			yield(parseBlock(content))
+			return
+		}
+		for item := range content.Items() {
+			if !yield(parseBlock(item)) {
+				return
+			}
+		}
 	}
 }
 
@@ -197,15 +201,15 @@ func decodeAssistant(r *store.Record, l *line, c *store.Context) {
 			break
 		}
 	}
-	eachBlock(content, func(b *block) {
+	for b := range blocksOf(content) {
 		switch {
 		case b.kind == "tool_use" || b.kind == "server_tool_use":
-			call := event.Event{Kind: event.Call, ID: b.id, Status: event.Running}
-			tool.Describe(&call, b.name, b.input)
+			r.Add(event.Event{Kind: event.Call, ID: b.id, Status: event.Running})
+			call := &r.Events[len(r.Events)-1]
+			tool.Describe(call, b.name, b.input)
 			if b.name == "Task" && l.release.HasPrefix("1.") {
 				call.Agent = plainName(b.id.Plain()) // an inline agent has no id of its own
 			}
-			r.Add(call)
 		case isBlank(b.text):
 		case l.failedToAsk:
 			r.Add(event.Event{Kind: event.Notice, Topic: event.Error, Title: "Error", Text: b.text})
@@ -214,9 +218,9 @@ func decodeAssistant(r *store.Record, l *line, c *store.Context) {
 		default:
 			r.Add(event.Event{Kind: event.Answer, ID: id, Text: b.text})
 		}
-	})
-	if usage := l.message; c.Want == store.WantUsage && !l.failedToAsk {
-		usage = usage.Get("usage")
+	}
+	if c.Want == store.WantUsage && !l.failedToAsk {
+		usage := l.message.Get("usage")
 		r.Usage = event.Usage{Reply: strings.Clone(string(cmp.Or(id, l.uuid))), Model: l.message.Get("model").Copy(), Tokens: event.Tokens{
 			Input: usage.Get("input_tokens").Int(), Output: usage.Get("output_tokens").Int(),
 			CacheRead: usage.Get("cache_read_input_tokens").Int(), CacheWrite: usage.Get("cache_creation_input_tokens").Int(),

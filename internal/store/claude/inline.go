@@ -69,7 +69,7 @@ func collectInline(facts []inlineFact, record *store.Record) []inlineFact {
 	}
 	fact := inlineFact{uuid: string(l.uuid.Clone()), parent: string(l.parent.Clone()), position: record.Position, span: record.Span}
 	if l.parent == "" {
-		fact.prompt = strings.Clone(said(l.message.Get("content"), func(*block) {}).Text.Plain())
+		fact.prompt = strings.Clone(said(l.message.Get("content")).Text.Plain())
 	}
 	return append(facts, fact)
 }

@@ -20,7 +20,7 @@ func decodeAttachment(r *store.Record, l *line, c *store.Context) {
 	if l.attachment.Get("type") != `"queued_command"` {
 		return
 	}
-	e := said(l.attachment.Get("prompt"), func(*block) {})
+	e := said(l.attachment.Get("prompt"))
 	l.origin, l.injected = l.attachment.Get("origin"), l.attachment.Get("isMeta").True()
 	switch l.author(e.Text) {
 	case byTask:
@@ -79,7 +79,7 @@ func replayQueue(c *store.Context, before ndjson.Place) (queue, removed []string
 		switch name := operation.Get("operation").Str(); {
 		case operation.Get("type") != `"queue-operation"`:
 		case name == "enqueue":
-			queue = append(queue, said(content, func(*block) {}).Text.Plain())
+			queue = append(queue, said(content).Text.Plain())
 		case name == "popAll":
 			queue = nil
 		case content != "":

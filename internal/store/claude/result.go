@@ -60,7 +60,9 @@ const launched = "async_launched"
 // What the client tells the model around the result is left out.
 func decodeResult(r *store.Record, l *line, b *block, c *store.Context) {
 	e := event.Event{Kind: event.Update, ID: b.id, Status: event.Completed, Change: event.ReplaceOutput}
-	eachBlock(b.content, func(part *block) { part.addTo(&e) })
+	for part := range blocksOf(b.content) {
+		part.addTo(&e)
+	}
 	e.Text = withoutTrailingReminder(e.Text)
 	var d details
 	d.parse(l.result)
@@ -141,7 +143,9 @@ func decodeAgentResult(e *event.Event, d *details) {
 		e.Text = ""
 	case d.content.IsArray():
 		e.Text = ""
-		eachBlock(d.content, func(part *block) { part.addTo(e) })
+		for part := range blocksOf(d.content) {
+			part.addTo(e)
+		}
 	case isFramed:
 		_, report, _ = strings.Cut(framed, "\n  ")
 		e.Text = unindent(report)

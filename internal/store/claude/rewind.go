@@ -43,6 +43,6 @@ func spoken(earlier store.Earlier) (by author, sidechain, ok bool) {
 	if l.parse(earlier.Object()); l.kind != "user" {
 		return 0, false, false
 	}
-	e := said(l.message.Get("content"), func(*block) {})
+	e := said(l.message.Get("content"))
 	return l.author(e.Text), l.sidechain, e.Text != "" || e.Images != nil
 }

@@ -76,13 +76,10 @@ func findCall(r *store.Record, id jsonv.Text, c *store.Context) (name string, in
 		}
 		var l line
 		l.parse(c.Whole(earlier).Object())
-		eachBlock(l.message.Get("content"), func(b *block) {
+		for b := range blocksOf(l.message.Get("content")) {
 			if b.kind == "tool_use" && b.id == id {
-				name, input = strings.Clone(b.name.Plain()), jsonv.Value(strings.Clone(string(b.input)))
+				return strings.Clone(b.name.Plain()), jsonv.Value(strings.Clone(string(b.input))), event.ParseTime(l.timestamp)
 			}
-		})
-		if name != "" {
-			return name, input, event.ParseTime(l.timestamp)
 		}
 	}
 	return "", "", 0
@@ -115,43 +112,4 @@ var states = map[string]event.ProcessState{
 func parseExit(digits string) event.Exit {
 	code, err := strconv.ParseInt(digits, 10, 64)
 	return event.Exit{Code: code, Known: err == nil}
-}
-
-const notificationTag = "<task-notification>"
-
-// decodeNotification reads the news that commands, agents or workflows have ended.
-// One that was only queued is shown when delivered, unless the client's exit caused it.
-func decodeNotification(r *store.Record, text string, c *store.Context, delivered bool) {
-	for _, news := range strings.Split(text, notificationTag)[1:] {
-		id, status, summary := plainName(tool.Element(news, "task-id")), tool.Element(news, "status"), tool.Element(news, "summary")
-		e := event.Event{Kind: event.Notice, Verb: "ended", ID: jsonv.Text(id), Text: jsonv.Escape(tool.Element(news, "result")), Style: event.Quoted}
-		if first, last := strings.IndexByte(summary, '"'), strings.LastIndexByte(summary, '"'); first < last {
-			e.Subject = jsonv.Escape(summary[first+1 : last])
-		}
-		state := states[status]
-		exit := parseExit(tool.Between(summary[strings.LastIndexByte(summary, '"')+1:], "exit code ", ") "))
-		switch {
-		case strings.HasPrefix(summary, "Agent "):
-			e.Topic, e.Title, e.Agent, e.ID, e.Detail = event.AgentNews, "Agent", id, "", jsonv.Escape(status)
-		case strings.HasPrefix(summary, "Dynamic workflow "):
-			e.Topic, e.Title, e.Detail = event.AgentNews, "Workflow", jsonv.Escape(status)
-			e.Agent = plainName(tool.Between(news, "/subagents/workflows/", "/"))
-		case strings.HasPrefix(summary, "Background ") && state != "":
-			e.Topic, e.Title, e.Process, e.Exit, e.Status = event.ProcessEnd, "Process", id, exit, event.Status(state)
-			e.HasOutput = strings.Contains(news, "<output-file>")
-		default:
-			e = event.Event{Kind: event.Notice, Topic: event.Remark, Title: "Notification", Text: jsonv.Escape(news)}
-		}
-		if delivered || state == event.ProcessKilled {
-			r.Add(e)
-		}
-		if c.Want == store.WantProcesses && state != "" {
-			end := event.Process{TaskID: id, State: state, Exit: exit, EndedAt: r.At, Detail: strings.Clone(summary),
-				OutputFile: strings.Clone(tool.Element(news, "output-file"))}
-			if state == event.ProcessKilled || state == event.ProcessLost {
-				end.Reason = "harness_exit"
-			}
-			r.Processes = append(r.Processes, event.ProcessChange{Op: event.EndProcess, Process: end})
-		}
-	}
 }

@@ -45,16 +45,18 @@ func (l *line) author(text jsonv.Text) author {
 }
 
 // said returns the text and pictures of a message, without what was injected before them.
-func said(content jsonv.Value, onResult func(*block)) (e event.Event) {
-	eachBlock(content, func(b *block) {
-		if b.kind == "tool_result" {
-			onResult(b)
-		} else {
-			b.text = withoutLeadingContext(b.text)
-			b.addTo(&e)
-		}
-	})
+func said(content jsonv.Value) (e event.Event) {
+	for b := range blocksOf(content) {
+		b.addSaid(&e)
+	}
 	return e
+}
+
+func (b *block) addSaid(e *event.Event) {
+	if b.kind != "tool_result" {
+		b.text = withoutLeadingContext(b.text)
+		b.addTo(e)
+	}
 }
 
 var injectedElements = []string{"system-reminder", "ide_opened_file", "ide_selection"}
@@ -77,8 +79,13 @@ func withoutLeadingContext(text jsonv.Text) jsonv.Text {
 	return jsonv.Escape(rest)
 }
 
-func (d *decoder) decodeUser(r *store.Record, l *line, c *store.Context) {
-	e := said(l.message.Get("content"), func(b *block) { decodeResult(r, l, b, c) })
+func decodeUser(r *store.Record, l *line, c *store.Context) {
+	var e event.Event
+	for b := range blocksOf(l.message.Get("content")) {
+		if b.addSaid(&e); b.kind == "tool_result" {
+			decodeResult(r, l, &b, c)
+		}
+	}
 	if e.Text == "" && e.Images == nil {
 		return
 	}

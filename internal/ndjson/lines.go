@@ -1,0 +1,81 @@
+package ndjson
+
+import (
+	"iter"
+	"strings"
+)
+
+// LineStart returns the start of the line that holds the byte at place.
+func (v *View) LineStart(place Place) (Place, error) {
+	return v.align(place, func(c content, low, offset int64) (int64, error) { return c.lineStart(low, offset) })
+}
+
+// NextLineStart returns the first line start at or after place. It looks no further
+// than the offset limit, which it returns if it finds none.
+func (v *View) NextLineStart(place Place, limit int64) (Place, error) {
+	return v.align(place, func(c content, _, offset int64) (int64, error) { return c.lineEnd(offset-1, min(limit, c.end)) })
+}
+
+func (v *View) align(place Place, find func(c content, low, offset int64) (int64, error)) (Place, error) {
+	if place.Segment >= len(v.Segments) {
+		return v.All().To, nil
+	}
+	segment := v.Segments[place.Segment]
+	if place.Offset <= segment.Start {
+		return Place{Segment: place.Segment}, nil
+	}
+	c, err := segment.open()
+	if err != nil {
+		return Place{}, err
+	}
+	defer c.close()
+	if place.Offset >= c.end {
+		return Place{place.Segment, c.end}, nil
+	}
+	if place.Offset, err = find(c, segment.Start, place.Offset); err != nil {
+		return Place{}, segment.explain(err)
+	}
+	return place, nil
+}
+
+// Line is a line as logged, or abridged if it is over MaxLine.
+type Line struct {
+	Text string
+	Span Span
+	Long *LongLine // set if it is abridged
+}
+
+// Lines yields the lines of span, unparsed. It ends after an error.
+func (v *View) Lines(span Span, direction Direction) iter.Seq2[Line, error] {
+	return func(yield func(Line, error) bool) {
+		var lines []Line
+		for block, err := range v.Blocks(span, direction, MaxLine) {
+			if err != nil {
+				yield(Line{}, err)
+				return
+			}
+			lines = block.AppendLines(lines[:0])
+			for i := range lines {
+				if direction == Backward {
+					i = len(lines) - 1 - i
+				}
+				if !yield(lines[i], nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// AppendLines appends the block's lines, each with its line feed.
+func (b Block) AppendLines(lines []Line) []Line {
+	from := b.Place
+	if b.Long != nil {
+		return append(lines, Line{b.Text, Span{from, Place{from.Segment, from.Offset + b.Long.Size}}, b.Long})
+	}
+	for text := range strings.Lines(b.Text) {
+		to := Place{from.Segment, from.Offset + int64(len(text))}
+		lines, from = append(lines, Line{Text: text, Span: Span{from, to}}), to
+	}
+	return lines
+}
