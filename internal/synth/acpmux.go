@@ -195,5 +195,7 @@ func Archive(dir string) {
 	must(out.Close())
 	log.Close()
 	must(os.Rename(log.Path, filepath.Join(dir, "cold.zst")))
-	must(os.RemoveAll(filepath.Join(dir, "events")))
+	// The segments go all at once, so no reader lists some of them.
+	must(os.Rename(filepath.Join(dir, "events"), filepath.Join(dir, "events.cold-drop")))
+	must(os.RemoveAll(filepath.Join(dir, "events.cold-drop")))
 }
