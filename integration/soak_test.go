@@ -159,7 +159,8 @@ func TestSoak(t *testing.T) {
 	before := sh(t, still, fingerprint)
 	mnt := mountStores(t, mux, claude, still+"/claude", still+"/codex")
 	sh(t, mnt.dir, "find . -type f -exec cat {} + > /dev/null")
-	idle := len(names(t, fmt.Sprintf("/proc/%d/fd", mnt.process.Pid)))
+	descriptors := func() int { return len(names(t, fmt.Sprintf("/proc/%d/fd", mnt.process.Pid))) }
+	idle := descriptors()
 
 	ctx, stop := context.WithTimeout(t.Context(), length)
 	defer stop()
@@ -190,11 +191,11 @@ func TestSoak(t *testing.T) {
 	halfway := mnt.counter(t, "status", "VmHWM")
 	all.Wait()
 	peak, threads := mnt.counter(t, "status", "VmHWM"), mnt.counter(t, "status", "Threads")
-	descriptors := len(names(t, fmt.Sprintf("/proc/%d/fd", mnt.process.Pid)))
-	t.Logf("checked %d MB, %d reads refused; peak memory %d MiB halfway and %d MiB at the end; %d threads; descriptors %d before and %d after",
-		checked.Load()/1e6, refused.Load(), halfway>>10, peak>>10, threads, idle, descriptors)
 	const spools = 8
-	if checked.Load() < 1e6 || peak > halfway*3/2+32<<10 || descriptors > idle+spools || threads > 100 {
+	within(t, 10*time.Second, "closing all but the spools", func() bool { return descriptors() <= idle+spools })
+	t.Logf("checked %d MB, %d reads refused; peak memory %d MiB halfway and %d MiB at the end; %d threads; descriptors %d before and %d after",
+		checked.Load()/1e6, refused.Load(), halfway>>10, peak>>10, threads, idle, descriptors())
+	if checked.Load() < 1e6 || peak > halfway*3/2+32<<10 || threads > 100 {
 		t.Error("too little was read, or something did not level off")
 	}
 	equal(t, "the stores that only acpfs touched", sh(t, still, fingerprint), before)

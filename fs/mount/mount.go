@@ -44,6 +44,7 @@ func Start(dir string, root fs.Dir, stores []string) (*Mount, error) {
 		MaxWrite:                 maxRead,
 		MaxBackground:            64, // reads that wait for a stalled store must leave room for others
 		DisableXAttrs:            true,
+		DisableSplice:            true, // answers are in memory, yet each would take a pipe
 		ExplicitDataCacheControl: true,
 		EnableSymlinkCaching:     true,
 		ExtraCapabilities:        fuse.CAP_DIRECT_IO_ALLOW_MMAP,
