@@ -10,6 +10,7 @@ import (
 	"iter"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/bytedance/sonic/ast"
 )
@@ -36,13 +37,20 @@ func Object(s string) (Value, bool) {
 func first(s string, validate bool) Value {
 	searcher := ast.NewSearcher(s)
 	searcher.ValidateJSON = validate
-	node, err := searcher.GetByPath()
+	found, err := searcher.GetByPath()
 	if err != nil {
 		return ""
 	}
+	node := nodes.Get().(*ast.Node)
+	*node = found
 	raw, _ := node.Raw()
+	*node = ast.Node{}
+	nodes.Put(node)
 	return Value(raw)
 }
+
+// nodes spares an allocation for each value, since Raw moves its node to the heap.
+var nodes = sync.Pool{New: func() any { return new(ast.Node) }}
 
 // IsObject reports whether v is an object.
 func (v Value) IsObject() bool { return v != "" && v[0] == '{' }
