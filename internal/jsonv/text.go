@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/bytedance/sonic/encoder"
 	"github.com/bytedance/sonic/unquote"
@@ -24,15 +25,20 @@ func Escape(plain string) Text {
 
 // Plain returns the unescaped text. A lone surrogate becomes U+FFFD, and a text
 // with an escape that JSON lacks stays as it was logged.
-func (t Text) Plain() string {
+func (t Text) Plain() string { return t.PlainIn(new([]byte)) }
+
+// PlainIn is Plain in reused memory: the result lasts until scratch is used again.
+func (t Text) PlainIn(scratch *[]byte) string {
 	if strings.IndexByte(string(t), '\\') < 0 {
 		return string(t)
 	}
-	plain, failure := unquote.String(string(t))
-	if failure != 0 {
+	if cap(*scratch) < len(t) {
+		*scratch = make([]byte, 0, len(t))
+	}
+	if failure := unquote.IntoBytes(string(t), scratch); failure != 0 {
 		return string(t)
 	}
-	return plain
+	return unsafe.String(unsafe.SliceData(*scratch), len(*scratch))
 }
 
 // ValidUTF8 is utf8.ValidString, many times faster on long texts that are not all ASCII.

@@ -16,6 +16,7 @@ import (
 // Every block starts with a blank line and ends with a line feed.
 type writer struct {
 	out       []byte
+	scratch   []byte // for unescaping code, which is most of a page
 	measuring bool
 	bound     int
 }
@@ -122,7 +123,7 @@ func (w *writer) text(style event.Style, text jsonv.Text) {
 	case w.measuring:
 		w.bound += delimitedBound(text) + fenceFrame
 	default:
-		if code := strings.Trim(clean(text), "\n"); code != "" {
+		if code := strings.Trim(plaintext.Clean(text.PlainIn(&w.scratch)), "\n"); code != "" {
 			w.out = appendFence(append(w.out, '\n'), "", language(string(style)), code)
 		}
 	}

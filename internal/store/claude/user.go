@@ -62,7 +62,7 @@ func (b *block) addSaid(e *event.Event) {
 var injectedElements = []string{"system-reminder", "ide_opened_file", "ide_selection"}
 
 func withoutLeadingContext(text jsonv.Text) jsonv.Text {
-	if !text.HasPrefix("<") {
+	if !text.HasPrefix("<") || text.HasPrefix(notificationTag) { // a busy session has thousands to unescape
 		return text
 	}
 	rest := text.Plain()
