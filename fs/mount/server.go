@@ -119,7 +119,10 @@ func (s *server) Open(cancel <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut
 func (s *server) Read(cancel <-chan struct{}, in *fuse.ReadIn, _ []byte) (fuse.ReadResult, fuse.Status) {
 	handle, offset, size := s.files.get(in.Fh), int64(in.Offset), int(in.Size)
 	data, status := answer(cancel, func() ([]byte, error) { return handle.Read(offset, size) }, nil)
-	return fuse.ReadResultData(data), status
+	if status != fuse.OK {
+		return nil, status // beside a result, go-fuse would drop it and report the end of the file
+	}
+	return fuse.ReadResultData(data), fuse.OK
 }
 
 func (s *server) Release(_ <-chan struct{}, in *fuse.ReleaseIn) { s.files.remove(in.Fh).Close() }
