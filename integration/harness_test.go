@@ -51,6 +51,14 @@ func buildAndRun(m *testing.M) int {
 	return m.Run()
 }
 
+// touchSources makes go test's cache depend on the packages that are only in the binary.
+// It counts what a running test opens, so TestMain is too early.
+var touchSources = sync.OnceFunc(func() {
+	for _, dir := range []string{"../cmd", "../internal"} {
+		_ = filepath.WalkDir(dir, func(string, os.DirEntry, error) error { return nil })
+	}
+})
+
 // failer is a *testing.T or a *rapid.T.
 type failer interface {
 	Helper()
@@ -116,6 +124,7 @@ func needsRoot(t *testing.T) {
 
 // environment is clean, with a home of its own, so that no test meets a real store.
 func environment(t *testing.T) []string {
+	touchSources()
 	return []string{"HOME=" + t.TempDir(), "TMPDIR=" + t.TempDir(), "LC_ALL=C.UTF-8", "TZ=UTC", "PATH=" + filepath.Dir(binary) + ":" + os.Getenv("PATH")}
 }
 
