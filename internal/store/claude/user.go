@@ -2,6 +2,7 @@ package claude
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"acpfs/internal/event"
@@ -62,7 +63,7 @@ func (b *block) addSaid(e *event.Event) {
 var injectedElements = []string{"system-reminder", "ide_opened_file", "ide_selection"}
 
 func withoutLeadingContext(text jsonv.Text) jsonv.Text {
-	if !text.HasPrefix("<") || text.HasPrefix(notificationTag) { // a busy session has thousands to unescape
+	if !slices.ContainsFunc(injectedElements, func(name string) bool { return text.HasPrefix("<" + name + ">") }) {
 		return text
 	}
 	rest := text.Plain()
