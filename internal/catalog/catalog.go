@@ -145,8 +145,11 @@ func (c *Catalog) name(entries []Entry) {
 	c.names = names
 }
 
-func longName(entry Entry) string {
-	return fmt.Sprintf("%s~%08x", entry.ID(), crc32.ChecksumIEEE([]byte(entry.Location())))
+func longName(entry Entry) string { return withHash(entry.ID(), entry.Location()) }
+
+// withHash tells apart the things at different paths that would share a name.
+func withHash(name, path string) string {
+	return fmt.Sprintf("%s~%08x", name, crc32.ChecksumIEEE([]byte(path)))
 }
 
 // Describe reads an entry's description.

@@ -2,8 +2,6 @@ package catalog
 
 import (
 	"cmp"
-	"fmt"
-	"hash/crc32"
 	"strings"
 
 	"acpfs/internal/plaintext"
@@ -71,7 +69,7 @@ func projectName(path string, depth int) string {
 	name := strings.Join(components[max(len(components)-depth, 0):], "-")
 	name = cmp.Or(strings.TrimLeft(plaintext.Line(name, 200), "-. "), "no-project")
 	if depth > deepest || name == "HEAD" { // git probes for HEAD, so no directory has one
-		return fmt.Sprintf("%s~%08x", name, crc32.ChecksumIEEE([]byte(path)))
+		return withHash(name, path)
 	}
 	return name
 }
