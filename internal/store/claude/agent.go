@@ -3,7 +3,6 @@ package claude
 import (
 	"cmp"
 	"path"
-	"strings"
 
 	"acpfs/internal/cache"
 	"acpfs/internal/event"
@@ -18,7 +17,7 @@ type agent struct {
 	dir, run, id string
 	log          store.Follower
 	ends         cache.Derived[uint64, store.AgentInfo]
-	journal      *journal
+	journal      *store.SideLog
 }
 
 var _ store.Agent = (*agent)(nil)
@@ -49,7 +48,7 @@ func (a *agent) Info() (store.AgentInfo, error) {
 		info.State = "completed"
 	}
 	if a.run != "" {
-		info.State = cmp.Or(a.journal.states(a)[a.id], info.State)
+		info.State = cmp.Or(a.journalled(), info.State)
 	}
 	return info, err
 }
@@ -69,36 +68,15 @@ func describeAgent(t *store.Transcript) (store.AgentInfo, error) {
 	})
 }
 
-// journal is a workflow run's record of how its agents ended.
-type journal struct {
-	fresh cache.Fresh[journalStates]
-}
-
-type journalStates struct {
-	view    *ndjson.View
-	byAgent map[string]string
-}
-
-func (j *journal) states(a *agent) map[string]string {
-	found, _ := j.fresh.Get(func(known journalStates) (journalStates, error) {
-		view := ndjson.Refresh(known.view, []ndjson.Source{{Root: a.project.root, Path: a.dir + "/journal.jsonl", Sole: true}})
-		if view == known.view {
-			return known, nil
+// journalled returns how the agent ended, as its workflow run recorded it.
+func (a *agent) journalled() string {
+	source := ndjson.Source{Root: a.project.root, Path: a.dir + "/journal.jsonl", Sole: true}
+	return a.journal.Get(source, func(states map[string]string, entry jsonv.Value) {
+		switch id := entry.Get("agentId").Copy(); entry.Get("type").Text() {
+		case "result":
+			states[id] = "completed"
+		case "failed":
+			states[id] = "failed"
 		}
-		states := map[string]string{}
-		for line, err := range view.Lines(view.All(), ndjson.Forward) {
-			if err != nil {
-				return journalStates{}, err
-			}
-			entry, _ := jsonv.Object(line.Text)
-			switch id := strings.Clone(entry.Get("agentId").Str()); entry.Get("type").Text() {
-			case "result":
-				states[id] = "completed"
-			case "failed":
-				states[id] = "failed"
-			}
-		}
-		return journalStates{view, states}, nil
-	})
-	return found.byAgent
+	})[a.id]
 }

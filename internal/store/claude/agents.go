@@ -180,6 +180,6 @@ func (s *session) agentIn(dir, run, id string) *agent {
 	}
 	return s.agents.Get(agentFile(dir, id), func() *agent {
 		return &agent{project: s.project, dir: dir, run: strings.Clone(run), id: strings.Clone(id),
-			journal: s.journals.Get(dir, func() *journal { return new(journal) })}
+			journal: s.journals.Get(dir, func() *store.SideLog { return new(store.SideLog) })}
 	})
 }

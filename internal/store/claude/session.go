@@ -20,7 +20,7 @@ type session struct {
 	ends     cache.Derived[uint64, ends]
 	titles   titles
 	agents   cache.Registry[string, *agent]
-	journals cache.Registry[string, *journal]
+	journals cache.Registry[string, *store.SideLog]
 }
 
 var (

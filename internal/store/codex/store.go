@@ -35,7 +35,7 @@ type codexStore struct {
 	finder  finder
 	headers cache.Registry[string, *cache.Derived[bool, header]]
 	threads cache.Registry[threadKey, *thread]
-	names   cache.Fresh[threadNames]
+	names   store.SideLog
 }
 
 func (s *codexStore) thread(key threadKey) *thread {
@@ -68,27 +68,10 @@ func (s *codexStore) Find(id string, progress func()) (sessions []store.Session,
 	return sessions, err
 }
 
-// threadNames is session_index.jsonl, where renames and generated titles go.
-type threadNames struct {
-	view *ndjson.View
-	byID map[string]string
-}
-
+// nameOf reads session_index.jsonl, where renames and generated titles go.
 func (s *codexStore) nameOf(id string) string {
-	names, _ := s.names.Get(func(known threadNames) (threadNames, error) {
-		view := ndjson.Refresh(known.view, []ndjson.Source{{Root: s.root, Path: "session_index.jsonl", LooseEnd: true}})
-		if view == known.view {
-			return known, nil
-		}
-		byID := map[string]string{}
-		for line, err := range view.Lines(view.All(), ndjson.Forward) {
-			if err != nil {
-				return threadNames{}, err
-			}
-			entry, _ := jsonv.Object(line.Text)
-			byID[entry.Get("id").Copy()] = store.Title(entry.Get("thread_name").Text())
-		}
-		return threadNames{view, byID}, nil
-	})
-	return names.byID[id]
+	source := ndjson.Source{Root: s.root, Path: "session_index.jsonl", LooseEnd: true}
+	return s.names.Get(source, func(names map[string]string, entry jsonv.Value) {
+		names[entry.Get("id").Copy()] = store.Title(entry.Get("thread_name").Text())
+	})[id]
 }
