@@ -72,7 +72,7 @@ func (d *markdownDraft) add(record *store.Record) (shown, partial bool) {
 		if d.charge(it, &d.costs[i], visible) && d.keep {
 			d.kept = append(d.kept, d.layout.Keep(it))
 		}
-		shown, partial = shown || visible, partial || it.TooLarge > 0 || it.Persisted != "" && visible
+		shown, partial = shown || visible, partial || it.TooLarge > 0 || it.SideFile != "" && visible
 	}
 	if shown {
 		d.records++
@@ -130,7 +130,7 @@ func (d *markdownDraft) chargeCall(it *markdown.Item, cost *markdown.Cost) (need
 		charged = callCost{}
 		d.size += cost.Opening
 	}
-	needed = !known || starts || it.Status.Ended() || it.Exit.Known || it.Persisted != ""
+	needed = !known || starts || it.Status.Ended() || it.Exit.Known || it.SideFile != ""
 	for part := range markdown.Parts {
 		isOutput := part == markdown.OutputPart
 		switch size := cost.Parts[part]; {

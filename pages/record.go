@@ -52,17 +52,17 @@ func Record(t *store.Transcript, position event.Position) (Rendered, error) {
 // or says why it cannot.
 func Restore(t *store.Transcript, e *event.Event) {
 	persister, ok := t.Decoder.(store.Persister)
-	if e.Persisted == "" || !ok {
+	if e.SideFile == "" || !ok {
 		return
 	}
-	whole, err := persister.Persisted(e.Persisted)
+	whole, err := persister.Persisted(e.SideFile)
 	switch {
 	case err == nil:
 		e.Text = jsonv.Escape(whole)
 	case safeopen.IsMissing(err):
-		e.Text = jsonv.Join(e.Text, jsonv.Escape("[… the rest was in "+e.Persisted+", which is gone …]"))
+		e.Text = jsonv.Join(e.Text, jsonv.Escape("[… the rest was in "+e.SideFile+", which is gone …]"))
 	default:
 		e.Text = jsonv.Join(e.Text, jsonv.Escape("[… the rest cannot be shown: "+err.Error()+" …]"))
 	}
-	e.Persisted = ""
+	e.SideFile = ""
 }

@@ -79,7 +79,7 @@ func translate(b *jsonv.Builder, record *event.Record, e *event.Event, kind json
 }
 
 func translatePrompt(b *jsonv.Builder, e *event.Event) {
-	if b.Text("text", e.Text); e.Detail == "mid-turn" {
+	if b.Text("text", e.Text); e.Arrival == event.MidTurn {
 		b.Value("steer", "true")
 	}
 	if e.Images != nil {
@@ -143,7 +143,7 @@ func translateCall(b *jsonv.Builder, e *event.Event) {
 	b.Optional("title", cmp.Or(e.Subject, e.Title).Head(longestTitle))
 	b.Optional("kind", e.ToolKind)
 	b.Optional("status", jsonv.Text(e.Status))
-	if e.Title == "Bash" && e.Input.IsObject() && !e.Input.Get("command").IsString() {
+	if e.IsCommand && e.Input.IsObject() && !e.Input.Get("command").IsString() {
 		b.Value("rawInput", e.Input.With("command", e.Subject.Value()))
 	} else if e.Input.IsString() {
 		b.Object("rawInput", func() { b.Value("input", e.Input) })
@@ -210,7 +210,7 @@ func side(unified jsonv.Text, sign byte) jsonv.Text {
 }
 
 func translateLinks(b *jsonv.Builder, e *event.Event) {
-	if e.Kind != event.Call && e.Process == "" && e.Agent == "" && e.Persisted == "" {
+	if e.Kind != event.Call && e.Process == "" && e.Trajectory.ID == "" && e.SideFile == "" {
 		return
 	}
 	b.Object("_meta", func() {
@@ -221,11 +221,11 @@ func translateLinks(b *jsonv.Builder, e *event.Event) {
 			if e.Nested {
 				b.Value("nested", "true")
 			}
-			if e.Persisted != "" {
+			if e.SideFile != "" {
 				b.Value("preview", "true")
 			}
 			b.Optional("process", jsonv.Text(e.Process))
-			b.Optional("trajectory", jsonv.Text(e.Agent))
+			b.Optional("trajectory", jsonv.Text(e.Trajectory.ID))
 		})
 	})
 }

@@ -17,7 +17,7 @@ type Kind uint8
 
 // The kinds of event.
 const (
-	Prompt    Kind = iota + 1 // Text, Images; Detail says how it arrived
+	Prompt    Kind = iota + 1 // Text, Images, Arrival; Detail is a remark
 	Answer                    // Text; ID is the message's
 	Thought                   // as Answer
 	Call                      // a tool call starts; ID is the call's
@@ -86,7 +86,12 @@ type Event struct {
 	Streamed bool // an Answer or Thought that its neighbours continue
 	Resets   bool // call ids may be used again from here on
 	Nested   bool // a Call that a script made, not the model
-	Change   OutputChange
+	// IsCommand is set for a call whose Subject is a shell command.
+	IsCommand bool
+	// StartsAgent is set for a notice that tells of its Trajectory's start.
+	StartsAgent bool
+	Change      OutputChange
+	Arrival     Arrival
 
 	ID    jsonv.Text
 	Owner jsonv.Text // the subagent that this belongs to, if it streams into its parent's log
@@ -110,11 +115,32 @@ type Event struct {
 	Status    Status
 	Exit      Exit
 
-	Process   string // the id of the background process that this starts or ends
-	HasOutput bool   // that process has an output to point to
-	Agent     string // the trajectory that this starts or ends: an agent's id, or a run's
-	Persisted string // names the side file with the whole output, to the transcript's store
+	Process    string     // the id of the background process that this starts or ends
+	HasOutput  bool       // that process has an output to point to
+	Trajectory Trajectory // that this starts or ends
+	SideFile   string     // names the file with the whole output, to the transcript's store
 }
+
+// Arrival says how a prompt reached the agent.
+type Arrival uint8
+
+// The arrivals.
+const (
+	AsTurn  Arrival = iota // it starts a turn
+	MidTurn                // it steers a turn that is under way
+)
+
+// Trajectory names an agent, or a workflow run of several. The zero value is none.
+type Trajectory struct {
+	ID    string
+	IsRun bool
+}
+
+// AgentTrajectory names one agent.
+func AgentTrajectory(id string) Trajectory { return Trajectory{ID: id} }
+
+// RunTrajectory names a workflow run.
+func RunTrajectory(id string) Trajectory { return Trajectory{ID: id, IsRun: id != ""} }
 
 // Exit is an exit code that may be unknown.
 type Exit struct {
@@ -170,7 +196,7 @@ func (e *Event) Detach() {
 	}
 	own(&e.Status)
 	own(&e.Style, &e.BodyStyle)
-	own(&e.Process, &e.Agent, &e.Persisted)
+	own(&e.Process, &e.Trajectory.ID, &e.SideFile)
 }
 
 func own[S ~string](fields ...*S) {

@@ -35,7 +35,10 @@ func newCall(first *Item) *call {
 // fold applies a newer item: what it has replaces, and what it lacks is kept.
 func (c *call) fold(it *Item) {
 	c.Title, c.Subject, c.Detail = cmp.Or(it.Title, c.Title), cmp.Or(it.Subject, c.Subject), cmp.Or(it.Detail, c.Detail)
-	c.Status, c.Exit, c.Agent = cmp.Or(it.Status, c.Status), cmp.Or(it.Exit, c.Exit), cmp.Or(it.Agent, c.Agent)
+	c.Status, c.Exit, c.Trajectory = cmp.Or(it.Status, c.Status), cmp.Or(it.Exit, c.Exit), cmp.Or(it.Trajectory, c.Trajectory)
+	if it.Title != "" {
+		c.IsCommand = it.IsCommand
+	}
 	if it.Body != "" || it.Steps != nil {
 		c.Body, c.BodyStyle, c.Steps = it.Body, it.BodyStyle, it.Steps
 	}
@@ -54,7 +57,7 @@ func (c *call) fold(it *Item) {
 	if it.TooLarge > 0 && it.Kind == event.Update {
 		c.stubs = append(c.stubs, Item{Position: it.Position, TooLarge: it.TooLarge})
 	}
-	if it.Persisted != "" {
+	if it.SideFile != "" {
 		c.persisted = it.Position
 	}
 }
@@ -62,7 +65,7 @@ func (c *call) fold(it *Item) {
 func hasInput(e *event.Event) bool { return e.Detail != "" || e.Body != "" || e.Steps != nil }
 
 func hasResult(e *event.Event) bool {
-	return e.Text != "" || e.Images != nil || e.Diffs != nil || e.Process != "" || e.Agent != "" || e.Exit.Known || e.Persisted != ""
+	return e.Text != "" || e.Images != nil || e.Diffs != nil || e.Process != "" || e.Trajectory.ID != "" || e.Exit.Known || e.SideFile != ""
 }
 
 // call writes a whole call, or the result of one that started earlier.
@@ -90,7 +93,7 @@ func (b *blocks) callHeading(c *call, whereCalled jsonv.Text) {
 	b.put("\n")
 	b.tooLarge(c.Position, c.TooLarge)
 	if cut && !c.borrowed {
-		b.subjectInFull(c.Title, c.Subject)
+		b.subjectInFull(&c.Event)
 	}
 	b.last = lastOther
 }
@@ -102,11 +105,11 @@ func (c *call) title() jsonv.Text {
 	return cmp.Or(c.Title, "a call")
 }
 
-func (b *blocks) subjectInFull(title, subject jsonv.Text) {
-	if title == "Bash" {
-		b.text(event.Shell, subject)
+func (b *blocks) subjectInFull(e *event.Event) {
+	if e.IsCommand {
+		b.text(event.Shell, e.Subject)
 	} else {
-		b.text(event.Output, subject)
+		b.text(event.Output, e.Subject)
 	}
 }
 
@@ -125,7 +128,7 @@ func (b *blocks) body(e *event.Event) {
 func (b *blocks) result(c *call) {
 	b.failure(&c.Event)
 	b.started(&c.Event)
-	b.trajectory(c.Agent)
+	b.trajectory(c.Trajectory)
 	for _, stub := range c.stubs {
 		b.tooLarge(stub.Position, stub.TooLarge)
 	}

@@ -10,7 +10,6 @@ package markdown
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -127,6 +126,9 @@ func (b *blocks) block(it *Item) {
 	case event.Prompt:
 		b.put("\n## User")
 		b.time(it.At, dateAndClock)
+		if it.Arrival == event.MidTurn {
+			b.remark("mid-turn")
+		}
 		b.remark(it.Detail)
 		b.put("\n")
 		b.message(it, "", "")
@@ -241,7 +243,7 @@ func (b *blocks) notice(it *Item) {
 		b.text(event.Shell, it.Subject)
 	}
 	b.outcome(&it.Event)
-	b.trajectory(it.Agent)
+	b.trajectory(it.Trajectory)
 	b.text(it.Style, it.Text)
 }
 
@@ -295,11 +297,11 @@ func (b *blocks) processPath(e *event.Event) {
 	b.put(": `processes/by-id/", e.Process, "/", file, "`")
 }
 
-func (b *blocks) trajectory(agent string) {
+func (b *blocks) trajectory(t event.Trajectory) {
 	switch {
-	case strings.HasPrefix(agent, "wf_"):
-		b.put("\nTrajectories: `trajectories/", agent, "/`\n")
-	case agent != "":
-		b.put("\nTrajectory: `trajectories/", agent, "/latest.md`\n")
+	case t.IsRun:
+		b.put("\nTrajectories: `trajectories/", t.ID, "/`\n")
+	case t.ID != "":
+		b.put("\nTrajectory: `trajectories/", t.ID, "/latest.md`\n")
 	}
 }

@@ -72,14 +72,14 @@ func (l Layout) Measure(it *Item) (cost Cost) {
 	cost.Parts[titlePart] = taken()
 	if it.Subject != "" {
 		if b.name("", it.Subject) && !l.Chat {
-			b.subjectInFull("", it.Subject)
+			b.subjectInFull(&it.Event)
 		}
 		cost.Parts[subjectPart] = taken()
 	}
 	if l.Chat {
 		return cost
 	}
-	if b.tooLarge(it.Position, it.TooLarge); it.Persisted != "" {
+	if b.tooLarge(it.Position, it.TooLarge); it.SideFile != "" {
 		b.preview(it.Position)
 	}
 	cost.Fixed = taken()
@@ -93,7 +93,7 @@ func (l Layout) Measure(it *Item) (cost Cost) {
 	cost.Parts[diffsPart] = taken()
 	b.started(&it.Event)
 	cost.Parts[processPart] = taken()
-	b.trajectory(it.Agent)
+	b.trajectory(it.Trajectory)
 	cost.Parts[agentPart] = taken()
 	if it.Change != event.KeepOutput {
 		b.text(it.Style, it.Text)
@@ -119,7 +119,7 @@ func (it *Item) Drop(part Part) {
 	case processPart:
 		it.Process = ""
 	case agentPart:
-		it.Agent = ""
+		it.Trajectory = event.Trajectory{}
 	default:
 		it.Text, it.Images, it.Change = "", nil, event.KeepOutput
 	}

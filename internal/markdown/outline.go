@@ -29,7 +29,7 @@ func (l Layout) Outline(name string, f *Folded) []byte {
 			b.outlineLine(it.At, "Error:", jsonv.Join(it.Detail, it.Text), "")
 		case it.Topic == event.Compaction, it.Topic == event.Rewind, it.Topic == event.Damage, it.Topic == event.Interrupt, it.Topic == event.UserCommand:
 			b.outlineLine(it.At, "", it.Title, it.Subject)
-		case it.Agent != "" && it.Verb == "started":
+		case it.StartsAgent:
 			b.outlineCall(&call{Item: *it})
 		}
 	}
@@ -45,8 +45,8 @@ func (b *blocks) outlineCall(c *call) {
 		b.outlineLine(c.At, "Failed, exit "+strconv.FormatInt(c.Exit.Code, 10)+":", c.title(), c.Subject)
 	case c.Status == event.Failed:
 		b.outlineLine(c.At, "Failed:", c.title(), c.Subject)
-	case c.Agent != "":
-		b.outlineLine(c.At, "`trajectories/"+c.Agent+"/`:", c.title(), c.Subject)
+	case c.Trajectory.ID != "":
+		b.outlineLine(c.At, "`trajectories/"+c.Trajectory.ID+"/`:", c.title(), c.Subject)
 	}
 }
 

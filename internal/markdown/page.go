@@ -86,6 +86,7 @@ func (f *Folded) LookAt(record *event.Record) {
 func (c *call) recall(e *event.Event) bool {
 	if c.Title == "" {
 		c.Title = e.Title.Head(8 * wordsLimit).Clone()
+		c.IsCommand = e.IsCommand
 	}
 	if c.Subject == "" && e.Subject != "" {
 		c.Subject, c.borrowed = e.Subject.Head(16*spanLimit).Clone(), true

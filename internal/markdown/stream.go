@@ -129,10 +129,10 @@ func (s *Stream) announce(c *streamedCall) {
 }
 
 func (s *Stream) finish(c *streamedCall) {
-	if s.announce(c); c.Agent == c.linked {
-		c.Agent = ""
+	if s.announce(c); c.Trajectory.ID == c.linked {
+		c.Trajectory = event.Trajectory{}
 	}
-	c.linked = cmp.Or(strings.Clone(c.Agent), c.linked)
+	c.linked = cmp.Or(strings.Clone(c.Trajectory.ID), c.linked)
 	c.Text = concat(c.output)
 	c.output = append(c.output[:0], c.Text)
 	if hasInput(&c.Event) || hasResult(&c.Event) || c.Status == event.Failed {
@@ -144,7 +144,7 @@ func (s *Stream) finish(c *streamedCall) {
 		s.newest = c
 	}
 	// Only the name is kept, for a late update.
-	name := event.Event{Title: c.Title.Head(8 * wordsLimit).Clone(), Subject: c.Subject.Head(16 * spanLimit).Clone()}
+	name := event.Event{IsCommand: c.IsCommand, Title: c.Title.Head(8 * wordsLimit).Clone(), Subject: c.Subject.Head(16 * spanLimit).Clone()}
 	if c.Status.Ended() {
 		name.Status = event.Completed
 	}

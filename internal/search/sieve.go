@@ -160,7 +160,7 @@ func (s sieve) metJoined(span ndjson.Span, c *clause) (bool, error) {
 				streams[0] = append(streams[0], e.Text...)
 			case e.Change == event.AppendOutput:
 				streams[e.CallKey()] = append(streams[e.CallKey()], e.Text...)
-			case e.Persisted != "":
+			case e.SideFile != "":
 				if pages.Restore(s.transcript, e); c.metBy(plaintext.Clean(e.Text.Plain())) {
 					return true, nil
 				}

@@ -76,7 +76,7 @@ func decodePrompt(r *store.Record, msg jsonv.Value) {
 		case key == "text":
 			e.Text = value.Text()
 		case key == "steer" && value.True():
-			e.Detail = "mid-turn"
+			e.Arrival = event.MidTurn
 		case key == "bodyLeftOut" && value.IsSet():
 			e.Detail = "only the start was logged"
 		case key == "images":

@@ -35,12 +35,12 @@ func decodeAgents(r *store.Record, changes jsonv.Value, c *store.Context) {
 			news.Verb, news.Detail, news.Text = "ended", state, change.Get("error").Text()
 			r.Add(news)
 		case store.IsRunID(run):
-			r.Add(event.Event{Kind: event.Update, ID: cmp.Or(call, jsonv.Text(name)), Agent: run})
+			r.Add(event.Event{Kind: event.Update, ID: cmp.Or(call, jsonv.Text(name)), Trajectory: event.RunTrajectory(run)})
 		case isWorkflow:
 		case call != "":
-			r.Add(event.Event{Kind: event.Update, ID: call, Agent: name})
+			r.Add(event.Event{Kind: event.Update, ID: call, Trajectory: event.AgentTrajectory(name)})
 		case r.Native.Kind == "subagent_spawned":
-			news.Verb, news.Agent = "started", name
+			news.Verb, news.StartsAgent, news.Trajectory = "started", true, event.AgentTrajectory(name)
 			r.Add(news)
 		}
 	}

@@ -130,7 +130,7 @@ func decodeCall(r *store.Record, kind event.Kind, update jsonv.Value) {
 				e.Subject = location.Get("path").Text()
 			}
 		}
-		if len(diffs) == 1 && diffs[0].Created && e.Title == "Edit" {
+		if len(diffs) == 1 && diffs[0].Created && e.ToolKind == "edit" {
 			e.Title = "Write"
 		}
 		if title != e.Title {

@@ -208,7 +208,7 @@ func decodeAssistant(r *store.Record, l *line, c *store.Context) {
 			call := &r.Events[len(r.Events)-1]
 			tool.Describe(call, b.name, b.input)
 			if b.name == "Task" && l.release.HasPrefix("1.") {
-				call.Agent = plainName(b.id.Plain()) // an inline agent has no id of its own
+				call.Trajectory.ID = plainName(b.id.Plain()) // an inline agent has no id of its own
 			}
 		case isBlank(b.text):
 		case l.failedToAsk:

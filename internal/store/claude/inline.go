@@ -59,8 +59,8 @@ func (s *session) inlineAgents() ([]store.Agent, error) {
 
 func collectInline(facts []inlineFact, record *store.Record) []inlineFact {
 	for i := range record.Events {
-		if e := &record.Events[i]; e.Kind == event.Call && e.Agent != "" {
-			facts = append(facts, inlineFact{call: e.Agent, label: store.Title(e.Subject), prompt: e.Input.Get("prompt").Copy()})
+		if e := &record.Events[i]; e.Kind == event.Call && e.Trajectory.ID != "" {
+			facts = append(facts, inlineFact{call: e.Trajectory.ID, label: store.Title(e.Subject), prompt: e.Input.Get("prompt").Copy()})
 		}
 	}
 	var l line

@@ -50,10 +50,10 @@ func (n *notification) notice() event.Event {
 	}
 	switch {
 	case strings.HasPrefix(n.summary, "Agent "): // one agent may end many times, so it has no ID
-		e.Topic, e.Title, e.Agent, e.ID, e.Detail = event.AgentNews, "Agent", n.id, "", jsonv.Escape(n.status)
+		e.Topic, e.Title, e.Trajectory.ID, e.ID, e.Detail = event.AgentNews, "Agent", n.id, "", jsonv.Escape(n.status)
 	case strings.HasPrefix(n.summary, "Dynamic workflow "):
 		e.Topic, e.Title, e.Detail = event.AgentNews, "Workflow", jsonv.Escape(n.status)
-		e.Agent = plainName(tool.Between(n.text, runsDir+"/", "/"))
+		e.Trajectory = event.RunTrajectory(plainName(tool.Between(n.text, runsDir+"/", "/")))
 	case strings.HasPrefix(n.summary, "Background ") && n.state != "":
 		e.Topic, e.Title, e.Process, e.Exit, e.Status = event.ProcessEnd, "Process", n.id, n.exit, event.Status(n.state)
 		e.HasOutput = strings.Contains(n.text, "<output-file>")

@@ -14,8 +14,6 @@ import (
 // releases log it as an attachment. Early 2.1 logged only that it was queued and
 // later removed, so there the removal has to stand for it.
 
-const midTurn = "mid-turn"
-
 func decodeAttachment(r *store.Record, l *line, c *store.Context) {
 	if l.attachment.Get("type") != `"queued_command"` {
 		return
@@ -28,7 +26,7 @@ func decodeAttachment(r *store.Record, l *line, c *store.Context) {
 	case byInjection:
 	default:
 		if (e.Text != "" || e.Images != nil) && !slices.Contains(shownByRemoval(c, r.Span.From), e.Text.Plain()) {
-			e.Kind, e.Detail = event.Prompt, midTurn
+			e.Kind, e.Arrival = event.Prompt, event.MidTurn
 			r.Add(e)
 		}
 	}
@@ -40,7 +38,7 @@ func decodeQueue(r *store.Record, l *line, c *store.Context) {
 		decodeNotification(r, l.content.Str(), c, false)
 	case operation == `"remove"` && l.content == "":
 		if queue, _ := replayQueue(c, r.Span.From); len(queue) > 0 && isTyped(queue[nextRemoved(queue)]) {
-			r.Add(event.Event{Kind: event.Prompt, Detail: midTurn, Text: jsonv.Escape(queue[nextRemoved(queue)])})
+			r.Add(event.Event{Kind: event.Prompt, Arrival: event.MidTurn, Text: jsonv.Escape(queue[nextRemoved(queue)])})
 		}
 	}
 }

@@ -77,7 +77,7 @@ func decodeResult(r *store.Record, l *line, b *block, c *store.Context) {
 	case d.todos != "":
 		e.Text = ""
 	case d.run != "":
-		e.Agent, e.Text = plainName(d.run.Plain()), ""
+		e.Trajectory, e.Text = event.RunTrajectory(plainName(d.run.Plain())), ""
 	case d.agent != "" || d.status == "completed" && d.content.IsArray() || !l.result.IsObject() && isAgentReport(e.Text):
 		decodeAgentResult(&e, &d)
 	default:
@@ -133,10 +133,10 @@ func isAgentReport(text jsonv.Text) bool {
 }
 
 func decodeAgentResult(e *event.Event, d *details) {
-	e.Style, e.Agent = event.Quoted, plainName(d.agent.Plain())
+	e.Style, e.Trajectory.ID = event.Quoted, plainName(d.agent.Plain())
 	report := e.Text.Plain()
 	if at := strings.LastIndex(report, "\nagentId: "); at >= 0 {
-		e.Agent, report = cmp.Or(e.Agent, plainName(tool.Between(report[at:], "agentId: ", " \n"))), report[:at]
+		e.Trajectory.ID, report = cmp.Or(e.Trajectory.ID, plainName(tool.Between(report[at:], "agentId: ", " \n"))), report[:at]
 	}
 	switch _, framed, isFramed := strings.Cut(report, handBack); {
 	case d.status == launched || strings.HasPrefix(report, asyncLaunch):
@@ -177,7 +177,7 @@ func decodePersisted(e *event.Event) {
 		!safeopen.IsPlainName(strings.TrimSuffix(file, extension)) {
 		return
 	}
-	e.Persisted = path.Join(session, folder, file)
+	e.SideFile = path.Join(session, folder, file)
 	if _, preview, ok := strings.Cut(text, "):\n"); ok {
 		e.Text = jsonv.Escape(preview)
 	}

@@ -48,7 +48,7 @@ func parseCall(kind jsonv.Text, payload jsonv.Value) event.Event {
 		describePatch(&e, patch)
 	case name == "exec" && input.IsString():
 		e.Title, e.ToolKind, e.BodyStyle = "Script", "other", "js"
-	case e.Title == "Bash":
+	case e.IsCommand:
 		if args := input.Get("command"); strings.Contains(string(args[:min(len(args), 32)]), "apply_patch") && args.IsArray() {
 			for arg := range args.Items() {
 				describePatch(&e, arg.Text())
@@ -84,6 +84,7 @@ func describePatch(e *event.Event, patch jsonv.Text) {
 
 func setDiffs(e *event.Event, diffs []event.Diff) {
 	e.Title, e.ToolKind, e.Subject, e.Path, e.Body, e.Diffs = "Edit", "edit", diffs[0].Path, diffs[0].Path, "", diffs
+	e.IsCommand = false
 	if diffs[0].Created {
 		e.Title = "Write"
 	}

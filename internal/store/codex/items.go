@@ -56,6 +56,7 @@ func step(id jsonv.Text) event.Event {
 func decodeCommand(r *store.Record, id jsonv.Text, item jsonv.Value, c *store.Context) {
 	e := step(id)
 	e.Title, e.ToolKind, e.Change, e.Status = "Bash", "execute", event.ReplaceOutput, event.Completed
+	e.IsCommand = true
 	var process, source jsonv.Text
 	var duration jsonv.Value
 	for key, value := range item.Members() {
@@ -124,7 +125,7 @@ func decodeFileChange(r *store.Record, id jsonv.Text, item jsonv.Value) {
 
 func linkAgent(r *store.Record, call jsonv.Text, thread jsonv.Value) {
 	if id := thread.Str(); isUUID(id) {
-		r.Add(event.Event{Kind: event.Update, ID: call, Agent: id})
+		r.Add(event.Event{Kind: event.Update, ID: call, Trajectory: event.AgentTrajectory(id)})
 	}
 }
 
@@ -135,6 +136,6 @@ func decodeAgentActivity(r *store.Record, id jsonv.Text, item jsonv.Value) {
 		linkAgent(r, id, thread)
 	case isUUID(thread.Str()) && (kind == "completed" || kind == "interrupted"):
 		r.Add(event.Event{Kind: event.Notice, Topic: event.AgentNews, Title: "Agent", Subject: item.Get("agent_path").Text(),
-			Verb: "ended", Detail: kind, Agent: thread.Str()})
+			Verb: "ended", Detail: kind, Trajectory: event.AgentTrajectory(thread.Str())})
 	}
 }

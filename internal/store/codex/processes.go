@@ -32,7 +32,7 @@ func decodeProcessNews(r *store.Record, l *line, header string, call *event.Even
 		}
 	}
 	switch {
-	case call.Title == "Bash":
+	case call.IsCommand:
 		start(tool.Between(header, runningMarker, "\n"), call.Subject.Plain())
 	case call.Title == "Script" && strings.Contains(string(call.Body), "exec_command"):
 		command := call.Body.Plain()

@@ -19,11 +19,12 @@ import (
 
 // form says where in its input a tool has what a reader wants to see.
 type form struct {
-	title   jsonv.Text // the name shown, if not the tool's own
-	kind    jsonv.Text // ACP's
-	subject []jsonv.Text
-	body    jsonv.Text
-	style   event.Style
+	title     jsonv.Text // the name shown, if not the tool's own
+	kind      jsonv.Text // ACP's
+	isCommand bool
+	subject   []jsonv.Text
+	body      jsonv.Text
+	style     event.Style
 	// rest adds what the other fields say.
 	rest func(e *event.Event, input jsonv.Value)
 }
@@ -34,7 +35,7 @@ var (
 	pathKeys = keys("file_path", "path", "notebook_path", "filePath")
 	taskKeys = keys("task_id", "bash_id", "shell_id", "session_id")
 
-	bash  = form{title: "Bash", kind: "execute", rest: describeCommand}
+	bash  = form{title: "Bash", kind: "execute", isCommand: true, rest: describeCommand}
 	agent = form{title: "Agent", kind: "think", subject: keys("description", "task_name"), rest: describeTask}
 	plan  = form{title: "Plan", kind: "think", rest: describePlan}
 )
@@ -74,6 +75,7 @@ func Describe(e *event.Event, name jsonv.Text, input jsonv.Value) {
 	f, known := forms[cmp.Or(name, guess(input, name))]
 	if e.Input = input; name != "" {
 		e.Title, e.ToolKind = cmp.Or(f.title, name), cmp.Or(f.kind, "other")
+		e.IsCommand = f.isCommand
 	}
 	if !known {
 		describeAny(e, input)
