@@ -1,0 +1,19 @@
+package claude_test
+
+import (
+	"testing"
+
+	"acpfs/internal/store/claude"
+	"acpfs/internal/store/storetest"
+)
+
+func TestSuite(t *testing.T) {
+	t.Run("samples", func(t *testing.T) { storetest.Run(t, claude.Kind, storetest.Sample(t, "claude")) })
+	t.Run("features", func(t *testing.T) { storetest.Run(t, claude.Kind, storetest.Sample(t, "features/claude")) })
+	t.Run("made", func(t *testing.T) { storetest.Run(t, claude.Kind, "testdata/made") })
+}
+
+func FuzzClaude(f *testing.F) {
+	storetest.Fuzz(f, claude.Kind, "projects/p/01a2d523-97c3-7602-85dc-f7936c183ec6.jsonl",
+		storetest.Sample(f, "claude/projects/*/*.jsonl"), "testdata/made/projects/*/*.jsonl")
+}

@@ -1,0 +1,14 @@
+package storetest
+
+import (
+	"acpfs/fs"
+	"acpfs/internal/catalog"
+	"acpfs/internal/store"
+	"acpfs/safeopen"
+)
+
+// newTree returns a tree over one store. It must remember nothing that another tree has read.
+func newTree(kind store.Kind, dir string, pageBytes int) *fs.Tree {
+	source := catalog.NewSource(kind, safeopen.Root(dir))
+	return fs.New(catalog.New([]*catalog.Source{source}), fs.Options{PageBytes: pageBytes})
+}
