@@ -61,7 +61,8 @@ func checkHasWords(tree *Tree, log string, paging paging, uncut string) {
 	}
 	lost := slices.DeleteFunc(word.FindAllString(uncut, -1), func(word string) bool { return shown[word] })
 	if len(lost) > 0 {
-		tree.t.Errorf("%s/pages, %s with a cap of %d, lacks %.200q", log, paging.name, tree.pageBytes, strings.Join(lost, " "))
+		tree.t.Errorf("%s/pages, %s with a cap of %d, lacks %.200q",
+			log, paging.name, tree.pageBytes, strings.Join(lost, " "))
 	}
 }
 
