@@ -103,7 +103,8 @@ func checkHasEvents(tree *Tree, log string, paging paging, uncut []record) {
 			if mayBeFolded {
 				continue
 			}
-			tree.t.Errorf("%s/events, %s with a cap of %d, lacks record %d", log, paging.name, tree.pageBytes, want.position)
+			tree.t.Errorf("%s/events, %s with a cap of %d, lacks record %d",
+				log, paging.name, tree.pageBytes, want.position)
 			return
 		}
 		if got[0].lines != want.lines && !got[0].isStub && !mayBeFolded {
@@ -113,6 +114,7 @@ func checkHasEvents(tree *Tree, log string, paging paging, uncut []record) {
 		got = got[1:]
 	}
 	if len(got) > 0 {
-		tree.t.Errorf("%s/events, %s with a cap of %d, adds record %d", log, paging.name, tree.pageBytes, got[0].position)
+		tree.t.Errorf("%s/events, %s with a cap of %d, adds record %d",
+			log, paging.name, tree.pageBytes, got[0].position)
 	}
 }
