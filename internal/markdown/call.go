@@ -14,18 +14,21 @@ type call struct {
 	output []jsonv.Text
 	// started is set if the call's start is among the events, not only its updates.
 	started bool
-	// earlier is set if a look-back found that start.
-	earlier bool
-	// borrowed is set if the subject came from there, where it is shown in full.
-	borrowed bool
+	// startFound is set if a look-back found that start.
+	startFound bool
+	// subjectShown is set if an earlier block shows the subject in full.
+	subjectShown bool
 	// stubs are the updates that were too large. The start's own is in Item.
-	stubs     []Item
-	persisted event.Position
+	stubs []Item
+	// sideFileAt is the record whose output is saved in a side file, or 0.
+	sideFileAt event.Position
 }
 
 func newCall(first *Item) *call {
 	c := &call{started: first.Kind == event.Call}
-	if c.Position, c.At = first.Position, first.At; c.started {
+	c.Position = first.Position
+	c.At = first.At
+	if c.started {
 		c.TooLarge = first.TooLarge
 	}
 	c.fold(first)
@@ -34,23 +37,32 @@ func newCall(first *Item) *call {
 
 // fold applies a newer item: what it has replaces, and what it lacks is kept.
 func (c *call) fold(it *Item) {
-	c.Title, c.Subject, c.Detail = cmp.Or(it.Title, c.Title), cmp.Or(it.Subject, c.Subject), cmp.Or(it.Detail, c.Detail)
-	c.Status, c.Exit, c.Trajectory = cmp.Or(it.Status, c.Status), cmp.Or(it.Exit, c.Exit), cmp.Or(it.Trajectory, c.Trajectory)
+	c.Title = cmp.Or(it.Title, c.Title)
+	c.Subject = cmp.Or(it.Subject, c.Subject)
+	c.Detail = cmp.Or(it.Detail, c.Detail)
+	c.Status = cmp.Or(it.Status, c.Status)
+	c.Exit = cmp.Or(it.Exit, c.Exit)
+	c.Trajectory = cmp.Or(it.Trajectory, c.Trajectory)
 	if it.Title != "" {
 		c.IsCommand = it.IsCommand
 	}
 	if it.Body != "" || it.Steps != nil {
-		c.Body, c.BodyStyle, c.Steps = it.Body, it.BodyStyle, it.Steps
+		c.Body = it.Body
+		c.BodyStyle = it.BodyStyle
+		c.Steps = it.Steps
 	}
 	if it.Diffs != nil {
 		c.Diffs = it.Diffs
 	}
 	if it.Process != "" {
-		c.Process, c.HasOutput = it.Process, it.HasOutput
+		c.Process = it.Process
+		c.HasOutput = it.HasOutput
 	}
 	switch it.Change {
 	case event.ReplaceOutput:
-		c.output, c.Style, c.Images = append(c.output[:0], it.Text), it.Style, it.Images
+		c.output = append(c.output[:0], it.Text)
+		c.Style = it.Style
+		c.Images = it.Images
 	case event.AppendOutput:
 		c.output = append(c.output, it.Text)
 	}
@@ -58,14 +70,20 @@ func (c *call) fold(it *Item) {
 		c.stubs = append(c.stubs, Item{Position: it.Position, TooLarge: it.TooLarge})
 	}
 	if it.SideFile != "" {
-		c.persisted = it.Position
+		c.sideFileAt = it.Position
 	}
 }
+
+func isCallOrUpdate(e *event.Event) bool { return e.Kind == event.Call || e.Kind == event.Update }
+
+func hasName(e *event.Event) bool { return e.Title != "" || e.Subject != "" }
 
 func hasInput(e *event.Event) bool { return e.Detail != "" || e.Body != "" || e.Steps != nil }
 
 func hasResult(e *event.Event) bool {
-	return e.Text != "" || e.Images != nil || e.Diffs != nil || e.Process != "" || e.Trajectory.ID != "" || e.Exit.Known || e.SideFile != ""
+	hasContent := e.Text != "" || e.Images != nil || e.Diffs != nil
+	hasLink := e.Process != "" || e.Trajectory.ID != "" || e.SideFile != ""
+	return hasContent || hasLink || e.Exit.Known
 }
 
 // call writes a whole call, or the result of one that started earlier.
@@ -83,16 +101,18 @@ func (b *blocks) callHeading(c *call, whereCalled jsonv.Text) {
 	if c.started && b.last == lastUser {
 		b.assistantHeading(c.At)
 	}
-	if b.put("\n### "); !c.started {
+	b.put("\n### ")
+	if !c.started {
 		b.put("Result of ")
 	}
 	cut := b.name(c.title(), c.Subject)
-	if b.time(c.At, clock); c.earlier {
+	b.time(c.At, clock)
+	if c.startFound {
 		b.remark(whereCalled)
 	}
 	b.put("\n")
 	b.tooLarge(c.Position, c.TooLarge)
-	if cut && !c.borrowed {
+	if cut && !c.subjectShown {
 		b.subjectInFull(&c.Event)
 	}
 	b.last = lastOther
@@ -127,12 +147,12 @@ func (b *blocks) body(e *event.Event) {
 
 func (b *blocks) result(c *call) {
 	b.failure(&c.Event)
-	b.started(&c.Event)
+	b.backgroundStart(&c.Event)
 	b.trajectory(c.Trajectory)
 	for _, stub := range c.stubs {
 		b.tooLarge(stub.Position, stub.TooLarge)
 	}
-	b.preview(c.persisted)
+	b.preview(c.sideFileAt)
 	b.text(c.Style, concat(c.output))
 	b.images(c.Images)
 	b.diffs(c.Subject, c.Diffs)
@@ -158,7 +178,7 @@ func (b *blocks) failure(e *event.Event) {
 	}
 }
 
-func (b *blocks) started(e *event.Event) {
+func (b *blocks) backgroundStart(e *event.Event) {
 	if e.Process != "" {
 		b.put("\nStarted in the background")
 		b.processPath(e)
@@ -178,7 +198,8 @@ func (b *blocks) preview(position event.Position) {
 func (b *blocks) diffs(path jsonv.Text, diffs []event.Diff) {
 	for i := range diffs {
 		d := &diffs[i]
-		if d.Path != "" && path != "" && d.Path != path || b.measuring {
+		isFurtherFile := d.Path != "" && path != "" && d.Path != path
+		if isFurtherFile || b.measuring {
 			if d.Created {
 				b.put("\n### Write ")
 			} else {
@@ -202,10 +223,12 @@ func (b *blocks) chatLine(c *call) {
 	if b.last != lastChatLine {
 		b.put("\n")
 	}
-	if b.put("- "); !c.started {
+	b.put("- ")
+	if !c.started {
 		b.put("Result of ")
 	}
-	if b.name(c.title(), c.Subject); c.Status == event.Failed {
+	b.name(c.title(), c.Subject)
+	if c.Status == event.Failed {
 		b.put(" **failed**")
 	}
 	b.put("\n")

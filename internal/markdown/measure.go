@@ -50,55 +50,64 @@ func (c *Cost) Total(it *Item) int {
 }
 
 // callOpening covers a call's headings without its name, and its line of failure.
-const callOpening = len("\n## Assistant · "+dateAndClock+"\n") + len("\n### a call · "+clock+"\n") + len("\n**Failed:** exit -9223372036854775808\n")
+const callOpening = len("\n## Assistant · "+dateAndClock+"\n") +
+	len("\n### a call · "+clock+"\n") +
+	len("\n**Failed:** exit -9223372036854775808\n")
+
+// takeBound returns what has been measured since the last call.
+func (w *writer) takeBound() int {
+	bound := w.bound
+	w.bound = 0
+	return bound
+}
 
 // Measure bounds an item by laying it out without writing it.
 func (l Layout) Measure(it *Item) (cost Cost) {
 	b := blocks{writer: writer{measuring: true}, Layout: l}
-	taken := func() (bound int) {
-		bound, b.bound = b.bound, 0
-		return bound
-	}
-	if it.Kind != event.Call && it.Kind != event.Update {
+	if !isCallOrUpdate(&it.Event) {
 		b.block(it)
-		if cost.Fixed = taken(); it.Streamed && it.TooLarge == 0 && it.Images == nil {
+		cost.Fixed = b.takeBound()
+		if it.Streamed && it.TooLarge == 0 && it.Images == nil {
 			chunk := proseBound(it.Text)
-			cost.Fixed, cost.Opening = chunk, cost.Fixed-chunk
+			cost.Opening = cost.Fixed - chunk
+			cost.Fixed = chunk
 		}
 		return cost
 	}
 	cost.Opening = callOpening
 	b.words(it.Title)
-	cost.Parts[titlePart] = taken()
+	cost.Parts[titlePart] = b.takeBound()
 	if it.Subject != "" {
-		if b.name("", it.Subject) && !l.Chat {
+		cut := b.name("", it.Subject)
+		if cut && !l.Chat {
 			b.subjectInFull(&it.Event)
 		}
-		cost.Parts[subjectPart] = taken()
+		cost.Parts[subjectPart] = b.takeBound()
 	}
 	if l.Chat {
 		return cost
 	}
-	if b.tooLarge(it.Position, it.TooLarge); it.SideFile != "" {
+	b.tooLarge(it.Position, it.TooLarge)
+	if it.SideFile != "" {
 		b.preview(it.Position)
 	}
-	cost.Fixed = taken()
+	cost.Fixed = b.takeBound()
 	if it.Detail != "" {
 		b.prose(it.Detail, "", "")
-		cost.Parts[detailPart] = taken()
+		cost.Parts[detailPart] = b.takeBound()
 	}
 	b.body(&it.Event)
-	cost.Parts[bodyPart] = taken()
+	cost.Parts[bodyPart] = b.takeBound()
 	b.diffs("", it.Diffs)
-	cost.Parts[diffsPart] = taken()
-	b.started(&it.Event)
-	cost.Parts[processPart] = taken()
+	cost.Parts[diffsPart] = b.takeBound()
+	b.backgroundStart(&it.Event)
+	cost.Parts[processPart] = b.takeBound()
 	b.trajectory(it.Trajectory)
-	cost.Parts[agentPart] = taken()
+	cost.Parts[agentPart] = b.takeBound()
 	if it.Change != event.KeepOutput {
 		b.text(it.Style, it.Text)
 		b.images(it.Images)
-		cost.Parts[OutputPart] = taken() + 1 // an empty output replaces too
+		cost.Parts[OutputPart] = b.takeBound() + 1 // an empty output replaces too
 	}
 	return cost
 }
@@ -113,7 +122,8 @@ func (it *Item) Drop(part Part) {
 	case detailPart:
 		it.Detail = ""
 	case bodyPart:
-		it.Body, it.Steps = "", nil
+		it.Body = ""
+		it.Steps = nil
 	case diffsPart:
 		it.Diffs = nil
 	case processPart:
@@ -121,16 +131,20 @@ func (it *Item) Drop(part Part) {
 	case agentPart:
 		it.Trajectory = event.Trajectory{}
 	default:
-		it.Text, it.Images, it.Change = "", nil, event.KeepOutput
+		it.Text = ""
+		it.Images = nil
+		it.Change = event.KeepOutput
 	}
 }
 
 // Stub cuts the items of a record of size bytes to their heads and tails, until they
 // fit in room.
 func (l Layout) Stub(items []Item, size int64, room int) []Item {
-	const mostKept, mostEntries = 2048, 4
-	for kept, entries := min(mostKept, room/4), mostEntries; ; kept, entries = kept/2, max(entries/2, 1) {
-		stub, total := slices.Clone(items[:min(len(items), entries)]), 0
+	kept := min(2048, room/4) // bytes of each text
+	entries := 4              // items, and images, steps and diffs of each
+	for {
+		stub := slices.Clone(items[:min(len(items), entries)])
+		total := 0
 		stub[0].TooLarge = size
 		for i := range stub {
 			stub[i].shorten(kept, entries)
@@ -140,6 +154,8 @@ func (l Layout) Stub(items []Item, size int64, room int) []Item {
 		if total <= room || kept == 0 {
 			return stub
 		}
+		kept /= 2
+		entries = max(entries/2, 1)
 	}
 }
 
@@ -147,7 +163,8 @@ func (it *Item) shorten(kept, entries int) {
 	it.Images = slices.Clone(it.Images[:min(len(it.Images), entries)])
 	it.Steps = slices.Clone(it.Steps[:min(len(it.Steps), entries)])
 	it.Diffs = slices.Clone(it.Diffs[:min(len(it.Diffs), entries)])
-	long, short := []*jsonv.Text{&it.Subject, &it.Text, &it.Body}, []*jsonv.Text{&it.Title, &it.Verb, &it.Detail}
+	long := []*jsonv.Text{&it.Subject, &it.Text, &it.Body}
+	short := []*jsonv.Text{&it.Title, &it.Verb, &it.Detail}
 	for i := range it.Images {
 		short = append(short, &it.Images[i].Name, &it.Images[i].Type)
 	}
@@ -155,7 +172,8 @@ func (it *Item) shorten(kept, entries int) {
 		long = append(long, &it.Steps[i].Text)
 	}
 	for i := range it.Diffs {
-		long, short = append(long, &it.Diffs[i].Old, &it.Diffs[i].New, &it.Diffs[i].Unified), append(short, &it.Diffs[i].Path)
+		long = append(long, &it.Diffs[i].Old, &it.Diffs[i].New, &it.Diffs[i].Unified)
+		short = append(short, &it.Diffs[i].Path)
 	}
 	for _, text := range long {
 		*text = headAndTail(*text, kept)
@@ -169,7 +187,8 @@ func headAndTail(text jsonv.Text, kept int) jsonv.Text {
 	if len(text) <= kept {
 		return text
 	}
-	head, tail := text.Head(kept/2).WholeLines(), text.Tail(kept/2).FromNextLine()
+	head := text.Head(kept / 2).WholeLines()
+	tail := text.Tail(kept / 2).FromNextLine()
 	leftOut := int64(len(text)-len(head)-len(tail)) + text.Abridged()
 	return jsonv.Join(head, jsonv.Text("[… "+humanize.IBytes(uint64(leftOut))+" left out …]"), tail)
 }

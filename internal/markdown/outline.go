@@ -15,28 +15,40 @@ func (l Layout) Outline(name string, f *Folded) []byte {
 	b.period(f)
 	b.put("\n\n")
 	for _, e := range f.entries {
-		if c := e.call; c != nil {
-			b.outlineCall(c)
-			continue
-		}
-		switch it := e.item; {
-		case it.Kind == event.Prompt:
-			b.outlineLine(it.At, "**User:**", it.Text, "")
-		case it.Kind != event.Notice || it.Title == "":
-		case it.Topic == event.ProcessEnd && it.Status == event.Failed:
-			b.outlineLine(it.At, "Failed:", it.Title, it.Subject)
-		case it.Topic == event.Error:
-			b.outlineLine(it.At, "Error:", jsonv.Join(it.Detail, it.Text), "")
-		case it.Topic == event.Compaction, it.Topic == event.Rewind, it.Topic == event.Damage, it.Topic == event.Interrupt, it.Topic == event.UserCommand:
-			b.outlineLine(it.At, "", it.Title, it.Subject)
-		case it.StartsAgent:
-			b.outlineCall(&call{Item: *it})
+		switch {
+		case e.call != nil:
+			b.outlineCall(e.call)
+		case e.item.Kind == event.Prompt:
+			b.outlineLine(e.item.At, "**User:**", e.item.Text, "")
+		case e.item.Kind == event.Notice && e.item.Title != "":
+			b.outlineNotice(e.item)
 		}
 	}
 	if b.out[len(b.out)-2] == '\n' {
 		return b.out[:len(b.out)-1]
 	}
 	return b.out
+}
+
+func (b *blocks) outlineNotice(it *Item) {
+	switch {
+	case it.Topic == event.ProcessEnd && it.Status == event.Failed:
+		b.outlineLine(it.At, "Failed:", it.Title, it.Subject)
+	case it.Topic == event.Error:
+		b.outlineLine(it.At, "Error:", jsonv.Join(it.Detail, it.Text), "")
+	case showsInOutline(it.Topic):
+		b.outlineLine(it.At, "", it.Title, it.Subject)
+	case it.StartsAgent:
+		b.outlineCall(&call{Item: *it})
+	}
+}
+
+func showsInOutline(topic event.Topic) bool {
+	switch topic {
+	case event.Compaction, event.Rewind, event.Damage, event.Interrupt, event.UserCommand:
+		return true
+	}
+	return false
 }
 
 func (b *blocks) outlineCall(c *call) {
@@ -51,7 +63,8 @@ func (b *blocks) outlineCall(c *call) {
 }
 
 func (b *blocks) outlineLine(at event.Time, label string, title, subject jsonv.Text) {
-	if b.put("- "); at != 0 {
+	b.put("- ")
+	if at != 0 {
 		b.put(at.UTC().Format(clock), " ")
 	}
 	if label != "" {

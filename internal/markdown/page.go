@@ -28,12 +28,15 @@ type Folded struct {
 // Fold joins streamed chunks and gives each call its updates. Items are oldest first.
 func (l Layout) Fold(items []*Item) *Folded {
 	f := &Folded{orphans: map[event.CallKey]*call{}, entries: make([]entry, 0, len(items))}
-	calls, reset := map[event.CallKey]*call{}, false
-	open, openFlow := -1, event.Passes
+	calls := map[event.CallKey]*call{}
+	reset := false
+	open := -1 // the entry of the streamed message that further chunks join
+	openFlow := event.Passes
 	for _, it := range items {
 		flow := it.Flow()
 		if flow != event.Passes && (flow != openFlow || it.TooLarge > 0 || it.Images != nil) {
-			open, openFlow = -1, event.Passes
+			open = -1
+			openFlow = event.Passes
 		}
 		if it.Resets {
 			reset = true
@@ -42,21 +45,25 @@ func (l Layout) Fold(items []*Item) *Folded {
 		if !l.Shows(&it.Event) {
 			continue
 		}
-		f.First, f.Last = cmp.Or(f.First, it.At), cmp.Or(it.At, f.Last)
+		f.First = cmp.Or(f.First, it.At)
+		f.Last = cmp.Or(it.At, f.Last)
 		switch {
 		case it.Kind == event.Update && calls[it.CallKey()] != nil:
 			calls[it.CallKey()].fold(it)
-		case it.Kind == event.Update || it.Kind == event.Call:
+		case isCallOrUpdate(&it.Event):
 			c := newCall(it)
-			if calls[it.CallKey()] = c; !c.started && !reset {
+			calls[it.CallKey()] = c
+			if !c.started && !reset {
 				f.orphans[it.CallKey()] = c
 			}
 			f.entries = append(f.entries, entry{call: c})
 		case open >= 0:
 			f.entries[open].chunks = append(f.entries[open].chunks, it.Text)
 		default:
-			if f.entries = append(f.entries, entry{item: it}); it.Streamed {
-				open, openFlow = len(f.entries)-1, flow
+			f.entries = append(f.entries, entry{item: it})
+			if it.Streamed {
+				open = len(f.entries) - 1
+				openFlow = flow
 				f.entries[open].chunks = []jsonv.Text{it.Text}
 			}
 		}
@@ -74,25 +81,28 @@ func (f *Folded) LookAt(record *event.Record) {
 		if e.Resets {
 			clear(f.orphans)
 		}
-		if c := f.orphans[e.CallKey()]; c != nil && (e.Kind == event.Call || e.Kind == event.Update) {
-			if c.recall(e) {
-				delete(f.orphans, e.CallKey())
-			}
+		c := f.orphans[e.CallKey()]
+		if c == nil || !isCallOrUpdate(e) {
+			continue
+		}
+		c.takeName(e)
+		if c.startFound {
+			delete(f.orphans, e.CallKey())
 		}
 	}
 }
 
-// recall takes what an older event says of a call's name, and reports whether it is the start.
-func (c *call) recall(e *event.Event) bool {
+// takeName takes what an older event says of a call's name, and notes whether it is the start.
+func (c *call) takeName(e *event.Event) {
 	if c.Title == "" {
-		c.Title = e.Title.Head(8 * wordsLimit).Clone()
+		c.Title = e.Title.Head(keptTitleLimit).Clone()
 		c.IsCommand = e.IsCommand
 	}
 	if c.Subject == "" && e.Subject != "" {
-		c.Subject, c.borrowed = e.Subject.Head(16*spanLimit).Clone(), true
+		c.Subject = e.Subject.Head(keptSubjectLimit).Clone()
+		c.subjectShown = true
 	}
-	c.earlier = e.Kind == event.Call
-	return c.earlier
+	c.startFound = e.Kind == event.Call
 }
 
 func (b *blocks) folded(f *Folded) {
@@ -160,8 +170,10 @@ func (b *blocks) title(heading string, f *Folded) {
 
 func (b *blocks) period(f *Folded) {
 	b.time(f.First, dateAndClock)
-	first, last := f.First.UTC().Format(dateAndClock), f.Last.UTC().Format(dateAndClock)
-	if day := len("2006-01-02 "); first[:day] != last[:day] {
+	first := f.First.UTC().Format(dateAndClock)
+	last := f.Last.UTC().Format(dateAndClock)
+	const day = len("2006-01-02 ")
+	if first[:day] != last[:day] {
 		b.put(" to ", last)
 	} else if first != last {
 		b.put(" to ", last[day:])
@@ -172,7 +184,8 @@ func (b *blocks) period(f *Folded) {
 func (l Layout) Record(heading string, position event.Position, f *Folded) []byte {
 	b := blocks{Layout: l}
 	b.title(fmt.Sprintf("%s, record %d", heading, position), f)
-	if b.folded(f); len(f.entries) == 0 {
+	b.folded(f)
+	if len(f.entries) == 0 {
 		b.put(fmt.Sprintf("\nPages show nothing of this record. As logged: `%srecords/%d.json`\n", l.Dir, position))
 	}
 	return b.out

@@ -43,11 +43,13 @@ func (w *writer) prose(text jsonv.Text, prefix, label string) {
 		return
 	}
 	p := proseWriter{out: append(w.out, '\n'), prefix: prefix}
-	if first, _ := utf8.DecodeRuneInString(rest); label != "" && !unicode.IsLetter(first) {
-		p.line(label) // on the same line it would change what that line is
-		p.line("")
-	} else if label != "" {
-		rest = label + " " + rest
+	if label != "" {
+		if first, _ := utf8.DecodeRuneInString(rest); unicode.IsLetter(first) {
+			rest = label + " " + rest
+		} else {
+			p.line(label) // on the same line it would change what that line is
+			p.line("")
+		}
 	}
 	for rest != "" {
 		var line string
@@ -66,9 +68,9 @@ type proseWriter struct {
 	prefix string
 	// inParagraph is set if the previous line could be made a heading by underlining.
 	inParagraph bool
-	// unsure is set when links or tables may have taken backticks for their own, so
+	// spansUncertain is set when links or tables may have taken backticks for their own, so
 	// that what looks like a code span need not be one. It lasts for the paragraph.
-	unsure bool
+	spansUncertain bool
 }
 
 // fenceMarker returns the backticks or tildes with which line opens a code block, or "".
@@ -91,7 +93,7 @@ func (p *proseWriter) fence(opening, marker, rest string) string {
 	for rest != "" {
 		var line string
 		line, rest, _ = strings.Cut(rest, "\n")
-		if closing := strings.TrimSpace(line); strings.HasPrefix(closing, marker) && strings.Trim(closing, marker[:1]) == "" {
+		if closesFence(line, marker) {
 			break
 		}
 		code.WriteString(strings.TrimPrefix(line, indent))
@@ -104,29 +106,43 @@ func (p *proseWriter) fence(opening, marker, rest string) string {
 	} else {
 		p.out = appendFence(p.out, p.prefix, info, code.String())
 	}
-	p.inParagraph, p.unsure = false, false
+	p.endParagraph()
 	return rest
+}
+
+func closesFence(line, marker string) bool {
+	line = strings.TrimSpace(line)
+	return strings.HasPrefix(line, marker) && strings.Trim(line, marker[:1]) == ""
+}
+
+func (p *proseWriter) endParagraph() {
+	p.inParagraph = false
+	p.spansUncertain = false
 }
 
 func (p *proseWriter) line(line string) {
 	if strings.TrimLeft(line, " \t") == "" {
-		p.out = append(append(p.out, strings.TrimSpace(p.prefix)...), '\n')
-		p.inParagraph, p.unsure = false, false
+		p.out = append(p.out, strings.TrimSpace(p.prefix)...)
+		p.out = append(p.out, '\n')
+		p.endParagraph()
 		return
 	}
 	p.out = append(p.out, p.prefix...)
 	quoted := strings.TrimLeft(line, " \t>")
 	content := withoutContainers(quoted)
 	if p.inParagraph && isUnderline(quoted) {
-		p.out = append(append(append(p.out, line[:len(line)-len(quoted)]...), '\\'), quoted...)
+		p.out = append(p.out, line[:len(line)-len(quoted)]...)
+		p.out = append(p.out, '\\')
+		p.out = append(p.out, quoted...)
 	} else {
 		if strings.HasPrefix(line, "- ") && content != "" {
-			p.unsure = false // a list item is a paragraph of its own
+			p.spansUncertain = false // a list item is a paragraph of its own
 		}
 		p.out = append(p.out, line[:len(line)-len(content)]...)
 		p.content(content)
 	}
-	p.out, p.inParagraph = append(p.out, '\n'), true
+	p.out = append(p.out, '\n')
+	p.inParagraph = true
 }
 
 func isUnderline(s string) bool {
@@ -136,27 +152,44 @@ func isUnderline(s string) bool {
 
 // withoutContainers skips the markers of lists and quotes, after which a block may start.
 func withoutContainers(s string) string {
-	for s != "" {
-		rest := s[1:]
-		if number := strings.TrimLeft(s, "0123456789"); len(number) < len(s) && number != "" && (number[0] == '.' || number[0] == ')') {
-			rest = number[1:]
-		} else if s[0] != '-' && s[0] != '*' && s[0] != '+' {
+	for {
+		marker := listMarkerSize(s)
+		if marker == 0 || !startsWithBlank(s[marker:]) {
 			return s
 		}
-		if rest == "" || rest[0] != ' ' && rest[0] != '\t' {
-			return s
-		}
-		s = strings.TrimLeft(rest, " \t>")
+		s = strings.TrimLeft(s[marker:], " \t>")
 	}
-	return s
 }
+
+// listMarkerSize returns the length of the bullet, or the number and its dot or bracket, that s starts with, or 0.
+func listMarkerSize(s string) int {
+	rest := strings.TrimLeft(s, "0123456789")
+	if rest == "" {
+		return 0
+	}
+	digits := len(s) - len(rest)
+	isNumbered := digits > 0 && (rest[0] == '.' || rest[0] == ')')
+	isBullet := s[0] == '-' || s[0] == '*' || s[0] == '+'
+	if isNumbered || isBullet {
+		return digits + 1
+	}
+	return 0
+}
+
+func startsWithBlank(s string) bool { return s != "" && (s[0] == ' ' || s[0] == '\t') }
 
 func (p *proseWriter) content(s string) {
 	const demoted = "####"
-	if title := strings.TrimLeft(s, "#"); len(title) < len(s) && len(s)-len(title) < len(demoted) && (title == "" || title[0] == ' ' || title[0] == '\t') {
-		p.out, s = append(p.out, demoted...), title
-	} else if strings.HasPrefix(s, "~~~") || fenceMarker(s) != "" {
-		p.out, p.unsure = append(p.out, '\\', s[0]), true // a fence inside a container
+	title := strings.TrimLeft(s, "#")
+	level := len(s) - len(title)
+	isHeading := level > 0 && (title == "" || startsWithBlank(title))
+	switch {
+	case isHeading && level < len(demoted):
+		p.out = append(p.out, demoted...)
+		s = title
+	case strings.HasPrefix(s, "~~~") || fenceMarker(s) != "": // a fence inside a container
+		p.out = append(p.out, '\\', s[0])
+		p.spansUncertain = true
 		s = s[1:]
 	}
 	p.inline(s)
@@ -173,7 +206,8 @@ func (p *proseWriter) inline(s string) {
 		}
 		p.out = append(p.out, s[at:at+plain]...)
 		at += plain
-		size, rest := 1, s[at+1:]
+		size := 1
+		rest := s[at+1:]
 		switch s[at] {
 		case '\\':
 			if rest != "" && strings.IndexByte("\\`<", rest[0]) >= 0 {
@@ -185,15 +219,17 @@ func (p *proseWriter) inline(s string) {
 			}
 		case '!':
 			if strings.HasPrefix(rest, "[") {
-				p.out, at = append(p.out, '!', '\\'), at+1
+				p.out = append(p.out, '!', '\\')
+				at++
 			}
 		case ']':
-			p.unsure = p.unsure || mayHideBackticks(rest)
+			p.spansUncertain = p.spansUncertain || mayHideBackticks(rest)
 		case '`':
 			at += p.backticks(s[:at], s[at:])
 			continue
 		}
-		p.out, at = append(p.out, s[at:at+size]...), at+size
+		p.out = append(p.out, s[at:at+size]...)
+		at += size
 	}
 }
 
@@ -210,13 +246,14 @@ func mayHideBackticks(s string) bool {
 // backticks writes the code span that s starts with, or else its run of backticks, and
 // returns how much of s it took.
 func (p *proseWriter) backticks(before, s string) int {
-	run, end := len(s)-len(strings.TrimLeft(s, "`")), 0
-	if !p.unsure {
+	run := len(s) - len(strings.TrimLeft(s, "`"))
+	end := 0
+	if !p.spansUncertain {
 		end = closingRun(s, run)
-		p.unsure = endsInAddress(before) || strings.Contains(s[:end], "|") || strings.HasSuffix(before, "\\`")
+		p.spansUncertain = endsInAddress(before) || strings.Contains(s[:end], "|") || strings.HasSuffix(before, "\\`")
 	}
 	switch {
-	case p.unsure:
+	case p.spansUncertain:
 		p.out = append(p.out, s[:run]...)
 	case end > 0:
 		p.out = append(p.out, s[:end]...)
@@ -227,25 +264,26 @@ func (p *proseWriter) backticks(before, s string) int {
 	return run
 }
 
-// farthest bounds each search along a line, so that no line takes quadratic time.
-const farthest = 2048
+// searchLimit bounds each search along a line, so that no line takes quadratic time.
+const searchLimit = 2048
 
 // endsInAddress reports whether s ends in a word that a preview may turn into a link.
 func endsInAddress(s string) bool {
-	word := s[max(len(s)-farthest, 0):]
+	word := s[max(len(s)-searchLimit, 0):]
 	word = word[strings.LastIndexAny(word, " \t")+1:]
-	return len(word) == farthest || strings.Contains(word, "://") || strings.Contains(word, "www.")
+	return len(word) == searchLimit || strings.Contains(word, "://") || strings.Contains(word, "www.")
 }
 
 // closingRun returns the offset after the next run of exactly size backticks, or 0.
 func closingRun(s string, size int) int {
-	for at := size; at < farthest; {
-		gap := strings.IndexByte(s[at:min(len(s), farthest)], '`')
+	for at := size; at < searchLimit; {
+		gap := strings.IndexByte(s[at:min(len(s), searchLimit)], '`')
 		if gap < 0 {
 			break
 		}
 		start := at + gap
-		if at = len(s) - len(strings.TrimLeft(s[start:], "`")); at-start == size {
+		at = len(s) - len(strings.TrimLeft(s[start:], "`"))
+		if at-start == size {
 			return at
 		}
 	}

@@ -14,8 +14,8 @@ import (
 // once it is closed, a call when it starts, and its result when it ends.
 type Stream struct {
 	blocks
-	// recall names a call that started before the stream did.
-	recall func(position event.Position, orphans *Folded)
+	// lookBack names a call that started before the stream did.
+	lookBack func(position event.Position, orphans *Folded)
 
 	message *Item // streamed, and still open
 	chunks  []jsonv.Text
@@ -31,9 +31,13 @@ type streamedCall struct {
 	linked    string // the trajectory that has been written, which progress reports repeat
 }
 
-// NewStream returns a stream that appends to out. recall looks back from a position.
-func (l Layout) NewStream(out []byte, recall func(event.Position, *Folded)) *Stream {
-	return &Stream{blocks: blocks{writer: writer{out: out}, Layout: l}, recall: recall, calls: map[event.CallKey]*streamedCall{}}
+// NewStream returns a stream that appends to out. lookBack names calls from the records before a position.
+func (l Layout) NewStream(out []byte, lookBack func(event.Position, *Folded)) *Stream {
+	return &Stream{
+		blocks:   blocks{writer: writer{out: out}, Layout: l},
+		lookBack: lookBack,
+		calls:    map[event.CallKey]*streamedCall{},
+	}
 }
 
 // Bytes returns what has been written.
@@ -44,7 +48,7 @@ func (s *Stream) Add(record *event.Record) {
 	s.items = AppendItems(s.items[:0], record)
 	for i := range s.items {
 		it := &s.items[i]
-		if flow := it.Flow(); flow != event.Passes && (s.message == nil || flow != s.message.Flow() || it.Images != nil) {
+		if s.endsMessage(it) {
 			s.closeMessage()
 			s.announceWaiting()
 		}
@@ -54,12 +58,15 @@ func (s *Stream) Add(record *event.Record) {
 		if it.Resets {
 			clear(s.calls)
 		}
+		if !s.Shows(&it.Event) {
+			continue
+		}
 		switch {
-		case !s.Shows(&it.Event):
-		case it.Kind == event.Call || it.Kind == event.Update:
+		case isCallOrUpdate(&it.Event):
 			s.addToCall(it)
 		case it.Streamed:
-			if s.chunks = append(s.chunks, it.Text.Clone()); s.message == nil {
+			s.chunks = append(s.chunks, it.Text.Clone())
+			if s.message == nil {
 				s.message = s.Keep(it)
 			}
 		default:
@@ -67,6 +74,15 @@ func (s *Stream) Add(record *event.Record) {
 			s.newest = nil
 		}
 	}
+}
+
+// endsMessage reports whether what is open must be written before an item.
+func (s *Stream) endsMessage(it *Item) bool {
+	flow := it.Flow()
+	if flow == event.Passes {
+		return false
+	}
+	return s.message == nil || flow != s.message.Flow() || it.Images != nil
 }
 
 // Close writes what is still open. It is for a point that no message runs across.
@@ -81,7 +97,9 @@ func (s *Stream) closeMessage() {
 	if s.message != nil {
 		s.message.Text = concat(s.chunks)
 		s.block(s.message)
-		s.message, s.chunks, s.newest = nil, s.chunks[:0], nil
+		s.message = nil
+		s.chunks = s.chunks[:0]
+		s.newest = nil
 	}
 }
 
@@ -92,14 +110,16 @@ func (s *Stream) addToCall(it *Item) {
 	c := s.calls[it.CallKey()]
 	if c == nil || it.Kind == event.Call {
 		c = &streamedCall{call: newCall(it), announced: it.Kind == event.Update}
-		if s.calls[it.CallKey()] = c; c.announced {
-			s.recall(it.Position, &Folded{orphans: map[event.CallKey]*call{it.CallKey(): c.call}})
+		s.calls[it.CallKey()] = c
+		if c.announced {
+			s.lookBack(it.Position, &Folded{orphans: map[event.CallKey]*call{it.CallKey(): c.call}})
 		}
 	} else {
 		if it.Subject != "" && it.Subject != c.Subject && s.newest == c {
 			s.newest = nil // the new name needs a heading
 		}
-		if c.fold(it); c.announced {
+		c.fold(it)
+		if c.announced {
 			c.At = it.At
 		}
 	}
@@ -120,16 +140,24 @@ func (s *Stream) announceWaiting() {
 }
 
 func (s *Stream) announce(c *streamedCall) {
-	if !c.announced {
-		s.callHeading(c.call, "")
-		s.input(c.call)
-		c.Detail, c.Body, c.Steps = "", "", nil
-		c.announced, c.started, c.borrowed, s.newest = true, false, true, c
+	if c.announced {
+		return
 	}
+	s.callHeading(c.call, "")
+	s.input(c.call)
+	// The input is written, so a later block shows only what updates bring.
+	c.Detail = ""
+	c.Body = ""
+	c.Steps = nil
+	c.announced = true
+	c.started = false
+	c.subjectShown = true
+	s.newest = c
 }
 
 func (s *Stream) finish(c *streamedCall) {
-	if s.announce(c); c.Trajectory.ID == c.linked {
+	s.announce(c)
+	if c.Trajectory.ID == c.linked {
 		c.Trajectory = event.Trajectory{}
 	}
 	c.linked = cmp.Or(strings.Clone(c.Trajectory.ID), c.linked)
@@ -144,10 +172,14 @@ func (s *Stream) finish(c *streamedCall) {
 		s.newest = c
 	}
 	// Only the name is kept, for a late update.
-	name := event.Event{IsCommand: c.IsCommand, Title: c.Title.Head(8 * wordsLimit).Clone(), Subject: c.Subject.Head(16 * spanLimit).Clone()}
+	name := event.Event{
+		IsCommand: c.IsCommand,
+		Title:     c.Title.Head(keptTitleLimit).Clone(),
+		Subject:   c.Subject.Head(keptSubjectLimit).Clone(),
+	}
 	if c.Status.Ended() {
 		name.Status = event.Completed
 	}
-	*c.call = call{Item: Item{Event: name}, borrowed: true}
+	*c.call = call{Item: Item{Event: name}, subjectShown: true}
 	s.waiting = slices.DeleteFunc(s.waiting, func(other *streamedCall) bool { return other == c })
 }

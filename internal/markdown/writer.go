@@ -63,7 +63,9 @@ func (w *writer) words(text jsonv.Text) {
 
 func isPlainWords(text jsonv.Text) bool {
 	for _, c := range []byte(text[:min(len(text), wordsLimit)]) {
-		if c < ' ' || c > '~' || c == '\\' || c == '`' || c == '<' || c == '[' {
+		isPrintable := ' ' <= c && c <= '~'
+		needsEscape := c == '\\' || c == '`' || c == '<' || c == '['
+		if !isPrintable || needsEscape {
 			return false
 		}
 	}
@@ -75,26 +77,39 @@ const (
 	spanBound = 3*spanLimit + len("``  ``…")
 )
 
+// How much of a call's logged name is kept once its line is gone: enough to show the same heading.
+const (
+	keptTitleLimit   = 8 * wordsLimit
+	keptSubjectLimit = 16 * spanLimit
+)
+
 // span writes a text's first line as a code span, and reports whether more is left.
 func (w *writer) span(text jsonv.Text) (cut bool) {
 	head := text.Head(8 * spanLimit)
 	if w.measuring {
 		w.bound += min(delimitedBound(head)+len("`  `…"), spanBound)
-		return head != text || cleanBound(text) > spanLimit || strings.ContainsAny(string(text), "\n") ||
-			strings.Contains(string(text), `\n`) || strings.Contains(string(text), `\u000`)
+		return head != text || cleanBound(text) > spanLimit || mayHaveLineFeed(text)
 	}
 	whole := strings.TrimSpace(clean(head))
-	line, _, more := strings.Cut(whole, "\n")
-	if more = more || head != text; more {
+	line, _, hasMoreLines := strings.Cut(whole, "\n")
+	more := hasMoreLines || head != text
+	if more {
 		line += "…"
 	}
 	shown := plaintext.Cut(line, spanLimit)
-	ticks, pad := strings.Repeat("`", longestRun(shown)+1), ""
+	ticks := strings.Repeat("`", longestRun(shown)+1)
+	pad := ""
 	if shown == "" || shown[0] == '`' || shown[len(shown)-1] == '`' {
 		pad = " "
 	}
 	w.put(ticks, pad, shown, pad, ticks)
 	return more || shown != line
+}
+
+// mayHaveLineFeed looks for a line feed in each of its spellings, without unescaping.
+func mayHaveLineFeed(text jsonv.Text) bool {
+	raw := string(text)
+	return strings.Contains(raw, "\n") || strings.Contains(raw, `\n`) || strings.Contains(raw, `\u000`)
 }
 
 // longestRun returns the length of the longest run of backticks.
@@ -105,7 +120,8 @@ func longestRun(s string) (longest int) {
 			return longest
 		}
 		rest := strings.TrimLeft(s[at:], "`")
-		longest, s = max(longest, len(s)-at-len(rest)), rest
+		longest = max(longest, len(s)-at-len(rest))
+		s = rest
 	}
 }
 
@@ -116,15 +132,19 @@ const (
 
 // text writes a block of logged text in a style.
 func (w *writer) text(style event.Style, text jsonv.Text) {
+	if text == "" {
+		return
+	}
 	switch {
-	case text == "":
 	case style == event.Quoted:
 		w.prose(text, "> ", "")
 	case w.measuring:
 		w.bound += delimitedBound(text) + fenceFrame
 	default:
-		if code := strings.Trim(plaintext.Clean(text.PlainIn(&w.scratch)), "\n"); code != "" {
-			w.out = appendFence(append(w.out, '\n'), "", language(string(style)), code)
+		code := strings.Trim(plaintext.Clean(text.PlainIn(&w.scratch)), "\n")
+		if code != "" {
+			w.put("\n")
+			w.out = appendFence(w.out, "", language(string(style)), code)
 		}
 	}
 }
@@ -132,20 +152,22 @@ func (w *writer) text(style event.Style, text jsonv.Text) {
 // language returns the word after a fence, which is safe only if it is plain.
 func language(name string) string {
 	plain := strings.TrimLeft(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-_") == ""
-	if name == "" || len(name) > languageLimit || !plain || slices.Contains(drawn, strings.ToLower(name)) {
+	if name == "" || len(name) > languageLimit || !plain || slices.Contains(drawnLanguages, strings.ToLower(name)) {
 		return "text"
 	}
 	return name
 }
 
-// drawn is the languages that previews draw or run instead of showing, and that can fetch.
-var drawn = []string{"mermaid", "plantuml", "puml", "vega", "vega-lite", "geojson", "topojson", "dataviewjs"}
+// drawnLanguages is the languages that previews draw or run instead of showing, and that can fetch.
+var drawnLanguages = []string{"mermaid", "plantuml", "puml", "vega", "vega-lite", "geojson", "topojson", "dataviewjs"}
 
 // appendFence writes code with every line indented, so that none starts like a heading,
 // between fences longer than any run of backticks in it, so that none can close them.
 func appendFence(out []byte, prefix, language, code string) []byte {
 	fence := prefix + "  " + strings.Repeat("`", max(3, longestRun(code)+1))
-	out = append(append(append(out, fence...), language...), '\n')
+	out = append(out, fence...)
+	out = append(out, language...)
+	out = append(out, '\n')
 	for code != "" {
 		size := strings.IndexByte(code, '\n')
 		if size < 0 {
@@ -155,11 +177,14 @@ func appendFence(out []byte, prefix, language, code string) []byte {
 			out = append(out, prefix...)
 		}
 		if size > 0 {
-			out = append(append(out, ' ', ' '), code[:size]...)
+			out = append(out, ' ', ' ')
+			out = append(out, code[:size]...)
 		}
-		out, code = append(out, '\n'), code[min(size+1, len(code)):]
+		out = append(out, '\n')
+		code = code[min(size+1, len(code)):]
 	}
-	return append(append(out, fence...), '\n')
+	out = append(out, fence...)
+	return append(out, '\n')
 }
 
 // diff writes a change to a file.
@@ -172,7 +197,8 @@ func (w *writer) diff(d *event.Diff) {
 			strings.Count(string(d.Old), `\`) + strings.Count(string(d.New), `\`) +
 			strings.Count(string(d.Old), "\n") + strings.Count(string(d.New), "\n")
 	case d.Old != d.New:
-		w.out = appendFence(append(w.out, '\n'), "", string(event.Patch), lineDiff(clean(d.Old), clean(d.New)))
+		w.put("\n")
+		w.out = appendFence(w.out, "", string(event.Patch), lineDiff(clean(d.Old), clean(d.New)))
 	}
 }
 
