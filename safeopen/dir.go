@@ -66,7 +66,9 @@ func (r Root) HasFile(rel string) bool {
 // component: 1 to 128 of A-Z, a-z, 0-9, _ and -.
 func IsPlainName(id string) bool {
 	for _, c := range []byte(id) {
-		if (c < 'a' || c > 'z') && (c < 'A' || c > 'Z') && (c < '0' || c > '9') && c != '_' && c != '-' {
+		isLetter := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
+		isDigit := '0' <= c && c <= '9'
+		if !isLetter && !isDigit && c != '_' && c != '-' {
 			return false
 		}
 	}

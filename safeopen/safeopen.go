@@ -84,7 +84,8 @@ func walk(dir int, rel string, flags int, arrive func(at mount, left int) error)
 	names := strings.Split(rel, "/")
 	fd := dir
 	for i, name := range names {
-		left, stepFlags := len(names)-1-i, searchFlags
+		left := len(names) - 1 - i
+		stepFlags := searchFlags
 		if left == 0 {
 			stepFlags = flags
 		}

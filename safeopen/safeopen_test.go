@@ -28,7 +28,8 @@ func TestBothWalksGiveTheSameAnswers(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer closeFD(dir)
-	for name, open := range map[string]func(int, string, int) (int, error){"the system's": openBelow, "openat": walkBelow} {
+	opens := map[string]func(int, string, int) (int, error){"the system's": openBelow, "openat": walkBelow}
+	for name, open := range opens {
 		for rel, want := range map[string]string{
 			"a/b/file": "inside\n", "a/none": "no such file", "a/none/file": "no such file",
 			"a/link": "symbolic link", "a/linked/file": "symbolic link", "a/escape": "symbolic link",

@@ -26,21 +26,25 @@ func startDaemon() error {
 	if err != nil {
 		return err
 	}
-	news, writeEnd, err := os.Pipe()
+	readEnd, writeEnd, err := os.Pipe()
 	if err != nil {
 		return err
 	}
 	daemon := exec.Command(program, os.Args[1:]...)
-	daemon.Env, daemon.ExtraFiles = append(os.Environ(), daemonVariable+"=1"), []*os.File{writeEnd}
+	daemon.Env = append(os.Environ(), daemonVariable+"=1")
+	daemon.ExtraFiles = []*os.File{writeEnd}
 	daemon.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	if err := errors.Join(daemon.Start(), writeEnd.Close()); err != nil {
+	startErr := daemon.Start()
+	closeErr := writeEnd.Close()
+	if err := errors.Join(startErr, closeErr); err != nil {
 		return err
 	}
-	report, err := io.ReadAll(news)
+	report, err := io.ReadAll(readEnd)
 	if err != nil || string(report) == ready {
 		return err
 	}
-	return errors.New(cmp.Or(string(report), fmt.Sprint("the daemon ended before it mounted: ", daemon.Wait())))
+	exit := daemon.Wait()
+	return errors.New(cmp.Or(string(report), fmt.Sprint("the daemon ended before it mounted: ", exit)))
 }
 
 var reported sync.Once

@@ -31,15 +31,18 @@ func grepCommand(flags *globalFlags) *cobra.Command {
 		Use:   "grep [-i] [-F] [-l] [--project NAME] [--since WHEN] PATTERN",
 		Short: "Search all history, newest first",
 		Long: "Search every session's pages/ and records/, trajectories included, newest first.\n" +
-			"PATTERN is an extended regular expression (RE2). The exit status is 0 if a line\nmatched, 1 if none did, and 2 after an error.",
+			"PATTERN is an extended regular expression (RE2). The exit status is 0 if a line\n" +
+			"matched, 1 if none did, and 2 after an error.",
 		Args: arguments(1, 1),
 		RunE: flags.run(g.run),
 	}
 	command.Flags().BoolVarP(&g.ignoreCase, "ignore-case", "i", false, "ignore case")
 	command.Flags().BoolVarP(&g.fixed, "fixed-strings", "F", false, "take PATTERN as plain text")
-	command.Flags().BoolVarP(&g.namesOnly, "files-with-matches", "l", false, "print only the names of the files that match")
+	command.Flags().BoolVarP(&g.namesOnly, "files-with-matches", "l", false,
+		"print only the names of the files that match")
 	command.Flags().StringVar(&g.project, "project", "", "search only the project with this `NAME` in projects/")
-	command.Flags().StringVar(&g.since, "since", "", "search only pages that end after `WHEN`: 90m, 6h, 3d, 2w, today, yesterday, 2027-01-02 or RFC 3339")
+	command.Flags().StringVar(&g.since, "since", "",
+		"search only pages that end after `WHEN`: 90m, 6h, 3d, 2w, today, yesterday, 2027-01-02 or RFC 3339")
 	return command
 }
 
@@ -65,15 +68,21 @@ func (g *grepFlags) run(a *app, args []string) error {
 	progress := startProgress(len(sessions))
 	defer progress.stop()
 	s.Progress = progress.step
-	p := printer{bufio.NewWriter(stdout{}), pattern.Regexp, term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == ""}
-	var status, trouble error = exitStatus(1), nil
+	p := printer{
+		out:     bufio.NewWriter(stdout{}),
+		pattern: pattern.Regexp,
+		colour:  term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == "",
+	}
+	var status error = exitStatus(1) // until something matches
+	var trouble error
 	for file := range s.Run(sessions) {
 		progress.aside(func() {
 			if file.Err != nil {
 				complain(fmt.Errorf("%s: %w", file.Path, file.Err))
 				trouble = exitStatus(2)
 			} else {
-				status, err = nil, p.print(file, g.namesOnly)
+				status = nil
+				err = p.print(file, g.namesOnly)
 			}
 		})
 		if err != nil {
@@ -86,7 +95,8 @@ func (g *grepFlags) run(a *app, args []string) error {
 func (g *grepFlags) choose(sessions []*catalog.Described, since event.Time) ([]*catalog.Described, error) {
 	if g.project != "" {
 		names := catalog.ProjectNames(sessions)
-		sessions = slices.DeleteFunc(sessions, func(s *catalog.Described) bool { return names[s.Info.Cwd] != g.project })
+		inOtherProject := func(s *catalog.Described) bool { return names[s.Info.Cwd] != g.project }
+		sessions = slices.DeleteFunc(sessions, inOtherProject)
 		if len(sessions) == 0 {
 			return nil, fmt.Errorf("no project is named %q; `acpfs ls projects` lists them", g.project)
 		}
@@ -98,7 +108,8 @@ func parseSince(when string, now time.Time) (event.Time, error) {
 	today := time.Date(now.Year(), now.Month(), now.Day(), 0, 0, 0, 0, now.Location())
 	moments := map[string]time.Time{"": time.UnixMilli(0), "today": today, "yesterday": today.AddDate(0, 0, -1)}
 	for unit, days := range map[string]int{"d": 1, "w": 7} {
-		if count, err := strconv.ParseUint(strings.TrimSuffix(when, unit), 10, 16); err == nil && strings.HasSuffix(when, unit) {
+		number, hasUnit := strings.CutSuffix(when, unit)
+		if count, err := strconv.ParseUint(number, 10, 16); err == nil && hasUnit {
 			moments[when] = now.AddDate(0, 0, -days*int(count))
 		}
 	}
@@ -113,7 +124,8 @@ func parseSince(when string, now time.Time) (event.Time, error) {
 	if moment, known := moments[when]; known {
 		return event.Time(moment.UnixMilli()), nil
 	}
-	return 0, fmt.Errorf("--since %q is not a time; write one such as 90m, 6h, 3d, 2w, today, yesterday or 2027-01-02", when)
+	return 0, fmt.Errorf(
+		"--since %q is not a time; write one such as 90m, 6h, 3d, 2w, today, yesterday or 2027-01-02", when)
 }
 
 // printer writes hits as grep -n does, in its colours.

@@ -55,7 +55,15 @@ func newRootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see `%s --help`)", err, command.CommandPath())
 	})
-	root.AddCommand(mountCommand(&flags), unmountCommand(), lsCommand(&flags), catCommand(&flags), grepCommand(&flags), doctorCommand(&flags), manCommand())
+	root.AddCommand(
+		mountCommand(&flags),
+		unmountCommand(),
+		lsCommand(&flags),
+		catCommand(&flags),
+		grepCommand(&flags),
+		doctorCommand(&flags),
+		manCommand(),
+	)
 	return root
 }
 

@@ -14,7 +14,8 @@ func manCommand() *cobra.Command {
 		Args:   arguments(1, 1),
 		RunE: func(command *cobra.Command, args []string) error {
 			command.Root().DisableAutoGenTag = true
-			return doc.GenManTree(command.Root(), &doc.GenManHeader{Section: "1", Source: "acpfs", Manual: "acpfs manual"}, args[0])
+			header := &doc.GenManHeader{Section: "1", Source: "acpfs", Manual: "acpfs manual"}
+			return doc.GenManTree(command.Root(), header, args[0])
 		},
 	}
 }

@@ -17,8 +17,9 @@ func mountCommand(flags *globalFlags) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "mount [--daemon] DIR",
 		Short: "Mount the history at DIR",
-		Long:  "Mount the history at DIR, which is created if need be. A dead acpfs mount there is cleared.\nSIGINT, SIGTERM and SIGHUP unmount it.",
-		Args:  arguments(1, 1),
+		Long: "Mount the history at DIR, which is created if need be. A dead acpfs mount there is cleared.\n" +
+			"SIGINT, SIGTERM and SIGHUP unmount it.",
+		Args: arguments(1, 1),
 		RunE: func(command *cobra.Command, args []string) error {
 			if daemon && !isDaemon() {
 				return startDaemon()
@@ -51,7 +52,8 @@ func serve(a *app, args []string) error {
 	}
 	go warmUp()
 	_ = os.Chdir("/") // so that it keeps no other filesystem busy
-	if reportReady(nil); term.IsTerminal(int(os.Stderr.Fd())) {
+	reportReady(nil)
+	if term.IsTerminal(int(os.Stderr.Fd())) {
 		fmt.Fprintf(os.Stderr, "Mounted at %s. Start with %[1]s/README.md; Ctrl-C unmounts.\n", mounted.Dir)
 	}
 	ended := make(chan struct{})

@@ -39,7 +39,8 @@ func lsCommand(flags *globalFlags) *cobra.Command {
 		Short: "List a directory of the tree, with no mount",
 		Args:  arguments(0, 1),
 		RunE: flags.run(func(a *app, args []string) error {
-			return eachPath([]string{cmp.Or(strings.Join(args, ""), ".")}, func(path string) error { return list(a.tree, path, long) })
+			dir := cmp.Or(strings.Join(args, ""), ".")
+			return eachPath([]string{dir}, func(path string) error { return list(a.tree, path, long) })
 		}),
 	}
 	command.Flags().BoolVarP(&long, "long", "l", false, "also show each entry's size, time and target")
@@ -57,7 +58,8 @@ func list(tree *fs.Tree, path string, long bool) error {
 		if entries, err = dir.List(); err != nil {
 			return err
 		}
-		entries = slices.SortedFunc(slices.Values(entries), func(a, b fs.Entry) int { return strings.Compare(a.Name, b.Name) })
+		byName := func(a, b fs.Entry) int { return strings.Compare(a.Name, b.Name) }
+		entries = slices.SortedFunc(slices.Values(entries), byName)
 	}
 	out := bufio.NewWriter(stdout{})
 	var failure error
@@ -65,7 +67,8 @@ func list(tree *fs.Tree, path string, long bool) error {
 		line := entry.Name
 		if isDir && line[0] == '.' {
 			continue
-		} else if long {
+		}
+		if long {
 			line, err = describe(dir, entry)
 			failure = cmp.Or(failure, err)
 		}
@@ -124,11 +127,15 @@ func cat(tree *fs.Tree, path string) error {
 		data, err := handle.Read(offset, chunk)
 		if errors.Is(err, fs.ErrStale) && offset > 0 { // too late to start again
 			return errors.New("the log was rewritten while it was being read")
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
-		if _, err := (stdout{}).Write(data); err != nil || len(data) < chunk {
+		if _, err := (stdout{}).Write(data); err != nil {
 			return err
+		}
+		if len(data) < chunk {
+			return nil
 		}
 	}
 }

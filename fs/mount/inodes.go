@@ -36,13 +36,19 @@ type inodes struct {
 
 func newInodes(root fs.Dir) *inodes {
 	top := &inode{node: root, key: inodeKey{number: fuse.FUSE_ROOT_ID, kind: fs.KindDir}, parent: fuse.FUSE_ROOT_ID}
-	return &inodes{byID: map[uint64]*inode{fuse.FUSE_ROOT_ID: top}, byKey: map[inodeKey]uint64{}, last: fuse.FUSE_ROOT_ID}
+	return &inodes{
+		byID:  map[uint64]*inode{fuse.FUSE_ROOT_ID: top},
+		byKey: map[inodeKey]uint64{},
+		last:  fuse.FUSE_ROOT_ID,
+	}
 }
 
 // numberOf derives an inode number from the path, so that it is the same in every mount.
 func numberOf(parent *inode, name string) uint64 {
 	hash := fnv.New64a()
-	_, _ = hash.Write(append(binary.LittleEndian.AppendUint64(nil, parent.key.number), fs.Identity(parent.node.(fs.Dir), name)...))
+	path := binary.LittleEndian.AppendUint64(nil, parent.key.number)
+	path = append(path, fs.Identity(parent.node.(fs.Dir), name)...)
+	_, _ = hash.Write(path)
 	return hash.Sum64()>>1 | 2 // positive as a signed number, and never the root's
 }
 
@@ -61,7 +67,8 @@ func (t *inodes) remember(found inode) uint64 {
 		found.lookups = t.byID[id].lookups
 	} else {
 		t.last++
-		id, t.byKey[found.key] = t.last, t.last
+		id = t.last
+		t.byKey[found.key] = id
 	}
 	found.lookups++
 	t.byID[id] = &found
@@ -72,7 +79,8 @@ func (t *inodes) forget(id, lookups uint64) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if held := t.byID[id]; held != nil && id != fuse.FUSE_ROOT_ID {
-		if held.lookups -= lookups; held.lookups == 0 {
+		held.lookups -= lookups
+		if held.lookups == 0 {
 			delete(t.byID, id)
 			delete(t.byKey, held.key)
 		}
@@ -89,9 +97,10 @@ type handles[H any] struct {
 func (t *handles[H]) add(handle H) uint64 {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.last++; t.open == nil {
+	if t.open == nil {
 		t.open = map[uint64]H{}
 	}
+	t.last++
 	t.open[t.last] = handle
 	return t.last
 }

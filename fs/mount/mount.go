@@ -77,7 +77,9 @@ func (m *Mount) Wait() { m.server.Wait() }
 
 // Stop unmounts the tree, unless that has been done and dir is now another's.
 func (m *Mount) Stop() error {
-	if now := mountAt(m.Dir); now == nil || m.info == nil || now.Major != m.info.Major || now.Minor != m.info.Minor {
+	now := mountAt(m.Dir)
+	isOurs := now != nil && m.info != nil && now.Major == m.info.Major && now.Minor == m.info.Minor
+	if !isOurs {
 		return nil
 	}
 	return detach(m.Dir)

@@ -21,12 +21,14 @@ func prepare(dir string, stores []string) (string, error) {
 	}
 	for _, store := range stores {
 		if resolved, err := realPath(store); err == nil && (within(dir, resolved) || within(resolved, dir)) {
-			return "", fmt.Errorf("%s overlaps the store %s, which acpfs would then wait on itself to read; choose a directory outside it", dir, store)
+			return "", fmt.Errorf("%s overlaps the store %s, which acpfs would then wait on itself to read; "+
+				"choose a directory outside it", dir, store)
 		}
 	}
 	if mountAt(dir) != nil {
-		if err := syscall.Statfs(dir, new(syscall.Statfs_t)); !errors.Is(err, syscall.ENOTCONN) && !errors.Is(err, syscall.ECONNABORTED) {
-			return "", fmt.Errorf("%s is in use by another acpfs; run `acpfs unmount %[1]s` first, or choose another directory", dir)
+		if !isDisconnected(dir) {
+			return "", fmt.Errorf(
+				"%s is in use by another acpfs; run `acpfs unmount %[1]s` first, or choose another directory", dir)
 		}
 		logrus.WithField("dir", dir).Info("clearing a dead mount")
 		if err := detach(dir); err != nil {
@@ -42,9 +44,16 @@ func prepare(dir string, stores []string) (string, error) {
 	}
 	defer opened.Close()
 	if _, err := opened.Readdirnames(1); !errors.Is(err, io.EOF) {
-		return "", fmt.Errorf("%s is not empty, and a mount would hide what is in it; choose an empty or new directory", dir)
+		return "", fmt.Errorf(
+			"%s is not empty, and a mount would hide what is in it; choose an empty or new directory", dir)
 	}
 	return dir, nil
+}
+
+// isDisconnected reports whether the server of the mount at dir is gone.
+func isDisconnected(dir string) bool {
+	err := syscall.Statfs(dir, new(syscall.Statfs_t))
+	return errors.Is(err, syscall.ENOTCONN) || errors.Is(err, syscall.ECONNABORTED)
 }
 
 // realPath resolves the links in as much of a path as exists and answers.
@@ -57,7 +66,8 @@ func realPath(path string) (string, error) {
 		return resolved, nil
 	}
 	parent, err := realPath(filepath.Dir(path))
-	if target, linkErr := os.Readlink(path); linkErr == nil && filepath.IsAbs(target) && mountAt(filepath.Clean(target)) != nil {
+	target, linkErr := os.Readlink(path)
+	if linkErr == nil && filepath.IsAbs(target) && mountAt(filepath.Clean(target)) != nil {
 		return filepath.Clean(target), nil // a link to a dead mount
 	}
 	return filepath.Join(parent, filepath.Base(path)), err

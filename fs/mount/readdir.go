@@ -43,7 +43,9 @@ func (s *server) OpenDir(_ <-chan struct{}, _ *fuse.OpenIn, out *fuse.OpenOut) f
 func (s *server) ReleaseDir(in *fuse.ReleaseIn) { s.dirs.remove(in.Fh) }
 
 func (s *server) ReadDir(cancel <-chan struct{}, in *fuse.ReadIn, out *fuse.DirEntryList) fuse.Status {
-	return s.readDir(cancel, in, func(entry fuse.DirEntry) (*fuse.EntryOut, bool) { return nil, out.AddDirEntry(entry) })
+	return s.readDir(cancel, in, func(entry fuse.DirEntry) (*fuse.EntryOut, bool) {
+		return nil, out.AddDirEntry(entry)
+	})
 }
 
 // ReadDirPlus also gives the kernel the nodes that came with the listing. It makes none,
@@ -55,8 +57,12 @@ func (s *server) ReadDirPlus(cancel <-chan struct{}, in *fuse.ReadIn, out *fuse.
 	})
 }
 
-func (s *server) readDir(cancel <-chan struct{}, in *fuse.ReadIn, add func(fuse.DirEntry) (*fuse.EntryOut, bool)) fuse.Status {
-	dir, l := s.inodes.get(in.NodeId), s.dirs.get(in.Fh)
+// addEntry adds an entry to a reply if there is room. lookup is where its node goes, if the reply takes nodes.
+type addEntry func(fuse.DirEntry) (lookup *fuse.EntryOut, added bool)
+
+func (s *server) readDir(cancel <-chan struct{}, in *fuse.ReadIn, add addEntry) fuse.Status {
+	dir := s.inodes.get(in.NodeId)
+	l := s.dirs.get(in.Fh)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if in.Offset == 0 || l.taken.IsZero() {
@@ -66,7 +72,10 @@ func (s *server) readDir(cancel <-chan struct{}, in *fuse.ReadIn, add func(fuse.
 		}
 		l.snapshot = taken
 	}
-	dots := [...]fuse.DirEntry{{Name: ".", Ino: dir.key.number, Mode: syscall.S_IFDIR}, {Name: "..", Ino: dir.parent, Mode: syscall.S_IFDIR}}
+	dots := [...]fuse.DirEntry{
+		{Name: ".", Ino: dir.key.number, Mode: syscall.S_IFDIR},
+		{Name: "..", Ino: dir.parent, Mode: syscall.S_IFDIR},
+	}
 	timeout := trusted - time.Since(l.taken)
 	for offset := in.Offset; offset < uint64(len(dots)+len(l.entries)); offset++ {
 		i := int(offset) - len(dots)
@@ -74,7 +83,8 @@ func (s *server) readDir(cancel <-chan struct{}, in *fuse.ReadIn, add func(fuse.
 		if i < 0 {
 			entry = dots[offset]
 		} else {
-			entry = fuse.DirEntry{Name: l.entries[i].Name, Ino: numberOf(&dir, l.entries[i].Name), Mode: modes[l.entries[i].Kind]}
+			listed := &l.entries[i]
+			entry = fuse.DirEntry{Name: listed.Name, Ino: numberOf(&dir, listed.Name), Mode: modes[listed.Kind]}
 		}
 		lookup, added := add(entry)
 		if !added {

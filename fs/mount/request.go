@@ -36,7 +36,8 @@ func answer[V any](cancel <-chan struct{}, work func() (V, error), abandon func(
 		case r := <-done:
 			return r.value, status(r.err)
 		case <-cancel:
-			cancel, expired = nil, time.After(interruptGrace)
+			cancel = nil
+			expired = time.After(interruptGrace)
 		case <-expired:
 			go func() {
 				if r := <-done; r.err == nil && abandon != nil {

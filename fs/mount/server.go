@@ -33,10 +33,21 @@ func newServer(root fs.Dir) *server {
 }
 
 // Modes let the owner write, so that a copy is an ordinary private file.
-var modes = [...]uint32{fs.KindFile: syscall.S_IFREG | 0o600, fs.KindDir: syscall.S_IFDIR | 0o700, fs.KindLink: syscall.S_IFLNK | 0o777}
+var modes = [...]uint32{
+	fs.KindFile: syscall.S_IFREG | 0o600,
+	fs.KindDir:  syscall.S_IFDIR | 0o700,
+	fs.KindLink: syscall.S_IFLNK | 0o777,
+}
 
 func (s *server) fillAttr(out *fuse.Attr, number uint64, attr fs.Attr) {
-	*out = fuse.Attr{Ino: number, Size: uint64(attr.Size), Blocks: uint64(attr.Size+511) / 512, Mode: modes[attr.Kind], Nlink: 1, Owner: s.owner}
+	*out = fuse.Attr{
+		Ino:    number,
+		Size:   uint64(attr.Size),
+		Blocks: uint64(attr.Size+511) / 512,
+		Mode:   modes[attr.Kind],
+		Nlink:  1,
+		Owner:  s.owner,
+	}
 	if attr.Appends {
 		out.Blksize = maxRead // each read is a request, so cat should make few
 	}
@@ -51,7 +62,8 @@ type found struct {
 }
 
 func (s *server) fillEntry(out *fuse.EntryOut, parent *inode, number uint64, f found, timeout time.Duration) {
-	out.NodeId = s.inodes.remember(inode{node: f.node, key: inodeKey{number, f.attr.Version, f.attr.Kind, f.attr.Appends}, parent: parent.key.number})
+	key := inodeKey{number, f.attr.Version, f.attr.Kind, f.attr.Appends}
+	out.NodeId = s.inodes.remember(inode{node: f.node, key: key, parent: parent.key.number})
 	s.fillAttr(&out.Attr, number, f.attr)
 	out.SetEntryTimeout(timeout)
 	out.SetAttrTimeout(attrTimeout(f.attr, timeout))
@@ -108,7 +120,8 @@ func (s *server) Open(cancel <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut
 	} else {
 		out.OpenFlags = fuse.FOPEN_KEEP_CACHE | fuse.FOPEN_NOFLUSH
 		opened, err := held.node.(fs.File).Open()
-		handle, code = opened, status(err)
+		handle = opened
+		code = status(err)
 	}
 	if code == fuse.OK {
 		out.Fh = s.files.add(handle)
@@ -117,7 +130,8 @@ func (s *server) Open(cancel <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut
 }
 
 func (s *server) Read(cancel <-chan struct{}, in *fuse.ReadIn, _ []byte) (fuse.ReadResult, fuse.Status) {
-	handle, offset, size := s.files.get(in.Fh), int64(in.Offset), int(in.Size)
+	handle := s.files.get(in.Fh)
+	offset, size := int64(in.Offset), int(in.Size)
 	data, status := answer(cancel, func() ([]byte, error) { return handle.Read(offset, size) }, nil)
 	if status != fuse.OK {
 		return nil, status // beside a result, go-fuse would drop it and report the end of the file
@@ -128,6 +142,8 @@ func (s *server) Read(cancel <-chan struct{}, in *fuse.ReadIn, _ []byte) (fuse.R
 func (s *server) Release(_ <-chan struct{}, in *fuse.ReleaseIn) { s.files.remove(in.Fh).Close() }
 
 func (s *server) StatFs(_ <-chan struct{}, _ *fuse.InHeader, out *fuse.StatfsOut) fuse.Status {
-	out.Bsize, out.Frsize, out.NameLen = 4096, 4096, 255
+	out.Bsize = 4096
+	out.Frsize = 4096
+	out.NameLen = 255
 	return fuse.OK
 }

@@ -38,9 +38,11 @@ func Check() error {
 	opened, err := os.OpenFile(device, os.O_RDWR, 0)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, unix.ENODEV) || errors.Is(err, unix.ENXIO):
-		return fmt.Errorf("FUSE is missing: there is no working %s; run `sudo modprobe fuse`, or give the container `--device %[1]s`; %s", device, withoutMount)
+		return fmt.Errorf("FUSE is missing: there is no working %s; "+
+			"run `sudo modprobe fuse`, or give the container `--device %[1]s`; %s", device, withoutMount)
 	case err != nil:
-		return fmt.Errorf("%s is denied to this user; run `sudo chmod 666 %[1]s`, the usual mode; %s", device, withoutMount)
+		return fmt.Errorf("%s is denied to this user; run `sudo chmod 666 %[1]s`, the usual mode; %s",
+			device, withoutMount)
 	}
 	_ = opened.Close()
 	if _, err := exec.LookPath(helper); err != nil && os.Geteuid() != 0 {

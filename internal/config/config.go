@@ -42,7 +42,8 @@ func Default() (c Config) {
 	c.Stores = []string{}
 	c.Page.Bytes = 128 << 10
 	c.Recent.Count = 50
-	c.Cache.Rendered, c.Cache.Tables = 16<<20, 32<<20
+	c.Cache.Rendered = 16 << 20
+	c.Cache.Tables = 32 << 20
 	c.Log.Level.Level = logrus.WarnLevel
 	return c
 }
@@ -57,7 +58,8 @@ func UserDir(variable, fallback string) string {
 
 // Load reads the file at path, or with "" the user's own if there is one.
 func Load(path string) (Config, error) {
-	c, named := Default(), path != ""
+	c := Default()
+	named := path != ""
 	if !named {
 		path = filepath.Join(UserDir("XDG_CONFIG_HOME", ".config"), "config.toml")
 	}
@@ -68,13 +70,15 @@ func Load(path string) (Config, error) {
 	case errors.Is(err, fs.ErrNotExist) && !named:
 		return c, nil
 	case errors.As(err, &unreadable):
-		return c, fmt.Errorf("cannot read the settings in %s: %w; check the path given with --config", path, unreadable.Err)
+		return c, fmt.Errorf("cannot read the settings in %s: %w; check the path given with --config",
+			path, unreadable.Err)
 	case errors.As(err, &malformed):
 		return c, fmt.Errorf("%s, line %d: %s", path, malformed.Position.Line, malformed.Message)
 	case err != nil:
 		return c, fmt.Errorf("%s: %w; config.toml in acpfs's sources shows each setting's type", path, err)
 	case len(meta.Undecoded()) > 0:
-		return c, fmt.Errorf("%s: unknown key %q; the keys are stores, claude_dir, page.bytes, recent.count, cache.rendered, cache.tables, log.level and log.file",
+		return c, fmt.Errorf("%s: unknown key %q; the keys are stores, claude_dir, page.bytes, recent.count, "+
+			"cache.rendered, cache.tables, log.level and log.file",
 			path, meta.Undecoded()[0].String())
 	case c.Recent.Count < 1:
 		return c, fmt.Errorf("%s: recent.count is %d; make it 1 or more", path, c.Recent.Count)
@@ -141,7 +145,7 @@ type Level struct{ logrus.Level }
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (l *Level) UnmarshalText(text []byte) error {
-	if l.Level.UnmarshalText(text) != nil {
+	if err := l.Level.UnmarshalText(text); err != nil {
 		return fmt.Errorf("%q is not a log level; choose error, warn, info, debug or trace", text)
 	}
 	return nil

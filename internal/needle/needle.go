@@ -44,20 +44,23 @@ func (n *Needle) In(text string) bool { return n.Index(text) >= 0 }
 
 // Index returns the offset of the word's first occurrence in text, or -1.
 func (n *Needle) Index(text string) int {
-	at, last := 0, len(text)-len(n.word)
+	at := 0
+	last := len(text) - len(n.word)
 	// Jumping pays only while the byte proves as rare as it was thought to be.
 	for stops := 0; n.jumpToOne && at <= last && stops < 8+at/256; stops++ {
 		jump := strings.IndexByte(text[at+n.one:last+n.one+1], n.word[n.one])
 		if jump < 0 {
 			return -1
 		}
-		if at += jump; n.startsAt(text, at) {
+		at += jump
+		if n.startsAt(text, at) {
 			return at
 		}
 		at++
 	}
 	for at <= last {
-		if at += n.skip(text[at:]); at <= last && n.startsAt(text, at) {
+		at += n.skip(text[at:])
+		if at <= last && n.startsAt(text, at) {
 			return at
 		}
 		at++
@@ -73,23 +76,28 @@ func (n *Needle) skip(text string) int {
 	if n.anyCase {
 		fold = 0x20 * ones
 	}
-	wantOne, wantTwo := uint64(n.word[n.one])*ones|fold, uint64(n.word[n.two])*ones|fold
+	wantOne := uint64(n.word[n.one])*ones | fold
+	wantTwo := uint64(n.word[n.two])*ones | fold
 	data := unsafe.Slice(unsafe.StringData(text), len(text))
 	size := len(data) - len(n.word) + 1
 	one, two := data[n.one:][:size], data[n.two:][:size]
 	at := 0
 	for ; at+16 <= size; at += 16 {
 		a, b := one[at:at+16:at+16], two[at:at+16:at+16]
-		low := ((binary.LittleEndian.Uint64(a) | fold) ^ wantOne) | ((binary.LittleEndian.Uint64(b) | fold) ^ wantTwo)
-		high := ((binary.LittleEndian.Uint64(a[8:]) | fold) ^ wantOne) | ((binary.LittleEndian.Uint64(b[8:]) | fold) ^ wantTwo)
-		if low, high = (low-ones)&^low&highs, (high-ones)&^high&highs; low != 0 {
-			return at + bits.TrailingZeros64(low)/8
-		} else if high != 0 {
-			return at + 8 + bits.TrailingZeros64(high)/8
+		// A byte of low or high is zero at an offset where both of the word's bytes match.
+		low := ((load(a) | fold) ^ wantOne) | ((load(b) | fold) ^ wantTwo)
+		high := ((load(a[8:]) | fold) ^ wantOne) | ((load(b[8:]) | fold) ^ wantTwo)
+		if zeros := (low - ones) &^ low & highs; zeros != 0 {
+			return at + bits.TrailingZeros64(zeros)/8
+		}
+		if zeros := (high - ones) &^ high & highs; zeros != 0 {
+			return at + 8 + bits.TrailingZeros64(zeros)/8
 		}
 	}
 	return at
 }
+
+func load(b []byte) uint64 { return binary.LittleEndian.Uint64(b) }
 
 func (n *Needle) startsAt(text string, at int) bool {
 	found := text[at : at+len(n.word)]

@@ -42,8 +42,9 @@ func Map[In, Out any](items []In, work func(In) (Out, error)) ([]Out, error) {
 			if i >= len(items) {
 				return
 			}
-			var err error
-			if results[i], err = Guard(func() (Out, error) { return work(items[i]) }); err != nil {
+			result, err := Guard(func() (Out, error) { return work(items[i]) })
+			results[i] = result
+			if err != nil {
 				failure.CompareAndSwap(nil, &err)
 			}
 		}
@@ -86,11 +87,13 @@ func Stream[In, Out any](items []In, ahead int, work func(In) (Out, error)) iter
 				}
 			}()
 		}
-		for i, queued := 0, 0; i < len(items); i++ {
+		queued := 0
+		for i := range items {
 			for ; queued < min(i+ahead, len(items)); queued++ {
 				queue <- queued
 			}
-			if r := <-slots[i%ahead]; !yield(r.value, r.err) {
+			r := <-slots[i%ahead]
+			if !yield(r.value, r.err) {
 				return
 			}
 		}

@@ -13,10 +13,11 @@ func Name(title string, size int) string {
 	var name strings.Builder
 	gap := false
 	for _, r := range Clean(title) {
-		kept := unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r) || r == '_' ||
-			r == '.' && name.Len() > 0 || unicode.Is(unicode.So, r)
-		if !kept {
-			gap = name.Len() > 0 && (gap || r != '\'' && r != '’')
+		if !isNameRune(r, name.Len() == 0) {
+			isApostrophe := r == '\'' || r == '’'
+			if name.Len() > 0 && !isApostrophe {
+				gap = true
+			}
 			continue
 		}
 		if name.Len()+len("-")+utf8.RuneLen(r) > size {
@@ -29,6 +30,13 @@ func Name(title string, size int) string {
 		gap = false
 	}
 	return strings.TrimRight(name.String(), ".-")
+}
+
+func isNameRune(r rune, isFirst bool) bool {
+	if r == '.' {
+		return !isFirst
+	}
+	return unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r) || r == '_' || unicode.Is(unicode.So, r)
 }
 
 var separators = strings.NewReplacer("\t", "␉", "\n", "␊")

@@ -52,7 +52,8 @@ func isClean(s string) bool {
 		return false
 	}
 	for at := strings.IndexByte(s, 0xc2); at >= 0; at = strings.IndexByte(s, 0xc2) {
-		if s = s[at+1:]; s[0] < 0xa0 { // a C1 control
+		s = s[at+1:]
+		if s[0] < 0xa0 { // a C1 control
 			return false
 		}
 	}
@@ -79,7 +80,8 @@ func nextUnsafe(s string) int {
 func replace(s string) (shown string, size int) {
 	const controlPictures = 0x2400
 	if codes, ok := strings.CutPrefix(s, "\x1b["); ok {
-		if rest := strings.TrimLeft(codes, "0123456789;:"); strings.HasPrefix(rest, "m") || strings.HasPrefix(rest, "K") {
+		rest := strings.TrimLeft(codes, "0123456789;:")
+		if strings.HasPrefix(rest, "m") || strings.HasPrefix(rest, "K") {
 			return "", len(s) - len(rest) + 1 // grep and gcc colour with K as well as m
 		}
 	}
