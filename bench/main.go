@@ -18,7 +18,8 @@ import (
 )
 
 func main() {
-	dir := flag.String("dir", filepath.Join(os.TempDir(), "acpfs-bench"), "where the stores are generated, and kept for the next run (4 GB times the scale)")
+	dir := flag.String("dir", filepath.Join(os.TempDir(), "acpfs-bench"),
+		"where the stores are generated, and kept for the next run (4 GB times the scale)")
 	runs := flag.Int("runs", 9, "runs for each median")
 	scale := flag.Int64("scale", 1, "multiplies the sizes of the large stores")
 	only := flag.String("only", "", "run only the cases whose name, a space and store match")
@@ -74,16 +75,22 @@ func report(r *runner, c benchCase, runs int) error {
 			return err
 		}
 		if i > 0 { // the first run brings the store into the page cache
-			times, baselines, peak = append(times, took), append(baselines, baseline), max(peak, memory)
+			times = append(times, took)
+			baselines = append(baselines, baseline)
+			peak = max(peak, memory)
 		}
 	}
-	took, baseline, target := median(times), median(baselines), ""
+	took := median(times)
+	baseline := median(baselines)
+	target := ""
 	if c.target > 0 {
-		if target = fmt.Sprint(c.target); took/baseline > c.target {
+		target = fmt.Sprint(c.target)
+		if took/baseline > c.target {
 			target += " missed"
 		}
 	}
-	fmt.Printf("| `%s` | %s | %.1f | %.1f | %.1f | %s | %s |\n", c.name, c.store, took, baseline, took/baseline, target, humanize.IBytes(peak))
+	fmt.Printf("| `%s` | %s | %.1f | %.1f | %.1f | %s | %s |\n", c.name,
+		c.store, took, baseline, took/baseline, target, humanize.IBytes(peak))
 	return nil
 }
 

@@ -32,16 +32,23 @@ func newRunner(binary, dir, store string) (*runner, error) {
 		}
 		return err
 	})
-	session, log := id, ""
+	session := id
+	log := ""
 	for _, path := range logs {
 		if strings.Contains(path, id) || !strings.Contains(log, id) {
 			log = path
 		}
 	}
-	if stem := strings.TrimSuffix(log, ".jsonl"); strings.Contains(log, "rollout-") {
+	if strings.Contains(log, "rollout-") {
+		stem := strings.TrimSuffix(log, ".jsonl")
 		session = stem[len(stem)-len(id):]
 	}
-	r.variables = map[string]string{"S": "sessions/" + session, "STORE": store, "LOG": log, "LOGS": strings.Join(logs, " ")}
+	r.variables = map[string]string{
+		"S":     "sessions/" + session,
+		"STORE": store,
+		"LOG":   log,
+		"LOGS":  strings.Join(logs, " "),
+	}
 	if err != nil || log == "" {
 		return r, err
 	}
@@ -57,7 +64,8 @@ func (r *runner) command(line string) *exec.Cmd {
 		words = append([]string{r.binary, "--store", r.store}, words[1:]...)
 	}
 	command := exec.Command(words[0], words[1:]...)
-	command.Env, command.Stderr = []string{"HOME=" + r.home, "PATH=" + os.Getenv("PATH")}, os.Stderr
+	command.Env = []string{"HOME=" + r.home, "PATH=" + os.Getenv("PATH")}
+	command.Stderr = os.Stderr
 	return command
 }
 
@@ -70,13 +78,16 @@ func (r *runner) time(line, dir string) (time.Duration, *os.ProcessState, error)
 	command.Dir = dir
 	start := time.Now()
 	err := command.Run()
-	if exit := new(exec.ExitError); errors.As(err, &exit) && exit.ExitCode() == 1 && (strings.HasPrefix(line, "rg ") || strings.Contains(line, "grep ")) {
+	isSearch := strings.HasPrefix(line, "rg ") || strings.Contains(line, "grep ")
+	var exit *exec.ExitError
+	if isSearch && errors.As(err, &exit) && exit.ExitCode() == 1 {
 		err = nil
 	}
 	return time.Since(start), command.ProcessState, err
 }
 
-func (r *runner) baseline(c benchCase) (total time.Duration, _ error) {
+func (r *runner) baseline(c benchCase) (time.Duration, error) {
+	var total time.Duration
 	for _, t := range c.baseline {
 		var took time.Duration
 		var err error
@@ -111,12 +122,13 @@ func (r *runner) measure(c benchCase) (took time.Duration, peak uint64, err erro
 		status, statusErr := os.ReadFile(fmt.Sprintf("/proc/%d/status", server.Process.Pid))
 		_, line, _ := strings.Cut(string(status), "VmHWM:")
 		_, scanErr := fmt.Sscan(line, &peak)
-		peak, err = peak<<10, errors.Join(err, statusErr, scanErr, server.Process.Signal(syscall.SIGTERM), server.Wait())
+		peak <<= 10 // from KiB
+		signalErr := server.Process.Signal(syscall.SIGTERM)
+		waitErr := server.Wait()
+		err = errors.Join(err, statusErr, scanErr, signalErr, waitErr)
 	}()
-	for _, err := os.Stat(r.mountpoint + "/README.md"); err != nil; _, err = os.Stat(r.mountpoint + "/README.md") {
-		if time.Sleep(200 * time.Microsecond); time.Since(start) > 10*time.Second {
-			return 0, 0, fmt.Errorf("no mount: %w", err)
-		}
+	if err := r.awaitMount(start.Add(10 * time.Second)); err != nil {
+		return 0, 0, err
 	}
 	if c.command == "mount" {
 		return time.Since(start), 0, nil
@@ -124,6 +136,19 @@ func (r *runner) measure(c benchCase) (took time.Duration, peak uint64, err erro
 	time.Sleep(20 * time.Millisecond) // for the server to finish starting
 	took, err = r.timeMounted(c)
 	return took, 0, err
+}
+
+func (r *runner) awaitMount(deadline time.Time) error {
+	for {
+		_, err := os.Stat(r.mountpoint + "/README.md")
+		if err == nil {
+			return nil
+		}
+		if time.Now().After(deadline) {
+			return fmt.Errorf("no mount: %w", err)
+		}
+		time.Sleep(200 * time.Microsecond)
+	}
 }
 
 func (r *runner) timeMounted(c benchCase) (time.Duration, error) {
@@ -137,7 +162,8 @@ func (r *runner) timeMounted(c benchCase) (time.Duration, error) {
 		if err != nil {
 			return 0, err
 		}
-		defer os.Truncate(r.variables["LOG"], before.Size()) //nolint:errcheck // a longer store does the next run no harm
+		//nolint:errcheck // a longer store does the next run no harm
+		defer os.Truncate(r.variables["LOG"], before.Size())
 		s := synth.New(2)
 		s.Now = s.Now.AddDate(5, 0, 0)
 		log := s.Claude(r.store, "/srv/almanac", id)

@@ -99,7 +99,8 @@ func workflow(dir string, s *synth.Source, scale int64) {
 	defer c.Close()
 	c.Turn(1000)
 	for i := range 1000 * scale {
-		agent := c.Agent(run, fmt.Sprintf("a%04d", i), fmt.Sprintf(`{"description":"scan %d","workflowPhase":"Scan"}`, i))
+		agent := c.Agent(run, fmt.Sprintf("a%04d", i),
+			fmt.Sprintf(`{"description":"scan %d","workflowPhase":"Scan"}`, i))
 		for range 6 {
 			agent.Turn(4000)
 		}
@@ -110,7 +111,8 @@ func workflow(dir string, s *synth.Source, scale int64) {
 func chat(dir string, s *synth.Source, turns int64) string {
 	m := s.Mux(dir, id, 8<<20, "")
 	for i := range turns {
-		if m.Turn(4000); i == turns/3 {
+		m.Turn(4000)
+		if i == turns/3 {
 			m.Say("It ends in "+rare+".", 7)
 			m.EndTurn()
 		}

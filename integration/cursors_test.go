@@ -54,7 +54,11 @@ func TestNamesAndOptions(t *testing.T) {
 	contains(t, chatPage, "\n- Bash `go test", ",chat,bytes=8KiB.md`")
 	lacks(t, chatPage, "```")
 
-	for _, end := range []string{pages + "before-1.md", pages + fmt.Sprint("after-", m.Seq, ".md"), events + "before-0.jsonl"} {
+	for _, end := range []string{
+		pages + "before-1.md",
+		pages + fmt.Sprint("after-", m.Seq, ".md"),
+		events + "before-0.jsonl",
+	} {
 		equal(t, end, fmt.Sprint(stat(t, end).Size, stat(t, end).Mode&syscall.S_IFMT == syscall.S_IFREG), "0 true")
 	}
 	for _, name := range []string{"latest", "latest.jsonl", "newest.md", "before-.md", "before--1.md", "5-4.md", "0-4.md", "latest,.md", "latest,bytes=1KiB.md",
@@ -68,7 +72,12 @@ func TestNamesAndOptions(t *testing.T) {
 	equal(t, "a record as logged", read(t, dir+"/records/5.json"), strings.SplitAfter(loggedLines(t, m.Dir), "\n")[4])
 	contains(t, read(t, dir+"/records/4.md"), "### Result of Bash `go test -run")
 	failsWith(t, dir+fmt.Sprint("/records/", m.Seq+1, ".md"), syscall.ENOENT)
-	for _, err := range []error{os.Remove(pages + first), os.WriteFile(dir+"/new", nil, 0o600), os.Chmod(dir, 0o777), os.Truncate(dir+"/info.json", 0)} {
+	for _, err := range []error{
+		os.Remove(pages + first),
+		os.WriteFile(dir+"/new", nil, 0o600),
+		os.Chmod(dir, 0o777),
+		os.Truncate(dir+"/info.json", 0),
+	} {
 		contains(t, fmt.Sprint(err), "read-only file system")
 	}
 }
@@ -110,7 +119,8 @@ func TestAResultReadsTheSameWithoutItsCall(t *testing.T) {
 	c.Edit("/srv/table.go", 88, "old", "new")
 	c.Close()
 	dir := mountStores(t, root).session(chat)
-	together, apart := read(t, dir+"/latest.md"), chain(t, dir+"/pages", ",limit=1.md", true)
+	together := read(t, dir+"/latest.md")
+	apart := chain(t, dir+"/pages", ",limit=1.md", true)
 	for i, heading := range map[int]string{2: "### Result of Bash `go vet ./...`", 4: "### Result of Edit `/srv/table.go`"} {
 		_, result, found := strings.Cut(apart[i].text, " · called on an older page\n")
 		contains(t, apart[i].text, heading)

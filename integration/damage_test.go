@@ -25,7 +25,9 @@ func eachStore(t *testing.T, test func(t *testing.T, w writer)) {
 	for kind, open := range map[string]func(root string) writer{
 		"claude": func(root string) writer {
 			c := synth.New(1).Claude(root, "/srv/almanac", chat)
-			return writer{root, chat, func() *synth.Log { return c.Log }, c.Prompt, func(output string) { c.Bash("make", output, 0) }}
+			return writer{root, chat, func() *synth.Log {
+				return c.Log
+			}, c.Prompt, func(output string) { c.Bash("make", output, 0) }}
 		},
 		"acpmux": func(root string) writer {
 			m := synth.New(1).Mux(root, chat, 1<<40, "")
@@ -36,7 +38,8 @@ func eachStore(t *testing.T, test func(t *testing.T, w writer)) {
 		},
 		"codex": func(root string) writer {
 			c := synth.New(1).Codex(root, "/srv/almanac", 0, "")
-			return writer{root, c.ID, func() *synth.Log { return c.Log }, c.Prompt, func(output string) { c.Exec("make", output, 0) }}
+			run := func(output string) { c.Exec("make", output, 0) }
+			return writer{root, c.ID, func() *synth.Log { return c.Log }, c.Prompt, run}
 		},
 	} {
 		t.Run(kind, func(t *testing.T) {
@@ -66,7 +69,9 @@ func TestDamageIsMarkedAndWholeRecordsAreKept(t *testing.T) {
 		damages := map[string]func(line string) string{
 			"nulsBefore": func(line string) string { return "\x00\x00\x00\x00" + line },
 			"nulsAfter":  func(line string) string { return strings.TrimSpace(line) + "\x00\x00\n" },
-			"halfBefore": func(line string) string { return strings.ReplaceAll(line[:len(line)*2/3], "halfBefore", "-") + line },
+			"halfBefore": func(line string) string {
+				return strings.ReplaceAll(line[:len(line)*2/3], "halfBefore", "-") + line
+			},
 			"cutInAText": func(line string) string { return strings.Split(line, "cutInAText")[0] + line },
 			"garbage":    func(line string) string { return "{]\n[1]\n" + line },
 			"hugeHalf": func(line string) string {
@@ -144,7 +149,8 @@ func TestOrdinaryVariationsReadLikeACleanLog(t *testing.T) {
 	mnt := mountStores(t, varied+"/claude", varied+"/codex")
 	equal(t, "the index", read(t, mnt.path("index/sessions.tsv")), read(t, clean.path("index/sessions.tsv")))
 	const script = `find sessions -name transcript.md -o -name ps.txt -o -name index.md -o -name usage.json | sort | xargs cat`
-	got, want := strings.Split(sh(t, mnt.dir, script), "\n"), strings.Split(sh(t, clean.dir, script), "\n")
+	got := strings.Split(sh(t, mnt.dir, script), "\n")
+	want := strings.Split(sh(t, clean.dir, script), "\n")
 	for i := range min(len(got), len(want)) {
 		equal(t, "line", got[i], want[i])
 	}
@@ -194,7 +200,8 @@ func TestHugeLinesArePagedInLittleMemory(t *testing.T) {
 		}
 		lines := events(t, dir)
 		equal(t, "a stub", lines[0].Msg.Omitted.Bytes > 70<<20, true)
-		equal(t, "the line as logged", sh(t, dir, `wc -c < "$1"`, lines[0].Msg.Omitted.Path), fmt.Sprint(lines[0].Msg.Omitted.Bytes+1))
+		equal(t, "the line as logged", sh(t, dir, `wc -c < "$1"`, lines[0].Msg.Omitted.Path),
+			fmt.Sprint(lines[0].Msg.Omitted.Bytes+1))
 		sh(t, mnt.dir, "cat index/*")
 		mnt.staysUnder(t, 64)
 		equal(t, "in full", sh(t, dir, `cat records/* | grep -c 'of it'; grep -c 'of it' whole/transcript.md`), fmt.Sprint(70<<20/15*3, "\n", 70<<20/15*3))
@@ -217,12 +224,17 @@ func TestMessagesAppendedAgainAfterACompactionAreNotNew(t *testing.T) {
 			c.Close()
 			dir := mountStores(t, root).session(chat)
 			prompts := strings.Count(old, `"role":"user","content":"`) + 1
-			for _, text := range []string{markdown(t, dir), joined(chain(t, dir+"/pages", ".md", true)), read(t, dir+"/whole/transcript.md")} {
+			for _, text := range []string{
+				markdown(t, dir),
+				joined(chain(t, dir+"/pages", ".md", true)),
+				read(t, dir+"/whole/transcript.md"),
+			} {
 				equal(t, "prompts", strings.Count(text, "\n## User"), prompts)
 				_, after, _ := strings.Cut(text, "167,204 tokens")
 				equal(t, "after the compaction", loggedTexts(after), "> A summary. Something new.")
 			}
-			equal(t, "replies", field(t, dir+"/whole/usage.json", "replies"), fmt.Sprint(strings.Count(old, `"role":"assistant"`)))
+			equal(t, "replies", field(t, dir+"/whole/usage.json", "replies"),
+				fmt.Sprint(strings.Count(old, `"role":"assistant"`)))
 		})
 	}
 }
@@ -262,7 +274,8 @@ func TestAPromptTypedMidTurnIsShownOnce(t *testing.T) {
 	attach(`"both"`)
 	attach(`[{"type":"text","text":"blocks"}]`)
 	c.Close()
-	equal(t, "prompts", loggedTexts(markdown(t, mountStores(t, root).session(chat))), "start current early 2.1 both blocks")
+	equal(t, "prompts", loggedTexts(markdown(t, mountStores(t, root).session(chat))),
+		"start current early 2.1 both blocks")
 }
 
 func TestASessionIsNeverHiddenForWantOfATitle(t *testing.T) {
@@ -271,7 +284,8 @@ func TestASessionIsNeverHiddenForWantOfATitle(t *testing.T) {
 	c.Line(`{"type":"api-request-blob","message":{"role":"user","content":%q}}`, strings.Repeat("x", 3<<20))
 	c.Chain("user", `"message":{"content":[{"type":"image","source":{"media_type":"image/png","data":"`+strings.Repeat("A", 4<<20)+`"}},{"type":"text","text":"Behind an image."}]}`)
 	for c.Size < 12<<20 {
-		if c.Turn(4000); c.Size < 10<<20 {
+		c.Turn(4000)
+		if c.Size < 10<<20 {
 			c.Title("Far from both ends")
 		}
 	}

@@ -130,7 +130,8 @@ func TestSupersededOutput(t *testing.T) {
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
 			var got []string
-			for text := range strings.Lines(read(t, mnt.session(strings.ReplaceAll(name, " ", "_"), "events", c.name+".jsonl"))) {
+			events := read(t, mnt.session(strings.ReplaceAll(name, " ", "_"), "events", c.name+".jsonl"))
+			for text := range strings.Lines(events) {
 				l := decode[line](t, text)
 				switch logged := strings.SplitAfter(logs[name], "\n")[l.Seq-1]; {
 				case l.Msg.Omitted != nil:
@@ -168,17 +169,23 @@ func TestPagesFoldToTheSameCallsAsTheWholeLog(t *testing.T) {
 			default:
 				m.Update("tool_call_update", `"toolCallId":"`+id+`"`+
 					rapid.SampledFrom([]string{"", "", `,"status":"in_progress"`, `,"status":"completed"`, fmt.Sprintf(`,"title":"t%d"`, i)}).Draw(t, "field")+
-					rapid.SampledFrom([]string{"", `,"content":null`, "," + synth.Content(m.Code(1+m.IntN(1500)))}).Draw(t, "content"))
+					rapid.SampledFrom([]string{
+						"",
+						`,"content":null`,
+						"," + synth.Content(m.Code(1+m.IntN(1500))),
+					}).Draw(t, "content"))
 			}
 		}
 		m.Close()
-		log, dir := loggedLines(t, m.Dir), mnt.session(m.ID, "events")
+		log := loggedLines(t, m.Dir)
+		dir := mnt.session(m.ID, "events")
 		equal(t, "listing", foldCalls(t, joined(listed(t, dir))), foldCalls(t, log))
 		equal(t, "forward pages", joined(chain(t, dir, ".jsonl", true)), log)
 		pages := chain(t, dir, ".jsonl", false)
 		equal(t, "before chain", foldCalls(t, joined(pages)), foldCalls(t, log))
 		newest := pages[len(pages)-1]
-		equal(t, "a page that starts inside a call", foldCalls(t, newest.text), foldCalls(t, strings.Join(strings.SplitAfter(log, "\n")[newest.first-1:], "")))
+		equal(t, "a page that starts inside a call", foldCalls(t, newest.text),
+			foldCalls(t, strings.Join(strings.SplitAfter(log, "\n")[newest.first-1:], "")))
 	})
 }
 
@@ -204,7 +211,8 @@ func TestACodexStyleChatShowsItsPromptsInAFewPages(t *testing.T) {
 		contains(t, joined(pages[len(pages)-4:]), "prompt 10.", "prompt 19.")
 	}
 	equal(t, "pages going forward", len(chain(t, mnt.session(chat, "pages"), ".md", true)) <= 8, true)
-	_, lastTen, _ := strings.Cut(joined(chain(t, mnt.session(chat, "events"), ",fold=off,bytes=16MiB.jsonl", false)), "prompt 10.")
+	unfolded := joined(chain(t, mnt.session(chat, "events"), ",fold=off,bytes=16MiB.jsonl", false))
+	_, lastTen, _ := strings.Cut(unfolded, "prompt 10.")
 	equal(t, "unfolded, they are about 10 MB", len(lastTen) > 9<<20, true)
 
 	opened := read(t, mnt.session("short", "events", "latest.jsonl"))

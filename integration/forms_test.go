@@ -30,8 +30,11 @@ func freeze(t *testing.T, segment string) {
 		size := min(len(rest), 20_000)
 		size += strings.IndexByte(rest[size-1:], '\n')
 		frame := compress(t, rest[:size])
-		frames, chunks = append(frames, frame), append(chunks, fmt.Sprintf("[%d,%d,%d,%d,0]", raw, size, compressed, len(frame)))
-		raw, compressed, rest = raw+size, compressed+len(frame), rest[size:]
+		frames = append(frames, frame)
+		chunks = append(chunks, fmt.Sprintf("[%d,%d,%d,%d,0]", raw, size, compressed, len(frame)))
+		raw += size
+		compressed += len(frame)
+		rest = rest[size:]
 	}
 	number := strings.TrimSuffix(filepath.Base(segment), ".ndjson")
 	write(t, filepath.Dir(segment)+"/../cold-segments/"+number+".zst", strings.Join(frames, ""))
@@ -47,7 +50,11 @@ func compressFile(t *testing.T, path string) {
 // everyText returns what a session shows, apart from where its positions and pages fall.
 func everyText(t *testing.T, dir string) [3]string {
 	_, transcript, _ := strings.Cut(read(t, dir+"/whole/transcript.md"), "\n")
-	return [3]string{transcript, loggedTexts(markdown(t, dir)), loggedTexts(joined(chain(t, dir+"/pages", ".md", false)))}
+	return [3]string{
+		transcript,
+		loggedTexts(markdown(t, dir)),
+		loggedTexts(joined(chain(t, dir+"/pages", ".md", false))),
+	}
 }
 
 func TestEachCompressedFormReadsLikeItsPlainTwin(t *testing.T) {
@@ -78,7 +85,8 @@ func TestEachCompressedFormReadsLikeItsPlainTwin(t *testing.T) {
 	plain := mnt.session("plain")
 	for id := range forms {
 		equal(t, id, everyText(t, mnt.session(id)), everyText(t, plain))
-		equal(t, id+" events", joined(chain(t, mnt.session(id, "events"), ".jsonl", true)), joined(chain(t, plain+"/events", ".jsonl", true)))
+		equal(t, id+" events", joined(chain(t, mnt.session(id, "events"), ".jsonl", true)),
+			joined(chain(t, plain+"/events", ".jsonl", true)))
 		equal(t, id+" raw", read(t, mnt.session(id, "whole/raw.jsonl")), loggedLines(t, root+"/sessions/plain"))
 	}
 }
@@ -158,12 +166,15 @@ func TestAcpmuxSessionsThatAreNotQuiteThere(t *testing.T) {
 	mnt := mountStores(t, root)
 	equal(t, "recent/", fmt.Sprint(names(t, mnt.path("recent"))), "[01_Far-away 02_No-session.json-yet]")
 	contains(t, read(t, mnt.session("cloud", "latest.md")), "only in cloud storage")
-	eachView(t, mnt.session(chat), func(text string) { equal(t, "texts", loggedTexts(text), "No session.json yet. a line") })
+	eachView(t, mnt.session(chat), func(text string) {
+		equal(t, "texts", loggedTexts(text), "No session.json yet. a line")
+	})
 }
 
 func TestCodexForksAndCompressedRollouts(t *testing.T) {
 	t.Parallel()
-	root, s := t.TempDir(), synth.New(1)
+	root := t.TempDir()
+	s := synth.New(1)
 	thread := func(base string, end int, prompts ...string) *synth.Codex {
 		header := ""
 		if base != "" { // with an offset that a rewrite has made stale
@@ -179,7 +190,12 @@ func TestCodexForksAndCompressedRollouts(t *testing.T) {
 	}
 	a := thread("", 0, "a1", "a2", "a3")
 	b := thread(a.ID, 7, "b1", "b2")
-	want := map[string]string{a.ID: "a1 a2 a3", b.ID: "a1 a2 b1 b2", thread(b.ID, 11, "c1").ID: "a1 a2 b1 c1", thread(b.ID, 4, "d1").ID: "a1 d1"}
+	want := map[string]string{
+		a.ID:                      "a1 a2 a3",
+		b.ID:                      "a1 a2 b1 b2",
+		thread(b.ID, 11, "c1").ID: "a1 a2 b1 c1",
+		thread(b.ID, 4, "d1").ID:  "a1 d1",
+	}
 	const gone = "019ce5a7-0000-7000-8000-000000000000"
 	want[thread(gone, 4, "o1").ID] = "> It is in rollout " + gone + ", which is not in this store. o1"
 	orphan := s.Codex(root, "/srv/almanac", 0, `"parent_thread_id":"`+gone+`"`)

@@ -23,10 +23,16 @@ func sameAsGrep(t *testing.T, mnt *mounted, flags []string, query ...string) (hi
 	theirs := try(t, mnt.dir, `find sessions \( -name events -o -name whole -o -name processes \) -prune -o -type f -regex '.*/\(pages\|records\)/[^/]*' -print0 |
 		xargs -0 grep -Hn "$@"`, append([]string{extended}, query...)...)
 	sorted := func(text string) []string {
-		return slices.Sorted(strings.Lines(regexp.MustCompile(`(?m)^(sessions/[^:\n]*/pages/)\d+_`).ReplaceAllString(text, "$1")))
+		rank := regexp.MustCompile(`(?m)^(sessions/[^:\n]*/pages/)\d+_`)
+		return slices.Sorted(strings.Lines(rank.ReplaceAllString(text, "$1")))
 	}
-	equal(t, fmt.Sprint("hits of ", query), strings.Join(sorted(ours.stdout), ""), strings.Join(sorted(theirs.stdout), ""))
-	equal(t, "status and stderr", fmt.Sprint(ours.status, ours.stderr), fmt.Sprint(map[bool]int{true: 1}[theirs.stdout == ""]))
+	equal(t, fmt.Sprint("hits of ", query), strings.Join(sorted(ours.stdout), ""),
+		strings.Join(sorted(theirs.stdout), ""))
+	wantStatus := 0
+	if theirs.stdout == "" {
+		wantStatus = 1
+	}
+	equal(t, "status and stderr", fmt.Sprint(ours.status, ours.stderr), fmt.Sprint(wantStatus))
 	return strings.Count(ours.stdout, "\n")
 }
 

@@ -43,7 +43,8 @@ func buildAndRun(m *testing.M) int {
 	}
 	defer os.RemoveAll(dir)
 	binary = filepath.Join(dir, "acpfs")
-	output, err := exec.Command("go", "build", fmt.Sprint("-race=", racing), "-o", binary, "acpfs/cmd/acpfs").CombinedOutput()
+	build := exec.Command("go", "build", fmt.Sprint("-race=", racing), "-o", binary, "acpfs/cmd/acpfs")
+	output, err := build.CombinedOutput()
 	if err = errors.Join(err, os.Chmod(dir, 0o755)); err != nil {
 		fmt.Fprintf(os.Stderr, "%v\n%s", err, output)
 		return 1
@@ -125,7 +126,13 @@ func needsRoot(t *testing.T) {
 // environment is clean, with a home of its own, so that no test meets a real store.
 func environment(t *testing.T) []string {
 	touchSources()
-	return []string{"HOME=" + t.TempDir(), "TMPDIR=" + t.TempDir(), "LC_ALL=C.UTF-8", "TZ=UTC", "PATH=" + filepath.Dir(binary) + ":" + os.Getenv("PATH")}
+	return []string{
+		"HOME=" + t.TempDir(),
+		"TMPDIR=" + t.TempDir(),
+		"LC_ALL=C.UTF-8",
+		"TZ=UTC",
+		"PATH=" + filepath.Dir(binary) + ":" + os.Getenv("PATH"),
+	}
 }
 
 type result struct {
@@ -138,9 +145,13 @@ func try(t *testing.T, dir, script string, args ...string) result {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 	defer cancel()
-	command := exec.CommandContext(ctx, "bash", append([]string{"-euo", "pipefail", "-c", `cd "$0"; ` + script, dir}, args...)...)
+	bashArgs := append([]string{"-euo", "pipefail", "-c", `cd "$0"; ` + script, dir}, args...)
+	command := exec.CommandContext(ctx, "bash", bashArgs...)
 	var stdout, stderr bytes.Buffer
-	command.Env, command.Stdout, command.Stderr, command.WaitDelay = environment(t), &stdout, &stderr, time.Second
+	command.Env = environment(t)
+	command.Stdout = &stdout
+	command.Stderr = &stderr
+	command.WaitDelay = time.Second
 	if err := command.Run(); err != nil && !errors.As(err, new(*exec.ExitError)) {
 		t.Fatal(err)
 	}
@@ -191,19 +202,25 @@ func start(t *testing.T, wrapper []string, flags ...string) *mounted {
 	defer log.Close()
 	words := slices.Concat(wrapper, []string{binary, "mount", m.dir}, flags)
 	command := exec.Command(words[0], words[1:]...)
-	command.Env, command.Stderr = environment(t), log
+	command.Env = environment(t)
+	command.Stderr = log
 	check(t, command.Start())
 	m.process = command.Process
 	ended := make(chan error, 1)
 	go func() { ended <- command.Wait() }()
 	m.stop = sync.OnceFunc(func() {
 		_ = m.process.Signal(syscall.SIGTERM)
-		if err, logged := <-ended, read(t, m.log); !m.dumped && (err != nil || strings.Contains(logged, "panic")) || strings.Contains(logged, "DATA RACE") {
+		err := <-ended
+		logged := read(t, m.log)
+		crashed := !m.dumped && (err != nil || strings.Contains(logged, "panic"))
+		if crashed || strings.Contains(logged, "DATA RACE") {
 			t.Errorf("acpfs ended with %v:\n%.8000s", err, logged)
 		}
 	})
 	t.Cleanup(m.stop)
-	within(t, 20*time.Second, "the mount is ready", func() bool { return exists(m.path("README.md")) || len(ended) > 0 })
+	within(t, 20*time.Second, "the mount is ready", func() bool {
+		return exists(m.path("README.md")) || len(ended) > 0
+	})
 	return m
 }
 
@@ -211,7 +228,9 @@ func start(t *testing.T, wrapper []string, flags ...string) *mounted {
 func (m *mounted) quit(t *testing.T) int {
 	m.dumped = true
 	check(t, m.process.Signal(syscall.SIGQUIT))
-	within(t, 10*time.Second, "the dump is written", func() bool { return errors.Is(syscall.Statfs(m.dir, new(syscall.Statfs_t)), syscall.ENOTCONN) })
+	within(t, 10*time.Second, "the dump is written", func() bool {
+		return errors.Is(syscall.Statfs(m.dir, new(syscall.Statfs_t)), syscall.ENOTCONN)
+	})
 	check(t, mount.Unmount(m.dir))
 	return strings.Count(read(t, m.log), "\ngoroutine ")
 }

@@ -83,13 +83,16 @@ func TestTailFollowsAGrowingTranscriptExactly(t *testing.T) {
 		check(t, err)
 		defer out.Close()
 		tail := exec.CommandContext(t.Context(), "tail", "-c", "+1", "-s", "0.01", "-f", file)
-		tail.Stdout, tail.Stderr, outputs = out, out, append(outputs, out.Name())
+		tail.Stdout = out
+		tail.Stderr = out
+		outputs = append(outputs, out.Name())
 		check(t, tail.Start())
 		t.Cleanup(func() { _ = tail.Wait() })
 	}
 	for i := range 400 {
 		c.Bash("make", c.Code(1000), 0)
-		if m.Say(m.Words(50), 7); i%10 == 9 {
+		m.Say(m.Words(50), 7)
+		if i%10 == 9 {
 			m.ResendingTurn("again", 16, 4000)
 		}
 		c.Flush()
@@ -149,9 +152,15 @@ func TestLogsThatChangeUnderTheMount(t *testing.T) {
 			last := synth.Segments(m.Dir)[1]
 			replace(t, last, "two", "a longer two")
 		}, "one long output a longer two long output"},
-		"a segment removed": {func(t *testing.T, m *synth.Mux) { check(t, os.Remove(synth.Segments(m.Dir)[1])) }, "one long output"},
+		"a segment removed": {
+			func(t *testing.T, m *synth.Mux) { check(t, os.Remove(synth.Segments(m.Dir)[1])) },
+			"one long output",
+		},
 		"an unfinished cut": {func(t *testing.T, m *synth.Mux) { write(t, m.Dir+"/events/cut.json", `{"after":6}`) }, "one long output two"},
-		"archiving":         {func(_ *testing.T, m *synth.Mux) { synth.Archive(m.Dir) }, "one long output two long output"},
+		"archiving": {
+			func(_ *testing.T, m *synth.Mux) { synth.Archive(m.Dir) },
+			"one long output two long output",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -179,7 +188,9 @@ func TestLogsThatChangeUnderTheMount(t *testing.T) {
 				equal(t, "texts", loggedTexts(text), c.want)
 			}
 			for opened, old := range olds {
-				if text, err := io.ReadAll(opened); !errors.Is(err, syscall.ESTALE) && (err != nil || string(text) != old) {
+				text, err := io.ReadAll(opened)
+				unchanged := err == nil && string(text) == old
+				if !unchanged && !errors.Is(err, syscall.ESTALE) {
 					t.Errorf("an open %s gave %v and:\n%s", opened.Name(), err, text)
 				}
 			}
@@ -191,7 +202,8 @@ func TestLogsThatChangeUnderTheMount(t *testing.T) {
 func loggedTexts(text string) string {
 	var kept []string
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line != "" && !strings.ContainsAny(line[:1], "#`-") && !strings.Contains(line, "lder") {
+		line = strings.TrimSpace(line)
+		if line != "" && !strings.ContainsAny(line[:1], "#`-") && !strings.Contains(line, "lder") {
 			kept = append(kept, line)
 		}
 	}
@@ -201,14 +213,16 @@ func loggedTexts(text string) string {
 func TestSessionsThatMoveAppearAndGo(t *testing.T) {
 	t.Parallel()
 	mnt, stores := mountSamples(t)
-	claude, codex := mnt.sample(t, "04"), mnt.sample(t, "a1fd-")
+	claude := mnt.sample(t, "04")
+	codex := mnt.sample(t, "a1fd-")
 	before := [3]string{markdown(t, claude), read(t, claude+"/trajectories/index.md"), markdown(t, codex)}
 	deleted := mnt.sample(t, "09")
 	read(t, deleted+"/latest.md")
 	sh(t, stores, `mkdir claude/projects/moved; mv claude/projects/*-shop/*04* claude/projects/moved; rm claude/projects/*/*09.jsonl
 		mv codex/sessions/*/*/*/*a1fd-* codex/archived_sessions`)
 	settle()
-	equal(t, "after the move", [3]string{markdown(t, claude), read(t, claude+"/trajectories/index.md"), markdown(t, codex)}, before)
+	after := [3]string{markdown(t, claude), read(t, claude+"/trajectories/index.md"), markdown(t, codex)}
+	equal(t, "after the move", after, before)
 	equal(t, "status", field(t, codex+"/info.json", "status"), "archived")
 	failsWith(t, deleted+"/latest.md", syscall.ENOENT)
 	lacks(t, read(t, mnt.path("index/sessions.tsv")), filepath.Base(deleted))

@@ -63,7 +63,8 @@ func TestALongChatOpensWithinTheCapAndEndsOnItsLastRecord(t *testing.T) {
 		lines := decodeLines[line](t, text)
 		equal(t, "last record", lines[len(lines)-1].Seq, m.Seq)
 		equal(t, "within the cap, and full", len(text) <= 128<<10 && len(text) > 110<<10, true)
-		equal(t, "there is more", stat(t, mnt.session(chat, "events", fmt.Sprint("before-", lines[0].Seq, ".jsonl"))).Size > 0, true)
+		equal(t, "there is more",
+			stat(t, mnt.session(chat, "events", fmt.Sprint("before-", lines[0].Seq, ".jsonl"))).Size > 0, true)
 	})
 	mnt.staysUnder(t, 40)
 }
@@ -109,7 +110,9 @@ func TestOpeningAGigabyteReadsAFewMegabytes(t *testing.T) {
 			}
 			for _, script := range scripts {
 				mnt := mountStores(t, root)
-				mnt.readsAtMost(t, 4<<20, script, func() { equal(t, script+" prints", len(sh(t, mnt.session(id), script)) > 300, true) })
+				mnt.readsAtMost(t, 4<<20, script, func() {
+					equal(t, script+" prints", len(sh(t, mnt.session(id), script)) > 300, true)
+				})
 				mnt.staysUnder(t, 40)
 				mnt.stop()
 			}

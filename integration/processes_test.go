@@ -70,7 +70,8 @@ func TestARowTooLargeForItsPageKeepsItsIdentity(t *testing.T) {
 	name := names(t, dir)[0]
 	rows := decodeLines[process](t, read(t, dir+"/"+name))
 	stub := rows[1]
-	equal(t, "stub", fmt.Sprintln(stub.ID, stub.SessionID, stub.ToolCallID, stub.TaskID, stub.State, stub.StartedAt > 0, stub.Command, stub.Omitted.Reason, stub.Omitted.Bytes > 16<<20),
+	equal(t, "stub", fmt.Sprintln(stub.ID, stub.SessionID, stub.ToolCallID, stub.TaskID, stub.State,
+		stub.StartedAt > 0, stub.Command, stub.Omitted.Reason, stub.Omitted.Bytes > 16<<20),
 		fmt.Sprintln(chat+"/huge", chat, "t-huge", "huge", "running", true, "", "too_large", true))
 	equal(t, "the command is whole", read(t, dir+"/by-id/huge/command") == huge+"\n", true)
 
@@ -79,7 +80,8 @@ func TestARowTooLargeForItsPageKeepsItsIdentity(t *testing.T) {
 	m.Flush()
 	settle()
 	rows = decodeLines[process](t, read(t, dir+"/"+name))
-	equal(t, "an outgrown range stubs its largest rows", fmt.Sprint(rows[0].Omitted == nil, rows[2].Omitted != nil), "true true")
+	equal(t, "an outgrown range stubs its largest rows",
+		fmt.Sprint(rows[0].Omitted == nil, rows[2].Omitted != nil), "true true")
 }
 
 func TestTheTableIsFoldedAsAcpmuxFoldsIt(t *testing.T) {
@@ -121,7 +123,8 @@ func TestCommandsThatSubagentsStartAreInTheTable(t *testing.T) {
 	c.Close()
 	dir := mountStores(t, root).session(chat, "processes")
 	rows := decodeLines[process](t, read(t, dir+"/first.jsonl"))
-	equal(t, "rows", fmt.Sprintln(len(rows), rows[0].Command, rows[0].SubagentSessionID, rows[0].State, *rows[0].ExitCode, *rows[0].OutputBytes, rows[1].State),
+	equal(t, "rows", fmt.Sprintln(len(rows), rows[0].Command, rows[0].SubagentSessionID,
+		rows[0].State, *rows[0].ExitCode, *rows[0].OutputBytes, rows[1].State),
 		"2 serve a1 failed 4 15 unknown\n")
 	equal(t, "why", field(t, dir+"/by-id/own/info.json", "outputUnavailable"), "the output file is gone")
 	equal(t, "no output", fmt.Sprint(names(t, dir+"/by-id/own")), "[command info.json]")
@@ -139,12 +142,15 @@ func TestOutputIsReadByRangeAndFollowed(t *testing.T) {
 	m.Close()
 	mnt := mountStores(t, root)
 	dir := mnt.session(chat, "processes", "running")
-	mnt.readsAtMost(t, 4<<20, "the end of 400 GB", func() { equal(t, "tail", sh(t, dir, "tail -c 8 huge/output"), "the end") })
+	mnt.readsAtMost(t, 4<<20, "the end of 400 GB", func() {
+		equal(t, "tail", sh(t, dir, "tail -c 8 huge/output"), "the end")
+	})
 	mnt.staysUnder(t, 40)
 
 	tail := exec.CommandContext(t.Context(), "bash", "-c", `head -n 100 < <(exec tail -s 0.01 --pid $$ -f "$0")`, dir+"/grows/output")
 	var got, want strings.Builder
-	tail.Stdout, tail.WaitDelay = &got, time.Second
+	tail.Stdout = &got
+	tail.WaitDelay = time.Second
 	check(t, tail.Start())
 	time.Sleep(300 * time.Millisecond)
 	for i := range 100 {
@@ -178,7 +184,8 @@ func TestOnePageExaminesOnlyItsOwnOutputFiles(t *testing.T) {
 	var opened []string
 	for rest := buffer[:n]; len(rest) > 0; {
 		size := unix.SizeofInotifyEvent + int((*unix.InotifyEvent)(unsafe.Pointer(&rest[0])).Len)
-		opened, rest = append(opened, strings.TrimRight(string(rest[unix.SizeofInotifyEvent:size]), "\x00")), rest[size:]
+		opened = append(opened, strings.TrimRight(string(rest[unix.SizeofInotifyEvent:size]), "\x00"))
+		rest = rest[size:]
 	}
 	equal(t, "opened", fmt.Sprint(opened), "[b100.output b101.output b102.output]")
 }

@@ -64,10 +64,13 @@ func chain(t failer, dir, suffix string, forward bool) (pages []page) {
 			equal(t, "a cursor at the end", read(t, filepath.Join(dir, cursor+suffix)), "")
 			return pages
 		}
-		if p := readPage(t, dir, target); forward {
-			pages, cursor = append(pages, p), fmt.Sprint("after-", p.last)
+		p := readPage(t, dir, target)
+		if forward {
+			pages = append(pages, p)
+			cursor = fmt.Sprint("after-", p.last)
 		} else {
-			pages, cursor = slices.Insert(pages, 0, p), fmt.Sprint("before-", p.first)
+			pages = slices.Insert(pages, 0, p)
+			cursor = fmt.Sprint("before-", p.first)
 		}
 	}
 }

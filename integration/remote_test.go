@@ -39,7 +39,8 @@ func serveRemotely(t *testing.T, dir string) *remote {
 	out, err := server.StdoutPipe()
 	check(t, err)
 	check(t, server.Start())
-	client := exec.Command("sshfs", "-f", "127.0.0.1:/", r.dir, "-o", fmt.Sprint("ro,dir_cache=no,directport=", listener.Addr().(*net.TCPAddr).Port))
+	options := fmt.Sprint("ro,dir_cache=no,directport=", listener.Addr().(*net.TCPAddr).Port)
+	client := exec.Command("sshfs", "-f", "127.0.0.1:/", r.dir, "-o", options)
 	client.Env = environment(t)
 	check(t, client.Start())
 	connection, err := listener.Accept()
@@ -89,7 +90,8 @@ func TestAStoreOnANetworkFilesystem(t *testing.T) {
 	mnt := mountStores(t, r.dir)
 	requests, bytes := r.requests.Load(), r.bytes.Load()
 	got := read(t, mnt.session(chat, "latest.md"))
-	requests, bytes = r.requests.Load()-requests, r.bytes.Load()-bytes
+	requests = r.requests.Load() - requests
+	bytes = r.bytes.Load() - bytes
 	t.Logf("opening a session of 100 MiB took %d requests and %d bytes", requests, bytes)
 	equal(t, "the page", got, read(t, mountStores(t, root).session(chat, "latest.md")))
 	if requests > 400 || bytes > 4<<20 {
@@ -97,7 +99,9 @@ func TestAStoreOnANetworkFilesystem(t *testing.T) {
 	}
 	c.Prompt("From afar.")
 	c.Flush()
-	within(t, 10*time.Second, "the append shows", func() bool { return strings.Contains(read(t, mnt.session(chat, "latest.md")), "From afar.") })
+	within(t, 10*time.Second, "the append shows", func() bool {
+		return strings.Contains(read(t, mnt.session(chat, "latest.md")), "From afar.")
+	})
 }
 
 func TestAStoreThatStallsCostsOnlyItsOwnSessions(t *testing.T) {
@@ -105,7 +109,8 @@ func TestAStoreThatStallsCostsOnlyItsOwnSessions(t *testing.T) {
 	root, c := newClaude(t)
 	c.Turn(1000)
 	c.Close()
-	r, local := serveRemotely(t, root), samples(t)
+	r := serveRemotely(t, root)
+	local := samples(t)
 	mnt := mountStores(t, r.dir, local+"/claude")
 	read(t, mnt.session(chat, "latest.md"))
 	r.stall.Lock()

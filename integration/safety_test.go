@@ -130,7 +130,8 @@ func TestSwappingInALinkNeverLeaks(t *testing.T) {
 				// These are read afresh each time, not from the kernel's cache.
 				for _, file := range []string{"trajectories/a/whole/raw.jsonl", "trajectories/wf_r/a/whole/raw.jsonl", "processes/by-id/a/output", "processes/by-id/b/output"} {
 					text, _ := os.ReadFile(dir + "/" + file)
-					if lacks(t, string(text), forbidden); strings.Contains(string(text), "allowed") {
+					lacks(t, string(text), forbidden)
+					if strings.Contains(string(text), "allowed") {
 						reads.Add(1)
 					}
 				}

@@ -67,14 +67,20 @@ func TestSampleSessions(t *testing.T) {
 		t.Run(want.id, func(t *testing.T) {
 			dir := m.sample(t, want.id)
 			prompts, calls, rewinds := countKinds(events(t, dir))
-			equal(t, "prompts, calls and rewinds", [3]int{prompts, calls, rewinds}, [3]int{want.prompts + want.abandoned, want.calls, want.abandoned})
+			equal(t, "prompts, calls and rewinds", [3]int{prompts, calls, rewinds},
+				[3]int{want.prompts + want.abandoned, want.calls, want.abandoned})
 			equal(t, "output tokens", field(t, dir+"/whole/usage.json", "outputTokens"), want.outputTokens)
-			for _, text := range []string{markdown(t, dir), read(t, dir+"/whole/transcript.md"), read(t, dir+"/whole/chat.md")} {
+			for _, text := range []string{
+				markdown(t, dir),
+				read(t, dir+"/whole/transcript.md"),
+				read(t, dir+"/whole/chat.md"),
+			} {
 				equal(t, "prompts in Markdown", strings.Count(text, "\n## User"), prompts)
 				lacks(t, text, "system-reminder", "task-notification", "environment_context", "[text removed]", "Damaged")
 			}
 			contains(t, markdown(t, dir), want.shows)
-			for _, path := range regexp.MustCompile("`((?:records|processes|trajectories)/[^`]*)`").FindAllStringSubmatch(markdown(t, dir), -1) {
+			mentioned := regexp.MustCompile("`((?:records|processes|trajectories)/[^`]*)`")
+			for _, path := range mentioned.FindAllStringSubmatch(markdown(t, dir), -1) {
 				// The resumed 1.0 session copied the Task call, but not the agent's lines.
 				if !exists(filepath.Join(dir, path[1])) && want.id != "433f209b" {
 					t.Errorf("a page names %s, which is not there", path[1])
@@ -136,7 +142,8 @@ func TestSampleProcesses(t *testing.T) {
 			if p.ExitCode != nil {
 				exit = fmt.Sprint(*p.ExitCode)
 			}
-			got = append(got, strings.Join(append([]string{filepath.Base(p.ID), p.State, exit}, strings.Fields(p.Command)[:2]...), " "))
+			fields := append([]string{filepath.Base(p.ID), p.State, exit}, strings.Fields(p.Command)[:2]...)
+			got = append(got, strings.Join(fields, " "))
 		}
 		equal(t, id, strings.Join(got, "\n"), strings.Join(want, "\n"))
 	}
@@ -185,7 +192,8 @@ func TestSampleAgents(t *testing.T) {
 			equal(t, want.dir+": task", lines[0].Msg.Text, want.task)
 			contains(t, index, want.index, "`trajectories/"+want.dir+"/` | "+want.answer+" |")
 			contains(t, read(t, trajectories+want.dir+"/latest.md"), want.answer)
-			equal(t, "listed", slices.Contains(names(t, filepath.Dir(trajectories+want.dir)), filepath.Base(want.dir)), true)
+			equal(t, "listed",
+				slices.Contains(names(t, filepath.Dir(trajectories+want.dir)), filepath.Base(want.dir)), true)
 		}
 	}
 	lacks(t, markdown(t, m.sample(t, "10")), "wc -l cart.py")

@@ -56,7 +56,8 @@ func soakWriter(ctx context.Context, root, session string, isMux bool) {
 		var dir string
 		if isMux {
 			m := s.Mux(root, session, 30_000, "")
-			log, dir = func() *synth.Log { return m.Log }, m.Dir
+			log = func() *synth.Log { return m.Log }
+			dir = m.Dir
 			add = func(text string) {
 				m.Prompt(text)
 				m.Process(fmt.Sprint("b", m.Seq%50), "make", "running", "")
@@ -64,7 +65,8 @@ func soakWriter(ctx context.Context, root, session string, isMux bool) {
 			}
 		} else {
 			c := s.Claude(root, "/srv/soak", session)
-			log, dir = func() *synth.Log { return c.Log }, c.Path
+			log = func() *synth.Log { return c.Log }
+			dir = c.Path
 			add = func(text string) {
 				c.Prompt(text)
 				c.Bash("make", c.Code(3000), 0)
@@ -74,7 +76,8 @@ func soakWriter(ctx context.Context, root, session string, isMux bool) {
 			add(soakText(session, n))
 			log().Flush()
 			time.Sleep(5 * time.Millisecond)
-			switch path := log().Path; s.IntN(60) {
+			path := log().Path
+			switch s.IntN(60) {
 			case 0: // a torn tail, and its cut
 				size := sizeOf(path)
 				log().Raw(`{"torn":`)
@@ -88,10 +91,12 @@ func soakWriter(ctx context.Context, root, session string, isMux bool) {
 				*log() = *synth.NewLog(path)
 			}
 		}
-		if log().Close(); isMux {
+		log().Close()
+		if isMux {
 			synth.Archive(dir)
 		}
-		if time.Sleep(300 * time.Millisecond); ctx.Err() == nil {
+		time.Sleep(300 * time.Millisecond)
+		if ctx.Err() == nil {
 			_ = os.Rename(dir, dir+".tmp-gone")
 			_ = os.RemoveAll(dir + ".tmp-gone")
 		}
@@ -119,7 +124,9 @@ func soakRead(mnt *mounted, session string, random *rand.Rand) (string, error) {
 		}
 		return readFile(kind + "/" + entries[random.IntN(len(entries))].Name())
 	case 1:
-		return readFile(fmt.Sprint("pages/", []string{"before-", "after-"}[random.IntN(2)], random.IntN(1<<random.IntN(22)), ",bytes=8KiB.md"))
+		direction := []string{"before-", "after-"}[random.IntN(2)]
+		position := random.IntN(1 << random.IntN(22))
+		return readFile(fmt.Sprint("pages/", direction, position, ",bytes=8KiB.md"))
 	case 2: // follow
 		file, err := os.Open(dir + "/whole/transcript.md")
 		if err != nil {
@@ -152,7 +159,8 @@ func soakRead(mnt *mounted, session string, random *rand.Rand) (string, error) {
 func TestSoak(t *testing.T) {
 	length, err := time.ParseDuration(cmp.Or(os.Getenv("ACPFS_SOAK"), "12s"))
 	check(t, err)
-	mux, claude, still := t.TempDir(), t.TempDir(), samples(t)
+	mux, claude := t.TempDir(), t.TempDir()
+	still := samples(t)
 	write(t, mux+"/config.json", "{}")
 	check(t, os.Mkdir(claude+"/projects", 0o700))
 	const fingerprint = `find . -printf '%p %s %T@ %C@\n' -type f -exec sha256sum {} + | sort | sha256sum`
@@ -190,7 +198,8 @@ func TestSoak(t *testing.T) {
 	time.Sleep(length / 2)
 	halfway := mnt.counter(t, "status", "VmHWM")
 	all.Wait()
-	peak, threads := mnt.counter(t, "status", "VmHWM"), mnt.counter(t, "status", "Threads")
+	peak := mnt.counter(t, "status", "VmHWM")
+	threads := mnt.counter(t, "status", "Threads")
 	const spools = 8
 	within(t, 10*time.Second, "closing all but the spools", func() bool { return descriptors() <= idle+spools })
 	t.Logf("checked %d MB, %d reads refused; peak memory %d MiB halfway and %d MiB at the end; %d threads; descriptors %d before and %d after",

@@ -20,7 +20,11 @@ import (
 func property(t *testing.T, checks int, holds func(*rapid.T)) {
 	given := map[string]bool{}
 	flag.Visit(func(f *flag.Flag) { given[f.Name] = true })
-	for name, value := range map[string]string{"rapid.checks": fmt.Sprint(checks), "rapid.seed": "1", "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{
+		"rapid.checks":     fmt.Sprint(checks),
+		"rapid.seed":       "1",
+		"rapid.nofailfile": "true",
+	} {
 		if !given[name] {
 			check(t, flag.Lookup(name).Value.Set(value))
 		}
@@ -68,7 +72,8 @@ func (l *randomLog) writeMux(m *synth.Mux) {
 			if last := len(open) - 1; last >= 0 && open[l.source.IntN(last+1)] != "" {
 				i := slices.IndexFunc(open, func(id string) bool { return id != "" })
 				for range l.source.IntN(4) {
-					m.Update("tool_call_update", `"toolCallId":"`+open[i]+`",`+synth.Content(l.source.Code(l.source.IntN(l.cap))))
+					m.Update("tool_call_update",
+						`"toolCallId":"`+open[i]+`",`+synth.Content(l.source.Code(l.source.IntN(l.cap))))
 				}
 				m.Finish(open[i], l.text(anySize))
 				open[i] = ""
@@ -126,26 +131,37 @@ func TestEveryWayOfPagingGivesEachRecordOnce(t *testing.T) {
 	property(t, 120, func(t *rapid.T) {
 		count++
 		id := fmt.Sprint("random-", count)
-		l := &randomLog{T: t, source: synth.New(rapid.Uint64().Draw(t, "seed")), cap: rapid.IntRange(4096, 20000).Draw(t, "cap")}
+		l := &randomLog{
+			T:      t,
+			source: synth.New(rapid.Uint64().Draw(t, "seed")),
+			cap:    rapid.IntRange(4096, 20000).Draw(t, "cap"),
+		}
 		if rapid.Bool().Draw(t, "acpmux") {
 			l.writeMux(l.source.Mux(muxRoot, id, rapid.Int64Range(1, 200_000).Draw(t, "segment"), ""))
 		} else {
 			l.writeClaude(l.source.Claude(claudeRoot, "/srv/almanac", id))
 		}
-		options := fmt.Sprint(",bytes=", l.cap, rapid.SampledFrom([]string{"", "", ",limit=1", ",limit=7"}).Draw(t, "limit"))
+		options := fmt.Sprint(",bytes=", l.cap,
+			rapid.SampledFrom([]string{"", "", ",limit=1", ",limit=7"}).Draw(t, "limit"))
 		tiles := func(how string, pages []page, limit int) {
 			for i, p := range pages {
-				if len(p.text) > limit || p.text == "" || !utf8.ValidString(p.text) || i > 0 && p.first <= pages[i-1].last {
+				outOfOrder := i > 0 && p.first <= pages[i-1].last
+				if len(p.text) > limit || p.text == "" || !utf8.ValidString(p.text) || outOfOrder {
 					t.Fatalf("%s: page %d-%d has %d bytes, with a cap of %d", how, p.first, p.last, len(p.text), limit)
 				}
 			}
 		}
 		dir := mnt.session(id, "pages")
-		for how, pages := range map[string][]page{"listing": listed(t, dir), "before": chain(t, dir, options+".md", false), "after": chain(t, dir, options+".md", true)} {
+		for how, pages := range map[string][]page{
+			"listing": listed(t, dir),
+			"before":  chain(t, dir, options+".md", false),
+			"after":   chain(t, dir, options+".md", true),
+		} {
 			tiles(how, pages, map[bool]int{true: listedCap, false: l.cap}[how == "listing"])
 			// A result's heading may repeat its call's command, so those lines do not count.
 			text := regexp.MustCompile(`(?m)^### Result of.*$`).ReplaceAllString(joined(pages), "")
-			equal(t, how+": tokens", fmt.Sprint(slices.Sorted(slices.Values(withoutRepeatedCommands(text)))), fmt.Sprint(l.tokens))
+			equal(t, how+": tokens", fmt.Sprint(slices.Sorted(slices.Values(withoutRepeatedCommands(text)))),
+				fmt.Sprint(l.tokens))
 		}
 		dir = mnt.session(id, "events")
 		whole := chain(t, dir, ",bytes=16MiB.jsonl", true)
@@ -153,7 +169,10 @@ func TestEveryWayOfPagingGivesEachRecordOnce(t *testing.T) {
 		for _, e := range decodeLines[line](t, joined(whole)) {
 			want = append(want, e.Seq)
 		}
-		for how, pages := range map[string][]page{"before": chain(t, dir, options+",fold=off.jsonl", false), "after": chain(t, dir, options+".jsonl", true)} {
+		for how, pages := range map[string][]page{
+			"before": chain(t, dir, options+",fold=off.jsonl", false),
+			"after":  chain(t, dir, options+".jsonl", true),
+		} {
 			tiles(how, pages, l.cap)
 			var got []int64
 			for _, e := range decodeLines[line](t, joined(pages)) {
@@ -162,8 +181,10 @@ func TestEveryWayOfPagingGivesEachRecordOnce(t *testing.T) {
 			equal(t, how+": positions", fmt.Sprint(slices.Compact(got)), fmt.Sprint(slices.Compact(slices.Clone(want))))
 		}
 		tiles("listed events", listed(t, dir), listedCap)
-		text := regexp.MustCompile(`(?m)^### Result of.*$`).ReplaceAllString(read(t, mnt.session(id, "whole", "transcript.md")), "")
-		equal(t, "transcript.md", fmt.Sprint(slices.Sorted(slices.Values(withoutRepeatedCommands(text)))), fmt.Sprint(l.tokens))
+		transcript := read(t, mnt.session(id, "whole", "transcript.md"))
+		text := regexp.MustCompile(`(?m)^### Result of.*$`).ReplaceAllString(transcript, "")
+		equal(t, "transcript.md",
+			fmt.Sprint(slices.Sorted(slices.Values(withoutRepeatedCommands(text)))), fmt.Sprint(l.tokens))
 	})
 }
 
@@ -183,6 +204,7 @@ func TestAStreamedMessageIsSplitOnlyIfItAlonePassesTheCap(t *testing.T) {
 	m.Close()
 	dir := start(t, nil, "--store", root, "--page-bytes", "4KiB").session(chat, "pages")
 	for _, pages := range [][]page{listed(t, dir), chain(t, dir, ".md", false), chain(t, dir, ".md", true)} {
-		equal(t, "whole messages", len(regexp.MustCompile(`(?m)^start\d+ (word )+ end\d+$`).FindAllString(joined(pages), -1)), 40)
+		equal(t, "whole messages",
+			len(regexp.MustCompile(`(?m)^start\d+ (word )+ end\d+$`).FindAllString(joined(pages), -1)), 40)
 	}
 }

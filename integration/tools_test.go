@@ -41,17 +41,23 @@ func TestEverydayProgramsGetTheSameBytesAsCat(t *testing.T) {
 		t.Run(program, func(t *testing.T) {
 			t.Parallel()
 			needs(t, program)
-			sh(t, mountStores(t, root).dir, script+"\n"+`while read -r f; do cmp "$1/$f" "$2/$f"; done <<< "$3"`, want, t.TempDir(), files)
+			sh(t, mountStores(t, root).dir,
+				script+"\n"+`while read -r f; do cmp "$1/$f" "$2/$f"; done <<< "$3"`, want, t.TempDir(), files)
 		})
 	}
-	for call, readAll := range map[string]func(*testing.T, *os.File, int) string{"mmap": viaMmap, "sendfile": viaSendfile, "splice": viaSplice} {
+	for call, readAll := range map[string]func(*testing.T, *os.File, int) string{
+		"mmap":     viaMmap,
+		"sendfile": viaSendfile,
+		"splice":   viaSplice,
+	} {
 		t.Run(call, func(t *testing.T) {
 			dir := mountStores(t, root).session(chat)
 			for _, file := range []string{"info.json", "pages/" + names(t, dir+"/pages")[0], "whole/transcript.md", "whole/raw.jsonl", "whole/chat.md", "processes/by-id/b/output"} {
 				opened, err := os.Open(dir + "/" + file)
 				check(t, err)
 				defer opened.Close()
-				equal(t, file, readAll(t, opened, int(stat(t, dir+"/"+file).Size)), read(t, want+"/sessions/"+chat+"/"+file))
+				equal(t, file, readAll(t, opened, int(stat(t, dir+"/"+file).Size)),
+					read(t, want+"/sessions/"+chat+"/"+file))
 			}
 		})
 	}

@@ -35,7 +35,14 @@ func TestATrajectoryReadsAsItsPromptStepsAndAnswer(t *testing.T) {
 		equal(t, "text", loggedTexts(read(t, dir+"/"+agent+"/latest.md")), "The task. a.go The answer of s.")
 		contains(t, read(t, dir+"/"+agent+"/pages/latest,limit=1.md"), "Older: `trajectories/"+agent+"/pages/before-")
 	}
-	for _, name := range []string{"worker", "wf_s/s-agent", "wf_other", "s-agent.jsonl", "a b", strings.Repeat("a", 129)} {
+	for _, name := range []string{
+		"worker",
+		"wf_s/s-agent",
+		"wf_other",
+		"s-agent.jsonl",
+		"a b",
+		strings.Repeat("a", 129),
+	} {
 		failsWith(t, dir+"/"+name+"/latest.md", syscall.ENOENT)
 	}
 }
@@ -66,7 +73,8 @@ func TestALongTrajectoryIsWholeAndOpensFromItsEnd(t *testing.T) {
 	equal(t, "a huge line is a stub", lines[2].Msg.Omitted.Reason, "too_large")
 	equal(t, "lines", len(lines), strings.Count(read(t, agent.Path), `"uuid"`))
 	for _, forward := range []bool{false, true} {
-		equal(t, "lines of a chain", strings.Count(joined(chain(t, dir+"/events", ",bytes=4MiB.jsonl", forward)), "\n"), len(lines))
+		equal(t, "lines of a chain",
+			strings.Count(joined(chain(t, dir+"/events", ",bytes=4MiB.jsonl", forward)), "\n"), len(lines))
 	}
 }
 
@@ -112,7 +120,8 @@ func TestAnAcpmuxSessionFindsItsClaudeStore(t *testing.T) {
 	for id, meta := range cases {
 		synth.New(1).Mux(root, id, 1<<20, `"agentSessionId":"c",`+meta).Close()
 	}
-	plain, overridden := mountStores(t, root), start(t, nil, "--store", root, "--claude-dir", stores+"/override")
+	plain := mountStores(t, root)
+	overridden := start(t, nil, "--store", root, "--claude-dir", stores+"/override")
 	for id := range cases {
 		contains(t, read(t, plain.session(id, "trajectories/c-agent/latest.md")), "Found in "+id+".")
 		contains(t, read(t, overridden.session(id, "trajectories/c-agent/latest.md")), "Found in override.")
@@ -166,7 +175,8 @@ func TestAnAcpmuxWorkflowNamesItsRunOnce(t *testing.T) {
 	dir := start(t, nil, "--store", root, "--claude-dir", claude).session(chat)
 	equal(t, "trajectories", fmt.Sprint(names(t, dir+"/trajectories")), "[c-agent index.md wf_c]")
 	for _, text := range []string{markdown(t, dir), read(t, dir+"/whole/transcript.md")} {
-		equal(t, "paths", fmt.Sprint(strings.Count(text, "`trajectories/"), strings.Count(text, "`trajectories/wf_c/`")), "1 1")
+		equal(t, "paths",
+			fmt.Sprint(strings.Count(text, "`trajectories/"), strings.Count(text, "`trajectories/wf_c/`")), "1 1")
 	}
 	equal(t, "a default name is no title", field(t, dir+"/info.json", "title"), "Scan it all.")
 }

@@ -14,7 +14,8 @@ import (
 )
 
 func TestAnyTitleGivesAUsableUniqueName(t *testing.T) {
-	root, s := t.TempDir(), synth.New(1)
+	root := t.TempDir()
+	s := synth.New(1)
 	titles := []string{"a/b/../c", "Ship it 🚀", strings.Repeat("é", 1000), "bell\a\x1b[31m\ttab\nline", "-rf", ".hidden", "=1+1", "///", "same", "same"}
 	for i, title := range titles {
 		c := s.Claude(root, "/srv/almanac", fmt.Sprint(i, "-one-ending"))
@@ -38,7 +39,8 @@ func TestAnyTitleGivesAUsableUniqueName(t *testing.T) {
 }
 
 func TestProjectsAreNamedByTheirDirectories(t *testing.T) {
-	root, s := t.TempDir(), synth.New(1)
+	root := t.TempDir()
+	s := synth.New(1)
 	for _, cwd := range []string{"/home/a/shop", "/home/b/shop", "/srv/blog", "/srv/blog/", "/", "/srv/.config", `C:\src\tool`, "/x/a-b/c", "/x/a/b-c", "/y/c", "/y/b-c"} {
 		c := s.Claude(root, cwd, s.UUID())
 		c.Prompt("Hi.")

@@ -26,7 +26,8 @@ func TestProseKeepsWhatIsHarmless(t *testing.T) {
 		"a ` b\n<img> ` c":  "a \\` b\n\\<img> \\` c",
 	} {
 		var w writer
-		if w.prose(jsonv.Escape(logged), "", ""); string(w.out) != "\n"+want+"\n" {
+		w.prose(jsonv.Escape(logged), "", "")
+		if string(w.out) != "\n"+want+"\n" {
 			t.Errorf("%q:\n got %q\nwant %q", logged, w.out, want)
 		}
 	}
@@ -53,8 +54,23 @@ func FuzzLoggedTextStaysText(f *testing.F) {
 			{Kind: event.Answer, Text: b},
 			{Kind: event.Answer, Text: a[:cut], Streamed: true},
 			{Kind: event.Answer, Text: a[cut:], Streamed: true},
-			{Kind: event.Call, ID: "c", Title: b, Subject: a, Detail: a, Body: a, BodyStyle: event.Style(b), Steps: []event.Step{{Text: a}, {Text: b}}},
-			{Kind: event.Update, ID: "c", Text: a, Change: event.ReplaceOutput, Diffs: []event.Diff{{Old: a, New: b}, {Unified: a}}},
+			{
+				Kind:      event.Call,
+				ID:        "c",
+				Title:     b,
+				Subject:   a,
+				Detail:    a,
+				Body:      a,
+				BodyStyle: event.Style(b),
+				Steps:     []event.Step{{Text: a}, {Text: b}},
+			},
+			{
+				Kind:   event.Update,
+				ID:     "c",
+				Text:   a,
+				Change: event.ReplaceOutput,
+				Diffs:  []event.Diff{{Old: a, New: b}, {Unified: a}},
+			},
 			{Kind: event.Notice, Title: "Last", Subject: b, Verb: a, Detail: a, Text: b, Style: event.Quoted},
 		}
 		var layout Layout
@@ -63,7 +79,8 @@ func FuzzLoggedTextStaysText(f *testing.F) {
 		for _, e := range events {
 			it := &Item{Event: e, At: 1}
 			cost := layout.Measure(it)
-			items, bound = append(items, it), bound+cost.Total(it)
+			items = append(items, it)
+			bound += cost.Total(it)
 		}
 		page := layout.Page(Frame{first, 1, 2, "before-1.md"}, layout.Fold(items), 0)
 		if len(page) > bound || !utf8.Valid(page) || controls.Match(page) {
@@ -80,7 +97,8 @@ func FuzzLoggedTextStaysText(f *testing.F) {
 			}
 			return ast.WalkContinue, nil
 		})
-		if lines := len(regexp.MustCompile(`(?m)^#{1,3} `).FindAll(page, -1)); headings != ownHeadings || lines != ownHeadings {
+		lines := len(regexp.MustCompile(`(?m)^#{1,3} `).FindAll(page, -1))
+		if headings != ownHeadings || lines != ownHeadings {
 			t.Fatalf("%d headings, and %d lines that look like one, in:\n%s", headings, lines, page)
 		}
 		if !strings.HasSuffix(string(page), "\n---\n\nOlder: `pages/before-1.md`\n") {

@@ -16,8 +16,11 @@ func TestIndexAgreesWithTheStandardLibrary(t *testing.T) {
 		return string(text)
 	}
 	for range 50_000 {
-		word, text, anyCase := letters(2+random.IntN(3)), letters(random.IntN(600)), random.IntN(2) == 0
-		n, want := New(word, anyCase), strings.Index(text, word)
+		word := letters(2 + random.IntN(3))
+		text := letters(random.IntN(600))
+		anyCase := random.IntN(2) == 0
+		n := New(word, anyCase)
+		want := strings.Index(text, word)
 		if anyCase {
 			want = strings.Index(strings.ToLower(text), strings.ToLower(word))
 		}

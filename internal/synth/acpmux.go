@@ -36,7 +36,8 @@ func (s *Source) Mux(root, id string, segmentBytes int64, meta string) *Mux {
 // Describe rewrites session.json. meta is further members, which override the usual.
 func (m *Mux) Describe(meta string) {
 	file := jsonv.Value(fmt.Sprintf(
-		`{"schema":"acpmux.session.v1","id":%q,"name":"chat","cwd":"/srv/almanac","harness":"claude","family":"claude","status":"idle","createdAt":%d,"updatedAt":%[2]d}`,
+		`{"schema":"acpmux.session.v1","id":%q,"name":"chat","cwd":"/srv/almanac","harness":"claude",`+
+			`"family":"claude","status":"idle","createdAt":%d,"updatedAt":%[2]d}`,
 		m.ID, m.Now.UnixMilli()))
 	for key, value := range jsonv.Value("{" + meta + "}").Members() {
 		file = file.With(key, value)
@@ -79,12 +80,15 @@ func (m *Mux) UpdateWithMeta(kind, fields, meta string) {
 	if meta != "" {
 		meta = `,"_meta":{"acpmux":{` + meta + `}}`
 	}
-	m.Record("in", kind, fmt.Sprintf(`{"jsonrpc":"2.0","method":"session/update","params":{"sessionId":"a1","update":{%s,"sessionUpdate":%q}%s}}`, fields, kind, meta))
+	m.Record("in", kind, fmt.Sprintf(
+		`{"jsonrpc":"2.0","method":"session/update","params":{"sessionId":"a1","update":{%s,"sessionUpdate":%q}%s}}`,
+		fields, kind, meta))
 }
 
 // Prompt appends what the user typed, and the start of the turn.
 func (m *Mux) Prompt(text string) {
-	m.Record("mux", "user_message", fmt.Sprintf(`{"text":%s,"client":"app","promptId":"p%d","turnId":"t%[2]d"}`, Quote(text), m.Seq))
+	m.Record("mux", "user_message",
+		fmt.Sprintf(`{"text":%s,"client":"app","promptId":"p%d","turnId":"t%[2]d"}`, Quote(text), m.Seq))
 	m.Record("mux", "turn_started", fmt.Sprintf(`{"promptId":"p%d"}`, m.Seq-1))
 }
 
@@ -92,7 +96,9 @@ func (m *Mux) Prompt(text string) {
 func (m *Mux) Say(text string, size int) {
 	message := m.Seq
 	for rest := []rune(text); len(rest) > 0; rest = rest[min(size, len(rest)):] {
-		m.Update("agent_message_chunk", fmt.Sprintf(`"content":{"text":%s,"type":"text"},"messageId":"m%d"`, Quote(string(rest[:min(size, len(rest))])), message))
+		chunk := string(rest[:min(size, len(rest))])
+		m.Update("agent_message_chunk",
+			fmt.Sprintf(`"content":{"text":%s,"type":"text"},"messageId":"m%d"`, Quote(chunk), message))
 	}
 }
 
@@ -108,7 +114,9 @@ func Content(text string) string {
 
 // Start appends the start of a command.
 func (m *Mux) Start(id, command string) {
-	m.Update("tool_call", fmt.Sprintf(`"toolCallId":%q,"title":%s,"kind":"execute","status":"in_progress","rawInput":{"command":%[2]s}`, id, Quote(command)))
+	m.Update("tool_call", fmt.Sprintf(
+		`"toolCallId":%q,"title":%s,"kind":"execute","status":"in_progress","rawInput":{"command":%[2]s}`,
+		id, Quote(command)))
 }
 
 // Finish appends the end of a call.
@@ -124,7 +132,8 @@ func (m *Mux) Turn(outputBytes int) {
 	m.Start(id, fmt.Sprintf("go test -run %d ./...", m.IntN(1000)))
 	m.Finish(id, m.Code(outputBytes))
 	for range 8 {
-		m.Record("in", "claude.stream_event", `{"type":"stream_event","event":{"type":"content_block_delta","index":0,"delta":{"type":"text_delta","text":`+Quote(m.Words(60))+`}}}`)
+		m.Record("in", "claude.stream_event", `{"type":"stream_event","event":{"type":"content_block_delta",`+
+			`"index":0,"delta":{"type":"text_delta","text":`+Quote(m.Words(60))+`}}}`)
 	}
 	m.Say(m.Words(1150), 24)
 	m.EndTurn()
@@ -158,8 +167,11 @@ func (m *Mux) Process(task, command, state, outputFile string) {
 	if state != "running" {
 		ended = fmt.Sprint(m.Now.UnixMilli())
 	}
-	m.Record("mux", "process_update", fmt.Sprintf(`{"process":{"id":"%s/%s","sessionId":%[1]q,"subagentSessionId":null,"toolCallId":"t-%[2]s","taskId":%[2]q,"harness":"claude",`+
-		`"command":%s,"cwd":"/srv/almanac","startedAt":%d,"endedAt":%s,"state":%q,"exitCode":null,"signal":null,"reason":null,"detail":null,"origin":"background","outputBytes":null,"outputFile":%s}}`,
+	m.Record("mux", "process_update", fmt.Sprintf(
+		`{"process":{"id":"%s/%s","sessionId":%[1]q,"subagentSessionId":null,"toolCallId":"t-%[2]s",`+
+			`"taskId":%[2]q,"harness":"claude","command":%s,"cwd":"/srv/almanac","startedAt":%d,"endedAt":%s,`+
+			`"state":%q,"exitCode":null,"signal":null,"reason":null,"detail":null,"origin":"background",`+
+			`"outputBytes":null,"outputFile":%s}}`,
 		m.ID, task, Quote(command), m.Now.UnixMilli(), ended, state, Quote(outputFile)))
 }
 

@@ -35,13 +35,22 @@ func (c *Claude) Agent(run, id, meta string) *Claude {
 		path = filepath.Join(c.Dir, "subagents", "workflows", run, "agent-"+id)
 	}
 	WriteFile(path+".meta.json", meta)
-	return &Claude{Source: c.Source, Log: NewLog(path + ".jsonl"), ID: c.ID, Cwd: c.Cwd, Dir: c.Dir, Parent: "null", agent: id}
+	return &Claude{
+		Source: c.Source,
+		Log:    NewLog(path + ".jsonl"),
+		ID:     c.ID,
+		Cwd:    c.Cwd,
+		Dir:    c.Dir,
+		Parent: "null",
+		agent:  id,
+	}
 }
 
 // Chain appends a line of the conversation. fields are its own members, as JSON.
 func (c *Claude) Chain(kind, fields string) {
 	uuid := Quote(c.UUID())
-	c.Line(`{"parentUuid":%s,"isSidechain":%t,"type":%q,%s,"uuid":%s,"timestamp":%q,"userType":"external","entrypoint":"cli","cwd":%s,"sessionId":%q,"version":"2.1.358","gitBranch":"main"}`,
+	c.Line(`{"parentUuid":%s,"isSidechain":%t,"type":%q,%s,"uuid":%s,"timestamp":%q,"userType":"external",`+
+		`"entrypoint":"cli","cwd":%s,"sessionId":%q,"version":"2.1.358","gitBranch":"main"}`,
 		c.Parent, c.agent != "", kind, fields, uuid, c.timestamp(), Quote(c.Cwd), c.ID)
 	c.Parent = uuid
 }
@@ -57,8 +66,11 @@ func (c *Claude) Prompt(text string) {
 }
 
 func (c *Claude) reply(block, stop string) {
-	c.Chain("assistant", fmt.Sprintf(`"message":{"id":"msg_%x","type":"message","role":"assistant","model":"claude-sample","content":[%s],"stop_reason":%q,`+
-		`"usage":{"input_tokens":12,"cache_creation_input_tokens":200,"cache_read_input_tokens":18000,"output_tokens":50}}`, c.Uint64(), block, stop))
+	c.Chain("assistant", fmt.Sprintf(
+		`"message":{"id":"msg_%x","type":"message","role":"assistant","model":"claude-sample","content":[%s],`+
+			`"stop_reason":%q,"usage":{"input_tokens":12,"cache_creation_input_tokens":200,`+
+			`"cache_read_input_tokens":18000,"output_tokens":50}}`,
+		c.Uint64(), block, stop))
 }
 
 // Answer appends what the agent said.
@@ -78,7 +90,9 @@ func (c *Claude) Call(tool, input string) string {
 
 // Result appends a call's result. details is toolUseResult, which agents' logs lack.
 func (c *Claude) Result(call, text string, failed bool, details string) {
-	fields := fmt.Sprintf(`"message":{"role":"user","content":[{"tool_use_id":%q,"type":"tool_result","content":%s,"is_error":%t}]}`, call, Quote(text), failed)
+	fields := fmt.Sprintf(
+		`"message":{"role":"user","content":[{"tool_use_id":%q,"type":"tool_result","content":%s,"is_error":%t}]}`,
+		call, Quote(text), failed)
 	if c.agent == "" {
 		fields += `,"toolUseResult":` + details
 	}
@@ -98,27 +112,35 @@ func (c *Claude) Bash(command, output string, exit int) {
 
 // Edit appends the replacement of one line.
 func (c *Claude) Edit(path string, line int, before, after string) {
-	call := c.Call("Edit", fmt.Sprintf(`{"file_path":%s,"old_string":%s,"new_string":%s}`, Quote(path), Quote(before), Quote(after)))
+	call := c.Call("Edit",
+		fmt.Sprintf(`{"file_path":%s,"old_string":%s,"new_string":%s}`, Quote(path), Quote(before), Quote(after)))
 	c.Result(call, "The file "+path+" has been updated successfully.", false, fmt.Sprintf(
-		`{"filePath":%s,"oldString":%s,"newString":%s,"structuredPatch":[{"oldStart":%d,"oldLines":1,"newStart":%[4]d,"newLines":1,"lines":[%s,%s]}]}`,
+		`{"filePath":%s,"oldString":%s,"newString":%s,`+
+			`"structuredPatch":[{"oldStart":%d,"oldLines":1,"newStart":%[4]d,"newLines":1,"lines":[%s,%s]}]}`,
 		Quote(path), Quote(before), Quote(after), line, Quote("-"+before), Quote("+"+after)))
 }
 
 // Background appends the start of a background command.
 func (c *Claude) Background(task, command, outputFile string) {
 	call := c.Call("Bash", `{"command":`+Quote(command)+`,"run_in_background":true}`)
-	c.Result(call, fmt.Sprintf("Command running in background with ID: %s. Output is being written to: %s. You will be notified when it completes.", task, outputFile),
-		false, fmt.Sprintf(`{"stdout":"","stderr":"","backgroundTaskId":%s,"backgroundOutputPath":%s}`, Quote(task), Quote(outputFile)))
+	text := fmt.Sprintf("Command running in background with ID: %s. Output is being written to: %s. "+
+		"You will be notified when it completes.", task, outputFile)
+	details := fmt.Sprintf(`{"stdout":"","stderr":"","backgroundTaskId":%s,"backgroundOutputPath":%s}`,
+		Quote(task), Quote(outputFile))
+	c.Result(call, text, false, details)
 }
 
 // Ended appends the notification that a background command has ended.
 func (c *Claude) Ended(task, description, outputFile string, exit int) {
-	status, summary := "completed", "completed (exit code 0)"
+	status := "completed"
+	summary := "completed (exit code 0)"
 	if exit != 0 {
-		status, summary = "failed", "failed with exit code "+strconv.Itoa(exit)
+		status = "failed"
+		summary = "failed with exit code " + strconv.Itoa(exit)
 	}
 	c.Chain("user", `"origin":{"kind":"task-notification"},"message":{"role":"user","content":`+Quote(fmt.Sprintf(
-		"<task-notification>\n<task-id>%s</task-id>\n<output-file>%s</output-file>\n<status>%s</status>\n<summary>Background command %q %s</summary>\n</task-notification>",
+		"<task-notification>\n<task-id>%s</task-id>\n<output-file>%s</output-file>\n<status>%s</status>\n"+
+			"<summary>Background command %q %s</summary>\n</task-notification>",
 		task, outputFile, status, description, summary))+`}`)
 }
 
@@ -126,8 +148,10 @@ func (c *Claude) Ended(task, description, outputFile string, exit int) {
 func (c *Claude) Compact(summary string) {
 	last := c.Parent
 	c.Parent = "null"
-	c.Chain("system", `"logicalParentUuid":`+last+`,"subtype":"compact_boundary","content":"Conversation compacted","compactMetadata":{"trigger":"auto","preTokens":167204}`)
-	c.Chain("user", `"isCompactSummary":true,"message":{"role":"user","content":`+Quote("This session is being continued from a previous conversation.\n\n"+summary)+`}`)
+	c.Chain("system", `"logicalParentUuid":`+last+`,"subtype":"compact_boundary",`+
+		`"content":"Conversation compacted","compactMetadata":{"trigger":"auto","preTokens":167204}`)
+	c.Chain("user", `"isCompactSummary":true,"message":{"role":"user","content":`+
+		Quote("This session is being continued from a previous conversation.\n\n"+summary)+`}`)
 }
 
 // Turn appends a prompt, a few calls with outputs of about outputBytes, and an answer.
@@ -139,7 +163,9 @@ func (c *Claude) Turn(outputBytes int) {
 		if c.IntN(5) == 0 {
 			c.Edit(path, 1+c.IntN(400), "\t// "+c.Words(50), "\t// "+c.Words(50))
 		} else {
-			c.Bash("go test -run "+strconv.Itoa(c.IntN(1000))+" ./...", c.Code(outputBytes/2+c.IntN(outputBytes+1)), c.IntN(12)/11)
+			command := "go test -run " + strconv.Itoa(c.IntN(1000)) + " ./..."
+			output := c.Code(outputBytes/2 + c.IntN(outputBytes+1))
+			c.Bash(command, output, c.IntN(12)/11)
 		}
 	}
 	c.Answer(c.Words(100 + c.IntN(600)))

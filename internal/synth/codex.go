@@ -17,11 +17,14 @@ type Codex struct {
 // Codex starts a thread in the store at root. header adds members to its first line.
 func (s *Source) Codex(root, cwd string, firstOrdinal int, header string) *Codex {
 	c := &Codex{Source: s, ID: s.TimeUUID(), Ordinal: firstOrdinal}
-	c.Log = NewLog(filepath.Join(root, "sessions", s.Now.Format("2006/01/02/rollout-2006-01-02T15-04-05-")+c.ID+".jsonl"))
+	name := s.Now.Format("2006/01/02/rollout-2006-01-02T15-04-05-") + c.ID + ".jsonl"
+	c.Log = NewLog(filepath.Join(root, "sessions", name))
 	if header != "" {
 		header = "," + header
 	}
-	c.Append("session_meta", fmt.Sprintf(`{"id":%q,"timestamp":%q,"cwd":%s,"cli_version":"0.177.4","source":"cli","base_instructions":{"text":%s},"history_mode":"paginated","git":{"branch":"main"}%s}`,
+	c.Append("session_meta", fmt.Sprintf(
+		`{"id":%q,"timestamp":%q,"cwd":%s,"cli_version":"0.177.4","source":"cli","base_instructions":{"text":%s},`+
+			`"history_mode":"paginated","git":{"branch":"main"}%s}`,
 		c.ID, c.timestamp(), Quote(cwd), Quote(c.Words(20<<10)), header))
 	return c
 }
@@ -39,36 +42,46 @@ func (c *Codex) item(item string) {
 // Prompt appends what the user typed, in both streams.
 func (c *Codex) Prompt(text string) {
 	c.Append("event_msg", `{"type":"task_started"}`)
-	c.Append("response_item", `{"type":"message","role":"user","content":[{"type":"input_text","text":`+Quote(text)+`}]}`)
+	c.Append("response_item",
+		`{"type":"message","role":"user","content":[{"type":"input_text","text":`+Quote(text)+`}]}`)
 	c.item(`{"type":"UserMessage","content":[{"type":"text","text":` + Quote(text) + `}]}`)
 }
 
 // Answer appends what the agent said, in both streams, and ends the turn.
 func (c *Codex) Answer(text string) {
 	c.item(`{"type":"AgentMessage","content":[{"type":"Text","text":` + Quote(text) + `}],"phase":"final_answer"}`)
-	c.Append("response_item", `{"type":"message","role":"assistant","content":[{"type":"output_text","text":`+Quote(text)+`}]}`)
-	c.Append("token_usage_record", fmt.Sprintf(`{"response_id":"resp_%x","model":"gpt-sample","usage":{"input_tokens":1400,"cached_input_tokens":800,"output_tokens":50}}`, c.Uint64()))
+	c.Append("response_item",
+		`{"type":"message","role":"assistant","content":[{"type":"output_text","text":`+Quote(text)+`}]}`)
+	c.Append("token_usage_record", fmt.Sprintf(`{"response_id":"resp_%x","model":"gpt-sample",`+
+		`"usage":{"input_tokens":1400,"cached_input_tokens":800,"output_tokens":50}}`, c.Uint64()))
 	c.Append("event_msg", `{"type":"task_complete"}`)
 }
 
 // Exec appends a command with its output.
 func (c *Codex) Exec(command, output string, exit int) {
-	id, status := fmt.Sprintf("call_%016x", c.Uint64()), "completed"
+	id := fmt.Sprintf("call_%016x", c.Uint64())
+	status := "completed"
 	if exit != 0 {
 		status = "failed"
 	}
-	c.Append("response_item", fmt.Sprintf(`{"type":"function_call","name":"exec_command","arguments":%s,"call_id":%q}`, Quote(`{"cmd":`+Quote(command)+`}`), id))
-	c.item(fmt.Sprintf(`{"type":"CommandExecution","id":%q,"process_id":"%d","command":["/bin/bash","-lc",%s],"status":%q,"aggregated_output":%s,"exit_code":%d,"duration":{"secs":1,"nanos":0}}`,
+	c.Append("response_item", fmt.Sprintf(`{"type":"function_call","name":"exec_command","arguments":%s,"call_id":%q}`,
+		Quote(`{"cmd":`+Quote(command)+`}`), id))
+	c.item(fmt.Sprintf(`{"type":"CommandExecution","id":%q,"process_id":"%d","command":["/bin/bash","-lc",%s],`+
+		`"status":%q,"aggregated_output":%s,"exit_code":%d,"duration":{"secs":1,"nanos":0}}`,
 		id, 1000+c.IntN(90000), Quote(command), status, Quote(output), exit))
-	c.Append("response_item", fmt.Sprintf(`{"type":"function_call_output","call_id":%q,"output":%s}`, id,
-		Quote(fmt.Sprintf("Chunk ID: 0a1b2c\nWall time: 1.0 seconds\nProcess exited with code %d\nOutput:\n%s", exit, output))))
+	result := fmt.Sprintf("Chunk ID: 0a1b2c\nWall time: 1.0 seconds\nProcess exited with code %d\nOutput:\n%s",
+		exit, output)
+	c.Append("response_item",
+		fmt.Sprintf(`{"type":"function_call_output","call_id":%q,"output":%s}`, id, Quote(result)))
 }
 
 // Turn appends a prompt, a few commands with outputs of about outputBytes, and an answer.
 func (c *Codex) Turn(outputBytes int) {
 	c.Prompt(c.Words(40 + c.IntN(200)))
 	for range 2 + c.IntN(4) {
-		c.Exec(fmt.Sprintf("go test -run %d ./...", c.IntN(1000)), c.Code(outputBytes/2+c.IntN(outputBytes+1)), c.IntN(12)/11)
+		command := fmt.Sprintf("go test -run %d ./...", c.IntN(1000))
+		output := c.Code(outputBytes/2 + c.IntN(outputBytes+1))
+		c.Exec(command, output, c.IntN(12)/11)
 	}
 	c.Answer(c.Words(100 + c.IntN(600)))
 }

@@ -17,7 +17,7 @@ type Demo struct {
 }
 
 // NewDemo writes the sample. The caller removes it.
-func NewDemo() (_ *Demo, err error) {
+func NewDemo() (*Demo, error) {
 	temp, err := filepath.Abs(os.TempDir())
 	if err == nil {
 		temp, err = filepath.EvalSymlinks(temp)
@@ -83,21 +83,27 @@ func (d *Demo) tideSession(s *Source) {
 	c.Title("Fix the tide table")
 	c.Prompt("The tide table is an hour off since the clocks changed. Fix it, then rebuild the almanac.")
 	c.Think("Exactly one hour suggests a fixed offset where a time zone belongs.")
-	c.Bash("go test ./tide -run TestSpringForward", "--- FAIL: TestSpringForward (0.00s)\n    table_test.go:41: high water at 05:10, want 06:10", 1)
+	c.Bash("go test ./tide -run TestSpringForward",
+		"--- FAIL: TestSpringForward (0.00s)\n    table_test.go:41: high water at 05:10, want 06:10", 1)
 	c.Edit("/srv/almanac/tide/table.go", 53, "\treturn t.Add(s.Offset)", "\treturn t.In(s.Zone)")
 
-	const task, answer = "Find every other reader of Station.Offset.", "`Station.Offset` has one other reader, `moon/rise.go:19`, and it only prints a label."
+	const task = "Find every other reader of Station.Offset."
+	const answer = "`Station.Offset` has one other reader, `moon/rise.go:19`, and it only prints a label."
 	call := c.Call("Agent", `{"description":"Find other fixed offsets","prompt":`+Quote(task)+`}`)
-	agent := c.Agent("", "a41c07be", `{"agentType":"general-purpose","description":"Find other fixed offsets","toolUseId":`+Quote(call)+`,"finished":true}`)
+	meta := `{"agentType":"general-purpose","description":"Find other fixed offsets","toolUseId":` +
+		Quote(call) + `,"finished":true}`
+	agent := c.Agent("", "a41c07be", meta)
 	agent.Prompt(task)
 	agent.Bash("rg -n '\\.Offset'", "moon/rise.go:19:\tlabel := fmt.Sprint(s.Offset)", 0)
 	agent.Answer(answer)
 	agent.Close()
-	c.Result(call, answer, false, `{"status":"completed","agentId":"a41c07be","content":[{"type":"text","text":`+Quote(answer)+`}]}`)
+	c.Result(call, answer, false,
+		`{"status":"completed","agentId":"a41c07be","content":[{"type":"text","text":`+Quote(answer)+`}]}`)
 
 	output := d.output("b7k2m9", "typesetting 365 days\nwrote almanac-2026.pdf\n[exited with code 0]\n")
 	c.Background("b7k2m9", "make almanac YEAR=2026", output)
 	c.Ended("b7k2m9", "make almanac YEAR=2026", output, 0)
 	c.Answer("The table is right again, and the almanac is rebuilt.\n\n## What changed\n\n" +
-		"- `Station.Local` now uses the station's **time zone** instead of a fixed offset.\n- `moon/rise.go` still reads `Offset`, but only for a label, so I left it.")
+		"- `Station.Local` now uses the station's **time zone** instead of a fixed offset.\n" +
+		"- `moon/rise.go` still reads `Offset`, but only for a label, so I left it.")
 }

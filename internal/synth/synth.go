@@ -37,7 +37,8 @@ func (s *Source) timestamp() string { return s.tick().Format("2006-01-02T15:04:0
 
 // UUID returns a version 4 UUID.
 func (s *Source) UUID() string {
-	return fmt.Sprintf("%08x-%04x-4%03x-8%03x-%012x", s.Uint32(), s.IntN(1<<16), s.IntN(1<<12), s.IntN(1<<12), s.Int64N(1<<48))
+	return fmt.Sprintf("%08x-%04x-4%03x-8%03x-%012x", s.Uint32(),
+		s.IntN(1<<16), s.IntN(1<<12), s.IntN(1<<12), s.Int64N(1<<48))
 }
 
 // TimeUUID returns a version 7 UUID for the present moment.
@@ -55,7 +56,8 @@ var words = strings.Fields(`the a of to and in is that for it with as on this be
 func (s *Source) Words(size int) string {
 	var text strings.Builder
 	for text.Len() < size {
-		if text.WriteString(words[s.IntN(len(words))]); s.IntN(12) == 0 {
+		text.WriteString(words[s.IntN(len(words))])
+		if s.IntN(12) == 0 {
 			text.WriteString(".")
 		}
 		text.WriteByte(' ')
