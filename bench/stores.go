@@ -57,11 +57,13 @@ func generate(root, name string, scale int64) (string, error) {
 func claude(dir string, s *synth.Source, bytes int64) {
 	c := s.Claude(dir, "/srv/almanac", id)
 	defer c.Close()
-	for planted := false; c.Size < bytes; c.Turn(4000) {
+	planted := false
+	for c.Size < bytes {
 		if !planted && c.Size > bytes/3 {
 			c.Bash("make tune", "panic: "+rare, 2)
 			planted = true
 		}
+		c.Turn(4000)
 	}
 }
 

@@ -25,9 +25,8 @@ func eachStore(t *testing.T, test func(t *testing.T, w writer)) {
 	for kind, open := range map[string]func(root string) writer{
 		"claude": func(root string) writer {
 			c := synth.New(1).Claude(root, "/srv/almanac", chat)
-			return writer{root, chat, func() *synth.Log {
-				return c.Log
-			}, c.Prompt, func(output string) { c.Bash("make", output, 0) }}
+			run := func(output string) { c.Bash("make", output, 0) }
+			return writer{root, chat, func() *synth.Log { return c.Log }, c.Prompt, run}
 		},
 		"acpmux": func(root string) writer {
 			m := synth.New(1).Mux(root, chat, 1<<40, "")

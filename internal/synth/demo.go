@@ -24,7 +24,8 @@ func NewDemo() (*Demo, error) {
 	}
 	// Logs hold this path, so a name of one length keeps positions the same from run to run.
 	d := &Demo{dir: filepath.Join(temp, "acpfs-demo-"+strings.ToLower(rand.Text()[:10]))}
-	if err = errors.Join(err, os.Mkdir(d.dir, 0o700)); err != nil {
+	mkdirErr := os.Mkdir(d.dir, 0o700)
+	if err := errors.Join(err, mkdirErr); err != nil {
 		return nil, err
 	}
 	d.ClaudeDir = filepath.Join(d.dir, "claude")
