@@ -6,43 +6,15 @@ import (
 	"unicode/utf8"
 	"unsafe"
 
-	"github.com/bytedance/sonic/encoder"
-	"github.com/bytedance/sonic/unquote"
-	sonicutf8 "github.com/bytedance/sonic/utf8"
+	fastutf8 "github.com/segmentio/asm/utf8"
 )
 
 // Text is a JSON string as it stands between its quotes. Texts can be measured,
 // joined and written back as JSON without ever being unescaped.
 type Text string
 
-// Escape returns plain text as a Text.
-func Escape(plain string) Text {
-	if !needsEscapes(plain) {
-		return Text(plain)
-	}
-	return Value(encoder.Quote(plain)).Text()
-}
-
-// Plain returns the unescaped text. A lone surrogate becomes U+FFFD, and a text
-// with an escape that JSON lacks stays as it was logged.
-func (t Text) Plain() string { return t.PlainIn(new([]byte)) }
-
-// PlainIn is Plain in reused memory: the result lasts until scratch is used again.
-func (t Text) PlainIn(scratch *[]byte) string {
-	if strings.IndexByte(string(t), '\\') < 0 {
-		return string(t)
-	}
-	if cap(*scratch) < len(t) {
-		*scratch = make([]byte, 0, len(t))
-	}
-	if failure := unquote.IntoBytes(string(t), scratch); failure != 0 {
-		return string(t)
-	}
-	return unsafe.String(unsafe.SliceData(*scratch), len(*scratch))
-}
-
 // ValidUTF8 is utf8.ValidString, many times faster on long texts that are not all ASCII.
-func ValidUTF8(s string) bool { return sonicutf8.ValidateString(s) }
+func ValidUTF8(s string) bool { return fastutf8.Valid(unsafe.Slice(unsafe.StringData(s), len(s))) }
 
 // Value returns the text as a JSON string.
 func (t Text) Value() Value { return Value(`"` + t + `"`) }
@@ -50,23 +22,27 @@ func (t Text) Value() Value { return Value(`"` + t + `"`) }
 // Clone returns the text in memory of its own.
 func (t Text) Clone() Text { return Text(strings.Clone(string(t))) }
 
-const longestEscape = len(`\u0000`)
-
 // HasPrefix reports whether the unescaped text starts with prefix.
 func (t Text) HasPrefix(prefix string) bool {
 	if t == "" || t[0] != prefix[0] && t[0] != '\\' {
 		return false
 	}
-	return strings.HasPrefix(t.Head(longestEscape*len(prefix)).Plain(), prefix)
+	head := t.Head(longestEscape * len(prefix))
+	return strings.HasPrefix(head.Plain(), prefix)
 }
 
 // HasSuffix reports whether the unescaped text ends with suffix, or that and a line feed.
 func (t Text) HasSuffix(suffix string) bool {
 	end := strings.TrimSuffix(string(t), `\n`)
-	if end == "" || end[len(end)-1] != suffix[len(suffix)-1] && !strings.Contains(end[max(len(end)-longestEscape, 0):], `\u`) {
+	if end == "" {
 		return false
 	}
-	return strings.HasSuffix(Text(end).Tail(longestEscape*(len(suffix)+2)).Plain(), suffix)
+	lastEscape := end[max(len(end)-longestEscape, 0):]
+	if end[len(end)-1] != suffix[len(suffix)-1] && !strings.Contains(lastEscape, `\u`) {
+		return false
+	}
+	tail := Text(end).Tail(longestEscape * (len(suffix) + 2))
+	return strings.HasSuffix(tail.Plain(), suffix)
 }
 
 // Head returns a start of at most size bytes that splits no escape or character.
@@ -151,5 +127,6 @@ func (t Text) Abridged() int64 {
 	if !found {
 		return 0
 	}
-	return max(Value(before[strings.LastIndexByte(before, ' ')+1:]).Int(), 0)
+	count := Value(before[strings.LastIndexByte(before, ' ')+1:])
+	return max(count.Int(), 0)
 }

@@ -1,4 +1,4 @@
-// Package jsonv reads JSON in place, and is the only importer of the JSON library.
+// Package jsonv reads JSON in place.
 //
 // A Value is the source text of one JSON value, and a Text the source text of a
 // string. Neither copies or unescapes anything until asked, so a pass over a log
@@ -10,9 +10,6 @@ import (
 	"iter"
 	"strconv"
 	"strings"
-	"sync"
-
-	"github.com/bytedance/sonic/ast"
 )
 
 // Value is one well-formed JSON value without surrounding space, or "" for none.
@@ -22,8 +19,16 @@ type Value string
 const Null Value = "null"
 
 // Prefix returns the well-formed value that s starts with, or "" if there is none.
-// Values nested more than 4,096 deep are not well-formed.
-func Prefix(s string) Value { return first(s, true) }
+// Values nested more than 4,096 deep are not well-formed. Inside a string anything is:
+// unknown escapes, raw control characters and bytes that are not UTF-8.
+func Prefix(s string) Value {
+	start := skipSpace(s, 0)
+	end := checkValue(s, start, 0)
+	if end == malformed {
+		return ""
+	}
+	return Value(s[start:end])
+}
 
 // Object returns s as a value if it holds exactly one JSON object.
 func Object(s string) (Value, bool) {
@@ -33,24 +38,6 @@ func Object(s string) (Value, bool) {
 	}
 	return Value(s), true
 }
-
-func first(s string, validate bool) Value {
-	searcher := ast.NewSearcher(s)
-	searcher.ValidateJSON = validate
-	found, err := searcher.GetByPath()
-	if err != nil {
-		return ""
-	}
-	node := nodes.Get().(*ast.Node)
-	*node = found
-	raw, _ := node.Raw()
-	*node = ast.Node{}
-	nodes.Put(node)
-	return Value(raw)
-}
-
-// nodes spares an allocation for each value, since Raw moves its node to the heap.
-var nodes = sync.Pool{New: func() any { return new(ast.Node) }}
 
 // IsObject reports whether v is an object.
 func (v Value) IsObject() bool { return v != "" && v[0] == '{' }
@@ -69,7 +56,10 @@ func (v Value) True() bool { return v == "true" }
 
 // IsEmpty reports whether v has no member or item.
 func (v Value) IsEmpty() bool {
-	return !v.IsObject() && !v.IsArray() || skipSpace(v, 1) == len(v)-1
+	if !v.IsObject() && !v.IsArray() {
+		return true
+	}
+	return skipSpace(string(v), 1) == len(v)-1
 }
 
 // Text returns a string's contents, still escaped.
@@ -88,7 +78,7 @@ func (v Value) Copy() string { return strings.Clone(v.Str()) }
 
 // Number returns a number's whole part.
 func (v Value) Number() (int64, bool) {
-	if v == "" || v[0] != '-' && (v[0] < '0' || v[0] > '9') {
+	if v == "" || v[0] != '-' && !isDigit(v[0]) {
 		return 0, false
 	}
 	if n, err := strconv.Atoi(string(v)); err == nil {
@@ -115,17 +105,35 @@ func (v Value) Float() float64 {
 
 // Get follows keys down through nested objects.
 func (v Value) Get(keys ...Text) Value {
-	for _, want := range keys {
-		var found Value
-		for key, value := range v.Members() {
-			if key == want {
-				found = value
-				break
-			}
-		}
-		v = found
+	if len(keys) == 0 {
+		return v
 	}
-	return v
+	// The objects on the way are entered without finding their ends.
+	at := 0
+	for _, key := range keys {
+		at = v.find(at, key)
+		if at == malformed {
+			return ""
+		}
+	}
+	value, _ := v.element(at)
+	return value
+}
+
+// find returns the offset of a key's value in the object that opens at the offset.
+func (v Value) find(at int, want Text) int {
+	if byteAt(string(v), at) != '{' {
+		return malformed
+	}
+	at = skipSpace(string(v), at+1)
+	for byteAt(string(v), at) == '"' {
+		key, valueAt := v.element(at)
+		if key.Text() == want {
+			return valueAt
+		}
+		_, at = v.element(valueAt)
+	}
+	return malformed
 }
 
 // Members yields an object's keys and values in source order.
@@ -134,9 +142,14 @@ func (v Value) Members() iter.Seq2[Text, Value] {
 		if !v.IsObject() {
 			return
 		}
-		for at := 1; ; {
-			key, value, next := v.member(at)
-			if value == "" || !yield(key, value) {
+		at := skipSpace(string(v), 1)
+		for at != malformed {
+			key, valueAt := v.element(at)
+			value, next := v.element(valueAt)
+			if value == "" {
+				return
+			}
+			if !yield(key.Text(), value) {
 				return
 			}
 			at = next
@@ -150,44 +163,41 @@ func (v Value) Items() iter.Seq[Value] {
 		if !v.IsArray() {
 			return
 		}
-		for item, at := v.element(1); item != "" && yield(item); {
-			item, at = v.element(at)
+		at := skipSpace(string(v), 1)
+		for at != malformed {
+			item, next := v.element(at)
+			if item == "" {
+				return
+			}
+			if !yield(item) {
+				return
+			}
+			at = next
 		}
 	}
 }
 
-func (v Value) member(at int) (key Text, value Value, next int) {
-	name, at := v.element(at)
-	value, next = v.element(at)
-	return name.Text(), value, next
-}
-
-// element returns the key or value at or after at, and the offset past the
-// punctuation that follows it. The library is asked only where there is something
-// to skip; a call costs more than a short token does.
-func (v Value) element(at int) (Value, int) {
-	if at = skipSpace(v, at); at >= len(v)-1 {
-		return "", len(v)
-	}
-	rest, size := string(v[at:]), 0
-	switch rest[0] {
+// element returns the key or value at the offset, and the offset of the one after it.
+// That offset is malformed after the last one of an object or array.
+func (v Value) element(at int) (element Value, next int) {
+	s := string(v)
+	var end int
+	switch byteAt(s, at) {
+	case 0:
+		return "", malformed
 	case '"':
-		if size = strings.IndexByte(rest[1:], '"') + 2; rest[size-2] == '\\' {
-			size = len(first(rest, false))
-		}
+		end = stringEnd(s, at)
 	case '{', '[':
-		size = len(first(rest, false))
+		end = skipNested(s, at)
 	default:
-		for size < len(rest) && rest[size] > ' ' && rest[size] != ',' && rest[size] != '}' && rest[size] != ']' {
-			size++
-		}
+		end = skipScalar(s, at)
 	}
-	return Value(rest[:size]), skipSpace(v, at+size) + 1
-}
-
-func skipSpace(v Value, at int) int {
-	for at < len(v) && v[at] <= ' ' {
-		at++
+	if end == malformed {
+		return "", malformed
 	}
-	return at
+	next = skipSpace(s, end)
+	if c := byteAt(s, next); c != ':' && c != ',' {
+		return v[at:end], malformed
+	}
+	return v[at:end], skipSpace(s, next+1)
 }

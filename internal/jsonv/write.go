@@ -12,12 +12,27 @@ import (
 type Builder struct{ Bytes []byte }
 
 func (b *Builder) key(key Text) {
-	if n := len(b.Bytes); n > 0 && b.Bytes[n-1] != '{' && b.Bytes[n-1] != '[' && b.Bytes[n-1] != '\n' {
+	b.separate()
+	if key != "" {
+		b.quote(key)
+		b.Bytes = append(b.Bytes, ':')
+	}
+}
+
+// separate writes a comma, unless what follows is the first in its object, array or line.
+func (b *Builder) separate() {
+	if len(b.Bytes) == 0 {
+		return
+	}
+	if last := b.Bytes[len(b.Bytes)-1]; last != '{' && last != '[' && last != '\n' {
 		b.Bytes = append(b.Bytes, ',')
 	}
-	if key != "" {
-		b.Bytes = append(append(append(b.Bytes, '"'), key...), '"', ':')
-	}
+}
+
+func (b *Builder) quote(text Text) {
+	b.Bytes = append(b.Bytes, '"')
+	b.Bytes = append(b.Bytes, text...)
+	b.Bytes = append(b.Bytes, '"')
 }
 
 // Object writes an object whose members are what fill writes.
@@ -44,7 +59,7 @@ func (b *Builder) Value(key Text, value Value) {
 // Text writes a string.
 func (b *Builder) Text(key, text Text) {
 	b.key(key)
-	b.Bytes = append(append(append(b.Bytes, '"'), text...), '"')
+	b.quote(text)
 }
 
 // Optional writes a string, unless it is empty.
@@ -56,14 +71,14 @@ func (b *Builder) Optional(key, text Text) {
 
 // String writes plain text as a string, or null if it is empty.
 func (b *Builder) String(key Text, plain string) {
-	switch {
-	case plain == "":
+	if plain == "" {
 		b.Value(key, Null)
-	case needsEscapes(plain):
-		b.Text(key, Escape(strings.ToValidUTF8(plain, "\uFFFD")))
-	default:
-		b.Text(key, Text(plain))
+		return
 	}
+	if !ValidUTF8(plain) {
+		plain = strings.ToValidUTF8(plain, "\uFFFD")
+	}
+	b.Text(key, Escape(plain))
 }
 
 // Strings writes an array of plain texts.
@@ -73,15 +88,6 @@ func (b *Builder) Strings(key Text, plain []string) {
 			b.String("", item)
 		}
 	})
-}
-
-func needsEscapes(plain string) bool {
-	for _, c := range []byte(plain) {
-		if c < ' ' || c > '~' || c == '"' || c == '\\' {
-			return true
-		}
-	}
-	return false
 }
 
 // Number writes a number, or null if it is not known.
@@ -109,11 +115,15 @@ func (v Value) With(key Text, value Value) Value {
 	b.Object("", func() {
 		for name, old := range v.Members() {
 			if name == key {
-				old, value = value, ""
+				old = value
+				value = ""
 			}
 			if old != "" {
-				b.key("")
-				b.Bytes = append(append(append(append(b.Bytes, '"'), name...), '"', ':'), old...)
+				// Not b.Value: a logged name may be "", which a Builder takes for no key.
+				b.separate()
+				b.quote(name)
+				b.Bytes = append(b.Bytes, ':')
+				b.Bytes = append(b.Bytes, old...)
 			}
 		}
 		b.Value(key, value)
