@@ -10,7 +10,7 @@ import (
 var benchLines = []struct{ name, line string }{
 	{"tokens", `{"seq":24584,"at":1773533465957,"dir":"in","msg":{"jsonrpc":"2.0","method":"session/update",` +
 		`"params":{"update":{"content":{"text":"the tide\n","type":"text"},"sessionUpdate":"agent_message_chunk"}}}}`},
-	{"code", toolResult(`\tif err := chart.Load(\"tide\"); err != nil {\n\t\treturn err // → the café's caller\n\t}\n`)},
+	{"code", toolResult(`\tif err := chart.Load(\"tide\"); err != nil {\n\t\treturn err // → the café\n\t}\n`)},
 	{"base64", toolResult(`iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJ`)},
 }
 
