@@ -2,6 +2,7 @@ version: "2"
 linters:
   default: standard
   enable:
+    - depguard
     - dupl
     - durationcheck
     - errorlint
@@ -13,6 +14,15 @@ linters:
     - unparam
     - wastedassign
   settings:
+    depguard:
+      rules:
+        seam: # above the engine, a log is a transcript and nothing else
+          files:
+            - "**/{pages,procfs,trajectories,fs,catalog,whole,search}/**"
+            - "!$test"
+          deny:
+            - pkg: acpfs/internal/ndjson
+              desc: use package transcript
     errcheck:
       exclude-functions: # deferred clean-ups, and prints whose writer keeps or ignores its error
         - (*os.File).Close

@@ -5,7 +5,7 @@ import (
 	"sync"
 
 	"acpfs/internal/event"
-	"acpfs/internal/store"
+	"acpfs/internal/transcript"
 	"acpfs/internal/whole"
 )
 
@@ -78,23 +78,26 @@ func (f *longFile) Stat() (Attr, error) { return f.attr, nil }
 
 func (f *longFile) Open() (Handle, error) {
 	reader := new(whole.Reader)
-	return readFunc(func(offset int64, size int) ([]byte, error) { return reader.Read(f.file, offset, size) }), nil
+	return readFunc(func(offset int64, size int) ([]byte, error) {
+		return reader.Read(f.file, offset, size)
+	}), nil
 }
 
 // growingFile is a file of whole/ that grows with its log, until that is rewritten.
 type growingFile struct {
 	log   logRef
 	epoch uint64
-	build func(*store.Transcript) (*whole.File, error)
+	build func(*transcript.Transcript) (*whole.File, error)
 }
 
 var _ File = (*growingFile)(nil)
 
 func (f *growingFile) now() (*whole.File, error) {
 	t, err := f.log.transcript()
-	if isNotExist(err) || err == nil && t.View.Epoch != f.epoch {
+	if isNotExist(err) || err == nil && t.Epoch() != f.epoch {
 		return nil, ErrStale
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	return f.build(t)
@@ -115,11 +118,12 @@ func (f *growingFile) Open() (Handle, error) {
 	}
 	var mu sync.Mutex // guards file
 	reader := new(whole.Reader)
-	return readFunc(func(offset int64, size int) (_ []byte, err error) {
+	return readFunc(func(offset int64, size int) ([]byte, error) {
 		mu.Lock()
 		known := file
 		mu.Unlock()
 		if offset+int64(size) > known.Size() {
+			var err error
 			if known, err = f.now(); err != nil {
 				return nil, err
 			}

@@ -12,9 +12,8 @@ import (
 	iofs "io/fs"
 	"strings"
 
-	"acpfs/internal/cache"
 	"acpfs/internal/event"
-	"acpfs/internal/ndjson"
+	"acpfs/internal/transcript"
 	"acpfs/pages"
 )
 
@@ -25,7 +24,7 @@ var (
 	ErrNeverExists = errors.Join(ErrNotExist)
 	ErrTooLarge    = pages.ErrTooLarge
 	// ErrStale means that the log behind a node has been rewritten.
-	ErrStale = ndjson.ErrStale
+	ErrStale = transcript.ErrStale
 )
 
 // Kind is a node's type.
@@ -94,28 +93,22 @@ var versionSeed = maphash.MakeSeed()
 
 // Stat implements Node.
 func (l Link) Stat() (Attr, error) {
-	return Attr{Kind: KindLink, Size: int64(len(l.Target)), Modified: l.modified, Version: maphash.String(versionSeed, l.Target)}, nil
+	version := maphash.String(versionSeed, l.Target)
+	return Attr{Kind: KindLink, Size: int64(len(l.Target)), Modified: l.modified, Version: version}, nil
 }
 
 // Lookup returns the node with a name in dir.
 func Lookup(dir Dir, name string) (Node, error) {
 	// git, rg and shell prompts probe every directory for these, and must start no scan.
-	if _, isRoot := dir.(*Tree); !isRoot && (strings.HasPrefix(name, ".") || name == "HEAD") {
+	_, isRoot := dir.(*Tree)
+	if !isRoot && (strings.HasPrefix(name, ".") || name == "HEAD") {
 		return nil, ErrNeverExists
 	}
-	return Settled(func() (Node, error) { return dir.lookup(name) })
+	return transcript.Retry(func() (Node, error) { return dir.lookup(name) })
 }
 
-// Settled runs a request, and again if it met a log in the middle of a rewrite.
-func Settled[V any](request func() (V, error)) (value V, err error) {
-	for range 4 {
-		if value, err = request(); !errors.Is(err, ErrStale) {
-			break
-		}
-		cache.Doubt()
-	}
-	return value, err
-}
+// List returns the entries of dir.
+func List(dir Dir) ([]Entry, error) { return transcript.Retry(dir.List) }
 
 // Identity returns what the names of one node in dir have in common: a page has one
 // name with its rank and one without.
@@ -153,7 +146,8 @@ func (cs children[D]) lookup(dir D, name string) (Node, error) {
 func (cs children[D]) list(dir D) []Entry {
 	entries := make([]Entry, len(cs))
 	for i, c := range cs {
-		if entries[i] = (Entry{Name: c.name, Kind: c.kind}); c.kind == KindDir {
+		entries[i] = Entry{Name: c.name, Kind: c.kind}
+		if c.kind == KindDir {
 			entries[i].Node, _ = c.node(dir)
 		}
 	}

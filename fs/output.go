@@ -28,7 +28,8 @@ func (f *outputFile) open() (*safeopen.File, safeopen.Stamp, error) {
 	if err == nil && file.Stamp.SameFile(f.seen) {
 		f.seen = file.Stamp
 		return file, f.seen, nil
-	} else if err == nil {
+	}
+	if err == nil {
 		file.Close()
 	}
 	return nil, f.seen, ErrStale

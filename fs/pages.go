@@ -46,7 +46,7 @@ func (d pagesDir) lookup(name string) (Node, error) {
 		if err != nil {
 			return nil, err
 		}
-		size = pages.Size{Bytes: int64(len(page.Bytes)), Modified: page.Modified}
+		size = page.Size()
 	}
 	return d.pageFile(book, parsed.Range, size), nil
 }
@@ -63,7 +63,8 @@ func (r logRef) pageFile(book pages.Book, page pages.Range, size pages.Size) Nod
 	if size.Modified == 0 {
 		size.Modified = r.modified()
 	}
-	return &renderedFile{Attr{Size: size.Bytes, Modified: size.Modified, Version: book.View.Epoch}, func() ([]byte, error) {
+	attr := Attr{Size: size.Bytes, Modified: size.Modified, Version: book.Epoch()}
+	return &renderedFile{attr, func() ([]byte, error) {
 		rendered, err := book.Render(page)
 		return rendered.Bytes, err
 	}}

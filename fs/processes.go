@@ -25,13 +25,14 @@ var processesChildren = children[logRef]{
 	subdir("running", func(r logRef) Dir { return processIDsDir{r, true} }),
 }
 
-func (d processesDir) List() (entries []Entry, _ error) {
+func (d processesDir) List() ([]Entry, error) {
 	table, err := d.processes()
 	if err != nil {
 		return nil, err
 	}
 	options := d.tree.pageOptions(pages.Events)
 	ranges := table.List(options)
+	var entries []Entry
 	for i, r := range ranges {
 		entries = append(entries, Entry{Name: pages.Ranked(i, len(ranges), options.FileName(r))})
 	}
@@ -57,7 +58,8 @@ func (d processesDir) lookup(name string) (Node, error) {
 	} else if !found {
 		return nil, ErrNotExist
 	}
-	return cursorNode(parsed.Options, table.From(index+1, parsed.Options), cmp.Or(table.Modified, d.modified())), nil
+	page := table.From(index+1, parsed.Options)
+	return cursorNode(parsed.Options, page, cmp.Or(table.Modified, d.modified())), nil
 }
 
 func (r logRef) psFile() (Node, error) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"acpfs/internal/event"
-	"acpfs/internal/store"
+	"acpfs/internal/transcript"
 	"acpfs/internal/whole"
 	"acpfs/pages"
 )
@@ -15,12 +15,13 @@ import (
 // recordsDir lists the records that pages/ shows only in part, and opens any.
 type recordsDir struct{ logRef }
 
-func (d recordsDir) List() (entries []Entry, _ error) {
+func (d recordsDir) List() ([]Entry, error) {
 	book, err := d.book(d.tree.pageOptions(pages.Markdown))
 	if err != nil {
 		return nil, err
 	}
 	listed, err := book.List()
+	var entries []Entry
 	for _, page := range slices.Backward(listed) {
 		for _, position := range slices.Backward(page.Partial) {
 			entries = append(entries, Entry{Name: strconv.FormatInt(int64(position), 10) + ".md"})
@@ -47,7 +48,8 @@ func (d recordsDir) lookup(name string) (Node, error) {
 		return nil, err
 	}
 	// The size is part of the version, as a side file may come or go.
-	attr := Attr{Size: size.Bytes, Modified: cmp.Or(size.Modified, d.modified()), Version: t.View.Epoch<<32 ^ uint64(size.Bytes)}
+	version := t.Epoch()<<32 ^ uint64(size.Bytes)
+	attr := Attr{Size: size.Bytes, Modified: cmp.Or(size.Modified, d.modified()), Version: version}
 	return &renderedFile{attr, func() ([]byte, error) {
 		record, err := pages.Record(t, position)
 		return record.Bytes, err
@@ -55,10 +57,12 @@ func (d recordsDir) lookup(name string) (Node, error) {
 }
 
 // loggedLine serves a record straight from its segment, whatever its length.
-func (d recordsDir) loggedLine(t *store.Transcript, position event.Position) (node Node, _ error) {
-	err := t.At(position, false, func(record *store.Record) error {
+func (d recordsDir) loggedLine(t *transcript.Transcript, position event.Position) (Node, error) {
+	var node Node
+	err := t.At(position, transcript.Scan{}, func(record *transcript.Record) error {
 		file := whole.Line(t, record)
-		node = &longFile{Attr{Size: file.Size(), Modified: cmp.Or(record.At, d.modified()), Version: t.View.Epoch}, file}
+		attr := Attr{Size: file.Size(), Modified: cmp.Or(record.At, d.modified()), Version: t.Epoch()}
+		node = &longFile{attr, file}
 		return nil
 	})
 	return node, err

@@ -1,14 +1,10 @@
 package fs
 
 import (
-	"cmp"
-
-	"al.essio.dev/pkg/shellescape"
-
 	"acpfs/internal/catalog"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
 	"acpfs/internal/store"
+	"acpfs/internal/transcript"
 	"acpfs/pages"
 	"acpfs/trajectories"
 )
@@ -33,7 +29,7 @@ func (r logRef) trajectory() (trajectories.Trajectory, error) {
 	return trajectories.Find(session.Session, r.run, r.agent)
 }
 
-func (r logRef) transcript() (*store.Transcript, error) {
+func (r logRef) transcript() (*transcript.Transcript, error) {
 	var log store.Log
 	var err error
 	if r.agent == "" {
@@ -110,58 +106,4 @@ func (r logRef) latestLink() (Node, error) {
 		return Link{"pages/latest.md", r.modified()}, nil
 	}
 	return Link{"pages/" + pages.Ranked(0, 1, book.Options.FileName(page.Range)), r.modified()}, nil
-}
-
-func (r logRef) infoFile() (Node, error) {
-	if r.agent != "" {
-		agent, err := r.trajectory()
-		if err != nil {
-			return nil, err
-		}
-		summary := trajectories.Summarise(agent)
-		return newBytesFile(summary.JSON(r.session), summary.Info.UpdatedAt), nil
-	}
-	session, err := r.entry()
-	if err != nil {
-		return nil, err
-	}
-	var b jsonv.Builder
-	described := catalog.Describe(session)
-	r.tree.writeInfo(&b, described)
-	return newBytesFile(b.Document(), described.Info.UpdatedAt), nil
-}
-
-func (t *Tree) writeInfo(b *jsonv.Builder, session catalog.Described) {
-	info := session.Info
-	b.Object("", func() {
-		b.String("id", session.Name)
-		b.String("source", session.Source.Kind.Name)
-		b.String("title", info.Title)
-		b.String("cwd", info.Cwd)
-		b.String("branch", info.Branch)
-		b.String("status", info.Status)
-		b.String("createdAt", info.CreatedAt.String())
-		b.String("updatedAt", info.UpdatedAt.String())
-		b.String("forkOf", info.ForkOf)
-		b.Strings("sourcePaths", session.SourcePaths())
-		b.String("resume", t.resumeCommand(info))
-		if session.Problem != nil {
-			b.String("problem", session.Problem.Error())
-		}
-	})
-}
-
-// resumeCommand falls back on the session that this one wraps.
-func (t *Tree) resumeCommand(info store.Info) string {
-	if info.Resume == nil && len(info.Wraps) > 0 {
-		if wrapped, err := t.catalog.Find(info.Wraps[0]); err == nil {
-			inner := catalog.Describe(wrapped).Info
-			info.Resume, info.Cwd = inner.Resume, cmp.Or(inner.Cwd, info.Cwd)
-		}
-	}
-	command := shellescape.QuoteCommand(info.Resume)
-	if command == "" || info.Cwd == "" || info.Cwd[0] == '-' {
-		return command
-	}
-	return "cd " + shellescape.Quote(info.Cwd) + " && " + command
 }

@@ -3,6 +3,7 @@ package fs
 import (
 	"cmp"
 
+	"acpfs/internal/store"
 	"acpfs/trajectories"
 )
 
@@ -11,17 +12,19 @@ type trajectoriesDir struct{ logRef }
 
 const trajectoryIndex = "index.md"
 
-func (d trajectoriesDir) List() (entries []Entry, _ error) {
+func (d trajectoriesDir) List() ([]Entry, error) {
 	session, err := d.entry()
 	if err != nil {
 		return nil, err
 	}
+	parent := store.AsParent(session.Session)
+	var entries []Entry
 	var runs []string
 	if d.run == "" {
 		entries = append(entries, Entry{Name: trajectoryIndex})
-		runs, err = session.Runs()
+		runs, err = parent.Runs()
 	}
-	agents, agentsErr := session.Agents(d.run)
+	agents, agentsErr := parent.Agents(d.run)
 	for _, agent := range agents {
 		entries = append(entries, Entry{Name: agent.ID(), Kind: KindDir})
 	}

@@ -3,9 +3,9 @@ package fs
 import (
 	_ "embed"
 	"errors"
+	"sync/atomic"
 	"time"
 
-	"acpfs/internal/cache"
 	"acpfs/internal/catalog"
 	"acpfs/internal/event"
 	"acpfs/pages"
@@ -23,7 +23,7 @@ type Tree struct {
 	options Options
 	// started is the time of the directories that no one session's records date.
 	started event.Time
-	views   cache.Derived[*catalog.Described, *views]
+	views   atomic.Pointer[views] // of the latest index
 }
 
 var _ Dir = (*Tree)(nil)
@@ -65,7 +65,7 @@ func (t *Tree) lookup(name string) (Node, error) { return rootChildren.lookup(t,
 func (t *Tree) ignoreFile() (Node, error) {
 	text := []byte(ignore)
 	for _, id := range t.catalog.Wrapped() {
-		text = append(append(text, id...), "/\n"...)
+		text = append(text, id+"/\n"...)
 	}
 	return newBytesFile(text, t.started), nil
 }

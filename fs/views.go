@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"acpfs/internal/catalog"
-	"acpfs/internal/jsonv"
+	"acpfs/internal/jsonfile"
 	"acpfs/internal/parallel"
 	"acpfs/internal/plaintext"
 	"acpfs/internal/store"
@@ -18,6 +18,7 @@ import (
 
 // views is the ways into sessions/ at one moment. Each is made when first asked for.
 type views struct {
+	index    []catalog.Described
 	recent   func() links
 	projects func() map[string]links
 	tsv      func() Node
@@ -33,30 +34,36 @@ func (ls links) sorted() links {
 }
 
 func (ls links) lookup(name string) (Node, error) {
-	if i, found := slices.BinarySearchFunc(ls, name, func(e Entry, name string) int { return strings.Compare(e.Name, name) }); found {
-		return ls[i].Node, nil
+	byName := func(e Entry, name string) int { return strings.Compare(e.Name, name) }
+	i, found := slices.BinarySearchFunc(ls, name, byName)
+	if !found {
+		return nil, ErrNotExist
 	}
-	return nil, ErrNotExist
+	return ls[i].Node, nil
 }
 
 func (t *Tree) currentViews() *views {
 	index := t.catalog.Index()
-	var version *catalog.Described
-	if len(index) > 0 {
-		version = &index[0]
+	if known := t.views.Load(); known != nil && known.areOf(index) {
+		return known
 	}
-	v, _ := t.views.Get(version, func() (*views, error) {
-		return &views{
-			recent:   sync.OnceValue(func() links { return recentLinks(catalog.Unwrapped(index), t.options.Recent) }),
-			projects: sync.OnceValue(func() map[string]links { return projectLinks(catalog.Unwrapped(index)) }),
-			tsv:      sync.OnceValue(func() Node { return t.indexFile(index, indexTSV(index)) }),
-			jsonl: sync.OnceValues(func() (Node, error) {
-				lines, err := t.indexLines(index)
-				return t.indexFile(index, lines), err
-			}),
-		}, nil
-	})
+	v := &views{
+		index:    index,
+		recent:   sync.OnceValue(func() links { return recentLinks(catalog.Unwrapped(index), t.options.Recent) }),
+		projects: sync.OnceValue(func() map[string]links { return projectLinks(catalog.Unwrapped(index)) }),
+		tsv:      sync.OnceValue(func() Node { return t.indexFile(index, indexTSV(index)) }),
+		jsonl: sync.OnceValues(func() (Node, error) {
+			lines, err := t.indexLines(index)
+			return t.indexFile(index, lines), err
+		}),
+	}
+	t.views.Store(v)
 	return v
+}
+
+// areOf reports whether the views were made from this very index.
+func (v *views) areOf(index []catalog.Described) bool {
+	return len(index) == len(v.index) && (len(index) == 0 || &index[0] == &v.index[0])
 }
 
 // titleInName bounds a title's share of a name, in bytes.
@@ -106,8 +113,11 @@ func indexTSV(index []catalog.Described) []byte {
 	tsv := []byte("updated\tsource\tid\tcwd\ttitle\n")
 	for i := range index {
 		session := &index[i]
-		for _, field := range []string{session.Info.UpdatedAt.String(), session.Source.Kind.Name, session.Name, session.Info.Cwd, session.Info.Title} {
-			tsv = append(append(tsv, plaintext.Cell(field)...), '\t')
+		info := &session.Info
+		fields := []string{info.UpdatedAt.String(), session.Source.Kind.Name, session.Name, info.Cwd, info.Title}
+		for _, field := range fields {
+			tsv = append(tsv, plaintext.Cell(field)...)
+			tsv = append(tsv, '\t')
 		}
 		tsv[len(tsv)-1] = '\n'
 	}
@@ -116,10 +126,7 @@ func indexTSV(index []catalog.Described) []byte {
 
 func (t *Tree) indexLines(index []catalog.Described) ([]byte, error) {
 	lines, err := parallel.Map(index, func(session catalog.Described) ([]byte, error) {
-		var b jsonv.Builder
-		t.writeInfo(&b, session)
-		b.EndLine()
-		return b.Bytes, nil
+		return jsonfile.Line(t.sessionInfo(session)), nil
 	})
 	return slices.Concat(lines...), err
 }
@@ -158,7 +165,8 @@ func startsWithDigit(name string) bool { return name != "" && name[0] >= '0' && 
 
 type projectsDir struct{ top }
 
-func (d projectsDir) List() (entries []Entry, _ error) {
+func (d projectsDir) List() ([]Entry, error) {
+	var entries []Entry
 	for name, sessions := range d.tree.currentViews().projects() {
 		entries = append(entries, Entry{name, KindDir, d.project(name, sessions)})
 	}

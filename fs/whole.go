@@ -3,7 +3,7 @@ package fs
 import (
 	"acpfs/internal/catalog"
 	"acpfs/internal/event"
-	"acpfs/internal/store"
+	"acpfs/internal/transcript"
 	"acpfs/internal/whole"
 	"acpfs/pages"
 )
@@ -22,13 +22,13 @@ func (d wholeDir) List() ([]Entry, error) { return wholeChildren.list(d.logRef),
 
 func (d wholeDir) lookup(name string) (Node, error) { return wholeChildren.lookup(d.logRef, name) }
 
-func (r logRef) growingFile(build func(*store.Transcript) (*whole.File, error)) (Node, error) {
+func (r logRef) growingFile(build func(*transcript.Transcript) (*whole.File, error)) (Node, error) {
 	t, err := r.transcript()
 	if err != nil {
 		return nil, err
 	}
 	_, err = build(t) // a rewrite is met here, where the lookup can try again
-	return &growingFile{r, t.View.Epoch, build}, err
+	return &growingFile{r, t.Epoch(), build}, err
 }
 
 func (r logRef) chatFile() (Node, error) {
@@ -40,7 +40,7 @@ func (r logRef) chatFile() (Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &longFile{Attr{Size: file.Size(), Modified: r.modified(), Version: t.View.Version}, file}, nil
+	return &longFile{Attr{Size: file.Size(), Modified: r.modified(), Version: t.Version()}, file}, nil
 }
 
 func (r logRef) outlineFile() (Node, error) {

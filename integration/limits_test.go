@@ -15,12 +15,14 @@ import (
 	"acpfs/fs"
 	"acpfs/fs/mount"
 	"acpfs/internal/catalog"
+	decoding "acpfs/internal/decode"
 	"acpfs/internal/ndjson"
 	"acpfs/internal/store"
 	"acpfs/internal/store/acpmux"
 	"acpfs/internal/store/claude"
 	"acpfs/internal/store/codex"
 	"acpfs/internal/synth"
+	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
 
@@ -131,7 +133,6 @@ func TestTwentyThousandSessionsWithFewDescriptors(t *testing.T) {
 type (
 	faultyStore   struct{ store.Store }
 	faultySession struct{ store.Session }
-	faultyDecoder struct{ store.Decoder }
 )
 
 func (s faultyStore) Find(id string, progress func()) ([]store.Session, error) {
@@ -142,18 +143,19 @@ func (s faultyStore) Find(id string, progress func()) ([]store.Session, error) {
 	return found, err
 }
 
-func (s faultySession) Transcript() (*store.Transcript, error) {
-	t, err := s.Session.Transcript()
-	faulty := *t
-	faulty.Decoder = faultyDecoder{t.Decoder}
-	return &faulty, err
-}
-
-func (d faultyDecoder) Decode(record *store.Record, context *store.Context) {
-	if strings.Contains(string(record.Line), "boom") {
-		panic("boom")
+func (s faultySession) Transcript() (*transcript.Transcript, error) {
+	sound, err := s.Session.Transcript()
+	if err != nil {
+		return nil, err
 	}
-	d.Decoder.Decode(record, context)
+	shape := sound.Shape
+	shape.Format.Decode = func(r *decoding.Record, c decoding.Context) {
+		if strings.Contains(string(r.Line), "boom") {
+			panic("boom")
+		}
+		sound.Format.Decode(r, c)
+	}
+	return sound.Within(sound.All(), shape), nil
 }
 
 // The fault has to be built in, so this one mount is served by the test itself.
@@ -169,8 +171,10 @@ func TestAPanicFailsOnlyItsOwnRequest(t *testing.T) {
 	}
 	c.Close()
 	kind := claude.Kind
-	kind.Open = func(root safeopen.Root) store.Store { return faultyStore{claude.Kind.Open(root)} }
-	tree := fs.New(catalog.New([]*catalog.Source{catalog.NewSource(kind, safeopen.Root(root))}), fs.Options{PageBytes: 128 << 10})
+	kind.Open = func(root safeopen.Root, engine *transcript.Engine) store.Store {
+		return faultyStore{claude.Kind.Open(root, engine)}
+	}
+	tree := fs.New(catalog.New([]*catalog.Source{catalog.NewSource(transcript.NewEngine(transcript.DefaultBudgets), kind, safeopen.Root(root))}), fs.Options{PageBytes: 128 << 10})
 	served, err := mount.Start(filepath.Join(t.TempDir(), "mnt"), tree, nil)
 	check(t, err)
 	defer func() { check(t, served.Stop()) }()

@@ -189,3 +189,27 @@ func TestOnePageExaminesOnlyItsOwnOutputFiles(t *testing.T) {
 	}
 	equal(t, "opened", fmt.Sprint(opened), "[b100.output b101.output b102.output]")
 }
+
+func TestReadingPagesKeepsALargeProcessTable(t *testing.T) {
+	t.Parallel()
+	root, c := newClaude(t)
+	for i := range 4000 {
+		c.Background(fmt.Sprint("b", i), "make", "")
+	}
+	c.Close()
+	other := synth.New(2).Claude(root, "/srv/almanac", "other")
+	for range 100 {
+		other.Turn(4000)
+	}
+	other.Close()
+	settings := filepath.Join(t.TempDir(), "config.toml")
+	write(t, settings, "[cache]\ntables = \"1 MiB\"\n") // less than the table
+	mnt := start(t, nil, "--store", root, "--config", settings)
+	equal(t, "rows", len(names(t, mnt.session(chat, "processes/by-id"))), 4000)
+	for i, page := range names(t, mnt.session("other", "pages")) {
+		read(t, mnt.session("other", "pages", page))
+		mnt.readsAtMost(t, 64<<10, "a row after a page", func() {
+			equal(t, "command", read(t, mnt.session(chat, fmt.Sprint("processes/by-id/b", i, "/command"))), "make\n")
+		})
+	}
+}

@@ -10,13 +10,13 @@ package pages
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"iter"
 
 	"acpfs/internal/cache"
 	"acpfs/internal/event"
-	"acpfs/internal/ndjson"
-	"acpfs/internal/store"
+	"acpfs/internal/transcript"
 )
 
 // ErrTooLarge means that a range is more than one page.
@@ -24,15 +24,18 @@ var ErrTooLarge = errors.New("the range is more than one page")
 
 // Book is a transcript, paged one way.
 type Book struct {
-	*store.Transcript
+	*transcript.Transcript
 	Options Options
 }
+
+// records is a scan.
+type records = iter.Seq2[*transcript.Record, error]
 
 // draft is a page in the making. Records come in the order of one direction.
 type draft interface {
 	// add takes a record, and reports whether the page shows it, and whether only in
 	// part, so that records/ must have the rest.
-	add(record *store.Record) (shown, partial bool)
+	add(record *transcript.Record) (shown, partial bool)
 	// fits reports whether the records so far make one page.
 	fits() bool
 	// mayFit reports whether they could, once older records have been added.
@@ -41,10 +44,10 @@ type draft interface {
 
 	// retract gives up the records below a position, and reports whether it could.
 	retract(first event.Position) bool
-	render(r Range, older iter.Seq2[*store.Record, error]) (Rendered, error)
+	render(r Range, older records) (Rendered, error)
 }
 
-func (b Book) newDraft(direction ndjson.Direction, keep bool) draft {
+func (b Book) newDraft(direction transcript.Direction, keep bool) draft {
 	if b.Options.Format == Events {
 		return newEventsDraft(b.Options, keep)
 	}
@@ -57,42 +60,45 @@ type Page struct {
 	// Partial lists the records that it shows only in part.
 	Partial []event.Position
 	// oldest is the line of the first record.
-	oldest ndjson.Span
+	oldest transcript.Span
 }
 
 // Resolve returns the page that a cursor names. Its range is zero if nothing lies beyond.
 func (b Book) Resolve(cursor Cursor, position event.Position) (Page, error) {
-	type key struct {
-		transcript store.Key
-		version    uint64
-		options    Options
-		cursor     Cursor
-		position   event.Position
+	type cursorKey struct {
+		options  Options
+		cursor   Cursor
+		position event.Position
 	}
 	if cursor == Latest {
-		cursor, position = Before, store.Newest
+		cursor, position = Before, transcript.Newest
 	}
-	return cache.Load(cache.Tables, key{b.Key(), b.View.Version, b.Options, cursor, position}, func() (Page, int, error) {
-		defer b.View.Hold()()
-		records, direction := b.Before(position), ndjson.Backward
+	return cache.Load(b.Current(), cursorKey{b.Options, cursor, position}, func() (Page, int, error) {
+		defer b.Hold()()
+		resolve := b.resolveBefore
 		if cursor == After {
-			records, direction = b.From(position+1), ndjson.Forward
+			resolve = b.resolveAfter
 		}
-		// Whoever follows a cursor is about to read its page, so the records are kept for that.
-		f := &filler{draft: b.newDraft(direction, direction == ndjson.Backward)}
-		for record, err := range records {
-			if err != nil && (f.page.First == 0 || !ndjson.IsUnreadable(err)) {
-				return Page{}, 0, err
-			}
-			if err != nil || !f.add(record) {
-				break
-			}
-		}
-		if direction == ndjson.Backward && f.page.First != 0 && f.draft.retract(f.page.First) {
-			_, _ = b.render(f.page.Range, func() (draft, error) { return f.draft, nil }) // the read meets any error again
-		}
-		return f.page, 8 * len(f.page.Partial), nil
+		page, err := resolve(position)
+		return page, 8 * len(page.Partial), err
 	})
+}
+
+func (b Book) resolveAfter(position event.Position) (Page, error) {
+	return b.newFiller(transcript.Forward).fill(b.From(position + 1))
+}
+
+// resolveBefore also renders the page, since whoever follows a cursor is about to read it.
+func (b Book) resolveBefore(position event.Position) (Page, error) {
+	f := &filler{draft: b.newDraft(transcript.Backward, true)}
+	page, err := f.fill(b.Before(position))
+	if err != nil || page.First == 0 {
+		return Page{}, err
+	}
+	if f.draft.retract(page.First) {
+		_, _ = b.render(page.Range, func() (draft, error) { return f.draft, nil }) // the read meets any error again
+	}
+	return page, nil
 }
 
 // Rendered is a page's bytes, and the time of its newest record.
@@ -101,71 +107,87 @@ type Rendered struct {
 	Modified event.Time
 }
 
-type pageKey struct {
-	transcript store.Key
-	options    Options
-	r          Range
-}
-
-// Render returns the page of a range. It fails with fs.ErrNotExist if the range ends
-// past the last record, and with ErrTooLarge.
-func (b Book) Render(r Range) (Rendered, error) {
-	return b.render(r, func() (draft, error) {
-		d := b.newDraft(ndjson.Backward, true)
-		return d, b.fill(d, r)
-	})
-}
-
-func (b Book) render(r Range, filled func() (draft, error)) (Rendered, error) {
-	return cache.Load(cache.Rendered, pageKey{b.Key(), b.Options, r}, func() (page Rendered, _ int, _ error) {
-		defer b.View.Hold()()
-		d, err := filled()
-		if err == nil {
-			page, err = d.render(r, b.Before(r.First))
-		}
-		if err == nil {
-			cache.Tables.Put(pageKey{b.Key(), b.Options, r}, Size{int64(len(page.Bytes)), page.Modified}, 0)
-		}
-		return page, cap(page.Bytes), err
-	})
-}
-
 // Size is what stat says of a page.
 type Size struct {
 	Bytes    int64
 	Modified event.Time
 }
 
+// Size returns what stat says of it.
+func (r Rendered) Size() Size { return Size{int64(len(r.Bytes)), r.Modified} }
+
+type pageKey struct {
+	options Options
+	r       Range
+}
+
+// Render returns the page of a range. It fails with fs.ErrNotExist if the range ends
+// past the last record, and with ErrTooLarge.
+func (b Book) Render(r Range) (Rendered, error) {
+	return b.render(r, func() (draft, error) {
+		d := b.newDraft(transcript.Backward, true)
+		return d, b.fill(d, r)
+	})
+}
+
+func (b Book) render(r Range, filled func() (draft, error)) (Rendered, error) {
+	key := pageKey{b.Options, r}
+	return cache.Load(b.Rendered(), key, func() (Rendered, int, error) {
+		defer b.Hold()()
+		d, err := filled()
+		if err != nil {
+			return Rendered{}, 0, err
+		}
+		page, err := d.render(r, b.Before(r.First))
+		if err != nil {
+			return Rendered{}, 0, err
+		}
+		// Readers size their buffers by the cap, so a bound that was too low must not get out.
+		if len(page.Bytes) > b.Options.Bytes {
+			return Rendered{}, 0, fmt.Errorf("internal error: page %s of %s is %d bytes, over its cap of %d",
+				r, b.Heading, len(page.Bytes), b.Options.Bytes)
+		}
+		b.Lasting().Put(key, page.Size(), 0)
+		return page, cap(page.Bytes), nil
+	})
+}
+
 // KnownSize returns a page's size if it has been rendered, which outlasts its bytes.
 func (b Book) KnownSize(r Range) (Size, bool) {
-	return cache.Peek[Size](cache.Tables, pageKey{b.Key(), b.Options, r})
+	return cache.Peek[Size](b.Lasting(), pageKey{b.Options, r})
 }
 
 // fill adds a range to a backward draft.
 func (b Book) fill(d draft, r Range) error {
-	ended := false // some record is at or past the end of the range
-	for record, err := range b.Between(r.First, r.Last+1, store.Scan{Direction: ndjson.Backward}) {
+	hasLast := false
+	for record, err := range b.Between(r.First, r.Last+1, transcript.Scan{Direction: transcript.Backward}) {
 		if err != nil {
 			return err
 		}
-		ended = ended || record.Position == r.Last
-		if d.add(record); !d.mayFit() || record.Position == r.First {
+		hasLast = hasLast || record.Position == r.Last
+		d.add(record)
+		if !d.mayFit() || record.Position == r.First {
 			break
 		}
 	}
-	if !ended {
-		for _, err := range b.From(r.Last) {
-			if ended = true; err != nil && !ndjson.IsUnreadable(err) {
-				return err
-			}
-			break
+	if !hasLast {
+		if err := b.checkReaches(r.Last); err != nil {
+			return err
 		}
 	}
-	switch {
-	case !ended:
-		return fs.ErrNotExist
-	case !d.fits():
+	if !d.fits() {
 		return ErrTooLarge
 	}
 	return nil
+}
+
+// checkReaches fails with fs.ErrNotExist unless some record may be at or past position.
+func (b Book) checkReaches(position event.Position) error {
+	for _, err := range b.From(position) {
+		if transcript.IsUnreadable(err) {
+			return nil
+		}
+		return err
+	}
+	return fs.ErrNotExist
 }

@@ -2,8 +2,7 @@ package pages
 
 import (
 	"acpfs/internal/event"
-	"acpfs/internal/ndjson"
-	"acpfs/internal/store"
+	"acpfs/internal/transcript"
 )
 
 // filler fills one page in one direction, and chooses where to cut it.
@@ -18,12 +17,29 @@ type filler struct {
 	retreated bool
 }
 
-func (b Book) newFiller(direction ndjson.Direction) *filler {
+func (b Book) newFiller(direction transcript.Direction) *filler {
 	return &filler{draft: b.newDraft(direction, false)}
 }
 
+// fill adds records until the page is full. An unreadable segment only ends the page,
+// unless nothing is on it.
+func (f *filler) fill(next records) (Page, error) {
+	for record, err := range next {
+		if transcript.IsUnreadable(err) && f.page.First != 0 {
+			break
+		}
+		if err != nil {
+			return Page{}, err
+		}
+		if added := f.add(record); !added {
+			break
+		}
+	}
+	return f.page, nil
+}
+
 // add takes the next record, or reports that the page is full without it.
-func (f *filler) add(record *store.Record) bool {
+func (f *filler) add(record *transcript.Record) bool {
 	flow := record.Flow()
 	if flow != event.Passes && flow != f.message {
 		f.message = event.Passes
@@ -44,11 +60,12 @@ func (f *filler) add(record *store.Record) bool {
 	return true
 }
 
-func (p *Page) include(record *store.Record, partial bool) {
+func (p *Page) include(record *transcript.Record, partial bool) {
 	if p.First == 0 || record.Position < p.First {
 		p.First, p.oldest = record.Position, record.Span
 	}
-	if p.Last = max(p.Last, record.Position); partial {
+	p.Last = max(p.Last, record.Position)
+	if partial {
 		p.Partial = append(p.Partial, record.Position)
 	}
 }

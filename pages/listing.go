@@ -5,16 +5,15 @@ import (
 
 	"acpfs/internal/cache"
 	"acpfs/internal/event"
-	"acpfs/internal/ndjson"
-	"acpfs/internal/store"
+	"acpfs/internal/transcript"
 )
 
-// A listing is the latest page, then each span before it paged backward on its own.
-// So spans are paged in parallel, and after an append only the newest is paged again.
+// A listing is the latest page, then each section before it paged backward on its own.
+// So sections are paged in parallel, and after an append only the newest is paged again.
 
-// Section is a span, less the records that are on the latest page.
+// Section is a section of the log, less the records that are on the latest page.
 type Section struct {
-	Span  ndjson.Span
+	Span  transcript.Span
 	below event.Position
 }
 
@@ -22,16 +21,18 @@ type Section struct {
 // it, newest first.
 func (b Book) Sections() (latest Page, sections []Section, err error) {
 	latest, err = b.Resolve(Latest, 0)
-	if err == nil && latest.First == 0 || err != nil && !ndjson.IsUnreadable(err) {
+	isEmpty := err == nil && latest.First == 0
+	if isEmpty || err != nil && !transcript.IsUnreadable(err) {
 		return latest, nil, err
 	}
-	spans, err := b.Spans()
+	spans, err := b.Transcript.Sections()
 	for _, span := range slices.Backward(spans) {
 		switch {
 		case latest.First == 0 || !latest.oldest.From.Before(span.To):
-			sections = append(sections, Section{span, store.Newest})
+			sections = append(sections, Section{span, transcript.Newest})
 		case span.From.Before(latest.oldest.To):
-			sections = append(sections, Section{ndjson.Span{From: span.From, To: latest.oldest.To}, latest.First})
+			span.To = latest.oldest.To
+			sections = append(sections, Section{span, latest.First})
 		}
 	}
 	return latest, sections, err
@@ -39,30 +40,26 @@ func (b Book) Sections() (latest Page, sections []Section, err error) {
 
 // List returns every page, newest first.
 func (b Book) List() ([]Page, error) {
-	type key struct {
-		transcript store.Key
-		version    uint64
-		options    Options
-	}
-	if pages, found := cache.Peek[[]Page](cache.Tables, key{b.Key(), b.View.Version, b.Options}); found {
+	type listKey struct{ options Options }
+	if pages, found := cache.Peek[[]Page](b.Current(), listKey{b.Options}); found {
 		return pages, nil
 	}
 	latest, sections, err := b.Sections()
 	if err != nil {
 		return nil, err
 	}
-	cut, err := store.Pass(sections, b.PagesOf)
+	bySection, err := transcript.Pass(b.Engine(), sections, b.PagesOf)
 	if err != nil {
 		return nil, err
 	}
-	pages := slices.Concat(cut...)
+	pages := slices.Concat(bySection...)
 	if latest.First != 0 {
 		pages = slices.Insert(pages, 0, latest)
 	}
 	if slices.ContainsFunc(pages, Page.isGap) {
 		return b.nameGaps(pages)
 	}
-	cache.Tables.Put(key{b.Key(), b.View.Version, b.Options}, pages, pageCost*len(pages))
+	b.Current().Put(listKey{b.Options}, pages, pageCost*len(pages))
 	return pages, nil
 }
 
@@ -74,53 +71,76 @@ func (p Page) isGap() bool { return p.First == 0 }
 // PagesOf returns a section's pages, newest first. An unreadable segment leaves a page
 // with a zero range.
 func (b Book) PagesOf(section Section) ([]Page, error) {
-	type key struct {
-		transcript store.Key
-		section    Section
-		options    Options
+	type sectionKey struct {
+		section Section
+		options Options
 	}
-	pages, err := cache.Load(cache.Tables, key{b.Key(), section, b.Options}, func() ([]Page, int, error) {
-		pages, err := b.cut(section)
-		return pages, pageCost * len(pages), err
+	pages, err := cache.Load(b.Lasting(), sectionKey{section, b.Options}, func() ([]Page, int, error) {
+		c := cutter{book: b, filler: b.newFiller(transcript.Backward)}
+		err := c.cut(section)
+		return c.pages, pageCost * len(c.pages), err
 	})
-	if ndjson.IsUnreadable(err) { // the pages are good, but not worth remembering
+	if transcript.IsUnreadable(err) { // the pages are good, but not worth remembering
 		return pages, nil
 	}
 	return pages, err
 }
 
-// cut pages a section. If a segment is unreadable, it returns that error with the pages.
-func (b Book) cut(section Section) (pages []Page, unreadable error) {
-	f := b.newFiller(ndjson.Backward)
-	turn := func() {
-		if f.page.First != 0 {
-			pages = append(pages, f.page)
+// cutter pages a section.
+type cutter struct {
+	book       Book
+	filler     *filler
+	pages      []Page
+	unreadable error
+}
+
+// cut goes on past a segment that cannot be read, and then returns that error.
+func (c *cutter) cut(section Section) error {
+	for {
+		if err := c.scan(section); err != nil {
+			return err
 		}
-		f = b.newFiller(ndjson.Backward)
-	}
-	for again := true; again; {
-		again = false
-		for record, err := range b.Records(store.Scan{Span: section.Span, Direction: ndjson.Backward}) {
-			switch {
-			case ndjson.IsUnreadable(err):
-				turn()
-				pages, unreadable = append(pages, Page{}), err
-			case err != nil:
-				return nil, err
-			case record.Position >= section.below || f.add(record):
-			case f.retreated:
-				section.Span.To, section.below, again = f.page.oldest.To, f.page.First, true
-			default:
-				turn()
-				f.add(record)
-			}
-			if again {
-				break
-			}
+		last, retreated := c.filler.page, c.filler.retreated
+		c.turnPage()
+		if !retreated {
+			return c.unreadable
 		}
-		turn()
+		section.Span.To, section.below = last.oldest.To, last.First
 	}
-	return pages, unreadable
+}
+
+// scan stops early if a page gives up records, since they have to be read again.
+func (c *cutter) scan(section Section) error {
+	for record, err := range c.book.Records(transcript.Scan{Span: section.Span, Direction: transcript.Backward}) {
+		if transcript.IsUnreadable(err) {
+			c.turnPage()
+			c.pages = append(c.pages, Page{})
+			c.unreadable = err
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		if record.Position >= section.below {
+			continue
+		}
+		added := c.filler.add(record)
+		if c.filler.retreated {
+			return nil
+		}
+		if !added {
+			c.turnPage()
+			c.filler.add(record)
+		}
+	}
+	return nil
+}
+
+func (c *cutter) turnPage() {
+	if c.filler.page.First != 0 {
+		c.pages = append(c.pages, c.filler.page)
+	}
+	c.filler = c.book.newFiller(transcript.Backward)
 }
 
 // nameGaps gives each run of gaps the positions between its neighbours, so that the
@@ -135,11 +155,11 @@ func (b Book) nameGaps(pages []Page) ([]Page, error) {
 		if !pages[i].isGap() {
 			continue
 		}
-		gap := Range{First: 1}
+		gap := Range{First: 1, Last: transcript.Newest >> 1}
 		if i+1 < len(pages) {
 			gap.First = pages[i+1].Last + 1
 		}
-		if gap.Last = store.Newest >> 1; i > 0 {
+		if i > 0 {
 			gap.Last = max(pages[i-1].First-1, gap.First)
 		}
 		pages[i].Range = gap

@@ -1,18 +1,15 @@
 package pages
 
 import (
-	"iter"
 	"slices"
 
+	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/markdown"
-	"acpfs/internal/ndjson"
-	"acpfs/internal/store"
+	"acpfs/internal/transcript"
 )
 
-// markdownDraft bounds a Markdown page. A call costs only the newest form of each of
-// its parts, so output that is sent again and again is paid for, and held, once.
-// Either direction gives a range the same bound, or going forward a larger one.
+// markdownDraft bounds a Markdown page.
 type markdownDraft struct {
 	book     Book
 	layout   markdown.Layout
@@ -30,18 +27,18 @@ type markdownDraft struct {
 	costs   []markdown.Cost
 }
 
-// callCost is what a draft has charged for a call.
-type callCost struct {
-	parts [markdown.Parts]int
-	// replaced is set, going backward, once an output has replaced all older ones.
-	replaced bool
-}
-
 func (b Book) layout() markdown.Layout { return markdown.Layout{Dir: b.Dir, Chat: b.Options.Chat} }
 
-func newMarkdownDraft(b Book, direction ndjson.Direction, keep bool) *markdownDraft {
-	return &markdownDraft{book: b, layout: b.layout(), backward: direction == ndjson.Backward, keep: keep,
-		room: b.Options.Bytes - b.layout().FrameCost(b.Heading, b.Options.beforeName(store.Newest)), calls: map[event.CallKey]callCost{}}
+func newMarkdownDraft(b Book, direction transcript.Direction, keep bool) *markdownDraft {
+	frame := b.layout().FrameCost(b.Heading, b.Options.beforeName(transcript.Newest))
+	return &markdownDraft{
+		book:     b,
+		layout:   b.layout(),
+		backward: direction == transcript.Backward,
+		room:     b.Options.Bytes - frame,
+		calls:    map[event.CallKey]callCost{},
+		keep:     keep,
+	}
 }
 
 func (d *markdownDraft) fits() bool { return d.size <= d.room && d.book.Options.allows(d.records) }
@@ -52,7 +49,7 @@ func (d *markdownDraft) mayFit() bool {
 
 func (o Options) allows(records int) bool { return o.Limit == 0 || records <= o.Limit }
 
-func (d *markdownDraft) add(record *store.Record) (shown, partial bool) {
+func (d *markdownDraft) add(record *transcript.Record) (shown, partial bool) {
 	if len(record.Events) == 0 {
 		return false, false
 	}
@@ -69,10 +66,12 @@ func (d *markdownDraft) add(record *store.Record) (shown, partial bool) {
 		}
 		it := &items[i]
 		visible := d.layout.Shows(&it.Event)
-		if d.charge(it, &d.costs[i], visible) && d.keep {
+		needed := d.charge(it, &d.costs[i], visible)
+		if needed && d.keep {
 			d.kept = append(d.kept, d.layout.Keep(it))
 		}
-		shown, partial = shown || visible, partial || it.TooLarge > 0 || it.SideFile != "" && visible
+		shown = shown || visible
+		partial = partial || it.TooLarge > 0 || it.SideFile != "" && visible
 	}
 	if shown {
 		d.records++
@@ -92,76 +91,10 @@ func (d *markdownDraft) measure(items []markdown.Item) (total int) {
 	return total
 }
 
-// charge adds an item's cost, and reports whether rendering needs the item.
-func (d *markdownDraft) charge(it *markdown.Item, cost *markdown.Cost, visible bool) bool {
-	if it.Resets {
-		clear(d.calls)
-		d.orphans = 0
-	}
-	flow, before := it.Flow(), d.message
-	if flow != event.Passes {
-		d.message = flow
-	}
-	switch {
-	case !visible:
-		return it.Resets || flow != event.Passes && before != flow
-	case it.Kind == event.Call || it.Kind == event.Update:
-		return d.chargeCall(it, cost)
-	case it.TooLarge > 0 || it.Images != nil: // such a chunk starts a block, and pays for it
-		d.message = event.Breaks
-	case flow != before:
-		d.size += cost.Opening
-	}
-	d.size += cost.Fixed
-	return true
-}
-
-func (d *markdownDraft) chargeCall(it *markdown.Item, cost *markdown.Cost) (needed bool) {
-	key, starts := it.CallKey(), it.Kind == event.Call
-	charged, known := d.calls[key]
-	switch {
-	case !known && !starts:
-		d.size += cost.Opening + markdown.OrphanCost
-		d.orphans++
-	case known && starts && d.backward:
-		d.size -= markdown.OrphanCost
-		d.orphans--
-	case starts:
-		charged = callCost{}
-		d.size += cost.Opening
-	}
-	needed = !known || starts || it.Status.Ended() || it.Exit.Known || it.SideFile != ""
-	for part := range markdown.Parts {
-		isOutput := part == markdown.OutputPart
-		switch size := cost.Parts[part]; {
-		case size == 0:
-			continue
-		case d.backward && (isOutput && charged.replaced || !isOutput && charged.parts[part] > 0):
-			it.Drop(part)
-			continue
-		case !d.backward && (!isOutput || it.Change == event.ReplaceOutput):
-			d.size -= charged.parts[part]
-			charged.parts[part] = 0
-		}
-		d.size += cost.Parts[part]
-		charged.parts[part] += cost.Parts[part]
-		charged.replaced, needed = charged.replaced || isOutput && it.Change == event.ReplaceOutput, true
-	}
-	if d.calls[key] = charged; starts && d.backward {
-		delete(d.calls, key) // older updates with this id are another call's
-	}
-	if needed {
-		d.size += cost.Fixed
-	} else {
-		it.TooLarge = 0
-	}
-	return needed
-}
-
-func (d *markdownDraft) fold(older iter.Seq2[*store.Record, error]) (f *markdown.Folded, anyOlder bool, err error) {
+func (d *markdownDraft) fold(older records) (f *markdown.Folded, anyOlder bool, err error) {
 	slices.Reverse(d.kept)
 	f = d.layout.Fold(d.kept)
-	anyOlder, err = LookBack(d.layout, f, older)
+	anyOlder, err = NameCalls(d.layout, f, older)
 	return f, anyOlder, err
 }
 
@@ -171,31 +104,34 @@ func (d *markdownDraft) retract(first event.Position) bool {
 	return true
 }
 
-func (d *markdownDraft) render(r Range, older iter.Seq2[*store.Record, error]) (Rendered, error) {
+func (d *markdownDraft) render(r Range, older records) (Rendered, error) {
 	f, anyOlder, err := d.fold(older)
 	frame := markdown.Frame{Heading: d.book.Heading, First: r.First, Last: r.Last}
 	if anyOlder {
 		frame.Older = d.book.Options.beforeName(r.First)
 	}
-	return Rendered{d.layout.Page(frame, f, min(d.size, d.room)+d.book.Options.Bytes-d.room), f.Last}, err
+	bound := min(d.size, d.room) + d.book.Options.Bytes - d.room
+	return Rendered{d.layout.Page(frame, f, bound), f.Last}, err
 }
 
-// LookBack names the calls whose starts are older than f, and reports whether an older
+// NameCalls names the calls whose starts are older than f, and reports whether an older
 // page may exist.
-func LookBack(layout markdown.Layout, f *markdown.Folded, older iter.Seq2[*store.Record, error]) (anyOlder bool, _ error) {
-	var records, bytes int64
+func NameCalls(layout markdown.Layout, f *markdown.Folded, older records) (anyOlder bool, err error) {
+	var count, bytes int64
 	for record, err := range older {
-		if ndjson.IsUnreadable(err) {
+		if transcript.IsUnreadable(err) {
 			return true, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return false, err
 		}
 		f.LookAt(&record.Record)
 		for i := range record.Events {
 			anyOlder = anyOlder || layout.Shows(&record.Events[i])
 		}
-		records, bytes = records+1, bytes+record.Size
-		if anyOlder && !f.Wants() || records >= store.LookBackRecords || bytes >= store.LookBackBytes {
+		count++
+		bytes += record.Size
+		if anyOlder && !f.Wants() || count >= decode.LookBackRecords || bytes >= decode.LookBackBytes {
 			return true, nil
 		}
 	}
@@ -204,7 +140,7 @@ func LookBack(layout markdown.Layout, f *markdown.Folded, older iter.Seq2[*store
 
 // Outline returns a page's entry in outline.md.
 func (b Book) Outline(r Range) ([]byte, error) {
-	d := newMarkdownDraft(b, ndjson.Backward, true)
+	d := newMarkdownDraft(b, transcript.Backward, true)
 	if err := b.fill(d, r); err != nil {
 		return nil, err
 	}

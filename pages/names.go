@@ -89,7 +89,10 @@ type Name struct {
 func ParseName(name string, options Options) (parsed Name, ok bool) {
 	stem, ok := strings.CutSuffix(name, string(options.Format))
 	stem, list, hasOptions := strings.Cut(stem, ",")
-	if !ok || hasOptions && !options.Parse(list, options.set) {
+	if ok && hasOptions {
+		ok = options.Parse(list, options.set)
+	}
+	if !ok {
 		return Name{}, false
 	}
 	parsed.Options = options
@@ -101,7 +104,8 @@ func ParseName(name string, options Options) (parsed Name, ok bool) {
 		parsed.Position, ok = ParsePosition(number)
 	case word == "after":
 		parsed.Cursor = After
-		if parsed.Position, ok = ParsePosition(number); options.Format == Events && !options.Unfolded {
+		parsed.Position, ok = ParsePosition(number)
+		if options.Format == Events && !options.Unfolded {
 			parsed.Options.Unfolded, parsed.Options.Suffix = true, options.Suffix+",fold=off"
 		}
 	default:
@@ -133,13 +137,16 @@ func (o *Options) Parse(list string, other func(key, value string) bool) bool {
 	for option := range strings.SplitSeq(list, ",") {
 		key, value, _ := strings.Cut(option, "=")
 		ok := !slices.Contains(seen, key) && !strings.HasSuffix(option, "=")
-		switch seen = append(seen, key); key {
+		seen = append(seen, key)
+		switch key {
 		case "bytes":
 			size, err := humanize.ParseBytes(value)
-			o.Bytes, ok = int(size), ok && err == nil && size >= MinBytes && size <= MaxBytes && isWord(value, ".")
+			o.Bytes = int(size)
+			ok = ok && err == nil && size >= MinBytes && size <= MaxBytes && isWord(value, ".")
 		case "limit":
 			limit, err := strconv.ParseUint(value, 10, 31)
-			o.Limit, ok = int(limit), ok && err == nil && limit > 0
+			o.Limit = int(limit)
+			ok = ok && err == nil && limit > 0
 		default:
 			ok = ok && other != nil && other(key, value)
 		}

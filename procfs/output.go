@@ -4,27 +4,23 @@ import (
 	"errors"
 	"io/fs"
 
-	"acpfs/internal/store"
+	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
 
 var errNotRecorded = errors.New("the log names no output file and holds no output")
 
-type outputSize struct {
-	bytes int64
-	known bool
-}
-
-func (r *Row) outputSize(outputs *safeopen.Outputs) (outputSize, error) {
+// outputSize returns nil with an error.
+func (r *Row) outputSize(outputs *safeopen.Outputs) (*int64, error) {
 	if r.OutputRecord != 0 {
-		return outputSize{r.OutputBytes, true}, nil
+		return &r.OutputBytes, nil
 	}
 	file, err := r.open(outputs)
 	if err != nil {
-		return outputSize{}, err
+		return nil, err
 	}
 	file.Close()
-	return outputSize{file.Stamp.Size, true}, nil
+	return &file.Stamp.Size, nil
 }
 
 func (r *Row) open(outputs *safeopen.Outputs) (*safeopen.File, error) {
@@ -47,12 +43,13 @@ func (r *Row) OpenOutput() (*safeopen.File, error) {
 }
 
 // LoggedOutput returns the output of a process whose OutputRecord is set.
-func (r *Row) LoggedOutput() (output []byte, _ error) {
+func (r *Row) LoggedOutput() ([]byte, error) {
 	t, err := r.log.Transcript()
 	if err != nil {
 		return nil, err
 	}
-	err = t.At(r.OutputRecord, true, func(record *store.Record) error {
+	var output []byte
+	err = t.At(r.OutputRecord, transcript.Scan{Whole: true}, func(record *transcript.Record) error {
 		for i := range record.Events {
 			output = append(output, record.Events[i].Text.Plain()...)
 		}

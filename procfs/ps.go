@@ -46,7 +46,8 @@ func (t *Table) PS() []byte {
 		if row.StartedAt != 0 && row.EndedAt >= row.StartedAt {
 			ran = row.EndedAt.UTC().Sub(row.StartedAt.UTC()).Round(time.Second).String()
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", row.ID, plaintext.Line(string(row.State), 16), exit, started, ran, plaintext.Line(row.Command, 120))
+		state, command := plaintext.Line(string(row.State), 16), plaintext.Line(row.Command, 120)
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", row.ID, state, exit, started, ran, command)
 	}
 	_ = table.Flush()
 	if more := len(ended) - shownEnded; more > 0 {

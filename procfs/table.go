@@ -10,7 +10,6 @@ import (
 	"slices"
 	"sync"
 
-	"acpfs/internal/cache"
 	"acpfs/internal/event"
 	"acpfs/internal/store"
 	"acpfs/pages"
@@ -29,8 +28,9 @@ type Table struct {
 	Rows     []*Row
 	Modified event.Time
 
-	ids    *sync.Map // id to index; shared with newer tables, which have more rows
-	listed cache.Derived[pages.Options, []pages.Range]
+	ids     *sync.Map // id to index; shared with newer tables, which have more rows
+	listing sync.Once
+	listed  []pages.Range
 }
 
 // Find returns the index of the process with this id.
@@ -40,8 +40,8 @@ func (t *Table) Find(id string) (index int, found bool) {
 	return index, found && index < len(t.Rows)
 }
 
-// folder applies changes to a table.
-type folder struct {
+// builder applies changes to a table.
+type builder struct {
 	rows     []*Row
 	ids      *sync.Map
 	byCall   map[string]int
@@ -51,96 +51,100 @@ type folder struct {
 	bytes    int
 }
 
-func newFolder() *folder {
-	return &folder{ids: new(sync.Map), byCall: map[string]int{}, byTask: map[string]int{}, running: map[int]bool{}}
+func newBuilder() *builder {
+	return &builder{ids: new(sync.Map), byCall: map[string]int{}, byTask: map[string]int{}, running: map[int]bool{}}
 }
 
-func (f *folder) table(session string) *Table {
-	return &Table{Session: session, Rows: slices.Clone(f.rows), Modified: f.modified, ids: f.ids}
+func (b *builder) table(session string) *Table {
+	return &Table{Session: session, Rows: slices.Clone(b.rows), Modified: b.modified, ids: b.ids}
 }
 
 // change is a change with the log that it came from.
 type change struct {
-	event.ProcessChange
+	*event.ProcessChange
 	log store.Log
-	at  event.Time
 }
 
-func (f *folder) apply(c *change) {
-	ofCall, callKnown := f.byCall[c.ToolCallID]
-	ofTask, taskKnown := f.byTask[c.TaskID]
+func (b *builder) apply(c change) {
+	ofCall, callKnown := b.byCall[c.ToolCallID]
+	ofTask, taskKnown := b.byTask[c.TaskID]
 	switch c.Op {
 	case event.StartProcess:
 		// A start without a call is only a mention, and ids of ended tasks may come again.
-		if !callKnown && (!taskKnown || c.ToolCallID != "" && f.rows[ofTask].State.Ended()) {
-			f.add(c.Process)
+		if !callKnown && (!taskKnown || c.ToolCallID != "" && b.rows[ofTask].State.Ended()) {
+			b.add(c.Process)
 		}
 	case event.EndProcess:
 		if taskKnown {
-			f.end(ofTask, c)
+			b.end(ofTask, c)
 		}
 	case event.ReportProcess:
 		if callKnown {
-			f.end(ofCall, c)
+			b.end(ofCall, c)
 		} else {
-			f.add(c.Process)
+			b.add(c.Process)
 		}
 	case event.ReplaceProcess:
-		if index, found := f.ids.Load(c.ID); found {
-			f.set(index.(int), &Row{Process: c.Process})
+		if index, found := b.ids.Load(c.ID); found {
+			b.set(index.(int), &Row{Process: c.Process})
 		} else {
-			f.add(c.Process)
+			b.add(c.Process)
 		}
 	case event.LoseProcesses:
-		for index := range f.running {
-			f.end(index, &change{ProcessChange: event.ProcessChange{Process: event.Process{State: event.ProcessLost, Reason: "harness_exit", EndedAt: c.EndedAt}}})
+		lost := event.Process{State: event.ProcessLost, Reason: "harness_exit", EndedAt: c.EndedAt}
+		for index := range b.running {
+			b.end(index, change{ProcessChange: &event.ProcessChange{Process: lost}})
 		}
 	}
 }
 
-func (f *folder) add(p event.Process) {
+func (b *builder) add(p event.Process) {
 	id := p.ID
 	for n := 2; ; n++ {
-		if _, taken := f.ids.LoadOrStore(p.ID, len(f.rows)); !taken {
+		if _, taken := b.ids.LoadOrStore(p.ID, len(b.rows)); !taken {
 			break
 		}
 		p.ID = fmt.Sprintf("%s-%d", id, n)
 	}
-	f.rows = append(f.rows, nil)
-	f.set(len(f.rows)-1, &Row{Process: p})
-	f.bytes += rowOverhead + len(p.Command) + len(p.Cwd) + len(p.OutputFile)
+	b.rows = append(b.rows, nil)
+	b.set(len(b.rows)-1, &Row{Process: p})
+	b.bytes += rowOverhead + len(p.Command) + len(p.Cwd) + len(p.OutputFile)
 }
 
 // rowOverhead stands for a row's struct, short strings and map entries.
 const rowOverhead = 640
 
 // end ends a row once. A later word on it may still say where its output is.
-func (f *folder) end(index int, c *change) {
-	row := *f.rows[index]
+func (b *builder) end(index int, c change) {
+	row := *b.rows[index]
 	if !row.State.Ended() && c.State.Ended() {
-		row.State, row.EndedAt, row.Exit, row.Reason, row.Detail = c.State, c.EndedAt, c.Exit, c.Reason, c.Detail
+		row.State, row.EndedAt, row.Exit = c.State, c.EndedAt, c.Exit
+		row.Reason, row.Detail = c.Reason, c.Detail
 		if c.OutputRecord != 0 {
-			row.Command, row.OutputRecord, row.OutputBytes, row.log = c.Command, c.OutputRecord, c.OutputBytes, c.log
+			row.Command = c.Command
+			row.log, row.OutputRecord, row.OutputBytes = c.log, c.OutputRecord, c.OutputBytes
 		}
 	} else if row.State == c.State {
 		row.Exit, row.Detail = cmp.Or(row.Exit, c.Exit), cmp.Or(row.Detail, c.Detail)
 	}
-	if row.OutputFile = cmp.Or(row.OutputFile, c.OutputFile); row != *f.rows[index] {
-		f.set(index, &row)
+	row.OutputFile = cmp.Or(row.OutputFile, c.OutputFile)
+	if row != *b.rows[index] {
+		b.set(index, &row)
 	}
 }
 
-func (f *folder) set(index int, row *Row) {
-	f.rows[index], f.modified = row, max(f.modified, row.StartedAt, row.EndedAt)
+func (b *builder) set(index int, row *Row) {
+	b.rows[index] = row
+	b.modified = max(b.modified, row.StartedAt, row.EndedAt)
 	if row.ToolCallID != "" {
-		f.byCall[row.ToolCallID] = index
+		b.byCall[row.ToolCallID] = index
 	}
 	if row.TaskID != "" {
-		f.byTask[row.TaskID] = max(f.byTask[row.TaskID], index)
+		b.byTask[row.TaskID] = max(b.byTask[row.TaskID], index)
 	}
 	if row.State == event.ProcessRunning {
-		f.running[index] = true
+		b.running[index] = true
 	} else {
-		delete(f.running, index)
+		delete(b.running, index)
 	}
 }

@@ -8,12 +8,13 @@ import (
 
 	"acpfs/internal/cache"
 	"acpfs/internal/event"
+	"acpfs/internal/jsonfile"
 	"acpfs/internal/jsonv"
 	"acpfs/internal/markdown"
-	"acpfs/internal/ndjson"
 	"acpfs/internal/parallel"
 	"acpfs/internal/plaintext"
 	"acpfs/internal/store"
+	"acpfs/internal/transcript"
 )
 
 // Summary describes a trajectory.
@@ -31,67 +32,95 @@ func Summarise(t Trajectory) Summary {
 	if err == nil {
 		s.Answer, err = lastAnswer(t)
 	}
-	if s.Info.State = cmp.Or(info.State, "unknown"); err != nil {
+	s.Info.State = cmp.Or(info.State, "unknown")
+	if err != nil {
 		s.Info.State = "unreadable"
 	}
 	return s
 }
 
 func lastAnswer(agent store.Agent) (string, error) {
+	type answerKey struct{}
 	t, err := agent.Transcript()
 	if err != nil {
 		return "", err
 	}
-	type key struct {
-		transcript store.Key
-		version    uint64
-	}
-	return cache.Load(cache.Tables, key{t.Key(), t.View.Version}, func() (string, int, error) {
-		const enough = 16 * store.TitleSize
-		var answer jsonv.Text
-		message := event.Passes
-		for record, err := range t.End(ndjson.Backward) {
-			if err != nil {
-				return "", 0, err
-			}
-			flow := record.Flow()
-			if message == event.Breaks || message != event.Passes && flow != event.Passes && flow != message {
-				break
-			}
-			for _, e := range slices.Backward(record.Events) {
-				if e.Kind == event.Answer {
-					answer, message = (e.Text.Head(enough) + answer).Head(enough).Clone(), flow
-				}
+	return cache.Load(t.Current(), answerKey{}, func() (string, int, error) {
+		answer, err := startOfLastAnswer(t)
+		line := strings.Clone(plaintext.Line(plaintext.FirstLine(answer.Plain()), store.TitleSize))
+		return line, len(line), err
+	})
+}
+
+// startOfLastAnswer joins the chunks of an answer that was streamed.
+func startOfLastAnswer(t *transcript.Transcript) (jsonv.Text, error) {
+	const enough = 16 * store.TitleSize
+	var answer jsonv.Text
+	message := event.Passes
+	for record, err := range t.End(transcript.Scan{Direction: transcript.Backward}) {
+		if err != nil {
+			return "", err
+		}
+		flow := record.Flow()
+		leavesMessage := message != event.Passes && flow != event.Passes && flow != message
+		if message == event.Breaks || leavesMessage {
+			break
+		}
+		for _, e := range slices.Backward(record.Events) {
+			if e.Kind == event.Answer {
+				answer = (e.Text.Head(enough) + answer).Head(enough).Clone()
+				message = flow
 			}
 		}
-		return plaintext.Line(plaintext.FirstLine(answer.Plain()), store.TitleSize), enough, nil
-	})
+	}
+	return answer, nil
+}
+
+// infoFile is a trajectory's info.json.
+type infoFile struct {
+	ID          string   `json:"id"`
+	SessionID   string   `json:"sessionId"`
+	RunID       *string  `json:"runId"`
+	Title       *string  `json:"title"`
+	Type        *string  `json:"type"`
+	Status      string   `json:"status"`
+	Parent      *string  `json:"parent"`
+	Phase       *string  `json:"phase"`
+	ToolCallID  *string  `json:"toolCallId"`
+	CreatedAt   *string  `json:"createdAt"`
+	UpdatedAt   *string  `json:"updatedAt"`
+	LastAnswer  *string  `json:"lastAnswer"`
+	SourcePaths []string `json:"sourcePaths"`
 }
 
 // JSON returns the trajectory's info.json.
 func (s Summary) JSON(session string) []byte {
-	var b jsonv.Builder
-	b.Object("", func() {
-		b.String("id", s.ID())
-		b.String("sessionId", session)
-		b.String("runId", s.Run)
-		b.String("title", s.Info.Label)
-		b.String("type", s.Info.Type)
-		b.String("status", s.Info.State)
-		b.String("parent", s.Info.Parent)
-		b.String("phase", s.Info.Phase)
-		b.String("toolCallId", s.Info.CallID)
-		b.String("createdAt", s.Info.StartedAt.String())
-		b.String("updatedAt", s.Info.UpdatedAt.String())
-		b.String("lastAnswer", s.Answer)
-		b.Strings("sourcePaths", s.SourcePaths())
+	return jsonfile.Document(infoFile{
+		ID:          s.ID(),
+		SessionID:   session,
+		RunID:       jsonfile.Known(s.Run),
+		Title:       jsonfile.Known(s.Info.Label),
+		Type:        jsonfile.Known(s.Info.Type),
+		Status:      s.Info.State,
+		Parent:      jsonfile.Known(s.Info.Parent),
+		Phase:       jsonfile.Known(s.Info.Phase),
+		ToolCallID:  jsonfile.Known(s.Info.CallID),
+		CreatedAt:   jsonfile.Known(s.Info.StartedAt.String()),
+		UpdatedAt:   jsonfile.Known(s.Info.UpdatedAt.String()),
+		LastAnswer:  jsonfile.Known(s.Answer),
+		SourcePaths: jsonfile.List(s.SourcePaths()),
 	})
-	return b.Document()
 }
+
+const indexHeader = `# Agents
+
+| # | Label | State | Parent | Phase | Path | Last answer |
+|--:|---|---|--:|---|---|---|
+`
 
 // Index returns index.md, a table of a session's agents in start order, and the time
 // of their newest record.
-func Index(session store.Session) (index []byte, modified event.Time, _ error) {
+func Index(session store.Session) (index []byte, modified event.Time, err error) {
 	all, err := All(session)
 	if err != nil {
 		return nil, 0, err
@@ -108,10 +137,11 @@ func Index(session store.Session) (index []byte, modified event.Time, _ error) {
 	for i, s := range summaries {
 		numbers[s.ID()] = fmt.Sprint(i + 1)
 	}
-	index = []byte("# Agents\n\n| # | Label | State | Parent | Phase | Path | Last answer |\n|--:|---|---|--:|---|---|---|\n")
+	index = []byte(indexHeader)
 	for i, s := range summaries {
-		index = fmt.Appendf(index, "| %d | %s | %s | %s | %s | `%s` | %s |\n", i+1, cell(s.Info.Label), cell(s.Info.State),
-			cell(cmp.Or(numbers[s.Info.Parent], s.Info.Parent)), cell(s.Info.Phase), s.Dir(), cell(s.Answer))
+		parent := cmp.Or(numbers[s.Info.Parent], s.Info.Parent)
+		index = fmt.Appendf(index, "| %d | %s | %s | %s | %s | `%s` | %s |\n",
+			i+1, cell(s.Info.Label), cell(s.Info.State), cell(parent), cell(s.Info.Phase), s.Dir(), cell(s.Answer))
 		modified = max(modified, s.Info.UpdatedAt)
 	}
 	return index, modified, nil

@@ -27,7 +27,7 @@ func Find(session store.Session, run, id string) (Trajectory, error) {
 	if !safeopen.IsPlainName(id) || run != "" && !store.IsRunID(run) {
 		return Trajectory{}, fs.ErrNotExist
 	}
-	agent, err := session.Agent(run, id)
+	agent, err := store.AsParent(session).Agent(run, id)
 	return Trajectory{agent, run}, err
 }
 
@@ -36,18 +36,19 @@ func HasRun(session store.Session, run string) (bool, error) {
 	if !store.IsRunID(run) {
 		return false, nil
 	}
-	runs, err := session.Runs()
+	runs, err := store.AsParent(session).Runs()
 	return slices.Contains(runs, run), err
 }
 
 // All returns every agent of a session, those of no run first.
-func All(session store.Session) (all []Trajectory, _ error) {
-	runs, err := session.Runs()
+func All(session store.Session) ([]Trajectory, error) {
+	runs, err := store.AsParent(session).Runs()
 	if err != nil {
 		return nil, err
 	}
+	var all []Trajectory
 	for _, run := range slices.Insert(runs, 0, "") {
-		agents, err := session.Agents(run)
+		agents, err := store.AsParent(session).Agents(run)
 		if err != nil {
 			return nil, err
 		}

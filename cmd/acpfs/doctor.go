@@ -25,7 +25,8 @@ func doctorCommand(flags *globalFlags) *cobra.Command {
 			} else {
 				d.say("FUSE: this user can mount")
 			}
-			return cmp.Or(flags.run(d.examine)(command, args), d.status)
+			err := flags.run(d.examine)(command, args)
+			return cmp.Or(err, d.status)
 		},
 	}
 }
@@ -58,7 +59,9 @@ func (d *doctor) examine(a *app, _ []string) error {
 		default:
 			d.say("%s store %s: %s", source.Kind.Name, source.Root, english.Plural(len(sessions), "session", ""))
 		}
-		problems, err := parallel.Map(sessions, func(session catalog.Described) (error, error) { return unreadable(session), nil })
+		problems, err := parallel.Map(sessions, func(session catalog.Described) (error, error) {
+			return unreadable(session), nil
+		})
 		if err != nil {
 			return err
 		}
@@ -77,10 +80,8 @@ func unreadable(session catalog.Described) error {
 	if err != nil {
 		return err
 	}
-	for _, segment := range t.View.Segments {
-		if _, err := segment.End(); err != nil {
-			return err
-		}
+	if err := t.Check(); err != nil {
+		return err
 	}
 	return session.Problem
 }

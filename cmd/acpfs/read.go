@@ -12,12 +12,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"acpfs/fs"
+	"acpfs/internal/transcript"
 )
 
 // eachPath goes on after a path that fails, as ls and cat do.
 func eachPath(paths []string, use func(path string) error) (failure error) {
 	for _, path := range paths {
-		_, err := fs.Settled(func() (struct{}, error) { return struct{}{}, use(path) })
+		_, err := transcript.Retry(func() (struct{}, error) { return struct{}{}, use(path) })
 		switch {
 		case err == nil:
 			continue

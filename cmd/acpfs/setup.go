@@ -20,19 +20,34 @@ import (
 	"acpfs/internal/store/claude"
 	"acpfs/internal/store/codex"
 	"acpfs/internal/synth"
+	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
 
 // kinds wires in the kinds of store. Of two that recognise a directory the first has it.
 func kinds(claudeDir string) []store.Kind {
-	// One reader for each Claude store, whether it is mounted or reached through acpmux.
-	var opened cache.Registry[safeopen.Root, store.Store]
-	shared := claude.Kind
-	shared.Open = func(root safeopen.Root) store.Store {
-		return opened.Get(root, func() store.Store { return claude.Kind.Open(root) })
+	claudeKind := sharedKind(claude.Kind)
+	wrapped := acpmux.Claude{
+		Open:     claudeKind.Open,
+		Override: claudeDir,
+		Defaults: claudeKind.Places(os.Getenv),
+		Home:     os.Getenv("HOME"),
 	}
-	mux := acpmux.Kind(acpmux.Claude{Open: shared.Open, Override: claudeDir, Defaults: catalog.Places(claude.Kind), Home: os.Getenv("HOME")})
-	return []store.Kind{mux, shared, codex.Kind}
+	return []store.Kind{
+		acpmux.Kind(wrapped),
+		claudeKind,
+		codex.Kind,
+	}
+}
+
+// sharedKind opens each store once, whether it is mounted or reached through acpmux.
+func sharedKind(kind store.Kind) store.Kind {
+	var opened cache.Registry[safeopen.Root, store.Store]
+	shared := kind
+	shared.Open = func(root safeopen.Root, engine *transcript.Engine) store.Store {
+		return opened.Get(root, func() store.Store { return kind.Open(root, engine) })
+	}
+	return shared
 }
 
 type globalFlags struct {
@@ -44,8 +59,10 @@ type globalFlags struct {
 
 func (f *globalFlags) register(root *cobra.Command) {
 	flags := root.PersistentFlags()
-	flags.StringArrayVar(&f.stores, "store", nil, "show the store at `PATH`, such as ~/.claude (repeatable; default: all that are found)")
-	flags.StringVar(&f.claudeDir, "claude-dir", "", "look for the agents of acpmux sessions in the Claude Code store at `PATH`")
+	flags.StringArrayVar(&f.stores, "store", nil,
+		"show the store at `PATH`, such as ~/.claude (repeatable; default: all that are found)")
+	flags.StringVar(&f.claudeDir, "claude-dir", "",
+		"look for the agents of acpmux sessions in the Claude Code store at `PATH`")
 	flags.Var(&f.pageBytes, "page-bytes", "the most that a page holds, from 4KiB to 16MiB (default 128KiB)")
 	flags.StringVar(&f.config, "config", "", "read settings from `FILE` (default ~/.config/acpfs/config.toml)")
 	flags.BoolVar(&f.demo, "demo", false, "show a built-in sample store")
@@ -70,13 +87,12 @@ func (f *globalFlags) run(command func(*app, []string) error) func(*cobra.Comman
 		if err := startLog(settings); err != nil {
 			return err
 		}
-		cache.Rendered.SetBudget(int64(settings.Cache.Rendered))
-		cache.Tables.SetBudget(int64(settings.Cache.Tables))
 		named := f.stores
 		if f.demo {
 			demo, err := synth.NewDemo()
 			if err != nil {
-				return fmt.Errorf("cannot write the sample store: %w; set TMPDIR to a directory that you may write to", err)
+				return fmt.Errorf(
+					"cannot write the sample store: %w; set TMPDIR to a directory that you may write to", err)
 			}
 			defer demo.Remove()
 			named, settings.ClaudeDir = demo.Stores, demo.ClaudeDir
@@ -86,7 +102,8 @@ func (f *globalFlags) run(command func(*app, []string) error) func(*cobra.Comman
 			return err
 		}
 		sessions := catalog.New(sources)
-		return command(&app{settings, sessions, fs.New(sessions, fs.Options{PageBytes: int(settings.Page.Bytes), Recent: settings.Recent.Count})}, args)
+		tree := fs.New(sessions, fs.Options{PageBytes: int(settings.Page.Bytes), Recent: settings.Recent.Count})
+		return command(&app{settings, sessions, tree}, args)
 	}
 }
 
@@ -99,22 +116,27 @@ func (f *globalFlags) settings() (config.Config, error) {
 		return settings, errors.New("--demo shows its own store; leave out --store or --demo")
 	}
 	settings.Page.Bytes = cmp.Or(f.pageBytes, settings.Page.Bytes)
+	if f.claudeDir != "" && !claude.Kind.Recognises(safeopen.Root(f.claudeDir)) {
+		return settings, fmt.Errorf(
+			"--claude-dir %s is not a Claude Code store; name the directory that holds projects/", f.claudeDir)
+	}
 	if dir := cmp.Or(f.claudeDir, settings.ClaudeDir); dir != "" {
-		if settings.ClaudeDir, err = filepath.Abs(dir); f.claudeDir != "" && !claude.Kind.Recognises(safeopen.Root(dir)) {
-			return settings, fmt.Errorf("--claude-dir %s is not a Claude Code store; name the directory that holds projects/", dir)
-		}
+		settings.ClaudeDir, err = filepath.Abs(dir)
 	}
 	return settings, err
 }
 
 func findStores(settings config.Config, named []string) ([]*catalog.Source, error) {
-	switch known := kinds(settings.ClaudeDir); {
+	budgets := transcript.Budgets{Rendered: int64(settings.Cache.Rendered), Tables: int64(settings.Cache.Tables)}
+	engine := transcript.NewEngine(budgets)
+	known := kinds(settings.ClaudeDir)
+	switch {
 	case named != nil:
-		return catalog.Named(known, named, false)
+		return catalog.Named(engine, known, named, false)
 	case len(settings.Stores) > 0: // at login, a network filesystem may not be there yet
-		return catalog.Named(known, settings.Stores, true)
+		return catalog.Named(engine, known, settings.Stores, true)
 	default:
-		return catalog.Discover(known)
+		return catalog.Discover(engine, known)
 	}
 }
 

@@ -23,7 +23,7 @@ type snapshot struct {
 }
 
 func takeSnapshot(dir fs.Dir) (snapshot, error) {
-	entries, err := fs.Settled(dir.List)
+	entries, err := fs.List(dir)
 	s := snapshot{entries, map[int]fs.Attr{}, time.Now()}
 	for i, entry := range entries {
 		if entry.Node != nil {

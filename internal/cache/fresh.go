@@ -2,7 +2,6 @@ package cache
 
 import (
 	"sync"
-	"sync/atomic"
 	"time"
 )
 
@@ -10,48 +9,50 @@ import (
 // kernel's timeout together stay under the second within which a change must show.
 const Lifetime = 200 * time.Millisecond
 
-// doubts counts the calls of Doubt.
-var doubts atomic.Uint64
-
-// Doubt ends the life of every Fresh value. It is for a request that has found a
-// log rewritten under it and is about to try again.
-func Doubt() { doubts.Add(1) }
-
 // Fresh is a value that is loaded again, on demand, once it is older than Lifetime.
 // Nothing runs in between, so an idle mount does no work.
 type Fresh[V any] struct {
-	mu     sync.Mutex // held during the load, which concurrent callers thereby share
-	value  V
-	err    error
-	loaded time.Time
-	doubts uint64
+	loading sync.Mutex // held during a load, which concurrent callers thereby share
+	mu      sync.Mutex // guards last; never held during a load
+	last    look[V]
 }
 
-// Peek returns the value if it is fresh, and never loads.
-func (f *Fresh[V]) Peek() (value V, fresh bool) {
+type look[V any] struct {
+	value V
+	err   error
+	taken time.Time
+}
+
+func (f *Fresh[V]) lastLook() (last look[V], fresh bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return f.value, f.err == nil && !f.expired()
+	return f.last, time.Since(f.last.taken) <= Lifetime
 }
 
-func (f *Fresh[V]) expired() bool {
-	return f.doubts != doubts.Load() || time.Since(f.loaded) > Lifetime
+// Peek returns the value if it is fresh. It never loads, and never waits for a load.
+func (f *Fresh[V]) Peek() (value V, fresh bool) {
+	last, fresh := f.lastLook()
+	return last.value, fresh && last.err == nil
 }
 
 // Expire makes the next Get load again.
 func (f *Fresh[V]) Expire() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.loaded = time.Time{}
+	f.last.taken = time.Time{}
 }
 
 // Get returns the value. load is given the previous one, to reuse what still holds.
 func (f *Fresh[V]) Get(load func(previous V) (V, error)) (V, error) {
+	f.loading.Lock()
+	defer f.loading.Unlock()
+	last, fresh := f.lastLook()
+	if fresh {
+		return last.value, last.err
+	}
+	value, err := load(last.value)
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if now := doubts.Load(); f.expired() {
-		f.value, f.err = load(f.value)
-		f.loaded, f.doubts = time.Now(), now
-	}
-	return f.value, f.err
+	f.last = look[V]{value, err, time.Now()}
+	return value, err
 }

@@ -42,24 +42,3 @@ func (r *Registry[K, V]) Sweep() {
 	maps.DeleteFunc(r.entries, func(_ K, entry registered[V]) bool { return entry.round < r.round-1 })
 	r.round++
 }
-
-// Derived is a value that is worked out again only when its version changes.
-type Derived[Version comparable, V any] struct {
-	mu      sync.Mutex // held while the value is worked out
-	valid   bool
-	version Version
-	value   V
-}
-
-// Get returns the value for version.
-func (d *Derived[Version, V]) Get(version Version, derive func() (V, error)) (V, error) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	var err error
-	if !d.valid || d.version != version {
-		d.valid = false
-		d.value, err = derive()
-		d.valid, d.version = err == nil, version
-	}
-	return d.value, err
-}

@@ -13,18 +13,16 @@ import (
 	"strings"
 	"sync"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
 	"acpfs/internal/cache"
-	"acpfs/internal/ndjson"
 	"acpfs/internal/parallel"
 	"acpfs/internal/store"
+	"acpfs/internal/transcript"
 )
 
 // Catalog is every session of some stores.
 type Catalog struct {
 	sources []*Source
-	found   *lru.Cache[string, *cache.Fresh[Entry]]
+	found   cache.Memo // of the latest look at each name
 	listed  cache.Fresh[[]Entry]
 	index   cache.Fresh[[]Described]
 	wrapped cache.Fresh[[]string]
@@ -54,7 +52,8 @@ type Described struct {
 
 // New returns the catalogue of sources, earlier ones first in any tie.
 func New(sources []*Source) *Catalog {
-	found, _ := lru.New[string, *cache.Fresh[Entry]](1024)
+	const foundBudget = 256 << 10 // about a thousand names
+	found := cache.NewBudget(foundBudget).For(nil)
 	return &Catalog{sources: sources, found: found, names: map[string]Entry{}}
 }
 
@@ -63,18 +62,12 @@ func (c *Catalog) Sources() []*Source { return c.sources }
 
 // Find returns the session with this name.
 func (c *Catalog) Find(name string) (Entry, error) {
-	fresh := new(cache.Fresh[Entry])
-	if known, found, _ := c.found.PeekOrAdd(name, fresh); found {
-		fresh = known
-	}
-	return fresh.Get(func(Entry) (Entry, error) {
-		c.mu.Lock()
-		known, found := c.names[name]
-		c.mu.Unlock()
-		if found {
-			if there, err := ask(c, known.Source, func(func()) ([]bool, error) { return []bool{known.Exists()}, nil }); err != nil || there[0] {
-				return known, err
-			}
+	look, _ := cache.Load(c.found, name, func() (*cache.Fresh[Entry], int, error) {
+		return new(cache.Fresh[Entry]), 0, nil
+	})
+	return look.Get(func(Entry) (Entry, error) {
+		if known, stays, err := c.keeper(name); stays || err != nil {
+			return known, err
 		}
 		entry, err := c.find(name, name)
 		if cut := strings.LastIndexByte(name, '~'); cut > 0 && errors.Is(err, fs.ErrNotExist) {
@@ -82,11 +75,24 @@ func (c *Catalog) Find(name string) (Entry, error) {
 		}
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		if delete(c.names, name); err == nil {
+		delete(c.names, name)
+		if err == nil {
 			c.names[name] = entry
 		}
 		return entry, err
 	})
+}
+
+// keeper returns the session that had a name at the last look, and whether it is still there.
+func (c *Catalog) keeper(name string) (known Entry, stays bool, err error) {
+	c.mu.Lock()
+	known, found := c.names[name]
+	c.mu.Unlock()
+	if !found {
+		return Entry{}, false, nil
+	}
+	there, err := ask(c, known.Source, func(func()) ([]bool, error) { return []bool{known.Exists()}, nil })
+	return known, err == nil && there[0], err
 }
 
 // find returns the first session with an id, or the one that has it in a long name.
@@ -97,7 +103,8 @@ func (c *Catalog) find(id, name string) (Entry, error) {
 			return source.entries(source.Store.Find(id, progress))
 		})
 		for _, entry := range entries {
-			if entry.Name = name; name == id || name == longName(entry) {
+			entry.Name = name
+			if name == id || name == longName(entry) {
 				return entry, nil
 			}
 		}
@@ -136,7 +143,8 @@ func (c *Catalog) name(entries []Entry) {
 	}
 	for i, entry := range entries {
 		if entry.Name == "" {
-			if entries[i].Name = entry.ID(); names[entry.ID()].Session != nil {
+			entries[i].Name = entry.ID()
+			if names[entry.ID()].Session != nil {
 				entries[i].Name = longName(entry)
 			}
 			names[entries[i].Name] = entries[i]
@@ -154,13 +162,17 @@ func withHash(name, path string) string {
 
 // Describe reads an entry's description.
 func Describe(entry Entry) Described {
-	info, err := parallel.Guard(entry.Info)
-	if errors.Is(err, ndjson.ErrStale) {
-		cache.Doubt()
-		info, err = parallel.Guard(entry.Info)
-	}
+	info, err := transcript.Retry(func() (store.Info, error) {
+		info, err := parallel.Guard(entry.Info)
+		if errors.Is(err, transcript.ErrStale) && !entry.Exists() {
+			return info, errGone
+		}
+		return info, err
+	})
 	return Described{Entry: entry, Info: info, Problem: err}
 }
+
+var errGone = errors.New("the session has just been removed")
 
 // Index returns every session, newest first.
 func (c *Catalog) Index() []Described {
@@ -170,7 +182,8 @@ func (c *Catalog) Index() []Described {
 
 // Select is Index for the sessions that keep, which runs on all cores, does not rule out.
 func (c *Catalog) Select(keep func(Entry) bool) []Described {
-	index, wrapped := c.describe(c.sources, c.List(), keep), c.Wrapped()
+	index := c.describe(c.sources, c.List(), keep)
+	wrapped := c.Wrapped()
 	for i := range index {
 		_, index[i].Wrapped = slices.BinarySearch(wrapped, index[i].ID())
 	}
@@ -183,14 +196,16 @@ func (c *Catalog) Select(keep func(Entry) bool) []Described {
 // Wrapped returns the ids that some session says it repeats, sorted. It reads only the stores
 // whose sessions can.
 func (c *Catalog) Wrapped() []string {
-	ids, _ := c.wrapped.Get(func([]string) (ids []string, _ error) {
+	ids, _ := c.wrapped.Get(func([]string) ([]string, error) {
 		wrapping := slices.DeleteFunc(slices.Clone(c.sources), func(s *Source) bool { return !s.Kind.Wraps })
 		if len(wrapping) == 0 || len(wrapping) == len(c.sources) {
 			return nil, nil
 		}
+		var ids []string
 		own := map[string]bool{}
 		for _, session := range c.describe(wrapping, c.list(wrapping), nil) {
-			ids, own[session.ID()] = append(ids, session.Info.Wraps...), true
+			ids = append(ids, session.Info.Wraps...)
+			own[session.ID()] = true
 		}
 		slices.Sort(ids)
 		return slices.DeleteFunc(slices.Compact(ids), func(id string) bool { return own[id] }), nil

@@ -6,32 +6,33 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync/atomic"
 
 	"acpfs/internal/store"
+	"acpfs/internal/transcript"
 	"acpfs/internal/warn"
 	"acpfs/safeopen"
 )
 
 // Named returns the stores at paths, each of the first kind that recognises it. With
 // patient, a path that is no store yet is watched, so long as some other is one.
-func Named(kinds []store.Kind, paths []string, patient bool) (sources []*Source, _ error) {
+func Named(engine *transcript.Engine, kinds []store.Kind, paths []string, patient bool) ([]*Source, error) {
+	var sources []*Source
 	var problems []error
-	present := 0
-	for _, root := range distinct(paths) {
+	roots := distinct(paths)
+	for _, root := range roots {
 		kind, err := recognise(kinds, root)
 		if err == nil {
-			sources, present = append(sources, NewSource(kind, root)), present+1
+			sources = append(sources, NewSource(engine, kind, root))
 			continue
 		}
 		problems = append(problems, err)
 		for _, kind := range kinds {
-			sources = append(sources, awaited(kind, root))
+			sources = append(sources, awaited(engine, kind, root))
 		}
 	}
-	if problems != nil && (!patient || present == 0) {
+	if problems != nil && (!patient || len(problems) == len(roots)) {
 		return nil, problems[0]
 	}
 	for _, problem := range problems {
@@ -41,52 +42,42 @@ func Named(kinds []store.Kind, paths []string, patient bool) (sources []*Source,
 }
 
 func recognise(kinds []store.Kind, root safeopen.Root) (store.Kind, error) {
-	if _, err := root.Identity(); errors.Is(err, fs.ErrNotExist) {
-		return store.Kind{}, fmt.Errorf("the store %s does not exist; check the path, or mount the disk that it is on", root)
-	} else if err != nil {
-		return store.Kind{}, fmt.Errorf("the store %s cannot be read: %w; name a directory that you may read", root, errors.Unwrap(err))
+	switch _, err := root.Identity(); {
+	case errors.Is(err, fs.ErrNotExist):
+		return store.Kind{}, fmt.Errorf(
+			"the store %s does not exist; check the path, or mount the disk that it is on", root)
+	case err != nil:
+		return store.Kind{}, fmt.Errorf(
+			"the store %s cannot be read: %w; name a directory that you may read", root, errors.Unwrap(err))
 	}
-	if i := slices.IndexFunc(kinds, func(kind store.Kind) bool { return kind.Recognises(root) }); i >= 0 {
-		return kinds[i], nil
-	}
-	return store.Kind{}, fmt.Errorf("%s is not a store; name an agent's own directory, the one that holds projects/ or sessions/, such as ~/.claude, ~/.codex or ~/.acpmux", root)
-}
-
-// Places returns where a kind of store lies on this machine, or would.
-func Places(kind store.Kind) (places []string) {
-	if dir := os.Getenv(kind.Env); dir != "" {
-		return []string{dir}
-	}
-	home := os.Getenv("HOME")
-	for _, pattern := range kind.Defaults {
-		matches := []string{pattern}
-		if strings.Contains(pattern, "*") {
-			matches, _ = fs.Glob(os.DirFS(home), pattern)
-		}
-		for _, match := range matches {
-			if home != "" {
-				places = append(places, filepath.Join(home, match))
-			}
+	for _, kind := range kinds {
+		if kind.Recognises(root) {
+			return kind, nil
 		}
 	}
-	return places
+	return store.Kind{}, fmt.Errorf("%s is not a store; name an agent's own directory, "+
+		"the one that holds projects/ or sessions/, such as ~/.claude, ~/.codex or ~/.acpmux", root)
 }
 
 // Discover returns the stores in their usual places, those that may yet appear included.
-func Discover(kinds []store.Kind) (sources []*Source, _ error) {
+func Discover(engine *transcript.Engine, kinds []store.Kind) ([]*Source, error) {
+	var sources []*Source
 	var looked []string
 	found := false
 	for _, kind := range kinds {
-		for _, root := range distinct(Places(kind)) {
-			if looked = append(looked, string(root)); kind.Recognises(root) {
-				sources, found = append(sources, NewSource(kind, root)), true
+		for _, root := range distinct(kind.Places(os.Getenv)) {
+			looked = append(looked, string(root))
+			if kind.Recognises(root) {
+				sources = append(sources, NewSource(engine, kind, root))
+				found = true
 			} else {
-				sources = append(sources, awaited(kind, root))
+				sources = append(sources, awaited(engine, kind, root))
 			}
 		}
 	}
 	if !found {
-		return nil, fmt.Errorf("no stores found in %s; name one with --store PATH, or try --demo", strings.Join(looked, ", "))
+		places := strings.Join(looked, ", ")
+		return nil, fmt.Errorf("no stores found in %s; name one with --store PATH, or try --demo", places)
 	}
 	return sources, nil
 }
@@ -101,7 +92,8 @@ func distinct(paths []string) (roots []safeopen.Root) {
 			key = identity
 		}
 		if !seen[key] {
-			roots, seen[key] = append(roots, safeopen.Root(absolute)), true
+			roots = append(roots, safeopen.Root(absolute))
+			seen[key] = true
 		}
 	}
 	return roots
@@ -113,9 +105,9 @@ type awaitedStore struct {
 	appeared func() bool
 }
 
-func awaited(kind store.Kind, root safeopen.Root) *Source {
+func awaited(engine *transcript.Engine, kind store.Kind, root safeopen.Root) *Source {
 	var seen atomic.Bool
-	source := NewSource(kind, root)
+	source := NewSource(engine, kind, root)
 	source.Store = awaitedStore{source.Store, func() bool {
 		if !seen.Load() && kind.Recognises(root) {
 			seen.Store(true)

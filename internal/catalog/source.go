@@ -11,6 +11,7 @@ import (
 
 	"acpfs/internal/parallel"
 	"acpfs/internal/store"
+	"acpfs/internal/transcript"
 	"acpfs/internal/warn"
 	"acpfs/safeopen"
 )
@@ -25,8 +26,8 @@ type Source struct {
 }
 
 // NewSource returns the store of this kind at root.
-func NewSource(kind store.Kind, root safeopen.Root) *Source {
-	return &Source{Kind: kind, Root: root, Store: kind.Open(root)}
+func NewSource(engine *transcript.Engine, kind store.Kind, root safeopen.Root) *Source {
+	return &Source{Kind: kind, Root: root, Store: kind.Open(root, engine)}
 }
 
 // Patience is how long a store may make no progress before the others go on without it.
@@ -103,7 +104,7 @@ func await[V any](source *Source, work func(progress func()) ([]V, error)) ([]V,
 }
 
 // Check reports whether a store is there, and why it cannot be listed.
-func (c *Catalog) Check(source *Source) (present bool, _ error) {
+func (c *Catalog) Check(source *Source) (present bool, err error) {
 	answer, err := ask(c, source, func(progress func()) ([]bool, error) {
 		_, err := source.Store.List(progress)
 		return []bool{err == nil}, err

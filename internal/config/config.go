@@ -14,6 +14,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/sirupsen/logrus"
 
+	"acpfs/internal/transcript"
 	"acpfs/pages"
 )
 
@@ -42,8 +43,8 @@ func Default() (c Config) {
 	c.Stores = []string{}
 	c.Page.Bytes = 128 << 10
 	c.Recent.Count = 50
-	c.Cache.Rendered = 16 << 20
-	c.Cache.Tables = 32 << 20
+	c.Cache.Rendered = Size(transcript.DefaultBudgets.Rendered)
+	c.Cache.Tables = Size(transcript.DefaultBudgets.Tables)
 	c.Log.Level.Level = logrus.WarnLevel
 	return c
 }

@@ -55,18 +55,8 @@ const (
 // ProcessChange is one step of the process table.
 type ProcessChange struct {
 	Op ProcessOp
+	At Time // of the record that tells of it
 	Process
-}
-
-// AgentChange is news of a subagent in its parent's log. Empty fields keep their
-// earlier values, and its strings are its own.
-type AgentChange struct {
-	ID       string // the Owner of the agent's events
-	Parent   string
-	Label    string
-	State    string
-	CallID   string
-	Workflow bool
 }
 
 // Tokens counts a model's input and output. Input leaves out what the cache held.

@@ -53,11 +53,6 @@ type Record struct {
 	Events   []Event
 
 	Native Native
-
-	// These are filled only when a scan asks for them.
-	Processes []ProcessChange
-	Agents    []AgentChange
-	Usage     Usage
 }
 
 // Native is set for a line that has the shape of events/ already.
@@ -72,7 +67,7 @@ func (r *Record) Add(e Event) { r.Events = append(r.Events, e) }
 
 // Reset empties the record but keeps its memory.
 func (r *Record) Reset() {
-	*r = Record{Events: r.Events[:0], Processes: r.Processes[:0], Agents: r.Agents[:0]}
+	*r = Record{Events: r.Events[:0]}
 }
 
 // Flow is a record's part in streamed messages: a chunk of the message that the

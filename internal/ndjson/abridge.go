@@ -26,7 +26,7 @@ func abridge(c content, start, end int64, buffer []byte) (string, *LongLine, err
 		offset += int64(len(data))
 	}
 	tail, err := c.tail(make([]byte, min(keptTail, end-start)), end)
-	return view(a.out), &LongLine{Size: end - start, Tail: view(tail)}, err
+	return asString(a.out), &LongLine{Size: end - start, Tail: asString(tail)}, err
 }
 
 type abridger struct {
@@ -63,7 +63,8 @@ func (a *abridger) writeToken(c byte) {
 	if (c == '{' || c == '[') && len(a.open) < abridgedBudget {
 		a.open = append(a.open, c)
 	} else if (c == '}' || c == ']') && len(a.open) > 0 {
-		if a.open = a.open[:len(a.open)-1]; len(a.open) < a.skipping {
+		a.open = a.open[:len(a.open)-1]
+		if len(a.open) < a.skipping {
 			a.skipping = 0
 		}
 	}
@@ -75,8 +76,9 @@ func (a *abridger) writeToken(c byte) {
 // writeString takes the current string's part of data, and returns the rest.
 func (a *abridger) writeString(data []byte) []byte {
 	size := a.closingQuote(data)
-	if a.rest = append(a.rest, data[:size]...); len(a.rest) > longString {
-		rest := jsonv.Text(view(a.rest))
+	a.rest = append(a.rest, data[:size]...)
+	if len(a.rest) > longString {
+		rest := jsonv.Text(asString(a.rest))
 		if a.head == "" {
 			a.head = rest.Head(keptEnds).Clone()
 			rest = rest[len(a.head):]
@@ -92,13 +94,16 @@ func (a *abridger) writeString(data []byte) []byte {
 		return nil
 	}
 	if a.skipping == 0 {
-		a.out = append(append(a.out, '"'), a.head...)
+		a.out = append(a.out, '"')
+		a.out = append(a.out, a.head...)
 		if a.dropped > 0 {
 			a.out = append(a.out, jsonv.Gap(int64(a.dropped))...)
 		}
-		a.out = append(append(a.out, a.rest...), '"')
+		a.out = append(a.out, a.rest...)
+		a.out = append(a.out, '"')
 	}
-	a.inString, a.head, a.rest, a.dropped = false, "", a.rest[:0], 0
+	a.inString = false
+	a.head, a.rest, a.dropped = "", a.rest[:0], 0
 	return data[size+1:]
 }
 
@@ -110,8 +115,10 @@ func (a *abridger) closingQuote(data []byte) int {
 			size = len(data) - at
 		}
 		backslashes := size - len(bytes.TrimRight(data[at:at+size], `\`))
-		a.escaped = (backslashes%2 == 1) != (a.escaped && backslashes == size)
-		if at += size; at == len(data) || !a.escaped {
+		continuesOddRun := a.escaped && backslashes == size
+		a.escaped = (backslashes%2 == 1) != continuesOddRun
+		at += size
+		if at == len(data) || !a.escaped {
 			return at
 		}
 		a.escaped = false

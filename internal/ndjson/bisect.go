@@ -1,11 +1,19 @@
 package ndjson
 
-// Keys returns the least and greatest key on a line, of keys that grow through a
-// log. A line has one, or none if it is damaged, or several if records share it.
-type Keys func(line Line) (least, greatest int64, ok bool)
+import "iter"
+
+// Keyed is a record's key and line. Records that share a line each have the whole of it.
+type Keyed struct {
+	Key  int64
+	Span Span
+}
+
+// Keys yields the records of a span, oldest first, with keys that grow through the log.
+// A probe takes only the first, to steer by.
+type Keys func(span Span, isProbe bool) iter.Seq2[Keyed, error]
 
 type keyOrNone struct {
-	key   int64
+	Keyed
 	found bool
 }
 
@@ -13,109 +21,122 @@ type keyOrNone struct {
 // lines with the rest. It is empty, unless a line holds keys of both kinds, or
 // unreadable segments may.
 func (v *View) Bisect(keys Keys, key int64) (Span, error) {
-	// Segments before low start below key; those from high on do not, or have no start.
-	low, high := 0, len(v.Segments)
-	for low < high {
-		middle := (low + high) / 2
-		probe, first := middle, keyOrNone{}
-		for ; probe < high && !first.found; probe++ {
-			var err error
-			if first, err = v.firstKey(keys, probe); err != nil && !IsUnreadable(err) {
-				return Span{}, err
-			}
-		}
-		if first.found && first.key < key {
-			low = probe
-		} else {
-			high = middle
-		}
+	next, err := v.segmentsBelow(keys, key)
+	if err != nil {
+		return Span{}, err
 	}
 	var between Span
-	var below int64
-	if low > 0 {
-		var err error
-		if between, below, err = v.bisectSegment(keys, key, low-1); err != nil {
+	var greatestBelow int64
+	if next > 0 {
+		between, greatestBelow, err = v.bisectSegment(keys, key, next-1)
+		if err != nil {
 			return Span{}, err
 		}
-		if end, err := v.Segments[low-1].End(); err != nil || between.From.Offset < end {
+		if end, err := v.Segments[next-1].End(); err != nil || between.From.Offset < end {
 			return between, err
 		}
 	}
-	for ; below < key-1 && low < len(v.Segments); low++ {
-		first, err := v.firstKey(keys, low)
+	for ; greatestBelow < key-1 && next < len(v.Segments); next++ {
+		first, err := v.firstKey(keys, next)
 		if first.found {
 			break
 		}
 		if err != nil {
-			between.To = Place{Segment: low + 1}
+			between.To = Place{Segment: next + 1}
 		}
 	}
 	return between, nil
 }
 
-func (v *View) firstKey(keys Keys, segment int) (keyOrNone, error) {
-	memo := &v.Segments[segment].firstKey
-	if first := memo.Load(); first != nil {
-		return *first, nil
-	}
-	first, _, err := v.keyFrom(keys, Span{Place{Segment: segment}, Place{Segment: segment + 1}})
-	if err == nil {
-		memo.Store(&first)
-	}
-	return first, err
-}
-
-// keyFrom returns the first key in span, and its line.
-func (v *View) keyFrom(keys Keys, span Span) (keyOrNone, Span, error) {
-	for line, err := range v.Lines(span, Forward) {
-		if err != nil {
-			return keyOrNone{}, Span{}, err
-		}
-		if least, _, ok := keys(line); ok {
-			return keyOrNone{least, true}, line.Span, nil
-		}
-	}
-	return keyOrNone{}, Span{}, nil
-}
-
-// bisectSegment searches a segment that starts below key, and also returns the
-// greatest key below it.
-func (v *View) bisectSegment(keys Keys, key int64, segment int) (between Span, below int64, err error) {
-	low := Place{segment, v.Segments[segment].Start} // the first key from here on is below key
-	high, err := v.Segments[segment].End()
-	for err == nil && high-low.Offset > firstRead {
-		middle := (low.Offset + high) / 2
-		var from Place
-		if from, err = v.NextLineStart(Place{segment, middle}, high); err != nil {
-			break
-		}
+// segmentsBelow returns the index after the last segment that starts below key.
+func (v *View) segmentsBelow(keys Keys, key int64) (int, error) {
+	low, high := 0, len(v.Segments)
+	for low < high {
+		middle := (low + high) / 2
+		probe := middle
 		var first keyOrNone
-		var line Span
-		if from.Offset < high {
-			first, line, err = v.keyFrom(keys, Span{from, Place{Segment: segment + 1}})
+		for ; probe < high && !first.found; probe++ {
+			var err error
+			if first, err = v.firstKey(keys, probe); err != nil && !IsUnreadable(err) {
+				return 0, err
+			}
 		}
-		if first.found && first.key < key {
-			low = line.From
+		if first.found && first.Key < key {
+			low = probe
 		} else {
 			high = middle
 		}
 	}
+	return low, nil
+}
+
+func (v *View) firstKey(keys Keys, segment int) (keyOrNone, error) {
+	known := &v.Segments[segment].firstKey
+	if first := known.Load(); first != nil {
+		return *first, nil
+	}
+	first, err := keyFrom(keys, Place{Segment: segment})
+	if err == nil {
+		known.Store(&first)
+	}
+	return first, err
+}
+
+// keyFrom returns the first key from a place on, within its segment.
+func keyFrom(keys Keys, from Place) (keyOrNone, error) {
+	for first, err := range keys(from.restOfSegment(), true) {
+		return keyOrNone{first, err == nil}, err
+	}
+	return keyOrNone{}, nil
+}
+
+// bisectSegment searches a segment that starts below key.
+func (v *View) bisectSegment(keys Keys, key int64, segment int) (between Span, greatestBelow int64, err error) {
+	near, err := v.approach(keys, key, segment)
 	if err != nil {
 		return Span{}, 0, err
 	}
-	for line, err := range v.Lines(Span{low, Place{Segment: segment + 1}}, Forward) {
+	last := Keyed{Span: Span{near, near}}
+	for record, err := range keys(near.restOfSegment(), false) {
 		if err != nil {
 			return Span{}, 0, err
 		}
-		switch least, greatest, ok := keys(line); {
-		case !ok:
-		case least >= key:
-			return between, below, nil
-		case greatest >= key:
-			return Span{between.From, line.Span.To}, least, nil
-		default:
-			between, below = Span{line.Span.To, line.Span.To}, greatest
+		if record.Key < key {
+			last = record
+			continue
+		}
+		if record.Span.To == last.Span.To {
+			return last.Span, last.Key, nil
+		}
+		break
+	}
+	return Span{last.Span.To, last.Span.To}, last.Key, nil
+}
+
+// approach returns a place within one read of key, from which the first key is below it.
+func (v *View) approach(keys Keys, key int64, segment int) (Place, error) {
+	low := Place{segment, v.Segments[segment].Start}
+	high, err := v.Segments[segment].End()
+	if err != nil {
+		return Place{}, err
+	}
+	for high-low.Offset > firstRead {
+		middle := (low.Offset + high) / 2
+		from, err := v.NextLineStart(Place{segment, middle}, high)
+		if err != nil {
+			return Place{}, err
+		}
+		var first keyOrNone
+		if from.Offset < high {
+			if first, err = keyFrom(keys, from); err != nil {
+				return Place{}, err
+			}
+		}
+		if first.found && first.Key < key {
+			low = first.Span.From
+		} else {
+			high = middle
 		}
 	}
-	return between, below, nil
+	return low, nil
 }

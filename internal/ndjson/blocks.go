@@ -49,8 +49,8 @@ type readBuffer = [largestRead]byte
 
 var buffers = sync.Pool{New: func() any { return new(readBuffer) }}
 
-// view shares b's memory, which the caller keeps unchanged while the string is in use.
-func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+// asString shares b's memory, which the caller keeps unchanged while the string is in use.
+func asString(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
 // Blocks yields the lines of span in blocks, abridging any over maxLine bytes. A
 // segment that fails yields one error, and the scan goes on with the next.
@@ -64,7 +64,8 @@ func (v *View) Blocks(span Span, direction Direction, maxLine int64) iter.Seq2[B
 		defer buffers.Put(buffer)
 		s := scanner{buffer: buffer, size: firstRead, maxLine: maxLine, direction: direction}
 		for n := range last - first + 1 {
-			if s.segment = first + n; direction == Backward {
+			s.segment = first + n
+			if direction == Backward {
 				s.segment = last - n
 			}
 			segment := v.Segments[s.segment]
@@ -125,22 +126,26 @@ func (s *scanner) next() (Block, error) {
 		if err := s.fill(data, start); err != nil {
 			return Block{}, err
 		}
-		switch {
-		case size == s.high-s.low:
-		case s.direction == Forward:
-			data = data[:bytes.LastIndexByte(data, '\n')+1]
-		default:
-			partial, whole, _ := bytes.Cut(data, []byte{'\n'})
-			data, start = whole, start+int64(len(partial))+1
+		if size < s.high-s.low {
+			data, start = s.wholeLines(data, start)
 		}
 		if len(data) > 0 {
 			s.take(int64(len(data)))
-			return Block{Text: view(data), Place: Place{s.segment, start}}, nil
+			return Block{Text: asString(data), Place: Place{s.segment, start}}, nil
 		}
 		if size == largestRead {
 			return s.nextLong()
 		}
 	}
+}
+
+// wholeLines drops the line that a read has cut, and returns where the rest starts.
+func (s *scanner) wholeLines(data []byte, start int64) ([]byte, int64) {
+	if s.direction == Forward {
+		return data[:bytes.LastIndexByte(data, '\n')+1], start
+	}
+	cut, whole, _ := bytes.Cut(data, []byte{'\n'})
+	return whole, start + int64(len(cut)) + 1
 }
 
 func (s *scanner) take(size int64) {
@@ -169,40 +174,6 @@ func (s *scanner) nextLong() (block Block, err error) {
 		return block, err
 	}
 	line := make([]byte, end-start)
-	block.Text = view(line)
+	block.Text = asString(line)
 	return block, s.fill(line, start)
-}
-
-// lineEnd returns the offset after the first line feed from offset on, or high.
-func (c content) lineEnd(offset, high int64) (int64, error) {
-	buffer := buffers.Get().(*readBuffer)
-	defer buffers.Put(buffer)
-	for size := int64(firstRead); offset < high; size = min(4*size, largestRead) {
-		data := buffer[:min(size, high-offset)]
-		if err := c.fill(data, offset); err != nil {
-			return 0, err
-		}
-		if at := bytes.IndexByte(data, '\n'); at >= 0 {
-			return offset + int64(at) + 1, nil
-		}
-		offset += int64(len(data))
-	}
-	return high, nil
-}
-
-// lineStart returns the offset after the last line feed before offset, or low.
-func (c content) lineStart(low, offset int64) (int64, error) {
-	buffer := buffers.Get().(*readBuffer)
-	defer buffers.Put(buffer)
-	for size := int64(firstRead); offset > low; size = min(4*size, largestRead) {
-		data := buffer[:min(size, offset-low)]
-		offset -= int64(len(data))
-		if err := c.fill(data, offset); err != nil {
-			return 0, err
-		}
-		if bytes.IndexByte(data, '\n') >= 0 { // only the forward search is vectorised
-			return offset + int64(bytes.LastIndexByte(data, '\n')) + 1, nil
-		}
-	}
-	return low, nil
 }

@@ -28,7 +28,12 @@ var frameDecoder = sync.OnceValues(func() (*zstd.Decoder, error) {
 	return zstd.NewReader(nil, zstd.WithDecoderMaxWindow(MaxWindow), zstd.WithDecodeAllCapLimit(true))
 })
 
-// framedFile reads a file of frames by decoding only those that a read touches.
+// Framed is a file of independent zstd frames. Only those that a read touches are decoded.
+type Framed struct {
+	File
+	Index FrameIndex
+}
+
 type framedFile struct {
 	file    *safeopen.File
 	frames  []Frame
@@ -36,21 +41,48 @@ type framedFile struct {
 	decoded []byte
 }
 
-func openFrames(file *safeopen.File, index FrameIndex) (content, error) {
-	frames, err := index.Frames()
+func (f Framed) open(*Spools) (opened, error) {
+	file, err := f.Open()
 	if err != nil {
-		return content{}, err
+		return nil, err
 	}
+	frames, err := f.Index.Frames()
+	if err == nil && !tile(frames, file.Stamp.Size) {
+		err = errors.New("its index does not describe it")
+	}
+	if err != nil {
+		file.Close()
+		return nil, err
+	}
+	return &framedFile{file: file, frames: frames, current: -1}, nil
+}
+
+// tile reports whether frames follow each other, and lie within a file of this size.
+func tile(frames []Frame, fileSize int64) bool {
 	var end int64
 	for _, frame := range frames {
-		if frame.Offset != end || frame.Size <= 0 || frame.Size > MaxWholeLine || frame.CompressedOffset < 0 ||
-			frame.CompressedSize <= 0 || frame.CompressedSize > file.Stamp.Size-frame.CompressedOffset {
-			return content{}, errors.New("its index does not describe it")
+		follows := frame.Offset == end && frame.Size > 0 && frame.Size <= MaxWholeLine
+		room := fileSize - frame.CompressedOffset
+		inFile := frame.CompressedOffset >= 0 && frame.CompressedSize > 0 && frame.CompressedSize <= room
+		if !follows || !inFile {
+			return false
 		}
 		end += frame.Size
 	}
-	return content{&framedFile{file: file, frames: frames, current: -1}, end, file.Close}, nil
+	return true
 }
+
+func (f *framedFile) Close() { f.file.Close() }
+
+func (f *framedFile) snapshot(int64) (*snapshot, error) {
+	seen := &snapshot{stamp: Stamp{File: f.file.Stamp}}
+	for _, frame := range f.frames {
+		seen.end += frame.Size
+	}
+	return seen, nil
+}
+
+func (f *framedFile) holds(seen *snapshot) bool { return f.file.Stamp == seen.stamp.File }
 
 func (f *framedFile) ReadAt(p []byte, offset int64) (n int, err error) {
 	for n < len(p) {

@@ -13,7 +13,9 @@ func (v *View) LineStart(place Place) (Place, error) {
 // NextLineStart returns the first line start at or after place. It looks no further
 // than the offset limit, which it returns if it finds none.
 func (v *View) NextLineStart(place Place, limit int64) (Place, error) {
-	return v.align(place, func(c content, _, offset int64) (int64, error) { return c.lineEnd(offset-1, min(limit, c.end)) })
+	return v.align(place, func(c content, _, offset int64) (int64, error) {
+		return c.lineEnd(offset-1, min(limit, c.end))
+	})
 }
 
 func (v *View) align(place Place, find func(c content, low, offset int64) (int64, error)) (Place, error) {
@@ -75,7 +77,8 @@ func (b Block) AppendLines(lines []Line) []Line {
 	}
 	for text := range strings.Lines(b.Text) {
 		to := Place{from.Segment, from.Offset + int64(len(text))}
-		lines, from = append(lines, Line{Text: text, Span: Span{from, to}}), to
+		lines = append(lines, Line{Text: text, Span: Span{from, to}})
+		from = to
 	}
 	return lines
 }

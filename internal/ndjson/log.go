@@ -1,16 +1,15 @@
-// Package ndjson reads lines, forward and backward, from logs that lie in plain or
-// zstd segments and that other programs append to and rewrite.
+// Package ndjson reads lines, forward and backward, from logs that other programs
+// append to and rewrite. A log is one or more segments, each in some Storage.
 //
-// A Log follows one such log over time. Each Refresh gives a View: a fixed extent of
+// Each Refresh gives a View of a log: a fixed extent of
 // it, which later appends do not change. Views share an Epoch for as long as the log
-// only grows, so whatever was worked out from a stretch of one holds for the next.
+// only grows, so whatever was worked out from a span of one holds for the next.
 // Nothing stays open between reads.
 package ndjson
 
 import (
 	"errors"
 	"slices"
-	"sync"
 	"sync/atomic"
 )
 
@@ -28,19 +27,31 @@ func (p Place) Before(other Place) bool {
 	return p.Segment < other.Segment || p.Segment == other.Segment && p.Offset < other.Offset
 }
 
+func (p Place) restOfSegment() Span { return Span{p, Place{Segment: p.Segment + 1}} }
+
 // Span is the lines from From up to but not including To. Both are line starts.
 type Span struct{ From, To Place }
 
 // View is a log as it was at one moment.
 type View struct {
 	Segments []*Segment
-	// Epoch is unique to one log between two rewrites.
-	Epoch uint64
 	// Version is unique to one extent of one log.
 	Version uint64
-	// Memo keeps what readers have worked out about this epoch.
-	Memo *sync.Map
+	epoch   *epoch
 }
+
+// epoch is one log between two rewrites.
+type epoch struct {
+	number     uint64
+	spools     *Spools
+	foundStale atomic.Bool
+}
+
+// Epoch is unique to one log between two rewrites.
+func (v *View) Epoch() uint64 { return v.epoch.number }
+
+// FoundStale reports whether a read has met ErrStale since this was last asked.
+func (v *View) FoundStale() bool { return v.epoch.foundStale.Swap(false) }
 
 // All returns the span of every line.
 func (v *View) All() Span { return Span{To: Place{Segment: len(v.Segments)}} }
@@ -55,21 +66,23 @@ func (v *View) End() (Place, error) {
 	return Place{last, size}, err
 }
 
+// serial numbers epochs and versions.
 var serial atomic.Uint64
 
 // Refresh returns the view of a log that now consists of sources. previous is the
 // last view of it, or nil; it is returned itself if nothing changed.
-func Refresh(previous *View, sources []Source) *View {
+func Refresh(previous *View, sources []Source, spools *Spools) *View {
 	view := &View{Segments: make([]*Segment, 0, len(sources))}
 	if previous != nil && view.inherit(previous, sources) {
-		view.Epoch, view.Memo = previous.Epoch, previous.Memo
+		view.epoch = previous.epoch
 	} else {
-		view.Segments, view.Epoch, view.Memo = view.Segments[:0], serial.Add(1), new(sync.Map)
+		view.Segments = view.Segments[:0]
+		view.epoch = &epoch{number: serial.Add(1), spools: spools}
 	}
 	for _, source := range sources[len(view.Segments):] {
-		view.Segments = append(view.Segments, &Segment{Source: source})
+		view.Segments = append(view.Segments, &Segment{Source: source, epoch: view.epoch})
 	}
-	if previous != nil && view.Epoch == previous.Epoch && slices.Equal(view.Segments, previous.Segments) {
+	if previous != nil && view.epoch == previous.epoch && slices.Equal(view.Segments, previous.Segments) {
 		return previous
 	}
 	view.Version = serial.Add(1)
@@ -102,7 +115,8 @@ func (v *View) Sources(span Span) (sources []Source) {
 			source.Start = max(source.Start, span.From.Offset)
 		}
 		if i == span.To.Segment {
-			if source.Limit = span.To.Offset; source.Limit <= source.Start {
+			source.Limit = span.To.Offset
+			if source.Limit <= source.Start {
 				break
 			}
 		}

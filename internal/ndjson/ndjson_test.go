@@ -14,20 +14,25 @@ func FuzzLinesAreTheSameInBothDirections(f *testing.F) {
 	f.Add([]byte{0, 0, 1, 0, 255, 5, 1, 13, 1, 18, 3, 17, 0, 0, 255, 10, 254, 10}, uint8(3))
 	f.Fuzz(func(t *testing.T, lengths []byte, perSegment uint8) {
 		var want []string
-		sources := []Source{{Coding: Literal}}
+		segments := []string{""}
 		for pair := range slices.Chunk(lengths[:min(len(lengths), 40)&^1], 2) {
 			size := min(int(pair[0])<<(pair[1]%19), 2*largestRead)
 			want = append(want, strings.Repeat(string(rune('a'+len(want))), max(size-int(pair[1]/128), 0))+"\n")
-			if sources[len(sources)-1].Text += want[len(want)-1]; len(want)%(int(perSegment)+1) == 0 {
-				sources = append(sources, Source{Coding: Literal})
+			segments[len(segments)-1] += want[len(want)-1]
+			if len(want)%(int(perSegment)+1) == 0 {
+				segments = append(segments, "")
 			}
 		}
-		view := Refresh(nil, sources)
+		var sources []Source
+		for _, text := range segments {
+			sources = append(sources, Source{Storage: Literal(text)})
+		}
+		view := Refresh(nil, sources, nil)
 		for _, direction := range []Direction{Forward, Backward} {
 			var got []string
 			for line, err := range view.Lines(view.All(), direction) {
 				from, to := line.Span.From, line.Span.To
-				if err != nil || sources[from.Segment].Text[from.Offset:to.Offset] != line.Text {
+				if err != nil || segments[from.Segment][from.Offset:to.Offset] != line.Text {
 					t.Fatalf("the line at %v: %v", line.Span, err)
 				}
 				got = append(got, strings.Clone(line.Text))

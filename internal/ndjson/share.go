@@ -16,7 +16,7 @@ type sharedContent struct {
 const shareFor = 20 * time.Millisecond
 
 func (s *Segment) open() (content, error) {
-	if s.Coding != Plain {
+	if !s.isPlainFile() {
 		return s.openAnew()
 	}
 	s.mu.Lock()
@@ -25,7 +25,8 @@ func (s *Segment) open() (content, error) {
 	if shared == nil || time.Since(shared.opened) > shareFor {
 		s.mu.Unlock()
 		c, err := s.openAnew()
-		if s.mu.Lock(); err != nil {
+		s.mu.Lock()
+		if err != nil {
 			return c, err
 		}
 		shared = &sharedContent{content: c, opened: time.Now()}
@@ -33,6 +34,11 @@ func (s *Segment) open() (content, error) {
 	}
 	shared.users++
 	return content{shared.ReaderAt, shared.end, func() { s.leave(shared) }}, nil
+}
+
+func (s *Segment) isPlainFile() bool {
+	_, is := s.Storage.(File)
+	return is
 }
 
 func (s *Segment) leave(shared *sharedContent) {
@@ -50,7 +56,7 @@ func (s *Segment) leave(shared *sharedContent) {
 
 // Hold keeps the last segment open until release is called, for a run of small reads.
 func (v *View) Hold() (release func()) {
-	if n := len(v.Segments); n > 0 && v.Segments[n-1].Coding == Plain {
+	if n := len(v.Segments); n > 0 && v.Segments[n-1].isPlainFile() {
 		if c, err := v.Segments[n-1].open(); err == nil {
 			return c.close
 		}

@@ -1,27 +1,13 @@
 package ndjson
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
-	"fmt"
-	"io"
+	"hash/maphash"
 	"os"
 	"slices"
 	"sync"
 	"time"
-
-	"github.com/dustin/go-humanize"
-	"github.com/klauspost/compress/zstd"
-
-	"acpfs/safeopen"
-)
-
-// Limits on zstd input. Real logs shrink up to a few hundred times.
-const (
-	MaxWindow      = 128 << 20
-	MaxExpansion   = 2000
-	expansionGrace = 64 << 20
 )
 
 const (
@@ -30,166 +16,146 @@ const (
 	spoolLife  = 5 * time.Minute
 )
 
-// spool is a zstd file decoded once, into an unlinked temporary file, because a
-// stream can be entered only at its start.
-type spool struct {
-	stamp   safeopen.Stamp
-	decoded sync.Once
-	memory  []byte
-	file    *os.File
-	size    int64
-	err     error // what ended the decoding early; the bytes before it are good
+// Spools keeps the lines of the Derived sources that were read last. Its zero value is ready.
+type Spools struct {
+	mu     sync.Mutex // guards recent, and each spool's users
+	recent []*spool   // least recently used first
+}
 
-	users  int // guarded by spools, as is expiry; the list counts as a user
+// spool is derived lines in an unlinked temporary file, because they can be made only
+// from their start, and are read from anywhere.
+type spool struct {
+	owner      *Spools
+	derivation Derivation
+	stamp      Stamp
+
+	filled sync.Once
+	memory []byte
+	file   *os.File
+	size   int64
+	hash   maphash.Hash
+	err    error // what ended the filling early; the bytes before it are good
+
+	users  int // the owner's list counts as one
 	expiry *time.Timer
 }
 
-var spools struct {
-	sync.Mutex
-	recent []*spool // least recently used first
+// refusedWhole is an error after which the lines so far are not worth their room.
+type refusedWhole struct{ error }
+
+// acquire returns the spool of an original, filled. The caller must release it.
+func (all *Spools) acquire(derivation Derivation, original Original) *spool {
+	s := all.enlist(derivation, original.Stamp())
+	s.filled.Do(func() {
+		s.err = original.WriteLines(s)
+		if _, refused := errors.AsType[refusedWhole](s.err); refused {
+			s.empty()
+		}
+	})
+	return s
 }
 
-func openSpool(file *safeopen.File, source *Source) (content, error) {
-	s := acquireSpool(file.Stamp)
-	s.decoded.Do(func() { s.err = s.decode(file) })
-	c := content{ReaderAt: bytes.NewReader(s.memory), end: s.size, close: s.release}
-	if s.file != nil {
-		c.ReaderAt = s.file
-	}
-	var err error
-	switch {
-	case source.Limit > s.size && s.err == nil:
-		err = errors.New("the archive ends before this member does")
-	case source.Limit > 0 && source.Limit <= s.size:
-		c.end = source.Limit
-	default:
-		err = s.err
-	}
-	if err == nil {
-		c.end, err = c.lastLineEnd(source.LooseEnd)
-	}
-	if err != nil {
-		s.release()
-		return content{}, err
-	}
-	file.Close()
-	return c, nil
-}
-
-func acquireSpool(stamp safeopen.Stamp) *spool {
-	spools.Lock()
-	defer spools.Unlock()
+func (all *Spools) enlist(derivation Derivation, stamp Stamp) *spool {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	i := slices.IndexFunc(all.recent, func(s *spool) bool { return s.derivation == derivation })
 	var s *spool
-	if i := slices.IndexFunc(spools.recent, func(s *spool) bool { return s.stamp == stamp }); i >= 0 {
-		s = spools.recent[i]
-		spools.recent = slices.Delete(spools.recent, i, i+1)
+	if i >= 0 && all.recent[i].stamp == stamp {
+		s = all.recent[i]
+		all.recent = slices.Delete(all.recent, i, i+1)
 		s.expiry.Reset(spoolLife)
 	} else {
-		s = &spool{stamp: stamp, users: 1, err: errors.New("decoding panicked")}
-		s.expiry = time.AfterFunc(spoolLife, func() {
-			spools.Lock()
-			defer spools.Unlock()
-			s.unlist()
-		})
+		if i >= 0 {
+			all.unlist(all.recent[i]) // an earlier state
+		}
+		s = all.newSpool(derivation, stamp)
 	}
 	s.users++
-	if spools.recent = append(spools.recent, s); len(spools.recent) > keptSpools {
-		spools.recent[0].unlist()
+	all.recent = append(all.recent, s)
+	if len(all.recent) > keptSpools {
+		all.unlist(all.recent[0])
 	}
 	return s
 }
 
-func (s *spool) unlist() {
-	if i := slices.Index(spools.recent, s); i >= 0 {
-		spools.recent = slices.Delete(spools.recent, i, i+1)
+func (all *Spools) newSpool(derivation Derivation, stamp Stamp) *spool {
+	s := &spool{owner: all, derivation: derivation, stamp: stamp, users: 1}
+	s.err = errors.New("making its lines panicked")
+	s.hash.SetSeed(fingerprintSeed)
+	s.expiry = time.AfterFunc(spoolLife, func() {
+		all.mu.Lock()
+		defer all.mu.Unlock()
+		all.unlist(s)
+	})
+	return s
+}
+
+// unlist needs the lock.
+func (all *Spools) unlist(s *spool) {
+	if i := slices.Index(all.recent, s); i >= 0 {
+		all.recent = slices.Delete(all.recent, i, i+1)
 		s.expiry.Stop()
 		s.leave()
 	}
 }
 
 func (s *spool) release() {
-	spools.Lock()
-	defer spools.Unlock()
+	s.owner.mu.Lock()
+	defer s.owner.mu.Unlock()
 	s.leave()
 }
 
+// leave needs the owner's lock.
 func (s *spool) leave() {
-	if s.users--; s.users == 0 && s.file != nil {
+	s.users--
+	if s.users == 0 {
+		s.empty()
+	}
+}
+
+func (s *spool) empty() {
+	if s.file != nil {
 		_ = s.file.Close()
 	}
+	s.file, s.memory, s.size = nil, nil, 0
 }
 
-func (s *spool) decode(file *safeopen.File) error {
-	stream, err := newStream(file)
-	if err != nil {
-		return err
-	}
-	defer stream.Close()
-	limit := expansionGrace + MaxExpansion*file.Stamp.Size
-	_, err = io.Copy(s, io.LimitReader(stream, limit+1))
-	switch {
-	case s.size > limit:
-		if s.file != nil {
-			_ = s.file.Truncate(0)
-		}
-		s.size = 0
-		return fmt.Errorf("it decodes to over %s, more than %d times its size", humanize.IBytes(uint64(limit)), MaxExpansion)
-	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
-		return fmt.Errorf("its zstd window is over the limit of %s", humanize.IBytes(MaxWindow))
-	case err != nil:
-		return fmt.Errorf("decoding zstd: %w", err)
-	}
-	return nil
-}
-
-// Write appends decoded bytes, moving to a file once they are many.
+// Write appends lines, moving to a file once they are many.
 func (s *spool) Write(p []byte) (n int, err error) {
-	if s.file == nil && len(s.memory)+len(p) <= smallSpool {
-		s.memory = append(s.memory, p...)
-		s.size += int64(len(p))
-		return len(p), nil
+	if s.file == nil && len(s.memory)+len(p) > smallSpool {
+		if err := s.moveToFile(); err != nil {
+			return 0, err
+		}
 	}
 	if s.file == nil {
-		if s.file, err = os.CreateTemp("", "acpfs-"); err != nil {
-			return 0, err
-		}
-		_, err = s.file.Write(s.memory)
-		if err = errors.Join(err, os.Remove(s.file.Name())); err != nil {
-			s.size = 0
-			return 0, err
-		}
-		s.memory = nil
+		s.memory = append(s.memory, p...)
+		n = len(p)
+	} else {
+		n, err = s.file.Write(p)
 	}
-	n, err = s.file.Write(p)
 	s.size += int64(n)
+	_, _ = s.hash.Write(p[:n])
 	return n, err
 }
 
-func newStream(file *safeopen.File) (*zstd.Decoder, error) {
-	compressed := bufio.NewReaderSize(io.NewSectionReader(file, 0, file.Stamp.Size), int(min(file.Stamp.Size, 64<<10)))
-	return zstd.NewReader(compressed, zstd.WithDecoderMaxWindow(MaxWindow), zstd.WithDecoderConcurrency(1))
+func (s *spool) moveToFile() error {
+	file, err := os.CreateTemp("", "acpfs-")
+	if err != nil {
+		return err
+	}
+	_, writeErr := file.Write(s.memory)
+	if err := errors.Join(writeErr, os.Remove(file.Name())); err != nil {
+		_ = file.Close()
+		return err
+	}
+	s.file, s.memory = file, nil
+	return nil
 }
 
-// FirstLine returns the first line of a source, with its line feed, and decodes no
-// more than that. A line over limit bytes is an error.
-func FirstLine(source Source, limit int64) (string, error) {
-	file, err := source.openFile()
-	if err != nil {
-		return "", err
+// ReadAt implements io.ReaderAt.
+func (s *spool) ReadAt(p []byte, offset int64) (int, error) {
+	if s.file != nil {
+		return s.file.ReadAt(p, offset)
 	}
-	defer file.Close()
-	var decoded io.Reader = io.NewSectionReader(file, 0, file.Stamp.Size)
-	if source.Coding == Zstd {
-		stream, err := newStream(file)
-		if err != nil {
-			return "", err
-		}
-		defer stream.Close()
-		decoded = stream
-	}
-	line, err := bufio.NewReader(io.LimitReader(decoded, limit)).ReadString('\n')
-	if err != nil {
-		return "", &UnreadableError{source.Root.Path(source.Path), fmt.Errorf("no first line within %s: %w", humanize.IBytes(uint64(limit)), err)}
-	}
-	return line, nil
+	return bytes.NewReader(s.memory).ReadAt(p, offset)
 }

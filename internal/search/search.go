@@ -13,10 +13,11 @@ import (
 	"time"
 
 	"acpfs/internal/catalog"
+	"acpfs/internal/decode"
 	"acpfs/internal/event"
-	"acpfs/internal/ndjson"
 	"acpfs/internal/parallel"
 	"acpfs/internal/store"
+	"acpfs/internal/transcript"
 	"acpfs/pages"
 	"acpfs/trajectories"
 )
@@ -55,11 +56,11 @@ func (s *Search) Screen() func(catalog.Entry) bool {
 
 func (s *Search) mayMatch(log store.Log) bool {
 	t, err := log.Transcript()
-	if err != nil || len(t.View.Segments) != 1 || t.View.Segments[0].Coding != ndjson.Plain {
+	if err != nil {
 		return true
 	}
-	defer t.View.Hold()()
-	if end, err := t.View.End(); err != nil || end.Offset > store.SpanBytes {
+	defer t.Hold()()
+	if !t.IsShort() {
 		return true
 	}
 	found, err := s.Pattern.sieve(t).examine(t.All())
@@ -107,9 +108,9 @@ func only(files ...File) iter.Seq[File] { return slices.Values(files) }
 // log searches a short log at once, and a long one when its results are wanted.
 func (s *Search) log(dir string, log store.Log) iter.Seq[File] {
 	t, err := log.Transcript()
-	var spans []ndjson.Span
+	var spans []transcript.Span
 	if err == nil {
-		spans, err = t.Spans()
+		spans, err = t.Sections()
 	}
 	if err != nil {
 		return only(File{Path: dir, Err: err})
@@ -159,7 +160,7 @@ func (l logSearch) all(yield func(File) bool) {
 // candidates yields, some at a time, the sections that the sieve cannot rule out.
 func (l logSearch) candidates(sections []pages.Section) iter.Seq2[[]pages.Section, error] {
 	const batch = 64
-	const reach = store.LookBackBytes + store.SpanBytes // how far a section lends, with room to spare
+	const reach = decode.LookBackBytes + transcript.SectionBytes // how far a section lends, with room to spare
 	return func(yield func([]pages.Section, error) bool) {
 		if l.sieve.clauses == nil {
 			yield(sections, nil)

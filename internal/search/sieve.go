@@ -7,11 +7,9 @@ import (
 
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
-	"acpfs/internal/ndjson"
 	"acpfs/internal/needle"
 	"acpfs/internal/plaintext"
-	"acpfs/internal/store"
-	"acpfs/pages"
+	"acpfs/internal/transcript"
 )
 
 // A word on a page was put there by acpfs, or else it stands in the log, unless:
@@ -38,11 +36,11 @@ func isOwnWord(word string) bool {
 
 // sieve rules out the spans of one transcript.
 type sieve struct {
-	transcript *store.Transcript
+	transcript *transcript.Transcript
 	clauses    []clause // none if nothing can be ruled out
 }
 
-func (p *Pattern) sieve(t *store.Transcript) sieve {
+func (p *Pattern) sieve(t *transcript.Transcript) sieve {
 	const mostClauses = 3
 	s, names := sieve{transcript: t}, strings.ToLower(t.Heading+" "+t.Dir)
 	for _, c := range p.clauses {
@@ -65,10 +63,10 @@ type finding struct {
 
 var escapedASCII = needle.New(`\u00`, false)
 
-func (s sieve) examine(span ndjson.Span) (found finding, _ error) {
+func (s sieve) examine(span transcript.Span) (found finding, _ error) {
 	for i := range s.clauses {
 		one, err := s.examineClause(span, &s.clauses[i])
-		if ndjson.IsUnreadable(err) {
+		if transcript.IsUnreadable(err) {
 			break // paging reports it
 		}
 		if one.lends = one.lends || found.lends; err != nil || !one.mayMatch {
@@ -80,10 +78,10 @@ func (s sieve) examine(span ndjson.Span) (found finding, _ error) {
 	return found, nil
 }
 
-func (s sieve) examineClause(span ndjson.Span, c *clause) (found finding, _ error) {
-	hints := s.transcript.Decoder.Hints(store.WantJoined)
+func (s sieve) examineClause(span transcript.Span, c *clause) (found finding, _ error) {
+	hints := s.transcript.Format.Joined
 	joins := false
-	for block, err := range s.transcript.View.Blocks(span, ndjson.Forward, ndjson.MaxLine) {
+	for block, err := range s.transcript.Blocks(span) {
 		if err != nil {
 			return found, err
 		}
@@ -130,12 +128,12 @@ func metUnescaped(c *clause, text string) bool {
 
 // lends reports whether a block that meets a clause does so in a call's name, or in a
 // line that shows nothing itself and that a later one may quote.
-func (s sieve) lends(block ndjson.Block, c *clause) bool {
+func (s sieve) lends(block transcript.Block, c *clause) bool {
 	for _, line := range block.AppendLines(nil) {
 		if block.Long == nil && !c.metBy(line.Text) && !metUnescaped(c, line.Text) {
 			continue
 		}
-		for record, err := range s.transcript.Records(store.Scan{Span: line.Span}) {
+		for record, err := range s.transcript.Records(transcript.Scan{Span: line.Span}) {
 			if err != nil || len(record.Events) == 0 || slices.ContainsFunc(record.Events, func(e event.Event) bool {
 				return c.metBy(plaintext.Clean((e.Title + " " + e.Subject).Plain()))
 			}) {
@@ -147,9 +145,9 @@ func (s sieve) lends(block ndjson.Block, c *clause) bool {
 }
 
 // metJoined puts streamed texts together, and fetches side files.
-func (s sieve) metJoined(span ndjson.Span, c *clause) (bool, error) {
+func (s sieve) metJoined(span transcript.Span, c *clause) (bool, error) {
 	streams := map[event.CallKey][]byte{} // each call's output, and under 0 the messages
-	for record, err := range s.transcript.Records(store.Scan{Span: span, Want: store.WantJoined}) {
+	for record, err := range s.transcript.Records(transcript.Scan{Span: span, Hints: s.transcript.Format.Joined}) {
 		if err != nil {
 			return false, err
 		}
@@ -161,7 +159,7 @@ func (s sieve) metJoined(span ndjson.Span, c *clause) (bool, error) {
 			case e.Change == event.AppendOutput:
 				streams[e.CallKey()] = append(streams[e.CallKey()], e.Text...)
 			case e.SideFile != "":
-				if pages.Restore(s.transcript, e); c.metBy(plaintext.Clean(e.Text.Plain())) {
+				if s.transcript.Restore(e); c.metBy(plaintext.Clean(e.Text.Plain())) {
 					return true, nil
 				}
 			}

@@ -18,13 +18,13 @@ var update = flag.Bool("update", false, "rewrite vocabulary.txt")
 // The sieve would miss a hit on a word that acpfs writes and the vocabulary lacks.
 func TestVocabularyHasEveryWordThatPagesMayAdd(t *testing.T) {
 	words := map[string]bool{"kib": true, "mib": true, "gib": true, "tib": true, "turns": true} // from go-humanize
-	for _, pattern := range []string{"../markdown", "../event", "../jsonv", "../store", "../store/*", "../../pages"} {
+	for _, pattern := range []string{"../markdown", "../event", "../jsonv", "../store", "../store/*", "../transcript", "../../pages"} {
 		files, _ := filepath.Glob(pattern + "/*.go")
 		if len(files) == 0 {
 			t.Fatalf("no sources in %s", pattern)
 		}
 		for _, file := range files {
-			if !strings.HasSuffix(file, "_test.go") {
+			if !strings.HasSuffix(file, "_test.go") && !strings.Contains(file, "storetest") {
 				addWords(t, words, file)
 			}
 		}

@@ -1,16 +1,16 @@
 // Package whole makes the files that cost a pass over a transcript: transcript.md,
 // chat.md, raw.jsonl, outline.md and usage.json.
 //
-// The long ones are never held in memory. They are rendered span by span, once for
-// their exact size and again as they are read, and after an append only the last span
+// The long ones are never held in memory. They are rendered section by section, once for
+// their exact size and again as they are read, and after an append only the last section
 // is rendered anew.
 package whole
 
 import (
+	"io"
 	"sort"
 	"sync"
 
-	"acpfs/internal/ndjson"
 	"acpfs/internal/parallel"
 )
 
@@ -20,17 +20,17 @@ type File struct {
 	ends   []int64
 }
 
-// piece either renders its bytes or reads them from a segment.
+// piece either renders its bytes or reads them from the log.
 type piece struct {
-	size    int64
-	render  func() ([]byte, error)
-	segment *ndjson.Segment
-	offset  int64
+	size   int64
+	render func() ([]byte, error)
+	logged io.ReaderAt
 }
 
 func (f *File) add(p piece) {
 	if p.size > 0 {
-		f.pieces, f.ends = append(f.pieces, p), append(f.ends, f.Size()+p.size)
+		f.pieces = append(f.pieces, p)
+		f.ends = append(f.ends, f.Size()+p.size)
 	}
 }
 
@@ -59,7 +59,8 @@ type heldKey struct{ start, size int64 }
 const readAhead = 3
 
 // Read returns up to size bytes of f from offset on. It returns fewer only at the end.
-func (r *Reader) Read(f *File, offset int64, size int) (data []byte, _ error) {
+func (r *Reader) Read(f *File, offset int64, size int) ([]byte, error) {
+	var data []byte
 	for len(data) < size && offset < f.Size() {
 		i := sort.Search(len(f.ends), func(i int) bool { return f.ends[i] > offset })
 		p := f.pieces[i]
@@ -68,7 +69,8 @@ func (r *Reader) Read(f *File, offset int64, size int) (data []byte, _ error) {
 		if err != nil {
 			return nil, err
 		}
-		if offset += int64(len(part)); data == nil {
+		offset += int64(len(part))
+		if data == nil {
 			data = part[:len(part):len(part)]
 		} else {
 			data = append(data, part...)
@@ -78,9 +80,9 @@ func (r *Reader) Read(f *File, offset int64, size int) (data []byte, _ error) {
 }
 
 func (r *Reader) part(f *File, i int, from, size int64) ([]byte, error) {
-	if p := f.pieces[i]; p.segment != nil {
+	if p := f.pieces[i]; p.logged != nil {
 		part := make([]byte, size)
-		_, err := p.segment.ReadAt(part, p.offset+from)
+		_, err := p.logged.ReadAt(part, from)
 		return part, err
 	}
 	bytes, err := r.hold(f, i)()
@@ -101,7 +103,8 @@ func (r *Reader) hold(f *File, i int) func() ([]byte, error) {
 	held := map[heldKey]func() ([]byte, error){}
 	for j := i; j <= min(i+ahead, len(f.pieces)-1) && f.pieces[j].render != nil; j++ {
 		load := r.held[keyOf(j)]
-		if render := f.pieces[j].render; load == nil {
+		if load == nil {
+			render := f.pieces[j].render
 			load = sync.OnceValues(func() ([]byte, error) { return parallel.Guard(render) })
 			go func() { _, _ = load() }()
 		}

@@ -1,182 +1,179 @@
 package whole
 
 import (
+	"io"
 	"sync"
 
 	"acpfs/internal/cache"
 	"acpfs/internal/event"
 	"acpfs/internal/markdown"
-	"acpfs/internal/ndjson"
-	"acpfs/internal/store"
+	"acpfs/internal/transcript"
 	"acpfs/pages"
 )
 
-// part is one span of one file.
-type part struct {
-	transcript store.Key
-	file       string
-	span       ndjson.Span
-	// sealed is set unless the span is the last, which more records may yet continue.
+// fileKey names a file that is rendered by section.
+type fileKey struct{ name string }
+
+// section is one section of one such file.
+type section struct {
+	file fileKey
+	span transcript.Span
+	// sealed is set unless it is the last, which more records may yet continue.
 	sealed bool
 }
 
-// renderer appends a part to out.
-type renderer func(out []byte, t *store.Transcript, p part) ([]byte, error)
+// renderer appends a section to out.
+type renderer func(out []byte, t *transcript.Transcript, s section) ([]byte, error)
 
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
-// spanned returns the file that is title followed by each span as render writes it.
-func spanned(t *store.Transcript, name string, title []byte, render renderer) (*File, error) {
-	type key struct {
-		transcript store.Key
-		version    uint64
-		name       string
-	}
-	return cache.Load(cache.Tables, key{t.Key(), t.View.Version, name}, func() (*File, int, error) {
-		spans, err := t.Spans()
+// bySection returns the file that is title followed by each section as render writes it.
+func bySection(t *transcript.Transcript, file fileKey, title []byte, render renderer) (*File, error) {
+	const pieceCost = 192
+	return cache.Load(t.Current(), file, func() (*File, int, error) {
+		spans, err := t.Sections()
 		if err != nil {
 			return nil, 0, err
 		}
-		parts := make([]part, len(spans))
+		sections := make([]section, len(spans))
 		for i, span := range spans {
-			parts[i] = part{t.Key(), name, span, i < len(spans)-1}
+			sections[i] = section{file, span, i < len(spans)-1}
 		}
-		sizes, err := store.Remembered(parts, func(p part) (int64, int, error) {
-			size, err := measure(t, p, render)
+		sizes, err := transcript.Remembered(t, sections, func(s section) (int64, int, error) {
+			size, err := measure(t, s, render)
 			return size, 0, err
 		})
 		f := new(File)
 		f.addBytes(title)
 		for i, size := range sizes {
-			f.add(piece{size: size, render: func() ([]byte, error) { return reread(t, parts[i], size, render) }})
+			f.add(piece{size: size, render: func() ([]byte, error) { return reread(t, sections[i], size, render) }})
 		}
-		return f, 192 * len(spans), err
+		return f, pieceCost * len(spans), err
 	})
 }
 
-// measure renders a part for its size. It keeps the bytes of the last, which are all
+// measure renders a section for its size. It keeps the bytes of the last, which are all
 // of a short file and what tail wants of a long one.
-func measure(t *store.Transcript, p part, render renderer) (int64, error) {
-	if !p.sealed {
-		bytes, err := render(nil, t, p)
+func measure(t *transcript.Transcript, s section, render renderer) (int64, error) {
+	if !s.sealed {
+		bytes, err := render(nil, t, s)
 		if err == nil {
-			cache.Rendered.Put(p, bytes, cap(bytes))
+			t.Rendered().Put(s, bytes, cap(bytes))
 		}
 		return int64(len(bytes)), err
 	}
 	buffer := buffers.Get().(*[]byte)
-	bytes, err := render((*buffer)[:0], t, p)
-	if *buffer = bytes; cap(bytes) <= 2*store.SpanBytes {
+	bytes, err := render((*buffer)[:0], t, s)
+	*buffer = bytes
+	if cap(bytes) <= 2*transcript.SectionBytes {
 		buffers.Put(buffer)
 	}
 	return int64(len(bytes)), err
 }
 
-func reread(t *store.Transcript, p part, size int64, render renderer) (bytes []byte, err error) {
-	bytes, found := cache.Peek[[]byte](cache.Rendered, p)
+func reread(t *transcript.Transcript, s section, size int64, render renderer) (bytes []byte, err error) {
+	bytes, found := cache.Peek[[]byte](t.Rendered(), s)
 	if !found {
-		bytes, err = render(make([]byte, 0, size), t, p)
+		bytes, err = render(make([]byte, 0, size), t, s)
 	}
 	if err == nil && int64(len(bytes)) != size { // a side file has changed
-		cache.Tables.Clear()
-		return nil, ndjson.ErrStale
+		t.Lasting().Forget(s)
+		t.Lasting().Forget(s.file)
+		return nil, transcript.ErrStale
 	}
 	return bytes, err
 }
 
 // Transcript returns transcript.md: everything, oldest first. A later one starts with
 // the bytes of an earlier one.
-func Transcript(t *store.Transcript) (*File, error) {
-	return spanned(t, "transcript", markdown.Title(t.Heading), func(out []byte, t *store.Transcript, p part) ([]byte, error) {
-		layout := markdown.Layout{Dir: t.Dir}
-		var lookBackErr error
-		stream := layout.NewStream(out, func(position event.Position, orphans *markdown.Folded) {
-			if _, err := pages.LookBack(layout, orphans, t.Before(position)); err != nil {
-				lookBackErr = err
-			}
-		})
-		for record, err := range t.Records(store.Scan{Span: p.span, Whole: true}) {
-			if err != nil {
-				return nil, err
-			}
-			for i := range record.Events {
-				pages.Restore(t, &record.Events[i])
-			}
-			stream.Add(&record.Record)
+func Transcript(t *transcript.Transcript) (*File, error) {
+	return bySection(t, fileKey{"transcript"}, markdown.Title(t.Heading), renderTranscript)
+}
+
+func renderTranscript(out []byte, t *transcript.Transcript, s section) ([]byte, error) {
+	layout := markdown.Layout{Dir: t.Dir}
+	var lookBackErr error
+	stream := layout.NewStream(out, func(position event.Position, orphans *markdown.Folded) {
+		if _, err := pages.NameCalls(layout, orphans, t.Before(position)); err != nil {
+			lookBackErr = err
 		}
-		if p.sealed {
-			stream.Close()
-		}
-		return stream.Bytes(), lookBackErr
 	})
+	for record, err := range t.Records(transcript.Scan{Span: s.span, Whole: true}) {
+		if err != nil {
+			return nil, err
+		}
+		for i := range record.Events {
+			t.Restore(&record.Events[i])
+		}
+		stream.Add(&record.Record)
+	}
+	if s.sealed {
+		stream.Close()
+	}
+	return stream.Bytes(), lookBackErr
 }
 
 // Chat returns chat.md: prompts and answers, and one line for each tool call.
-func Chat(t *store.Transcript) (*File, error) {
-	return spanned(t, "chat", markdown.Title(t.Heading), func(out []byte, t *store.Transcript, p part) ([]byte, error) {
-		layout := markdown.Layout{Dir: t.Dir, Chat: true}
-		var items []*markdown.Item
-		var scratch []markdown.Item
-		for record, err := range t.Records(store.Scan{Span: p.span, Whole: true}) {
-			if err != nil {
-				return nil, err
-			}
-			scratch = markdown.AppendItems(scratch[:0], &record.Record)
-			for i := range scratch {
-				items = append(items, layout.Keep(&scratch[i]))
-			}
+func Chat(t *transcript.Transcript) (*File, error) {
+	return bySection(t, fileKey{"chat"}, markdown.Title(t.Heading), renderChat)
+}
+
+func renderChat(out []byte, t *transcript.Transcript, s section) ([]byte, error) {
+	layout := markdown.Layout{Dir: t.Dir, Chat: true}
+	var items []*markdown.Item
+	var scratch []markdown.Item
+	for record, err := range t.Records(transcript.Scan{Span: s.span, Whole: true}) {
+		if err != nil {
+			return nil, err
 		}
-		folded := layout.Fold(items)
-		if !folded.Wants() {
-			return layout.AppendBlocks(out, folded), nil
+		scratch = markdown.AppendItems(scratch[:0], &record.Record)
+		for i := range scratch {
+			items = append(items, layout.Keep(&scratch[i]))
 		}
-		_, err := pages.LookBack(layout, folded, t.Records(store.Scan{Span: ndjson.Span{From: t.All().From, To: p.span.From}, Direction: ndjson.Backward}))
-		return layout.AppendBlocks(out, folded), err
-	})
+	}
+	folded := layout.Fold(items)
+	if folded.Wants() {
+		before := transcript.Span{From: t.All().From, To: s.span.From}
+		older := transcript.Scan{Span: before, Direction: transcript.Backward}
+		if _, err := pages.NameCalls(layout, folded, t.Records(older)); err != nil {
+			return nil, err
+		}
+	}
+	return layout.AppendBlocks(out, folded), nil
 }
 
 // Raw returns raw.jsonl: the source lines as logged.
-func Raw(t *store.Transcript) (*File, error) {
-	if t.Within != nil {
-		return spanned(t, "raw", nil, ownLines)
+func Raw(t *transcript.Transcript) (*File, error) {
+	if t.IsWithin() {
+		return bySection(t, fileKey{"raw"}, nil, renderOwnLines)
 	}
-	f := new(File)
-	for i, segment := range t.View.Segments {
-		end, err := segment.End()
-		if err != nil {
-			return nil, err
-		}
-		if segment.Coding == ndjson.Literal || end == segment.Start {
-			continue
-		}
-		f.add(piece{size: end - segment.Start, segment: segment, offset: segment.Start})
-		if last := []byte{'\n'}; segment.LooseEnd && i < len(t.View.Segments)-1 {
-			if _, err := segment.ReadAt(last, end-1); err != nil {
-				return nil, err
-			} else if last[0] != '\n' {
-				f.addBytes([]byte{'\n'})
-			}
-		}
-	}
-	return f, nil
+	pieces, err := t.Logged()
+	return logged(pieces), err
 }
 
 // Line returns one record as logged, with a line feed.
-func Line(t *store.Transcript, record *store.Record) *File {
+func Line(t *transcript.Transcript, record *transcript.Record) *File {
+	return logged(t.LoggedLine(record))
+}
+
+func logged(pieces []*io.SectionReader) *File {
 	f := new(File)
-	f.add(piece{size: record.Size, segment: t.View.Segments[record.Span.To.Segment], offset: record.Offset})
-	f.addBytes([]byte{'\n'})
+	for _, bytes := range pieces {
+		f.add(piece{size: bytes.Size(), logged: bytes})
+	}
 	return f
 }
 
-// ownLines picks an agent's lines from among its parent's.
-func ownLines(out []byte, t *store.Transcript, p part) ([]byte, error) {
-	for record, err := range t.Records(store.Scan{Span: p.span, Whole: true}) {
+// renderOwnLines picks an agent's lines from among its parent's.
+func renderOwnLines(out []byte, t *transcript.Transcript, s section) ([]byte, error) {
+	for record, err := range t.Records(transcript.Scan{Span: s.span, Whole: true}) {
 		if err != nil {
 			return nil, err
 		}
-		if record.Line != "" && (record.Native.Shown || len(record.Events) > 0 && record.Events[0].Kind != event.TurnStart) {
-			out = append(append(out, record.Line...), '\n')
+		saysSomething := len(record.Events) > 0 && record.Events[0].Kind != event.TurnStart
+		if record.Line != "" && (record.Native.Shown || saysSomething) {
+			out = append(out, record.Line...)
+			out = append(out, '\n')
 		}
 	}
 	return out, nil

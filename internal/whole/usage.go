@@ -2,77 +2,83 @@ package whole
 
 import (
 	"maps"
+	"math"
 	"slices"
-	"strconv"
 
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
-	"acpfs/internal/store"
+	"acpfs/internal/jsonfile"
+	"acpfs/internal/transcript"
 )
 
+// usageFile is usage.json.
+type usageFile struct {
+	tokenFields
+	CostUSD *float64     `json:"costUsd"`
+	Replies *int         `json:"replies"`
+	Models  []modelUsage `json:"models"`
+}
+
+type modelUsage struct {
+	Model *string `json:"model"`
+	tokenFields
+}
+
+type tokenFields struct {
+	Input      *int64 `json:"inputTokens"`
+	Output     *int64 `json:"outputTokens"`
+	CacheRead  *int64 `json:"cacheReadTokens"`
+	CacheWrite *int64 `json:"cacheWriteTokens"`
+}
+
+func fieldsOf(tokens event.Tokens, known bool) tokenFields {
+	if !known {
+		return tokenFields{}
+	}
+	return tokenFields{&tokens.Input, &tokens.Output, &tokens.CacheRead, &tokens.CacheWrite}
+}
+
 // Usage returns usage.json. recorded is the store's own total, where it keeps one.
-func Usage(t *store.Transcript, recorded *event.Usage) ([]byte, error) {
-	reports, err := store.Gather(t, store.WantUsage, "usage", 160, func(reports []event.Usage, record *store.Record) []event.Usage {
-		switch last := len(reports) - 1; {
-		case record.Usage == event.Usage{}:
-		case last >= 0 && reports[last] == record.Usage: // every line of a reply repeats it
-		default:
-			return append(reports, record.Usage)
-		}
-		return reports
-	})
+func Usage(t *transcript.Transcript, recorded *event.Usage) ([]byte, error) {
+	reports, err := transcript.Gather(t, t.Format.Usage)
 	if err != nil {
 		return nil, err
 	}
-	total, replies := event.Usage{}, map[string]event.Usage{}
+	var total event.Usage
 	if recorded != nil {
 		total = *recorded
 	}
+	replies := map[string]event.Usage{}
 	for _, report := range reports {
 		switch {
 		case report.CostUSD != 0:
 			total.CostUSD = report.CostUSD
 		case report.Cumulative && len(replies) == 0: // later ones count the replies again
 			total.Tokens = report.Tokens
-		case report.Reply != "" && report.Tokens.Output >= replies[report.Reply].Tokens.Output: // early lines can be partial
-			replies[report.Reply] = report
+		case report.Reply != "" && report.Tokens.Output >= replies[report.Reply].Tokens.Output:
+			replies[report.Reply] = report // early lines can be partial
 		}
 	}
 	models := map[string]event.Tokens{}
 	for _, reply := range replies {
 		tokens := models[reply.Model]
 		tokens.Add(reply.Tokens)
-		total.Tokens.Add(reply.Tokens)
 		models[reply.Model] = tokens
+		total.Tokens.Add(reply.Tokens)
 	}
 	return usageJSON(total, len(replies), models), nil
 }
 
 func usageJSON(total event.Usage, replies int, models map[string]event.Tokens) []byte {
-	var b jsonv.Builder
-	tokens := func(t event.Tokens) {
-		known := total.Tokens != event.Tokens{}
-		b.Number("inputTokens", t.Input, known)
-		b.Number("outputTokens", t.Output, known)
-		b.Number("cacheReadTokens", t.CacheRead, known)
-		b.Number("cacheWriteTokens", t.CacheWrite, known)
+	const precision = 1e9 // a sum of prices has noise in its last digits
+	known := total.Tokens != event.Tokens{}
+	file := usageFile{
+		tokenFields: fieldsOf(total.Tokens, known),
+		CostUSD:     jsonfile.Known(math.Round(max(0, min(total.CostUSD, precision))*precision) / precision),
+		Replies:     jsonfile.Known(replies),
+		Models:      []modelUsage{},
 	}
-	b.Object("", func() {
-		tokens(total.Tokens)
-		if total.CostUSD == 0 {
-			b.Value("costUsd", jsonv.Null)
-		} else {
-			b.Value("costUsd", jsonv.Value(strconv.FormatFloat(total.CostUSD, 'g', 10, 64)))
-		}
-		b.Number("replies", int64(replies), replies > 0)
-		b.Array("models", func() {
-			for _, model := range slices.Sorted(maps.Keys(models)) {
-				b.Object("", func() {
-					b.String("model", model)
-					tokens(models[model])
-				})
-			}
-		})
-	})
-	return b.Document()
+	for _, model := range slices.Sorted(maps.Keys(models)) {
+		file.Models = append(file.Models, modelUsage{jsonfile.Known(model), fieldsOf(models[model], known)})
+	}
+	return jsonfile.Document(file)
 }

@@ -22,41 +22,63 @@ func (s *session) claudeDirs(m *metadata) []string {
 		return []string{dir}
 	}
 	config := store.Sidecar(s.store.root, "config.json")
-	for _, place := range [][2]string{{"presets", m.preset}, {"harnesses", m.harness}, {"defaults", m.harness}, {"defaults", m.family}} {
-		if dir := config.Get(jsonv.Text(place[0]), jsonv.Escape(place[1]), "env", claudeEnv).Str(); dir != "" {
-			if rest, ok := strings.CutPrefix(dir, "~/"); ok {
-				dir = "${home}/" + rest
-			}
-			return []string{strings.NewReplacer("${cwd}", m.cwd, "${home}", claude.Home, "${model}", m.model).Replace(dir)}
-		}
+	setting := func(table jsonv.Text, name string) string {
+		return config.Get(table, jsonv.Escape(name), "env", claudeEnv).Str()
 	}
-	return slices.Concat(m.claudeHints, claude.Defaults)
+	dir := cmp.Or(
+		setting("presets", m.preset), setting("harnesses", m.harness),
+		setting("defaults", m.harness), setting("defaults", m.family),
+	)
+	if dir == "" {
+		return slices.Concat(m.claudeHints, claude.Defaults)
+	}
+	if rest, isInHome := strings.CutPrefix(dir, "~/"); isInHome {
+		dir = "${home}/" + rest
+	}
+	variables := strings.NewReplacer("${cwd}", m.cwd, "${home}", claude.Home, "${model}", m.model)
+	return []string{variables.Replace(dir)}
 }
 
 // claudeSessions returns Claude's own sessions for this one, newest first.
-func (s *session) claudeSessions() (sessions []store.Session) {
+func (s *session) claudeSessions() []store.Parent {
 	m := s.metadata()
-	for i, id := range m.agentIDs {
-		if !safeopen.IsPlainName(id) || i == 0 && !m.currentIsClaude {
+	ids := m.agentIDs
+	if !m.currentIsClaude {
+		ids = ids[1:]
+	}
+	var sessions []store.Parent
+	for _, id := range ids {
+		if !safeopen.IsPlainName(id) {
 			continue
 		}
-		for _, dir := range s.claudeDirs(m) {
-			if !filepath.IsAbs(dir) {
-				continue
-			}
-			if found, _ := s.store.claude.Open(safeopen.Root(filepath.Clean(dir))).Find(id, func() {}); len(found) > 0 {
-				sessions = append(sessions, found[0])
-				break
-			}
+		if found := s.store.findClaudeSession(id, s.claudeDirs(m)); found != nil {
+			sessions = append(sessions, store.AsParent(found))
 		}
 	}
 	return sessions
 }
 
+// findClaudeSession returns the session from the first of Claude's stores that has it, or nil.
+func (s *muxStore) findClaudeSession(id string, dirs []string) store.Session {
+	for _, dir := range dirs {
+		if !filepath.IsAbs(dir) {
+			continue
+		}
+		claude := s.claude.Open(safeopen.Root(filepath.Clean(dir)), s.engine)
+		if found, _ := claude.Find(id, func() {}); len(found) > 0 {
+			return found[0]
+		}
+	}
+	return nil
+}
+
 // lineage yields Claude's sessions for this one and then for its fork ancestors.
-func (s *session) lineage(yield func(store.Session) bool) {
+func (s *session) lineage(yield func(store.Parent) bool) {
 	var seen []*session
-	for link := s; link != nil && !slices.Contains(seen, link) && len(seen) <= MaxForkDepth; link = link.verifiedParent() {
+	for link := s; link != nil; link = link.verifiedParent() {
+		if slices.Contains(seen, link) || len(seen) > MaxForkDepth {
+			return
+		}
 		for _, claude := range link.claudeSessions() {
 			if !yield(claude) {
 				return
@@ -66,28 +88,8 @@ func (s *session) lineage(yield func(store.Session) bool) {
 	}
 }
 
-// verifiedParent returns the session that this was forked from, or nil. A claim of
-// parentage opens another session's agents, so the daemon or both logs must back it.
-func (s *session) verifiedParent() *session {
-	m := s.metadata()
-	if m.verified == "false" || !store.IsListable(m.parent) {
-		return nil
-	}
-	parent := s.store.session(m.parent)
-	if m.verified == "true" || s.mentions("forked", parent.id) && parent.mentions("fork_child", s.id) {
-		return parent
-	}
-	return nil
-}
-
-func (s *session) mentions(kind jsonv.Text, id string) bool {
-	facts, _, _ := s.facts()
-	return slices.ContainsFunc(facts, func(f fact) bool {
-		return f.fork == kind && strings.Contains(f.message, string(jsonv.Escape(id).Value()))
-	})
-}
-
-func (s *session) Runs() (all []string, _ error) {
+func (s *session) Runs() ([]string, error) {
+	var all []string
 	for claude := range s.lineage {
 		runs, err := claude.Runs()
 		if err != nil {
@@ -99,38 +101,48 @@ func (s *session) Runs() (all []string, _ error) {
 	return slices.Compact(all), nil
 }
 
-func (s *session) Agents(run string) (all []store.Agent, _ error) {
-	sessions := s.claudeSessions()
+func (s *session) Agents(run string) ([]store.Agent, error) {
 	if run != "" {
-		sessions = slices.Collect(s.lineage)
+		return agentsOf(slices.Collect(s.lineage), run)
 	}
-	taken := map[string]bool{}
+	all, err := agentsOf(s.claudeSessions(), "")
+	if err != nil {
+		return nil, err
+	}
+	streamed, err := s.streamedAgents()
+	if len(streamed) == 0 {
+		return all, err
+	}
+	hasFile := map[string]bool{} // Claude's own file is the whole of what was also streamed
+	for _, agent := range all {
+		hasFile[agent.ID()] = true
+		hasFile[callOf(agent)] = true
+	}
+	for _, agent := range streamed {
+		if !hasFile[agent.ID()] {
+			all = append(all, agent)
+		}
+	}
+	return all, err
+}
+
+// agentsOf returns a run's agents, each from the first session that has it.
+func agentsOf(sessions []store.Parent, run string) ([]store.Agent, error) {
+	var all []store.Agent
+	isTaken := map[string]bool{}
 	for _, claude := range sessions {
 		agents, err := claude.Agents(run)
 		if err != nil {
 			return nil, err
 		}
 		for _, agent := range agents {
-			if !taken[agent.ID()] {
-				all, taken[agent.ID()] = append(all, agent), true
+			if !isTaken[agent.ID()] {
+				all = append(all, agent)
+				isTaken[agent.ID()] = true
 			}
 		}
 	}
-	if run != "" {
-		return all, nil
-	}
-	streamed, err := s.streamedAgents()
-	if len(streamed) > 0 { // Claude's own file is the whole of what was also streamed
-		for _, agent := range all {
-			taken[callOf(agent)] = true
-		}
-	}
-	for _, agent := range streamed {
-		if !taken[agent.ID()] {
-			all = append(all, agent)
-		}
-	}
-	return all, err
+	return all, nil
 }
 
 func callOf(agent store.Agent) string {
@@ -140,7 +152,8 @@ func callOf(agent store.Agent) string {
 
 func (s *session) Agent(run, id string) (store.Agent, error) {
 	for claude := range s.lineage {
-		if agent, err := claude.Agent(run, id); !errors.Is(err, fs.ErrNotExist) {
+		agent, err := claude.Agent(run, id)
+		if !errors.Is(err, fs.ErrNotExist) {
 			return agent, err
 		}
 	}
@@ -149,8 +162,10 @@ func (s *session) Agent(run, id string) (store.Agent, error) {
 	}
 	// The log knows an agent only by its call, so that is what pages name.
 	agents, err := s.Agents("")
-	if i := slices.IndexFunc(agents, func(agent store.Agent) bool { return agent.ID() == id || callOf(agent) == id }); i >= 0 {
-		return agents[i], nil
+	for _, agent := range agents {
+		if agent.ID() == id || callOf(agent) == id {
+			return agent, nil
+		}
 	}
 	return nil, cmp.Or(err, fs.ErrNotExist)
 }

@@ -3,58 +3,53 @@ package acpmux
 import (
 	"strings"
 
+	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
-	"acpfs/internal/needle"
-	"acpfs/internal/store"
 )
 
-// decoder reads a session's log, or with only set, one streamed subagent's part of it.
-type decoder struct {
-	only jsonv.Text
+// sessionFormat reads a session's log. It has no Usage, since session.json has the totals.
+var sessionFormat = decode.Format{
+	Decode:    decodeRecord,
+	IsRecord:  isRecord,
+	Time:      timeOf,
+	Seq:       seqOf,
+	Joined:    decode.Hints(`_chunk"`, `"terminal_output"`),
+	Processes: &processChanges,
 }
 
-var _ store.Numbered = decoder{}
-
-func (decoder) Seq(line jsonv.Value) (event.Position, bool) {
-	seq, ok := line.Get("seq").Number()
-	return event.Position(seq), ok && seq > 0
+func seqOf(line jsonv.Value) (event.Position, bool) {
+	seq, isNumber := line.Get("seq").Number()
+	return event.Position(seq), isNumber && seq > 0
 }
 
-func (d decoder) IsRecord(object jsonv.Value) bool {
-	_, numbered := d.Seq(object)
-	return numbered && object.Get("kind").IsString()
+func timeOf(line jsonv.Value) event.Time { return event.TimeOf(line.Get("at")) }
+
+func isRecord(object jsonv.Value) bool {
+	_, isNumbered := seqOf(object)
+	return isNumbered && object.Get("kind").IsString()
 }
 
-var hints = map[store.Want][]needle.Needle{
-	store.WantProcesses: store.Needles("_task_update", "process_update", `"stopped"`, `"exited"`, "host_started"),
-	store.WantAgents:    store.Needles("subagent", "fork"),
-	store.WantUsage:     {}, // session.json has the totals
-	store.WantJoined:    store.Needles(`_chunk"`, `"terminal_output"`),
-}
-
-func (decoder) Hints(want store.Want) []needle.Needle { return hints[want] }
-
-// isInherited reports whether a fork takes records of this kind from its parent.
-func isInherited(kind jsonv.Text) bool {
-	switch kind {
-	case "user_message", "agent_message_chunk", "agent_thought_chunk", "tool_call", "tool_call_update",
-		"plan", "turn_started", "turn_result", "turn_end", noticeKind:
-		return true
+func decodeRecord(r *decode.Record, _ decode.Context) {
+	msg := readEnvelope(r)
+	if isDaemonEvent(r) {
+		decodeMux(r, msg)
+		return
 	}
-	return false
-}
-
-func isTranscriptUpdate(kind jsonv.Text) bool {
-	switch kind {
-	case "usage_update", "available_commands_update", "current_mode_update", "config_option_update", "compaction_summary":
-		return false
+	n, isUpdate := readNotification(r, msg)
+	if !isUpdate {
+		return
 	}
-	return !strings.HasSuffix(string(kind), ".replay") && !strings.HasPrefix(string(kind), "claude.") && !strings.HasPrefix(string(kind), "codex.")
+	first := len(r.Events)
+	decodeNotification(r, n)
+	owner := n.owner()
+	for i := first; i < len(r.Events); i++ {
+		r.Events[i].Owner = owner
+	}
 }
 
-func (d decoder) Decode(r *store.Record, c *store.Context) {
-	var msg jsonv.Value
+// readEnvelope sets a record's time, direction and kind, and returns its message.
+func readEnvelope(r *decode.Record) (msg jsonv.Value) {
 	for key, value := range r.Line.Members() {
 		switch key {
 		case "at":
@@ -67,49 +62,77 @@ func (d decoder) Decode(r *store.Record, c *store.Context) {
 			msg = value
 		}
 	}
-	kind := r.Native.Kind
-	switch {
-	case c.Transcript.View.Segments[r.Span.To.Segment].Inherited && !isInherited(kind):
-	case r.Native.Dir == "mux" && d.only == "":
-		decodeMux(r, msg, c)
-	case r.Native.Dir == "mux" && (kind == "user_message" || kind == "turn_started"):
-		r.Add(event.Event{Kind: event.TurnStart, Resets: true})
-	case r.Native.Dir == "in" && isTranscriptUpdate(kind):
-		d.decodeNotification(r, msg, c)
-	}
+	return msg
 }
 
-func (d decoder) decodeNotification(r *store.Record, msg jsonv.Value, c *store.Context) {
-	var update, meta jsonv.Value
+// belongs is false for a parent's record of a kind that its fork does not take.
+func belongs(r *decode.Record) bool {
+	if !r.Inherited {
+		return true
+	}
+	switch r.Native.Kind {
+	case "user_message", "agent_message_chunk", "agent_thought_chunk", "tool_call", "tool_call_update",
+		"plan", "turn_started", "turn_result", "turn_end", noticeKind:
+		return true
+	}
+	return false
+}
+
+func isDaemonEvent(r *decode.Record) bool { return r.Native.Dir == "mux" && belongs(r) }
+
+// notification is an ACP session/update.
+type notification struct {
+	update jsonv.Value
+	meta   jsonv.Value // params._meta.acpmux
+}
+
+// owner returns the id of the subagent that sent the update, or "".
+func (n notification) owner() jsonv.Text { return n.meta.Get("subagent").Text() }
+
+// agentChanges returns an array of what has changed of subagents.
+func (n notification) agentChanges() jsonv.Value { return n.meta.Get("subagents") }
+
+// readNotification follows readEnvelope. It returns the record's update if it has one that
+// is part of the transcript, and sets its params.
+func readNotification(r *decode.Record, msg jsonv.Value) (n notification, isUpdate bool) {
+	if r.Native.Dir != "in" || !belongs(r) || !isTranscriptUpdate(r.Native.Kind) {
+		return n, false
+	}
 	for key, value := range msg.Members() {
-		if key == "method" && value.Text().Plain() != "session/update" {
-			return
-		} else if key == "params" {
+		switch key {
+		case "method":
+			if value.Text().Plain() != "session/update" {
+				return n, false
+			}
+		case "params":
 			r.Native.Params = value
 		}
 	}
 	for key, value := range r.Native.Params.Members() {
 		switch key {
 		case "update":
-			update = value
+			n.update = value
 		case "_meta":
-			meta = value.Get("acpmux")
+			n.meta = value.Get("acpmux")
 		}
 	}
-	if !update.IsObject() {
-		return
+	return n, n.update.IsObject()
+}
+
+func isTranscriptUpdate(kind jsonv.Text) bool {
+	switch kind {
+	case "usage_update", "available_commands_update", "current_mode_update", "config_option_update",
+		"compaction_summary":
+		return false
 	}
-	owner, own := meta.Get("subagent").Text(), len(r.Events)
-	if d.only == "" || d.only == owner {
-		r.Native.Shown = true
-		decodeUpdate(r, update, meta, c)
-		decodeAgents(r, meta.Get("subagents"), c)
-	}
-	if d.only == "" {
-		for i := own; i < len(r.Events); i++ {
-			r.Events[i].Owner = owner
-		}
-	} else if d.only != owner {
-		decodeTask(r, d.only, meta.Get("subagents"))
+	isRawTraffic := strings.HasPrefix(string(kind), "claude.") || strings.HasPrefix(string(kind), "codex.")
+	return !isRawTraffic && !strings.HasSuffix(string(kind), ".replay")
+}
+
+func decodeNotification(r *decode.Record, n notification) {
+	r.Native.Shown = true
+	decodeUpdate(r, n)
+	for change := range n.agentChanges().Items() {
+		decodeAgentChange(r, parseAgentChange(change))
 	}
 }

@@ -3,68 +3,91 @@ package acpmux
 import (
 	"fmt"
 	"slices"
+	"strings"
 
+	"acpfs/internal/decode"
 	"acpfs/internal/event"
+	"acpfs/internal/jsonv"
 	"acpfs/internal/ndjson"
 	"acpfs/internal/store"
+	"acpfs/internal/transcript"
 )
 
 // MaxForkDepth bounds a chain of forks.
 const MaxForkDepth = 64
 
-// own returns the session's own files as a log.
-func (s *session) own() (*store.Transcript, error) {
-	return s.ownLog.Get(s.ownSources, func() store.Transcript { return s.shape(decoder{}) })
-}
+// noCut is the last position of a log that is taken whole.
+const noCut = transcript.Newest - 1
 
 // sources composes the log: what each ancestor had when the next forked from it,
 // then the session's own records.
 func (s *session) sources() ([]ndjson.Source, error) {
 	var sources []ndjson.Source
 	var chain []*session
-	for link, through := s, store.Newest-1; ; {
-		own, err := link.own()
-		if err != nil {
-			return nil, err
-		}
-		from := link.metadata().historyFrom
-		if len(own.View.Segments) > 0 && own.View.Segments[0].Inherited {
-			from = historyFrom{} // the daemon has copied that history in
-		}
-		if cut, ok := store.Sidecar(s.store.root, link.dir+"/events/cut.json").Get("after").Number(); ok {
-			through = min(through, event.Position(cut))
-		}
-		part, err := between(own, from.through, through)
+	through := noCut
+	for link := s; ; {
+		through = min(through, link.cut())
+		part, from, err := link.ownPart(through)
 		if err != nil {
 			return nil, err
 		}
 		for i := range part {
 			part[i].Inherited = link != s
 		}
-		sources, chain, through = append(part, sources...), append(chain, link), min(through, from.through)
+		sources = append(part, sources...)
+		chain = append(chain, link)
+		through = min(through, from.through)
 		if from.session == "" || through < 1 {
 			return sources, nil
 		}
-		problem := ""
-		switch {
-		case len(chain) > MaxForkDepth:
-			problem = fmt.Sprintf("is more than %d forks away", MaxForkDepth)
-		case !store.IsListable(from.session) || !s.store.root.HasDir("sessions/"+from.session):
-			problem = "is not in this store"
-		case slices.Contains(chain, s.store.session(from.session)):
-			problem = "is itself a fork of this one"
-		}
-		if problem != "" {
-			missing := notice(through, link.metadata().created, "Earlier history is missing", fmt.Sprintf("It is in session %s, which %s.", from.session, problem))
-			return append([]ndjson.Source{missing}, sources...), nil
+		if problem := s.store.whyUnusable(from.session, chain); problem != "" {
+			text := fmt.Sprintf("It is in session %s, which %s.", from.session, problem)
+			missing := notice(through, link.metadata().created, "Earlier history is missing", text)
+			return slices.Insert(sources, 0, missing), nil
 		}
 		link = s.store.session(from.session)
 	}
 }
 
+// cut returns the last position that an unfinished truncation leaves.
+func (s *session) cut() event.Position {
+	after, isCut := store.Sidecar(s.store.root, s.dir+"/events/cut.json").Get("after").Number()
+	if !isCut {
+		return noCut
+	}
+	return event.Position(after)
+}
+
+// ownPart returns the session's own records through a position, and where those before them are.
+func (s *session) ownPart(through event.Position) ([]ndjson.Source, historyFrom, error) {
+	own, err := s.own()
+	if err != nil {
+		return nil, historyFrom{}, err
+	}
+	from := s.metadata().historyFrom
+	if all := own.Sources(own.All()); len(all) > 0 && all[0].Inherited {
+		from = historyFrom{} // the daemon has copied that history in
+	}
+	part, err := between(own, from.through, through)
+	return part, from, err
+}
+
+// whyUnusable says why a session cannot be the next ancestor in a chain of forks, or is "".
+func (s *muxStore) whyUnusable(id string, chain []*session) string {
+	switch {
+	case len(chain) > MaxForkDepth:
+		return fmt.Sprintf("is more than %d forks away", MaxForkDepth)
+	case !store.IsListable(id) || !s.root.HasDir("sessions/"+id):
+		return "is not in this store"
+	case slices.Contains(chain, s.session(id)):
+		return "is itself a fork of this one"
+	}
+	return ""
+}
+
 // between returns the sources of a log's records above after, up to and including through.
-func between(t *store.Transcript, after, through event.Position) ([]ndjson.Source, error) {
-	span := t.View.All()
+func between(t *transcript.Transcript, after, through event.Position) ([]ndjson.Source, error) {
+	span := t.All()
 	if after > 0 {
 		found, err := t.Locate(after + 1)
 		if err != nil {
@@ -72,12 +95,60 @@ func between(t *store.Transcript, after, through event.Position) ([]ndjson.Sourc
 		}
 		span.From = found.From
 	}
-	if through < store.Newest-1 {
+	if through < noCut {
 		found, err := t.Locate(through + 1)
 		if err != nil {
 			return nil, err
 		}
 		span.To = found.To
 	}
-	return t.View.Sources(span), nil
+	return t.Sources(span), nil
+}
+
+// verifiedParent returns the session that this was forked from, or nil. A claim of
+// parentage opens another session's agents, so the daemon or both logs must back it.
+func (s *session) verifiedParent() *session {
+	m := s.metadata()
+	if m.parentage == refused || !store.IsListable(m.parent) {
+		return nil
+	}
+	parent := s.store.session(m.parent)
+	if m.parentage == verified {
+		return parent
+	}
+	if s.mentions("forked", parent.id) && parent.mentions("fork_child", s.id) {
+		return parent
+	}
+	return nil
+}
+
+// mentions reports whether the log has a fork's record of this kind that names a session.
+func (s *session) mentions(kind jsonv.Text, id string) bool {
+	t, err := s.Transcript()
+	if err != nil {
+		return false
+	}
+	facts, _ := transcript.Gather(t, &forkFacts)
+	quoted := string(jsonv.Escape(id).Value())
+	return slices.ContainsFunc(facts, func(fact forkFact) bool {
+		return fact.kind == kind && strings.Contains(fact.message, quoted)
+	})
+}
+
+// forkFact is the record of a fork, in the log of either side.
+type forkFact struct {
+	kind    jsonv.Text
+	message string
+}
+
+var forkFacts = decode.Extractor[forkFact]{Hints: decode.Hints("fork"), Extract: extractForkFact}
+
+func extractForkFact(facts []forkFact, r *decode.Record, _ decode.Context) []forkFact {
+	msg := readEnvelope(r)
+	kind := r.Native.Kind
+	tellsOfFork := kind == "forked" || kind == "fork_child"
+	if r.Native.Dir != "mux" || !tellsOfFork {
+		return facts
+	}
+	return append(facts, forkFact{kind.Clone(), strings.Clone(string(msg))})
 }

@@ -19,16 +19,24 @@ type metadata struct {
 
 	historyFrom historyFrom
 	parent      string
-	// verified says whether the daemon has checked parent: "true", "false" or "".
-	verified jsonv.Value
+	parentage   parentage
 
 	harness, family, preset, model string
-	agentIDs                       []string // newest first
+	agentIDs                       []string // the current one, which may be "", then the earlier, newest first
 	retiredIDs                     []string
 	currentIsClaude                bool
 	claudeDir                      string
 	claudeHints                    []string
 }
+
+// parentage is the daemon's word on a fork's parent.
+type parentage uint8
+
+const (
+	unchecked parentage = iota
+	verified
+	refused
+)
 
 type historyFrom struct {
 	session string
@@ -42,36 +50,57 @@ func (s *session) metadata() *metadata {
 	return m
 }
 
+// members spares each look-up a walk through the whole file.
+type members map[jsonv.Text]jsonv.Value
+
 func parseMetadata(file jsonv.Value) *metadata {
-	fields := map[jsonv.Text]jsonv.Value{}
+	fields := members{}
 	for key, value := range file.Members() {
 		fields[key] = value
 	}
 	m := &metadata{
-		title: store.Title(fields["title"].Text()), name: store.Title(fields["name"].Text()),
-		cwd: fields["cwd"].Copy(), branch: fields["gitBranch"].Copy(), status: fields["status"].Copy(),
-		created: event.TimeOf(fields["createdAt"]), updated: event.TimeOf(fields["updatedAt"]),
-		historyFrom: historyFrom{fields["historyFrom"].Get("session").Copy(), event.Position(fields["historyFrom"].Get("throughSeq").Int())},
-		parent:      fields["parentId"].Copy(),
-		harness:     cmp.Or(fields["harness"].Copy(), fields["agent"].Copy()), family: fields["family"].Copy(),
-		preset: fields["preset"].Copy(), model: fields["modelRequest"].Copy(),
-		currentIsClaude: cmp.Or(fields["agentSessionFamily"].Str(), "claude") == "claude",
-		claudeDir:       fields["sessionEnv"].Get(claudeEnv).Copy(),
+		name:    store.Title(fields["name"].Text()),
+		cwd:     fields["cwd"].Copy(),
+		branch:  fields["gitBranch"].Copy(),
+		status:  fields["status"].Copy(),
+		created: event.TimeOf(fields["createdAt"]),
+		updated: event.TimeOf(fields["updatedAt"]),
+		totals:  parseTotals(fields["totals"]),
+		historyFrom: historyFrom{
+			session: fields["historyFrom"].Get("session").Copy(),
+			through: event.Position(fields["historyFrom"].Get("throughSeq").Int()),
+		},
+		parent:     fields["parentId"].Copy(),
+		parentage:  parseParentage(fields),
+		harness:    cmp.Or(fields["harness"].Copy(), fields["agent"].Copy()),
+		family:     fields["family"].Copy(),
+		preset:     fields["preset"].Copy(),
+		model:      fields["modelRequest"].Copy(),
+		agentIDs:   append(parseIDs(fields["previousAgentSessionIds"]), fields["agentSessionId"].Copy()),
+		retiredIDs: parseIDs(fields["retiredAgentSessionIds"]),
 	}
-	if fields["nameGiven"].True() {
+	slices.Reverse(m.agentIDs)
+	m.chooseTitle(fields)
+	m.findClaude(fields)
+	return m
+}
+
+func (m *metadata) chooseTitle(fields members) {
+	title := store.Title(fields["title"].Text())
+	isDefaultName := strings.TrimRight(m.name, "-0123456789") == m.harness // the daemon's HARNESS-N
+	switch {
+	case fields["nameGiven"].True():
 		m.title = m.name
-	} else if strings.TrimRight(m.name, "-0123456789") != m.harness { // else it is the daemon's HARNESS-N
-		m.title = cmp.Or(m.title, m.name)
+	case isDefaultName:
+		m.title = title
+	default:
+		m.title = cmp.Or(title, m.name)
 	}
-	for id := range fields["retiredAgentSessionIds"].Items() {
-		m.retiredIDs = append(m.retiredIDs, id.Copy())
-	}
-	switch verified := fields["forkParentVerified"]; {
-	case verified.True() && fields["forkSeq"].IsSet():
-		m.verified = "true"
-	case verified.IsSet() || !fields["forkSeq"].IsSet():
-		m.verified = "false"
-	}
+}
+
+func (m *metadata) findClaude(fields members) {
+	m.currentIsClaude = cmp.Or(fields["agentSessionFamily"].Str(), "claude") == "claude"
+	m.claudeDir = fields["sessionEnv"].Get(claudeEnv).Copy()
 	if m.claudeDir == "" && m.family == "claude" {
 		m.claudeDir = fields["chatStore"].Copy()
 	}
@@ -80,16 +109,37 @@ func parseMetadata(file jsonv.Value) *metadata {
 			m.claudeHints = append(m.claudeHints, root.Get("path").Copy())
 		}
 	}
-	for id := range fields["previousAgentSessionIds"].Items() {
-		m.agentIDs = append(m.agentIDs, id.Copy())
+}
+
+func parseParentage(fields members) parentage {
+	switch word := fields["forkParentVerified"]; {
+	case !fields["forkSeq"].IsSet():
+		return refused
+	case word.True():
+		return verified
+	case word.IsSet():
+		return refused
 	}
-	m.agentIDs = append(m.agentIDs, fields["agentSessionId"].Copy())
-	slices.Reverse(m.agentIDs)
-	if totals := fields["totals"]; totals.IsObject() {
-		m.totals = &event.Usage{CostUSD: totals.Get("costUsd").Float(), Tokens: event.Tokens{
-			Input: totals.Get("inputTokens").Int(), Output: totals.Get("outputTokens").Int(),
-			CacheRead: totals.Get("cacheReadTokens").Int(), CacheWrite: totals.Get("cacheWriteTokens").Int(),
-		}}
+	return unchecked
+}
+
+func parseIDs(array jsonv.Value) []string {
+	var ids []string
+	for id := range array.Items() {
+		ids = append(ids, id.Copy())
 	}
-	return m
+	return ids
+}
+
+func parseTotals(totals jsonv.Value) *event.Usage {
+	if !totals.IsObject() {
+		return nil
+	}
+	tokens := event.Tokens{
+		Input:      totals.Get("inputTokens").Int(),
+		Output:     totals.Get("outputTokens").Int(),
+		CacheRead:  totals.Get("cacheReadTokens").Int(),
+		CacheWrite: totals.Get("cacheWriteTokens").Int(),
+	}
+	return &event.Usage{Tokens: tokens, CostUSD: totals.Get("costUsd").Float()}
 }

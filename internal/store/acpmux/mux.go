@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"strings"
 
+	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
-	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 )
 
@@ -23,7 +23,7 @@ func isTranscriptEvent(kind jsonv.Text) bool {
 }
 
 // decodeMux reads the daemon's own events.
-func decodeMux(r *store.Record, msg jsonv.Value, c *store.Context) {
+func decodeMux(r *decode.Record, msg jsonv.Value) {
 	r.Native.Shown = isTranscriptEvent(jsonv.Text(r.Native.Kind.Plain()))
 	text := func(keys ...jsonv.Text) jsonv.Text { return msg.Get(keys...).Text() }
 	note := func(topic event.Topic, title, detail jsonv.Text) {
@@ -37,8 +37,10 @@ func decodeMux(r *store.Record, msg jsonv.Value, c *store.Context) {
 	case "turn_end", "turn_error", "turn_result":
 		decodeTurnEnd(r, msg)
 	case "permission_request", "permission_auto":
-		r.Add(event.Event{Kind: event.Notice, Topic: event.Permission, Title: "Permission",
-			Subject: unquoted(text("request", "toolCall", "title")), Verb: "asked", Detail: text("optionId")})
+		r.Add(event.Event{
+			Kind: event.Notice, Topic: event.Permission, Title: "Permission",
+			Subject: unquoted(text("request", "toolCall", "title")), Verb: "asked", Detail: text("optionId"),
+		})
 	case "permission_decision":
 		note(event.Permission, "Permission answered", cmp.Or(text("outcome", "optionId"), text("outcome", "outcome")))
 	case "message_superseded":
@@ -54,22 +56,24 @@ func decodeMux(r *store.Record, msg jsonv.Value, c *store.Context) {
 	case "native_history":
 		note(event.Remark, "Earlier history is elsewhere", "it is in the agent's own transcript")
 	case "_acpmux/message", noticeKind:
-		r.Add(event.Event{Kind: event.Notice, Topic: event.Remark, Title: cmp.Or(text("title"), "Message"), Text: text("text"), Style: event.Quoted})
+		title := cmp.Or(text("title"), "Message")
+		body := text("text")
+		r.Add(event.Event{Kind: event.Notice, Topic: event.Remark, Title: title, Text: body, Style: event.Quoted})
 	case "process_update":
-		decodeProcess(r, msg.Get("process"), c)
+		if p, isRow := parseDaemonRow(msg); isRow {
+			r.Add(processNotice(p))
+		}
 	case "stopped", "exited":
 		if !msg.Get("hibernated").True() {
-			r.Add(event.Event{Kind: event.Notice, Topic: event.Remark, Title: "The agent", Verb: r.Native.Kind, Exit: event.ExitOf(msg.Get("code"))})
-		}
-		fallthrough
-	case "host_started":
-		if c.Want == store.WantProcesses {
-			r.Processes = append(r.Processes, event.ProcessChange{Op: event.LoseProcesses, Process: event.Process{EndedAt: r.At}})
+			r.Add(event.Event{
+				Kind: event.Notice, Topic: event.Remark,
+				Title: "The agent", Verb: r.Native.Kind, Exit: event.ExitOf(msg.Get("code")),
+			})
 		}
 	}
 }
 
-func decodePrompt(r *store.Record, msg jsonv.Value) {
+func decodePrompt(r *decode.Record, msg jsonv.Value) {
 	e := event.Event{Kind: event.Prompt, Resets: true}
 	for key, value := range msg.Members() {
 		switch {
@@ -81,7 +85,8 @@ func decodePrompt(r *store.Record, msg jsonv.Value) {
 			e.Detail = "only the start was logged"
 		case key == "images":
 			for image := range value.Items() {
-				e.Images = append(e.Images, event.Image{Type: image.Get("mimeType").Text(), Name: image.Get("name").Text()})
+				described := event.Image{Type: image.Get("mimeType").Text(), Name: image.Get("name").Text()}
+				e.Images = append(e.Images, described)
 			}
 		}
 	}
@@ -89,8 +94,9 @@ func decodePrompt(r *store.Record, msg jsonv.Value) {
 }
 
 // decodeTurnEnd gives its notices one id, since up to two records tell of one end.
-func decodeTurnEnd(r *store.Record, msg jsonv.Value) {
-	status, failure := msg.Get("status").Text(), msg.Get("error")
+func decodeTurnEnd(r *decode.Record, msg jsonv.Value) {
+	status := msg.Get("status").Text()
+	failure := msg.Get("error")
 	switch {
 	case status == "failed" || r.Native.Kind == "turn_error":
 		cause := cmp.Or(msg.Get("errorText").Text(), failure.Text(), failure.Get("message").Text())

@@ -4,37 +4,72 @@ import (
 	"cmp"
 	"strings"
 
+	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
 	"acpfs/internal/store"
 )
 
-// decodeTaskReport reads a harness's own word on a background task.
-func decodeTaskReport(r *store.Record, update, meta jsonv.Value, c *store.Context) {
-	p := parseProcess(update)
-	p.ID, p.Subagent, p.StartedAt = store.PathName(cmp.Or(p.TaskID, p.ToolCallID)), meta.Get("subagent").Copy(), r.At
-	p.Detail, p.Reason = cmp.Or(p.Reason, update.Get("summary").Copy()), ""
-	switch p.State {
-	case event.ProcessRunning, event.ProcessFailed:
-	case "completed":
-		p.State = event.ProcessExited
-	default:
-		if p.State = event.ProcessKilled; meta.Get("endedBy") == `"harness_exit"` {
-			p.State, p.Reason = event.ProcessLost, "harness_exit"
-		}
-	}
-	if p.State.Ended() {
-		p.EndedAt = r.At
-	}
-	addProcess(r, event.ReportProcess, p, c)
+var processChanges = decode.Extractor[event.ProcessChange]{
+	Hints:   decode.Hints("_task_update", "process_update", `"stopped"`, `"exited"`, "host_started"),
+	Extract: extractProcessChange,
 }
 
-// decodeProcess reads the daemon's whole row.
-func decodeProcess(r *store.Record, row jsonv.Value, c *store.Context) {
-	if p := parseProcess(row); p.ID != "" {
-		p.ID = store.PathName(p.ID[strings.LastIndexByte(p.ID, '/')+1:])
-		addProcess(r, event.ReplaceProcess, p, c)
+func extractProcessChange(changes []event.ProcessChange, r *decode.Record, _ decode.Context) []event.ProcessChange {
+	msg := readEnvelope(r)
+	with := func(op event.ProcessOp, p event.Process) []event.ProcessChange {
+		return append(changes, event.ProcessChange{Op: op, At: r.At, Process: p})
 	}
+	if isDaemonEvent(r) {
+		switch r.Native.Kind.Plain() {
+		case "process_update":
+			if p, isRow := parseDaemonRow(msg); isRow {
+				return with(event.ReplaceProcess, p)
+			}
+		case "stopped", "exited", "host_started":
+			return with(event.LoseProcesses, event.Process{EndedAt: r.At})
+		}
+		return changes
+	}
+	n, isUpdate := readNotification(r, msg)
+	if isUpdate && r.Native.Kind == "background_task_update" {
+		return with(event.ReportProcess, parseTaskReport(n, r.At))
+	}
+	return changes
+}
+
+// parseTaskReport reads a harness's own word on a background task.
+func parseTaskReport(n notification, at event.Time) event.Process {
+	p := parseProcess(n.update)
+	p.ID = store.PathName(cmp.Or(p.TaskID, p.ToolCallID))
+	p.Subagent = n.meta.Get("subagent").Copy()
+	p.StartedAt = at
+	p.Detail = cmp.Or(p.Reason, n.update.Get("summary").Copy())
+	p.Reason = ""
+	switch {
+	case p.State == event.ProcessRunning, p.State == event.ProcessFailed: // the same in both
+	case p.State == "completed":
+		p.State = event.ProcessExited
+	case n.meta.Get("endedBy") == `"harness_exit"`:
+		p.State = event.ProcessLost
+		p.Reason = "harness_exit"
+	default:
+		p.State = event.ProcessKilled
+	}
+	if p.State.Ended() {
+		p.EndedAt = at
+	}
+	return p
+}
+
+// parseDaemonRow reads the whole row in a process_update.
+func parseDaemonRow(msg jsonv.Value) (p event.Process, isRow bool) {
+	p = parseProcess(msg.Get("process"))
+	if p.ID == "" {
+		return p, false
+	}
+	p.ID = lastPart(p.ID)
+	return p, true
 }
 
 func parseProcess(row jsonv.Value) (p event.Process) {
@@ -63,7 +98,8 @@ func parseProcess(row jsonv.Value) (p event.Process) {
 		case "exitCode":
 			p.Exit = event.ExitOf(value)
 		case "signal":
-			if p.Signal = value.Copy(); value.Int() != 0 {
+			p.Signal = value.Copy()
+			if value.Int() != 0 {
 				p.Signal = strings.Clone(string(value))
 			}
 		case "reason":
@@ -79,16 +115,18 @@ func parseProcess(row jsonv.Value) (p event.Process) {
 	return p
 }
 
-func addProcess(r *store.Record, op event.ProcessOp, p event.Process, c *store.Context) {
-	if c.Want == store.WantProcesses {
-		r.Processes = append(r.Processes, event.ProcessChange{Op: op, Process: p})
-		return
+func processNotice(p event.Process) event.Event {
+	e := event.Event{
+		Kind: event.Notice, Topic: event.ProcessStart, ID: jsonv.Text(p.ID),
+		Title: "Process", Subject: jsonv.Escape(p.Command), Verb: "is running",
+		Process: p.ID, HasOutput: p.OutputFile != "",
 	}
-	e := event.Event{Kind: event.Notice, Topic: event.ProcessStart, ID: jsonv.Text(p.ID), Title: "Process", Subject: jsonv.Escape(p.Command),
-		Verb: "is running", Process: p.ID, HasOutput: p.OutputFile != ""}
 	if p.State.Ended() {
-		e.Topic, e.Verb, e.Status, e.Exit = event.ProcessEnd, "ended", event.Status(jsonv.Escape(string(p.State))), p.Exit
+		e.Topic = event.ProcessEnd
+		e.Verb = "ended"
+		e.Status = event.Status(jsonv.Escape(string(p.State)))
+		e.Exit = p.Exit
 		e.Text = jsonv.Escape(p.Detail)
 	}
-	r.Add(e)
+	return e
 }

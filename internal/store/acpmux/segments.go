@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"acpfs/internal/cache"
+	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
 	"acpfs/internal/ndjson"
@@ -64,23 +65,33 @@ func (s *session) ownSources() ([]ndjson.Source, error) {
 	}
 	sources := make([]ndjson.Source, 0, len(names))
 	for _, number := range slices.Sorted(maps.Keys(names)) {
-		source := ndjson.Source{Root: root, Path: s.dir + "/events/" + names[number], Generation: generation, LooseEnd: true, Inherited: number == 0}
-		switch _, form := parseSegmentName(names[number]); form {
-		case zstdForm:
-			source.Coding = ndjson.Zstd
-		case coldForm:
-			source.Coding, source.Frames = ndjson.Framed, coldIndex{root, source.Path}
-			source.Path = s.dir + "/cold-segments/" + strings.TrimSuffix(names[number], "cold.idx") + "zst"
-		}
-		sources = append(sources, source)
+		storage := s.segmentStorage(names[number])
+		sources = append(sources, ndjson.Source{Storage: storage, Generation: generation, Inherited: number == 0})
 	}
 	return sources, nil
 }
 
+// segmentStorage returns the lines that a name in events/ stands for.
+func (s *session) segmentStorage(name string) ndjson.Storage {
+	file := s.file("events/" + name)
+	switch _, form := parseSegmentName(name); form {
+	case zstdForm:
+		return ndjson.Zstd(file)
+	case coldForm:
+		frames := s.file("cold-segments/" + strings.TrimSuffix(name, "cold.idx") + "zst")
+		return ndjson.Framed{File: frames, Index: coldIndex{s.store, file}}
+	}
+	return file
+}
+
+func (s *session) file(name string) ndjson.File {
+	return ndjson.File{Root: s.store.root, Name: s.dir + "/" + name}
+}
+
 // archiveSources lists the segments inside cold.zst, from its header alone.
 func (s *session) archiveSources() ([]ndjson.Source, error) {
-	archive := ndjson.Source{Root: s.store.root, Path: s.dir + "/" + archiveName, Coding: ndjson.Zstd, LooseEnd: true}
-	file, err := store.Optional(archive.Root.Open(archive.Path))
+	archive := s.file(archiveName)
+	file, err := store.Optional(archive.Open())
 	switch {
 	case err != nil:
 		return nil, err
@@ -91,33 +102,38 @@ func (s *session) archiveSources() ([]ndjson.Source, error) {
 		return nil, nil
 	}
 	file.Close()
-	return s.archive.Get(file.Stamp, func() ([]ndjson.Source, error) {
-		header, err := ndjson.FirstLine(archive, archiveHeaderLimit)
+	type membersKey struct{ safeopen.Stamp }
+	const memberCost = 64
+	return cache.Load(s.store.engine.Tables(archive), membersKey{file.Stamp}, func() ([]ndjson.Source, int, error) {
+		header, err := ndjson.FirstZstdLine(archive, archiveHeaderLimit)
 		if err != nil {
-			return nil, err
+			return nil, 0, err
 		}
-		return archiveMembers(archive, header)
+		members, err := archiveMembers(ndjson.Zstd(archive), header)
+		return members, memberCost * len(members), err
 	})
 }
 
 // archiveMembers locates the segments that a header lists back to back after itself.
-func archiveMembers(archive ndjson.Source, header string) (members []ndjson.Source, _ error) {
+func archiveMembers(archive ndjson.Storage, header string) ([]ndjson.Source, error) {
 	malformed := func(why string) error {
-		return &ndjson.UnreadableError{Path: archive.Root.Path(archive.Path), Cause: errors.New(why)}
+		return &ndjson.UnreadableError{Path: archive.Path(), Cause: errors.New(why)}
 	}
 	object, _ := jsonv.Object(header)
 	if object.Get("schema") != `"acpmux.cold.v1"` {
 		return nil, malformed("its header is not acpmux.cold.v1")
 	}
+	var members []ndjson.Source
 	offset := int64(len(header))
 	for file := range object.Get("files").Items() {
 		size, ok := file.Get("len").Number()
-		if !ok || size < 0 || size >= store.SegmentStride {
+		if !ok || size < 0 || size >= decode.SegmentStride {
 			return nil, malformed("its header gives a file no valid length")
 		}
-		if number, form := parseSegmentName(file.Get("name").Str()); form == plainForm && size > 0 {
-			archive.Start, archive.Limit, archive.Inherited = offset, offset+size, number == 0
-			members = append(members, archive)
+		number, form := parseSegmentName(file.Get("name").Str())
+		if form == plainForm && size > 0 {
+			member := ndjson.Source{Storage: archive, Start: offset, Limit: offset + size, Inherited: number == 0}
+			members = append(members, member)
 		}
 		offset += size
 	}
@@ -126,42 +142,58 @@ func archiveMembers(archive ndjson.Source, header string) (members []ndjson.Sour
 
 // coldIndex is a cold segment's .cold.idx.
 type coldIndex struct {
-	root safeopen.Root
-	path string
+	store *muxStore
+	file  ndjson.File
 }
 
 func (c coldIndex) Frames() ([]ndjson.Frame, error) {
-	file, err := c.root.Open(c.path)
+	file, err := c.file.Open()
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	type key struct{ safeopen.Stamp }
-	return cache.Load(cache.Tables, key{file.Stamp}, func() (frames []ndjson.Frame, _ int, _ error) {
+	type framesKey struct{ safeopen.Stamp }
+	const frameCost = 32
+	return cache.Load(c.store.engine.Tables(c.file), framesKey{file.Stamp}, func() ([]ndjson.Frame, int, error) {
 		text, err := file.ReadAll(store.SidecarLimit)
-		index, _ := jsonv.Object(text)
-		if err == nil && index.Get("schema") != `"acpmux.cold-seg.v1"` {
-			err = errors.New("its index is not acpmux.cold-seg.v1")
+		if err != nil {
+			return nil, 0, err
 		}
-		var end int64
-		for chunk := range index.Get("chunks").Items() {
-			if n := slices.Collect(chunk.Items()); len(n) >= 4 {
-				frames = append(frames, ndjson.Frame{Offset: n[0].Int(), Size: n[1].Int(), CompressedOffset: n[2].Int(), CompressedSize: n[3].Int()})
-				end += n[1].Int()
-			}
-		}
-		if err == nil && end != index.Get("rawLen").Int() {
-			err = errors.New("its index does not cover it")
-		}
-		return frames, 32 * len(frames), err
+		frames, err := parseColdIndex(text)
+		return frames, frameCost * len(frames), err
 	})
+}
+
+func parseColdIndex(text string) ([]ndjson.Frame, error) {
+	index, _ := jsonv.Object(text)
+	if index.Get("schema") != `"acpmux.cold-seg.v1"` {
+		return nil, errors.New("its index is not acpmux.cold-seg.v1")
+	}
+	var frames []ndjson.Frame
+	var end int64
+	for chunk := range index.Get("chunks").Items() {
+		numbers := slices.Collect(chunk.Items())
+		if len(numbers) < 4 {
+			continue
+		}
+		frame := ndjson.Frame{
+			Offset: numbers[0].Int(), Size: numbers[1].Int(),
+			CompressedOffset: numbers[2].Int(), CompressedSize: numbers[3].Int(),
+		}
+		frames = append(frames, frame)
+		end += frame.Size
+	}
+	if end != index.Get("rawLen").Int() {
+		return nil, errors.New("its index does not cover it")
+	}
+	return frames, nil
 }
 
 // noticeKind is the kind of a record that acpfs puts where a log cannot be read.
 const noticeKind = "_acpfs/notice"
 
 func notice(seq event.Position, at event.Time, title, text string) ndjson.Source {
-	return ndjson.Source{Coding: ndjson.Literal, Text: fmt.Sprintf(
-		`{"seq":%d,"at":%d,"dir":"mux","kind":%q,"msg":{"title":"%s","text":"%s"}}`+"\n",
-		seq, at, noticeKind, jsonv.Escape(title), jsonv.Escape(text))}
+	line := fmt.Sprintf(`{"seq":%d,"at":%d,"dir":"mux","kind":%q,"msg":{"title":"%s","text":"%s"}}`+"\n",
+		seq, at, noticeKind, jsonv.Escape(title), jsonv.Escape(text))
+	return ndjson.Source{Storage: ndjson.Literal(line)}
 }

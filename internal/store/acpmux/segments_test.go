@@ -10,7 +10,7 @@ func FuzzArchiveMembersLieInOrderAfterTheHeader(f *testing.F) {
 	f.Add(`{"schema":"acpmux.cold.v1","files":[{"name":"000001.ndjson","len":8},{"name":"compacted.json","len":2},{"name":"000002.ndjson","len":1e3}]}` + "\n")
 	f.Add(`{"schema":"acpmux.cold.v1","files":[{"name":"000001.ndjson","len":-1},{"len":9223372036854775807}]}`)
 	f.Fuzz(func(t *testing.T, header string) {
-		members, _ := archiveMembers(ndjson.Source{}, header)
+		members, _ := archiveMembers(ndjson.File{}, header)
 		end := int64(len(header))
 		for _, member := range members {
 			if member.Start < end || member.Limit <= member.Start {

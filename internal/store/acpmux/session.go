@@ -8,6 +8,7 @@ import (
 	"acpfs/internal/event"
 	"acpfs/internal/ndjson"
 	"acpfs/internal/store"
+	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
 
@@ -15,14 +16,15 @@ type session struct {
 	store   *muxStore
 	id, dir string
 
-	meta    cache.Fresh[*metadata]
-	archive cache.Derived[safeopen.Stamp, []ndjson.Source]
-	ownLog  store.Follower
-	log     store.Follower
-	ends    cache.Derived[endsVersion, ends]
+	meta   cache.Fresh[*metadata]
+	ownLog transcript.Follower
+	log    transcript.Follower
 }
 
-var _ store.Session = (*session)(nil)
+var (
+	_ store.Session = (*session)(nil)
+	_ store.Parent  = (*session)(nil)
+)
 
 func (s *session) ID() string { return s.id }
 
@@ -32,63 +34,102 @@ func (s *session) Exists() bool { return s.store.holds(s.dir) }
 
 // SourcePaths includes the sessions that a fork's history is in.
 func (s *session) SourcePaths() []string {
-	paths := []string{s.Location()}
-	for link := s; len(paths) <= MaxForkDepth; {
+	var chain []*session
+	var paths []string
+	for link := s; ; {
+		chain = append(chain, link)
+		paths = append(paths, link.Location())
 		parent := link.metadata().historyFrom.session
-		if !store.IsListable(parent) || slices.Contains(paths, s.store.root.Path("sessions/"+parent)) || !s.store.root.HasDir("sessions/"+parent) {
-			break
+		if s.store.whyUnusable(parent, chain) != "" {
+			return paths
 		}
 		link = s.store.session(parent)
-		paths = append(paths, link.Location())
 	}
-	return paths
 }
 
-func (s *session) Transcript() (*store.Transcript, error) {
-	return s.log.Get(s.sources, func() store.Transcript { return s.shape(decoder{}) })
+func (s *session) Transcript() (*transcript.Transcript, error) {
+	return s.log.Get(s.store.engine, s.sources, s.shape)
 }
 
-func (s *session) shape(d decoder) store.Transcript {
-	return store.Transcript{Decoder: d, Heading: "Session " + store.ShortID(s.id)}
+// own returns the session's own files as a log.
+func (s *session) own() (*transcript.Transcript, error) {
+	return s.ownLog.Get(s.store.engine, s.ownSources, s.shape)
 }
 
-// ends is what the log says where session.json lags behind it, or is not there yet.
-type ends struct {
-	prompt           string
-	created, updated event.Time
-}
-
-type endsVersion struct {
-	log    uint64
-	titled bool
-}
+func (s *session) shape() transcript.Shape { return store.SessionShape(s.id, sessionFormat) }
 
 func (s *session) Info() (store.Info, error) {
 	m := s.metadata()
 	found, err := s.readEnds(m)
+	isUnsafe := func(id string) bool { return !safeopen.IsPlainName(id) }
 	return store.Info{
-		Title: cmp.Or(m.title, found.prompt, m.name), Cwd: m.cwd, Branch: m.branch, Status: m.status,
-		CreatedAt: cmp.Or(m.created, found.created), UpdatedAt: cmp.Or(found.updated, m.updated, m.created),
-		ForkOf: cmp.Or(m.historyFrom.session, m.parent), Totals: m.totals,
-		Wraps: slices.DeleteFunc(slices.Concat(m.agentIDs, m.retiredIDs), func(id string) bool { return !safeopen.IsPlainName(id) }),
+		Title:     cmp.Or(m.title, found.prompt, m.name),
+		Cwd:       m.cwd,
+		Branch:    m.branch,
+		Status:    m.status,
+		CreatedAt: cmp.Or(m.created, found.created),
+		UpdatedAt: cmp.Or(found.updated, m.updated, m.created),
+		ForkOf:    cmp.Or(m.historyFrom.session, m.parent),
+		Wraps:     slices.DeleteFunc(slices.Concat(m.agentIDs, m.retiredIDs), isUnsafe),
+		Totals:    m.totals,
 	}, err
 }
 
+// ends is what the log says where session.json lags behind it, or is not there yet.
+type ends struct {
+	start
+	updated event.Time
+}
+
+type start struct {
+	prompt  string
+	created event.Time
+}
+
+// readEnds reads no more than session.json leaves to find out, which is why it does not
+// use store.ReadEnds.
 func (s *session) readEnds(m *metadata) (ends, error) {
 	t, err := s.own()
 	if err != nil {
 		return ends{}, err
 	}
-	segments := t.View.Segments
-	if len(segments) == 0 || segments[len(segments)-1].Coding == ndjson.Zstd && m.updated != 0 {
+	if m.updated != 0 && endsInArchive(t) {
 		return ends{}, nil // nothing is added to an archive, so it is not worth a decode
 	}
-	return s.ends.Get(endsVersion{t.View.Version, m.title != ""}, func() (found ends, err error) {
-		if found.updated, err = t.Time(ndjson.Backward); err != nil || m.title != "" && m.created != 0 {
+	var found ends
+	found.updated, err = transcript.Described(t, func() (event.Time, error) { return t.Time(transcript.Backward) })
+	isDescribed := m.title != "" && m.created != 0
+	if err != nil || isDescribed {
+		return found, err
+	}
+	type startKey struct{}
+	found.start, err = cache.Load(t.Current(), startKey{}, func() (start, int, error) {
+		first, err := readStart(t)
+		return first, len(first.prompt), err
+	})
+	return found, err
+}
+
+func endsInArchive(t *transcript.Transcript) bool {
+	sources := t.Sources(t.All())
+	if len(sources) == 0 {
+		return false
+	}
+	_, isArchive := sources[len(sources)-1].Storage.(ndjson.Derived)
+	return isArchive
+}
+
+func readStart(t *transcript.Transcript) (start, error) {
+	var found start
+	for record, err := range t.End(transcript.Scan{Direction: transcript.Forward}) {
+		if err != nil {
 			return found, err
 		}
-		head, err := store.DescribeAgent(t, func(*store.Record) string { return "" })
-		found.prompt, found.created = head.Label, head.StartedAt
-		return found, err
-	})
+		found.created = cmp.Or(found.created, record.At)
+		found.prompt = store.PromptTitle(record)
+		if found.prompt != "" {
+			break
+		}
+	}
+	return found, nil
 }

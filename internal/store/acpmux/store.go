@@ -12,12 +12,13 @@ import (
 	"acpfs/internal/cache"
 	"acpfs/internal/parallel"
 	"acpfs/internal/store"
+	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
 
 // Claude says how to reach the Claude Code stores that hold sessions' agents.
 type Claude struct {
-	Open func(root safeopen.Root) store.Store
+	Open func(root safeopen.Root, engine *transcript.Engine) store.Store
 	// Override is the one store to use, whatever a session's settings say.
 	Override string
 	// Defaults are the stores to try for a session whose settings name none.
@@ -28,35 +29,43 @@ type Claude struct {
 // Kind returns acpmux as a kind of store.
 func Kind(claude Claude) store.Kind {
 	return store.Kind{
-		Name:       "acpmux",
-		Env:        "ACPMUX_HOME",
-		Defaults:   []string{".acpmux", ".acpmux/builds/*", ".acpmux/tags/*", ".cmux/chief/*/acpmux"},
+		Name: "acpmux",
+		Places: store.UsualPlaces("ACPMUX_HOME",
+			".acpmux", ".acpmux/builds/*", ".acpmux/tags/*", ".cmux/chief/*/acpmux"),
 		Wraps:      true,
 		Recognises: recognises,
-		Open:       func(root safeopen.Root) store.Store { return &muxStore{root: root, claude: claude} },
+		Open: func(root safeopen.Root, engine *transcript.Engine) store.Store {
+			return &muxStore{root: root, engine: engine, claude: claude}
+		},
 	}
 }
 
-// recognises goes by a session's own files, since all three agents have a sessions/.
+// recognises goes by a session's own files, since other agents too have a sessions/.
 func recognises(root safeopen.Root) bool {
 	entries := root.Sample("sessions")
-	if slices.ContainsFunc(entries, func(entry safeopen.Entry) bool {
-		dir := "sessions/" + entry.Name
-		return entry.Type.IsDir() && (root.HasDir(dir+"/events") || root.HasFile(dir+"/session.json") || root.HasFile(dir+"/"+archiveName))
-	}) {
-		return true
+	if len(entries) == 0 {
+		return root.HasFile("config.json") && !root.HasFile("config.toml") && !root.HasDir("projects")
 	}
-	return len(entries) == 0 && root.HasFile("config.json") && !root.HasFile("config.toml") && !root.HasDir("projects")
+	return slices.ContainsFunc(entries, func(entry safeopen.Entry) bool {
+		if !entry.Type.IsDir() {
+			return false
+		}
+		dir := "sessions/" + entry.Name
+		return root.HasDir(dir+"/events") || root.HasFile(dir+"/session.json") || root.HasFile(dir+"/"+archiveName)
+	})
 }
 
 type muxStore struct {
 	root     safeopen.Root
+	engine   *transcript.Engine
 	claude   Claude
 	sessions cache.Registry[string, *session]
 }
 
 func (s *muxStore) session(id string) *session {
-	return s.sessions.Get(id, func() *session { return &session{store: s, id: strings.Clone(id), dir: "sessions/" + id} })
+	return s.sessions.Get(id, func() *session {
+		return &session{store: s, id: strings.Clone(id), dir: "sessions/" + id}
+	})
 }
 
 func (s *muxStore) List(progress func()) ([]store.Session, error) {
@@ -73,7 +82,8 @@ func (s *muxStore) List(progress func()) ([]store.Session, error) {
 
 func (s *muxStore) Find(id string, progress func()) ([]store.Session, error) {
 	defer progress()
-	if !store.IsListable(id) || strings.Contains(id, ".tmp-") || strings.HasSuffix(id, ".cold-drop") || !s.holds("sessions/"+id) {
+	isLeftover := strings.Contains(id, ".tmp-") || strings.HasSuffix(id, ".cold-drop")
+	if !store.IsListable(id) || isLeftover || !s.holds("sessions/"+id) {
 		return nil, nil
 	}
 	return []store.Session{s.session(id)}, nil
@@ -82,28 +92,39 @@ func (s *muxStore) Find(id string, progress func()) ([]store.Session, error) {
 // holds tells a session from a stray directory, and from the residue of a deletion:
 // a closed session with nothing in its log.
 func (s *muxStore) holds(dir string) bool {
-	if first, err := s.root.Open(dir + "/events/000001.ndjson"); err == nil {
-		if first.Close(); first.Stamp.Size > 0 {
-			return true
-		}
+	if size, _ := s.sizeOf(dir + "/events/000001.ndjson"); size > 0 {
+		return true
 	}
 	if !s.root.HasDir(dir) {
 		return false
 	}
-	entries, err := store.Optional(s.root.ReadDir(dir + "/events"))
-	hasLog := err != nil || slices.ContainsFunc(entries, func(entry safeopen.Entry) bool {
-		if _, form := parseSegmentName(entry.Name); form != plainForm {
-			return form != notSegment || entry.Name == "compacted.json"
-		}
-		file, err := s.root.Open(dir + "/events/" + entry.Name)
-		if err == nil {
-			file.Close()
-		}
-		return err != nil || file.Stamp.Size > 0
-	})
-	if hasLog || s.root.HasFile(dir+"/"+archiveName) || s.root.HasFile(dir+"/"+cloudName) {
+	if s.mayHaveSegments(dir) || s.root.HasFile(dir+"/"+archiveName) || s.root.HasFile(dir+"/"+cloudName) {
 		return true
 	}
 	meta := store.Sidecar(s.root, dir+"/session.json")
 	return meta != "" && (meta.Get("status") != `"closed"` || meta.Get("historyFrom").IsObject())
+}
+
+// mayHaveSegments counts what cannot be read, and what a compaction has emptied.
+func (s *muxStore) mayHaveSegments(dir string) bool {
+	entries, err := store.Optional(s.root.ReadDir(dir + "/events"))
+	if err != nil {
+		return true
+	}
+	return slices.ContainsFunc(entries, func(entry safeopen.Entry) bool {
+		if _, form := parseSegmentName(entry.Name); form != plainForm {
+			return form != notSegment || entry.Name == "compacted.json"
+		}
+		size, err := s.sizeOf(dir + "/events/" + entry.Name)
+		return err != nil || size > 0
+	})
+}
+
+func (s *muxStore) sizeOf(name string) (int64, error) {
+	file, err := s.root.Open(name)
+	if err != nil {
+		return 0, err
+	}
+	file.Close()
+	return file.Stamp.Size, nil
 }

@@ -4,14 +4,15 @@ import (
 	"cmp"
 	"strings"
 
+	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
-	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 )
 
-// decodeUpdate reads an ACP session/update. meta is params._meta.acpmux.
-func decodeUpdate(r *store.Record, update, meta jsonv.Value, c *store.Context) {
+// decodeUpdate reads an ACP session/update.
+func decodeUpdate(r *decode.Record, n notification) {
+	update := n.update
 	switch r.Native.Kind {
 	case "agent_message_chunk":
 		decodeChunk(r, event.Answer, update)
@@ -31,11 +32,11 @@ func decodeUpdate(r *store.Record, update, meta jsonv.Value, c *store.Context) {
 			r.Add(event.Event{Kind: event.Notice, Topic: event.Error, Title: "Error", Detail: "a compaction failed"})
 		}
 	case "background_task_update":
-		decodeTaskReport(r, update, meta, c)
+		r.Add(processNotice(parseTaskReport(n, r.At)))
 	}
 }
 
-func decodeChunk(r *store.Record, kind event.Kind, update jsonv.Value) {
+func decodeChunk(r *decode.Record, kind event.Kind, update jsonv.Value) {
 	e := event.Event{Kind: kind, Streamed: true}
 	for key, value := range update.Members() {
 		switch key {
@@ -87,31 +88,37 @@ func addContent(e *event.Event, block jsonv.Value) {
 
 // toolsByKind names the calls of agents that give only ACP's kind.
 var toolsByKind = map[jsonv.Text]jsonv.Text{
-	"execute": "Bash", "edit": "Edit", "read": "Read", "search": "Search", "fetch": "Fetch", "delete": "Delete", "move": "Move",
+	"execute": "Bash", "edit": "Edit", "read": "Read", "search": "Search",
+	"fetch": "Fetch", "delete": "Delete", "move": "Move",
 }
 
-func decodeCall(r *store.Record, kind event.Kind, update jsonv.Value) {
+// callFields is the fields of a call that mean something only together.
+type callFields struct {
+	title, toolKind                jsonv.Text
+	input, output, locations, meta jsonv.Value
+}
+
+func decodeCall(r *decode.Record, kind event.Kind, update jsonv.Value) {
 	e := event.Event{Kind: kind}
-	var title, toolKind jsonv.Text
-	var input, output, locations, meta jsonv.Value
+	var call callFields
 	for key, value := range update.Members() {
 		switch key {
 		case "toolCallId":
 			e.ID = value.Text()
 		case "title":
-			title = value.Text()
+			call.title = value.Text()
 		case "kind":
-			toolKind = value.Text()
+			call.toolKind = value.Text()
 		case "status":
 			e.Status = event.Status(value.Text())
 		case "rawInput":
-			input = value
+			call.input = value
 		case "rawOutput":
-			output = value
+			call.output = value
 		case "locations":
-			locations = value
+			call.locations = value
 		case "_meta":
-			meta = value
+			call.meta = value
 		case "content":
 			e.Change = event.ReplaceOutput
 			for block := range value.Items() {
@@ -119,45 +126,64 @@ func decodeCall(r *store.Record, kind event.Kind, update jsonv.Value) {
 			}
 		}
 	}
-	if diffs := e.Diffs; input != "" || title != "" || toolKind != "" || kind == event.Call {
-		tool.Describe(&e, cmp.Or(meta.Get("claude", "tool").Text(), toolsByKind[toolKind]), input)
-		if diffs != nil {
-			e.Diffs, e.Body = diffs, "" // they say what the input does, and better
-			e.Subject = cmp.Or(e.Subject, diffs[0].Path)
-		}
-		for location := range locations.Items() {
-			if e.Subject == "" && (toolKind == "read" || toolKind == "edit") {
-				e.Subject = location.Get("path").Text()
-			}
-		}
-		if len(diffs) == 1 && diffs[0].Created && e.ToolKind == "edit" {
-			e.Title = "Write"
-		}
-		if title != e.Title {
-			e.Subject = cmp.Or(e.Subject, unquoted(title))
-		}
+	if kind == event.Call || call.input != "" || call.title != "" || call.toolKind != "" {
+		call.describe(&e)
 	}
-	decodeOutput(&e, output, meta)
+	call.addOutput(&e)
 	r.Add(e)
 }
 
-// decodeOutput takes the output and exit code from where each harness puts them.
-func decodeOutput(e *event.Event, output, meta jsonv.Value) {
-	if output == "" && meta == "" {
+// describe says what the call does.
+func (call *callFields) describe(e *event.Event) {
+	diffs := e.Diffs
+	name := cmp.Or(call.meta.Get("claude", "tool").Text(), toolsByKind[call.toolKind])
+	tool.Claude.Describe(e, name, call.input)
+	if diffs != nil { // they say what the input does, and better
+		e.Diffs = diffs
+		e.Body = ""
+		e.Subject = cmp.Or(e.Subject, diffs[0].Path)
+	}
+	if call.toolKind == "read" || call.toolKind == "edit" {
+		for location := range call.locations.Items() {
+			e.Subject = cmp.Or(e.Subject, location.Get("path").Text())
+		}
+	}
+	if len(diffs) == 1 && diffs[0].Created && e.ToolKind == "edit" {
+		e.Title = "Write"
+	}
+	if call.title != e.Title {
+		e.Subject = cmp.Or(e.Subject, unquoted(call.title))
+	}
+}
+
+// addOutput takes the output and exit code from where each harness puts them.
+func (call *callFields) addOutput(e *event.Event) {
+	if call.output == "" && call.meta == "" {
 		return
 	}
-	if formatted := cmp.Or(output.Get("formatted_output").Text(), output.Text()); e.Text == "" && formatted != "" {
-		e.Text, e.Change = formatted, event.ReplaceOutput
-	} else if increment := meta.Get("terminal_output", "data").Text(); e.Text == "" && increment != "" {
-		e.Text, e.Change = increment, event.AppendOutput
+	whole := cmp.Or(call.output.Get("formatted_output").Text(), call.output.Text())
+	increment := call.meta.Get("terminal_output", "data").Text()
+	switch {
+	case e.Text != "": // its content is its output
+	case whole != "":
+		e.Text = whole
+		e.Change = event.ReplaceOutput
+	case increment != "":
+		e.Text = increment
+		e.Change = event.AppendOutput
 	}
-	e.Exit = event.ExitOf(cmp.Or(output.Get("exit_code"), output.Get("exitCode"), meta.Get("terminal_exit", "exit_code"), output.Get("metadata", "exit")))
+	e.Exit = event.ExitOf(cmp.Or(
+		call.output.Get("exit_code"), call.output.Get("exitCode"),
+		call.meta.Get("terminal_exit", "exit_code"), call.output.Get("metadata", "exit"),
+	))
 }
 
 // unquoted drops the backticks that some harnesses put around a command in a title.
 func unquoted(title jsonv.Text) jsonv.Text {
-	if inner, ok := strings.CutPrefix(string(title), "`"); ok && strings.IndexByte(inner, '`') == len(inner)-1 && inner != "" {
-		return jsonv.Text(inner[:len(inner)-1])
+	rest, opens := strings.CutPrefix(string(title), "`")
+	inner, after, closes := strings.Cut(rest, "`")
+	if opens && closes && after == "" {
+		return jsonv.Text(inner)
 	}
 	return title
 }

@@ -4,19 +4,18 @@ import (
 	"cmp"
 	"path"
 
-	"acpfs/internal/cache"
-	"acpfs/internal/event"
+	"acpfs/internal/decode"
 	"acpfs/internal/jsonv"
 	"acpfs/internal/ndjson"
 	"acpfs/internal/store"
+	"acpfs/internal/transcript"
 )
 
 // agent is a subagent or workflow agent with a log of its own.
 type agent struct {
 	project      *project
 	dir, run, id string
-	log          store.Follower
-	ends         cache.Derived[uint64, store.AgentInfo]
+	log          transcript.Follower
 	journal      *store.SideLog
 }
 
@@ -26,11 +25,10 @@ func (a *agent) ID() string { return a.id }
 
 func (a *agent) SourcePaths() []string { return []string{a.project.root.Path(agentFile(a.dir, a.id))} }
 
-func (a *agent) Transcript() (*store.Transcript, error) {
-	return a.log.Get(func() ([]ndjson.Source, error) {
-		return []ndjson.Source{{Root: a.project.root, Path: agentFile(a.dir, a.id), Sole: true, LooseEnd: true}}, nil
-	}, func() store.Transcript {
-		return store.Transcript{Decoder: &decoder{project: a.project}, Heading: "Agent " + a.id, Dir: store.AgentDir(a.run, a.id)}
+func (a *agent) Transcript() (*transcript.Transcript, error) {
+	file := ndjson.File{Root: a.project.root, Name: agentFile(a.dir, a.id), OneLink: true}
+	return a.log.GetFile(a.project.engine, file, func() transcript.Shape {
+		return store.AgentShape(a.run, a.id, a.project.format(owner{isAgent: true}))
 	})
 }
 
@@ -39,11 +37,13 @@ func (a *agent) Info() (store.AgentInfo, error) {
 	if err != nil {
 		return store.AgentInfo{}, err
 	}
-	info, err := a.ends.Get(t.View.Version, func() (store.AgentInfo, error) { return describeAgent(t) })
+	info, err := describeAgent(t)
 	meta := store.Sidecar(a.project.root, path.Join(a.dir, agentPrefix+a.id+".meta.json"))
 	info.Label = cmp.Or(store.Title(meta.Get("description").Text()), info.Label)
-	info.Type, info.Phase = meta.Get("agentType").Copy(), meta.Get("workflowPhase").Copy()
-	info.Parent, info.CallID = meta.Get("parentAgentId").Copy(), meta.Get("toolUseId").Copy()
+	info.Type = meta.Get("agentType").Copy()
+	info.Phase = meta.Get("workflowPhase").Copy()
+	info.Parent = meta.Get("parentAgentId").Copy()
+	info.CallID = meta.Get("toolUseId").Copy()
 	if meta.Get("finished").True() && info.State == "" {
 		info.State = "completed"
 	}
@@ -54,29 +54,24 @@ func (a *agent) Info() (store.AgentInfo, error) {
 }
 
 // describeAgent takes an agent's label from its task, and its state from its last reply.
-func describeAgent(t *store.Transcript) (store.AgentInfo, error) {
-	return store.DescribeAgent(t, func(last *store.Record) string {
-		switch {
-		case last.Events[0].Topic == event.Error:
-			return "failed"
-		case last.Events[0].Topic == event.Interrupt:
-			return "cancelled"
-		case last.Line.Get("message", "stop_reason") == `"end_turn"`:
-			return "completed"
-		}
-		return ""
+func describeAgent(t *transcript.Transcript) (store.AgentInfo, error) {
+	ends, err := store.ReadEnds(t, func(last *decode.Record) bool {
+		return last.Line.Get("message", "stop_reason") == `"end_turn"`
 	})
+	return ends.AgentInfo(), err
 }
 
 // journalled returns how the agent ended, as its workflow run recorded it.
 func (a *agent) journalled() string {
-	source := ndjson.Source{Root: a.project.root, Path: a.dir + "/journal.jsonl", Sole: true}
-	return a.journal.Get(source, func(states map[string]string, entry jsonv.Value) {
-		switch id := entry.Get("agentId").Copy(); entry.Get("type").Text() {
+	file := ndjson.File{Root: a.project.root, Name: a.dir + "/journal.jsonl", OneLink: true}
+	byAgent := a.journal.Get(a.project.engine, file, func(byAgent map[string]string, entry jsonv.Value) {
+		id := entry.Get("agentId").Copy()
+		switch entry.Get("type").Text() {
 		case "result":
-			states[id] = "completed"
+			byAgent[id] = "completed"
 		case "failed":
-			states[id] = "failed"
+			byAgent[id] = "failed"
 		}
-	})[a.id]
+	})
+	return byAgent[a.id]
 }

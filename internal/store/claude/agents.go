@@ -2,6 +2,7 @@ package claude
 
 import (
 	"cmp"
+	"errors"
 	"io/fs"
 	"path"
 	"slices"
@@ -12,20 +13,20 @@ import (
 )
 
 const (
-	agentPrefix  = "agent-"
-	runsDir      = "/subagents/workflows"
-	maxAncestors = 64
+	agentPrefix = "agent-"
+	runsDir     = "/subagents/workflows"
 )
 
 func agentFile(dir, id string) string { return path.Join(dir, agentPrefix+id+logSuffix) }
 
 // agentID returns the id in the name of an agent's log, or "".
 func agentID(name string) string {
-	id, isLog := strings.CutSuffix(name, logSuffix)
-	if id, isAgent := strings.CutPrefix(id, agentPrefix); isLog && isAgent && safeopen.IsPlainName(id) {
-		return id
+	stem, isLog := strings.CutSuffix(name, logSuffix)
+	id, isAgent := strings.CutPrefix(stem, agentPrefix)
+	if !isLog || !isAgent || !safeopen.IsPlainName(id) {
+		return ""
 	}
-	return ""
+	return id
 }
 
 func (s *session) agentDir(run string) string {
@@ -33,51 +34,6 @@ func (s *session) agentDir(run string) string {
 		return s.id + "/subagents"
 	}
 	return s.id + runsDir + "/" + run
-}
-
-// lineage yields the session and those that it was forked from, the cheapest to find
-// first. A fork copies its source's conversation but not its folder.
-func (s *session) lineage(yield func(*session) bool) {
-	if !yield(s) {
-		return
-	}
-	lineage := []*session{s}
-	for len(lineage) <= maxAncestors {
-		last := lineage[len(lineage)-1]
-		found, _, err := last.readEnds()
-		if err != nil || found.forkOf == "" {
-			break
-		}
-		source := s.store.session(s.project, found.forkOf)
-		if slices.Contains(lineage, source) {
-			break
-		}
-		if lineage = append(lineage, source); !yield(source) {
-			return
-		}
-	}
-	slices.Values(s.copiedFrom(lineage))(yield)
-}
-
-// copiedFrom returns the ancestors between a fork of a fork and the first source,
-// which only the copied replies in its own log name.
-func (s *session) copiedFrom(known []*session) (more []*session) {
-	t, err := s.Transcript()
-	if len(known) == 1 || err != nil {
-		return nil
-	}
-	ids, _ := store.Gather(t, store.WantAgents, "sources", 64, func(ids []string, record *store.Record) []string {
-		if id := record.Line.Get("requestSessionId").Str(); safeopen.IsPlainName(id) && !slices.Contains(ids, id) {
-			return append(ids, strings.Clone(id))
-		}
-		return ids
-	})
-	for _, id := range ids {
-		if source := s.store.session(s.project, id); !slices.Contains(known, source) && !slices.Contains(more, source) {
-			more = append(more, source)
-		}
-	}
-	return more[:min(len(more), maxAncestors)]
 }
 
 // list reads a directory of the session's folder, which most sessions lack.
@@ -94,7 +50,8 @@ func (s *session) IsSolitary() bool {
 	return err == nil && !files.folders[s.id] && files.agents == nil && !files.anyRuns()
 }
 
-func (s *session) Runs() (runs []string, _ error) {
+func (s *session) Runs() ([]string, error) {
+	var runs []string
 	for source := range s.lineage {
 		entries, err := source.list(source.id + runsDir)
 		if err != nil {
@@ -110,11 +67,12 @@ func (s *session) Runs() (runs []string, _ error) {
 	return slices.Compact(runs), nil
 }
 
-func (s *session) Agents(run string) (agents []store.Agent, _ error) {
+func (s *session) Agents(run string) ([]store.Agent, error) {
 	sources := []*session{s}
 	if run != "" {
 		sources = slices.Collect(s.lineage)
 	}
+	var agents []store.Agent
 	seen := map[string]bool{}
 	for _, source := range sources {
 		entries, err := source.list(source.agentDir(run))
@@ -122,10 +80,13 @@ func (s *session) Agents(run string) (agents []store.Agent, _ error) {
 			return nil, err
 		}
 		for _, entry := range entries {
-			if id := agentID(entry.Name); id != "" && !seen[id] {
-				if found := source.agentIn(source.agentDir(run), run, id); found != nil {
-					agents, seen[id] = append(agents, found), true
-				}
+			id := agentID(entry.Name)
+			if id == "" || seen[id] {
+				continue
+			}
+			if found := source.agentIn(source.agentDir(run), run, id); found != nil {
+				agents = append(agents, found)
+				seen[id] = true
 			}
 		}
 	}
@@ -146,7 +107,7 @@ func (s *session) Agent(run, id string) (store.Agent, error) {
 	if run != "" {
 		return nil, fs.ErrNotExist
 	}
-	if owner, _ := s.project.ownerOf(id); owner == s.id {
+	if sessionID, _ := s.project.sessionOf(id); sessionID == s.id {
 		if found := s.agentIn(".", "", id); found != nil {
 			return found, nil
 		}
@@ -156,10 +117,11 @@ func (s *session) Agent(run, id string) (store.Agent, error) {
 }
 
 // agentsBeside returns the agents that release 2.0 wrote beside the session's log.
-func (s *session) agentsBeside() (agents []store.Agent, _ error) {
-	owners, err := s.project.agentOwners()
-	for id, owner := range owners {
-		if owner != s.id {
+func (s *session) agentsBeside() ([]store.Agent, error) {
+	var agents []store.Agent
+	sessionIDs, err := s.project.sessionsByAgent()
+	for id, sessionID := range sessionIDs {
+		if sessionID != s.id {
 			continue
 		}
 		if found := s.agentIn(".", "", id); found != nil {
@@ -170,16 +132,18 @@ func (s *session) agentsBeside() (agents []store.Agent, _ error) {
 	return agents, err
 }
 
-// agentIn returns the agent whose log is in dir, or nil if it is missing or refused.
+// agentIn returns the agent whose log is in dir, or nil if it is missing. One whose log
+// is refused is returned, so that reading it says why.
 func (s *session) agentIn(dir, run, id string) *agent {
-	file, err := store.Optional(s.project.root.OpenSole(agentFile(dir, id)))
-	if file != nil {
-		file.Close()
-	} else if err == nil {
+	file, err := s.project.root.OpenSole(agentFile(dir, id))
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
+	if err == nil {
+		file.Close()
+	}
 	return s.agents.Get(agentFile(dir, id), func() *agent {
-		return &agent{project: s.project, dir: dir, run: strings.Clone(run), id: strings.Clone(id),
-			journal: s.journals.Get(dir, func() *store.SideLog { return new(store.SideLog) })}
+		journal := s.journals.Get(dir, func() *store.SideLog { return new(store.SideLog) })
+		return &agent{project: s.project, dir: dir, run: strings.Clone(run), id: strings.Clone(id), journal: journal}
 	})
 }

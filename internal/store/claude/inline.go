@@ -6,9 +6,10 @@ import (
 	"strings"
 
 	"acpfs/internal/cache"
+	"acpfs/internal/decode"
 	"acpfs/internal/event"
-	"acpfs/internal/ndjson"
 	"acpfs/internal/store"
+	"acpfs/internal/transcript"
 )
 
 // Release 1.0 wrote its agents' lines into the session's log, with no id. Each agent
@@ -17,8 +18,7 @@ import (
 type inlineAgent struct {
 	session    *session
 	id, label  string
-	lines      map[event.Position]bool
-	transcript *store.Transcript
+	transcript *transcript.Transcript
 }
 
 var _ store.Agent = (*inlineAgent)(nil)
@@ -27,22 +27,15 @@ func (a *inlineAgent) ID() string { return a.id }
 
 func (a *inlineAgent) SourcePaths() []string { return []string{a.session.Location()} }
 
-func (a *inlineAgent) Transcript() (*store.Transcript, error) { return a.transcript, nil }
+func (a *inlineAgent) Transcript() (*transcript.Transcript, error) { return a.transcript, nil }
 
 func (a *inlineAgent) Info() (store.AgentInfo, error) {
 	info, err := describeAgent(a.transcript)
 	if a.label != "" {
-		info.Label, info.CallID = a.label, a.id
+		info.Label = a.label
+		info.CallID = a.id
 	}
 	return info, err
-}
-
-// inlineFact is a Task call, or a sidechain line.
-type inlineFact struct {
-	call, label, prompt string
-	uuid, parent        string
-	position            event.Position
-	span                ndjson.Span
 }
 
 func (s *session) inlineAgents() ([]store.Agent, error) {
@@ -50,50 +43,98 @@ func (s *session) inlineAgents() ([]store.Agent, error) {
 	if err != nil || !strings.HasPrefix(found.release, "1.") {
 		return nil, err
 	}
-	type key struct{ version uint64 }
-	return cache.Load(cache.Tables, key{t.View.Version}, func() ([]store.Agent, int, error) {
-		facts, err := store.Gather(t, 0, "inline", 256, collectInline)
-		return s.assembleInline(t, facts), 32 * len(facts), err
+	type inlineAgentsKey struct{}
+	return cache.Load(t.Current(), inlineAgentsKey{}, func() ([]store.Agent, int, error) {
+		const lineCost = 32
+		facts, err := transcript.Gather(t, inlineFacts)
+		var agents []store.Agent
+		for _, c := range chainsOf(facts) {
+			shape := store.AgentShape("", c.id, s.project.format(owner{isAgent: true, only: c.lines}))
+			agent := &inlineAgent{session: s, id: c.id, label: c.label, transcript: t.Within(c.span, shape)}
+			agents = append(agents, agent)
+		}
+		return agents, lineCost * len(facts), err
 	})
 }
 
-func collectInline(facts []inlineFact, record *store.Record) []inlineFact {
-	for i := range record.Events {
-		if e := &record.Events[i]; e.Kind == event.Call && e.Trajectory.ID != "" {
-			facts = append(facts, inlineFact{call: e.Trajectory.ID, label: store.Title(e.Subject), prompt: e.Input.Get("prompt").Copy()})
-		}
+// inlineFact is a Task call, or a sidechain line.
+type inlineFact struct {
+	call, label, prompt string
+	uuid, parent        string
+	position            event.Position
+	span                transcript.Span
+}
+
+var inlineFacts = &decode.Extractor[inlineFact]{Extract: extractInline}
+
+func extractInline(facts []inlineFact, r *decode.Record, c decode.Context) []inlineFact {
+	l := parseLine(r.Line)
+	if l.sidechain {
+		return append(facts, sidechainFact(r, &l))
 	}
-	var l line
-	if l.parse(record.Line); !l.sidechain {
+	if l.kind != "assistant" {
 		return facts
 	}
-	fact := inlineFact{uuid: string(l.uuid.Clone()), parent: string(l.parent.Clone()), position: record.Position, span: record.Span}
+	owner{}.decode(r, c)
+	for i := range r.Events {
+		if e := &r.Events[i]; e.Kind == event.Call && e.Trajectory.ID != "" {
+			prompt := e.Input.Get("prompt").Copy()
+			facts = append(facts, inlineFact{call: e.Trajectory.ID, label: store.Title(e.Subject), prompt: prompt})
+		}
+	}
+	return facts
+}
+
+func sidechainFact(r *decode.Record, l *line) inlineFact {
+	fact := inlineFact{
+		uuid:     string(l.uuid.Clone()),
+		parent:   string(l.parent.Clone()),
+		position: r.Position,
+		span:     r.Span,
+	}
 	if l.parent == "" {
 		fact.prompt = strings.Clone(said(l.message.Get("content")).Text.Plain())
 	}
-	return append(facts, fact)
+	return fact
 }
 
-func (s *session) assembleInline(t *store.Transcript, facts []inlineFact) (agents []store.Agent) {
-	var calls []inlineFact
-	byLine := map[string]*inlineAgent{}
+// chain is the lines of one inline agent.
+type chain struct {
+	id, label string
+	lines     map[event.Position]bool
+	span      transcript.Span
+}
+
+func chainsOf(facts []inlineFact) []*chain {
+	var chains []*chain
+	var unmatchedCalls []inlineFact
+	byUUID := map[string]*chain{}
 	for _, fact := range facts {
 		if fact.call != "" {
-			calls = append(calls, fact)
+			unmatchedCalls = append(unmatchedCalls, fact)
 			continue
 		}
-		owner := byLine[fact.parent]
-		if owner == nil || fact.parent == "" {
-			owner = &inlineAgent{session: s, id: "inline-" + strconv.FormatInt(int64(fact.position), 10), lines: map[event.Position]bool{}}
-			if i := slices.IndexFunc(calls, func(call inlineFact) bool { return call.prompt == fact.prompt }); i >= 0 {
-				owner.id, owner.label = calls[i].call, calls[i].label
-				calls = slices.Delete(calls, i, i+1)
-			}
-			owner.transcript = &store.Transcript{View: t.View, Decoder: &decoder{project: s.project, only: owner.lines},
-				Heading: "Agent " + owner.id, Dir: store.AgentDir("", owner.id), Within: new(fact.span)}
-			agents = append(agents, owner)
+		c := byUUID[fact.parent]
+		if c == nil || fact.parent == "" {
+			c, unmatchedCalls = startChain(fact, unmatchedCalls)
+			chains = append(chains, c)
 		}
-		byLine[fact.uuid], owner.lines[fact.position], owner.transcript.Within.To = owner, true, fact.span.To
+		byUUID[fact.uuid] = c
+		c.lines[fact.position] = true
+		c.span.To = fact.span.To
 	}
-	return agents
+	return chains
+}
+
+// startChain returns the chain that starts with a line, and the calls other than its own.
+func startChain(first inlineFact, calls []inlineFact) (*chain, []inlineFact) {
+	c := &chain{lines: map[event.Position]bool{}, span: first.span}
+	i := slices.IndexFunc(calls, func(call inlineFact) bool { return call.prompt == first.prompt })
+	if i < 0 {
+		c.id = "inline-" + strconv.FormatInt(int64(first.position), 10)
+		return c, calls
+	}
+	c.id = calls[i].call
+	c.label = calls[i].label
+	return c, slices.Delete(calls, i, i+1)
 }

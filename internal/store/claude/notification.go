@@ -1,11 +1,12 @@
 package claude
 
 import (
+	"strconv"
 	"strings"
 
+	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
-	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 )
 
@@ -18,47 +19,85 @@ type notification struct {
 	exit                      event.Exit
 }
 
-// decodeNotification shows one that was only queued when it is delivered, unless the
-// client's exit caused it.
-func decodeNotification(r *store.Record, text string, c *store.Context, delivered bool) {
-	for _, news := range strings.Split(text, notificationTag)[1:] {
-		n := notification{text: news, id: plainName(tool.Element(news, "task-id")), status: tool.Element(news, "status"), summary: tool.Element(news, "summary")}
-		n.state, n.exit = states[n.status], parseExit(tool.Between(n.summary[strings.LastIndexByte(n.summary, '"')+1:], "exit code ", ") "))
-		switch {
-		case c.Want == store.WantProcesses && n.state != "":
-			r.Processes = append(r.Processes, n.end(r.At))
-		case delivered || n.state == event.ProcessKilled:
-			r.Add(n.notice())
+// states has the state of a process for each status of a task that has ended.
+var states = map[string]event.ProcessState{
+	"completed": event.ProcessExited,
+	"failed":    event.ProcessFailed,
+	"killed":    event.ProcessKilled,
+	"stopped":   event.ProcessLost,
+}
+
+func parseExit(digits string) event.Exit {
+	code, err := strconv.ParseInt(digits, 10, 64)
+	return event.Exit{Code: code, Known: err == nil}
+}
+
+func parseNotifications(logged jsonv.Text) []notification {
+	if logged == "" {
+		return nil
+	}
+	var all []notification
+	for _, text := range strings.Split(logged.Plain(), notificationTag)[1:] {
+		n := notification{
+			text:    text,
+			id:      plainName(tool.Element(text, "task-id")),
+			status:  tool.Element(text, "status"),
+			summary: tool.Element(text, "summary"),
 		}
+		n.state = states[n.status]
+		afterSubject := n.summary[strings.LastIndexByte(n.summary, '"')+1:]
+		n.exit = parseExit(tool.Between(afterSubject, "exit code ", ") "))
+		all = append(all, n)
+	}
+	return all
+}
+
+func decodeNotifications(r *decode.Record, logged jsonv.Text) {
+	for _, n := range parseNotifications(logged) {
+		r.Add(n.notice())
 	}
 }
 
-// end is harmless for a task that is no process, which has no row.
-func (n *notification) end(at event.Time) event.ProcessChange {
-	end := event.Process{TaskID: n.id, State: n.state, Exit: n.exit, EndedAt: at, Detail: strings.Clone(n.summary),
-		OutputFile: strings.Clone(tool.Element(n.text, "output-file"))}
-	if n.state == event.ProcessKilled || n.state == event.ProcessLost {
-		end.Reason = "harness_exit"
+// subject returns what the summary has in quotes.
+func (n *notification) subject() string {
+	first := strings.IndexByte(n.summary, '"')
+	last := strings.LastIndexByte(n.summary, '"')
+	if first == last {
+		return ""
 	}
-	return event.ProcessChange{Op: event.EndProcess, Process: end}
+	return n.summary[first+1 : last]
 }
 
 func (n *notification) notice() event.Event {
-	e := event.Event{Kind: event.Notice, Verb: "ended", ID: jsonv.Text(n.id), Text: jsonv.Escape(tool.Element(n.text, "result")), Style: event.Quoted}
-	if first, last := strings.IndexByte(n.summary, '"'), strings.LastIndexByte(n.summary, '"'); first < last {
-		e.Subject = jsonv.Escape(n.summary[first+1 : last])
+	e := event.Event{
+		Kind:    event.Notice,
+		ID:      jsonv.Text(n.id),
+		Subject: jsonv.Escape(n.subject()),
+		Verb:    "ended",
+		Text:    jsonv.Escape(tool.Element(n.text, "result")),
+		Style:   event.Quoted,
 	}
 	switch {
-	case strings.HasPrefix(n.summary, "Agent "): // one agent may end many times, so it has no ID
-		e.Topic, e.Title, e.Trajectory.ID, e.ID, e.Detail = event.AgentNews, "Agent", n.id, "", jsonv.Escape(n.status)
+	case strings.HasPrefix(n.summary, "Agent "):
+		e.Topic = event.AgentNews
+		e.Title = "Agent"
+		e.Detail = jsonv.Escape(n.status)
+		e.Trajectory = event.AgentTrajectory(n.id)
+		e.ID = "" // one agent may end many times
 	case strings.HasPrefix(n.summary, "Dynamic workflow "):
-		e.Topic, e.Title, e.Detail = event.AgentNews, "Workflow", jsonv.Escape(n.status)
+		e.Topic = event.AgentNews
+		e.Title = "Workflow"
+		e.Detail = jsonv.Escape(n.status)
 		e.Trajectory = event.RunTrajectory(plainName(tool.Between(n.text, runsDir+"/", "/")))
 	case strings.HasPrefix(n.summary, "Background ") && n.state != "":
-		e.Topic, e.Title, e.Process, e.Exit, e.Status = event.ProcessEnd, "Process", n.id, n.exit, event.Status(n.state)
+		e.Topic = event.ProcessEnd
+		e.Title = "Process"
+		e.Process = n.id
+		e.Exit = n.exit
+		e.Status = event.Status(n.state)
 		e.HasOutput = strings.Contains(n.text, "<output-file>")
 	default:
-		e = event.Event{Kind: event.Notice, Topic: event.Remark, Title: "Notification", Text: jsonv.Escape(n.text)}
+		return event.Event{Kind: event.Notice, Topic: event.Remark, Title: "Notification", Text: jsonv.Escape(n.text)}
 	}
 	return e
 }

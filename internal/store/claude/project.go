@@ -4,23 +4,25 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
-	"slices"
 	"strings"
 	"sync"
 
 	"acpfs/internal/cache"
+	"acpfs/internal/decode"
 	"acpfs/internal/jsonv"
 	"acpfs/internal/ndjson"
 	"acpfs/internal/store"
+	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
 
 // project is one folder of projects/. It is a root: the user may have made it a link.
 type project struct {
-	root      safeopen.Root
-	listing   cache.Fresh[projectFiles]
-	owners    cache.Fresh[map[string]string]
-	summaries cache.Fresh[summaries]
+	root          safeopen.Root
+	engine        *transcript.Engine
+	listing       cache.Fresh[projectFiles]
+	agentSessions cache.Fresh[map[string]string]
+	summaries     cache.Fresh[summaries]
 }
 
 type projectFiles struct {
@@ -33,23 +35,37 @@ type projectFiles struct {
 func (p *project) files() (projectFiles, error) {
 	return p.listing.Get(func(projectFiles) (projectFiles, error) {
 		files := projectFiles{folders: map[string]bool{}}
-		files.anyRuns = sync.OnceValue(func() bool {
-			return slices.ContainsFunc(slices.Collect(maps.Keys(files.folders)), func(id string) bool { return p.root.HasDir(id + runsDir) })
-		})
+		files.anyRuns = sync.OnceValue(func() bool { return p.anyHasRuns(files.folders) })
 		entries, err := p.root.ReadDir(".")
 		for _, entry := range entries {
-			switch id, isLog := strings.CutSuffix(entry.Name, logSuffix); {
-			case entry.Type.IsDir():
+			if entry.Type.IsDir() {
 				files.folders[entry.Name] = true
-			case !isLog || !entry.Type.IsRegular() && !p.holds(id): // holds logs the refusal
-			case isSessionName(id):
+				continue
+			}
+			id, isLog := strings.CutSuffix(entry.Name, logSuffix)
+			if !isLog {
+				continue
+			}
+			if !entry.Type.IsRegular() && !p.holds(id) { // holds logs the refusal
+				continue
+			}
+			if isSessionName(id) {
 				files.sessions = append(files.sessions, id)
-			case agentID(entry.Name) != "":
-				files.agents = append(files.agents, agentID(entry.Name))
+			} else if agent := agentID(entry.Name); agent != "" {
+				files.agents = append(files.agents, agent)
 			}
 		}
 		return files, err
 	})
+}
+
+func (p *project) anyHasRuns(folders map[string]bool) bool {
+	for id := range folders {
+		if p.root.HasDir(id + runsDir) {
+			return true
+		}
+	}
+	return false
 }
 
 // holds reports whether the folder has this session's log, readable or not.
@@ -57,20 +73,21 @@ func (p *project) holds(id string) bool {
 	file, err := p.root.Open(id + logSuffix)
 	if err == nil {
 		file.Close()
+		return true
 	}
-	return err == nil || !errors.Is(err, fs.ErrNotExist) && p.root.HasDir(".")
+	return !errors.Is(err, fs.ErrNotExist) && p.root.HasDir(".")
 }
 
 // firstLine returns the first line of a log, or "" while it has none.
 func (p *project) firstLine(path string) jsonv.Value {
-	line, _ := ndjson.FirstLine(ndjson.Source{Root: p.root, Path: path}, ndjson.MaxLine)
-	object, _ := jsonv.Object(line)
+	text, _ := ndjson.File{Root: p.root, Name: path}.FirstLine(ndjson.MaxLine)
+	object, _ := jsonv.Object(text)
 	return object
 }
 
-// ownerOf returns the session that a 2.0 agent's file belongs to. The two Warmup
+// sessionOf returns the session that a 2.0 agent's file belongs to. The two Warmup
 // agents of each launch are nobody's. ok is false while the file is empty.
-func (p *project) ownerOf(agent string) (session string, ok bool) {
+func (p *project) sessionOf(agent string) (session string, ok bool) {
 	first := p.firstLine(agentFile(".", agent))
 	if first.Get("message", "content") == `"Warmup"` {
 		return "", true
@@ -78,21 +95,21 @@ func (p *project) ownerOf(agent string) (session string, ok bool) {
 	return first.Get("sessionId").Copy(), first != ""
 }
 
-// agentOwners returns the owner of each 2.0 agent, reading each file only once.
-func (p *project) agentOwners() (map[string]string, error) {
-	return p.owners.Get(func(known map[string]string) (map[string]string, error) {
+// sessionsByAgent returns the session of each 2.0 agent, reading each file only once.
+func (p *project) sessionsByAgent() (map[string]string, error) {
+	return p.agentSessions.Get(func(known map[string]string) (map[string]string, error) {
 		files, err := p.files()
-		owners := make(map[string]string, len(files.agents))
+		byAgent := make(map[string]string, len(files.agents))
 		for _, agent := range files.agents {
-			owner, ok := known[agent]
+			session, ok := known[agent]
 			if !ok {
-				owner, ok = p.ownerOf(agent)
+				session, ok = p.sessionOf(agent)
 			}
 			if ok {
-				owners[agent] = owner
+				byAgent[agent] = session
 			}
 		}
-		return owners, err
+		return byAgent, err
 	})
 }
 
@@ -109,7 +126,11 @@ func (p *project) summaryOf(leaves []string) string {
 		maps.Copy(next.byLeaf, known.byLeaf)
 		files, err := p.files()
 		for _, id := range files.sessions {
-			next.read[id] = known.read[id] || p.readSummaries(id, next.byLeaf)
+			if known.read[id] {
+				next.read[id] = true
+				continue
+			}
+			next.read[id] = p.readSummaries(id, next.byLeaf)
 		}
 		return next, err
 	})
@@ -123,18 +144,19 @@ func (p *project) summaryOf(leaves []string) string {
 
 // readSummaries reports whether it got past the file's summaries.
 func (p *project) readSummaries(id string, byLeaf map[string]string) bool {
-	view := ndjson.Refresh(nil, []ndjson.Source{{Root: p.root, Path: id + logSuffix}})
-	for line, err := range view.Lines(view.All(), ndjson.Forward) {
+	sources := []ndjson.Source{{Storage: ndjson.File{Root: p.root, Name: id + logSuffix}}}
+	t := p.engine.Snapshot(sources, transcript.Shape{Format: decode.Format{IsRecord: isRecord}})
+	for r, err := range t.Records(transcript.Scan{Span: t.All(), Undecoded: true}) {
 		if err != nil {
 			break
 		}
-		object, _ := jsonv.Object(line.Text)
-		if object.Get("type") != `"summary"` {
+		if r.Line.Get("type") != `"summary"` {
 			return true
 		}
 		// A summary is a model's answer, so a failed request leaves its error there.
-		if summary := object.Get("summary").Text(); !summary.HasPrefix("Invalid API key") && !summary.HasPrefix("API Error") {
-			byLeaf[object.Get("leafUuid").Copy()] = store.Title(summary)
+		summary := r.Line.Get("summary").Text()
+		if !summary.HasPrefix("Invalid API key") && !summary.HasPrefix("API Error") {
+			byLeaf[r.Line.Get("leafUuid").Copy()] = store.Title(summary)
 		}
 	}
 	return false

@@ -4,92 +4,150 @@ import (
 	"slices"
 	"strings"
 
+	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
-	"acpfs/internal/ndjson"
-	"acpfs/internal/store"
 )
 
 // What is typed while the agent works is queued, and gets no user line. Current
 // releases log it as an attachment. Early 2.1 logged only that it was queued and
 // later removed, so there the removal has to stand for it.
 
-func decodeAttachment(r *store.Record, l *line, c *store.Context) {
+// queuedCommand returns what an attachment delivers from the queue, which may be empty,
+// and who wrote it.
+func queuedCommand(l *line) (event.Event, author) {
 	if l.attachment.Get("type") != `"queued_command"` {
-		return
+		return event.Event{}, byInjection
 	}
-	e := said(l.attachment.Get("prompt"))
-	l.origin, l.injected = l.attachment.Get("origin"), l.attachment.Get("isMeta").True()
-	switch l.author(e.Text) {
-	case byTask:
-		decodeNotification(r, e.Text.Plain(), c, true)
-	case byInjection:
-	default:
-		if (e.Text != "" || e.Images != nil) && !slices.Contains(shownByRemoval(c, r.Span.From), e.Text.Plain()) {
-			e.Kind, e.Arrival = event.Prompt, event.MidTurn
-			r.Add(e)
+	message := said(l.attachment.Get("prompt"))
+	asUserLine := *l
+	asUserLine.origin = l.attachment.Get("origin")
+	asUserLine.injected = l.attachment.Get("isMeta").True()
+	return message, asUserLine.author(message.Text)
+}
+
+func decodeAttachment(r *decode.Record, l *line) {
+	message, by := queuedCommand(l)
+	switch {
+	case by == byTask:
+		decodeNotifications(r, message.Text)
+	case by != byInjection && !isEmpty(&message):
+		message.Kind = event.Prompt
+		message.Arrival = event.MidTurn
+		r.Add(message)
+	}
+}
+
+// enqueuedNotifications returns the text that a queue-operation queues, if it is a task's.
+func enqueuedNotifications(r *decode.Record, l *line) jsonv.Text {
+	text := l.content.Text()
+	if !text.HasPrefix(notificationTag) || r.Line.Get("operation") != `"enqueue"` {
+		return ""
+	}
+	return text
+}
+
+// decodeEnqueued shows only what the client's exit killed, as that is never delivered.
+// Any other notification shows when it is.
+func decodeEnqueued(r *decode.Record, l *line) {
+	for _, n := range parseNotifications(enqueuedNotifications(r, l)) {
+		if n.state == event.ProcessKilled {
+			r.Add(n.notice())
 		}
 	}
 }
 
-func decodeQueue(r *store.Record, l *line, c *store.Context) {
-	switch operation := r.Line.Get("operation"); {
-	case operation == `"enqueue"` && l.content.Text().HasPrefix(notificationTag):
-		decodeNotification(r, l.content.Str(), c, false)
-	case operation == `"remove"` && l.content == "":
-		if queue, _ := replayQueue(c, r.Span.From); len(queue) > 0 && isTyped(queue[nextRemoved(queue)]) {
-			r.Add(event.Event{Kind: event.Prompt, Arrival: event.MidTurn, Text: jsonv.Escape(queue[nextRemoved(queue)])})
+// addRemovedPrompt shows the prompt that a removal takes without saying so.
+func addRemovedPrompt(r *decode.Record, l *line, c decode.Context) {
+	if l.content != "" || r.Line.Get("operation") != `"remove"` {
+		return
+	}
+	q := queueSoFar(c)
+	if len(q.waiting) == 0 {
+		return
+	}
+	if removed := q.waiting[q.nextRemoved()]; isTyped(removed) {
+		r.Add(event.Event{Kind: event.Prompt, Arrival: event.MidTurn, Text: jsonv.Escape(removed)})
+	}
+}
+
+// dropShownByRemoval takes an attachment's prompt away if addRemovedPrompt has shown it.
+func dropShownByRemoval(r *decode.Record, c decode.Context) {
+	last := len(r.Events) - 1
+	if last < 0 || r.Events[last].Kind != event.Prompt {
+		return
+	}
+	prompt := r.Events[last].Text.Plain()
+	if isTyped(prompt) && slices.Contains(queueSoFar(c).removed, prompt) {
+		r.Events = r.Events[:last]
+	}
+}
+
+func isNotification(queued string) bool { return strings.HasPrefix(queued, notificationTag) }
+
+func isTyped(queued string) bool {
+	return queued != "" && queued[0] != '/' && !isNotification(queued)
+}
+
+// queue is the state of the client's queue.
+type queue struct {
+	waiting []string
+	removed []string // by removals that do not say what they take
+}
+
+// queueLines are the queue's operations, and the lines that start a turn.
+var queueLines = indexOf(func(text string) bool {
+	if strings.Contains(text, `"queue-operation"`) && parseLogged(text).kind == "queue-operation" {
+		return true
+	}
+	by, spoken := speakerOf(text)
+	return spoken && (by.author == byPerson || by.author == byTask)
+})
+
+// queueSoFar follows the queue from the start of the turn up to the current record.
+func queueSoFar(c decode.Context) queue {
+	var operations []jsonv.Value
+	for earlier := range c.LookBack(decode.Query{Index: queueLines}) {
+		if parseLine(earlier.Line).kind != "queue-operation" || len(operations) == decode.LookBackRecords {
+			break
 		}
+		operations = append(operations, jsonv.Value(strings.Clone(string(earlier.Line))))
+	}
+	var q queue
+	for _, operation := range slices.Backward(operations) {
+		q.apply(operation.Get("operation").Str(), operation.Get("content"))
+	}
+	return q
+}
+
+func (q *queue) apply(operation string, content jsonv.Value) {
+	if operation == "enqueue" {
+		q.waiting = append(q.waiting, said(content).Text.Plain())
+		return
+	}
+	if len(q.waiting) == 0 {
+		return
+	}
+	switch {
+	case operation == "popAll":
+		q.waiting = nil
+	case content != "":
+		q.waiting = slices.DeleteFunc(q.waiting, func(queued string) bool { return queued == content.Str() })
+	case operation == "remove":
+		i := q.nextRemoved()
+		q.removed = append(q.removed, q.waiting[i])
+		q.waiting = slices.Delete(q.waiting, i, i+1)
+	default:
+		q.waiting = q.waiting[1:]
 	}
 }
 
 // nextRemoved passes over notifications, which wait for the end of the turn.
-func nextRemoved(queue []string) int {
-	return max(slices.IndexFunc(queue, func(queued string) bool { return !strings.HasPrefix(queued, notificationTag) }), 0)
-}
-
-func isTyped(queued string) bool {
-	return queued != "" && queued[0] != '/' && !strings.HasPrefix(queued, notificationTag)
-}
-
-func shownByRemoval(c *store.Context, before ndjson.Place) []string {
-	_, removed := replayQueue(c, before)
-	return slices.DeleteFunc(removed, func(queued string) bool { return !isTyped(queued) })
-}
-
-// replayQueue follows the queue from the start of the turn up to a place. It returns
-// what is still queued, and what removals that do not say so have taken.
-func replayQueue(c *store.Context, before ndjson.Place) (queue, removed []string) {
-	var operations []jsonv.Value
-	lines := 0
-	for earlier := range c.LookBack(before) {
-		if lines++; lines > store.LookBackRecords {
-			break
-		}
-		if strings.Contains(earlier.Text, "queue-operation") {
-			operations = append(operations, jsonv.Value(strings.Clone(string(earlier.Object()))))
-		} else if by, _, ok := spoken(earlier); ok && (by == byPerson || by == byTask) {
-			break
+func (q *queue) nextRemoved() int {
+	for i, queued := range q.waiting {
+		if !isNotification(queued) {
+			return i
 		}
 	}
-	for _, operation := range slices.Backward(operations) {
-		content := operation.Get("content")
-		switch name := operation.Get("operation").Str(); {
-		case operation.Get("type") != `"queue-operation"`:
-		case name == "enqueue":
-			queue = append(queue, said(content).Text.Plain())
-		case name == "popAll":
-			queue = nil
-		case content != "":
-			queue = slices.DeleteFunc(queue, func(queued string) bool { return queued == content.Str() })
-		case len(queue) == 0:
-		case name == "remove":
-			i := nextRemoved(queue)
-			removed = append(removed, queue[i])
-			queue = slices.Delete(queue, i, i+1)
-		default:
-			queue = queue[1:]
-		}
-	}
-	return queue, removed
+	return 0
 }

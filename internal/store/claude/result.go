@@ -3,14 +3,11 @@ package claude
 import (
 	"cmp"
 	"fmt"
-	"path"
-	"strconv"
 	"strings"
 
+	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
-	"acpfs/internal/ndjson"
-	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 	"acpfs/safeopen"
 )
@@ -37,7 +34,8 @@ func (d *details) parse(result jsonv.Value) {
 		case "agentId":
 			d.agent = value.Text()
 		case "resumedAgentId":
-			d.agent, d.status = value.Text(), launched
+			d.agent = value.Text()
+			d.status = launched
 		case "runId":
 			d.run = value.Text()
 		case "status":
@@ -56,37 +54,64 @@ func (d *details) parse(result jsonv.Value) {
 
 const launched = "async_launched"
 
-// decodeResult makes a tool result read the same with or without its call at hand.
-// What the client tells the model around the result is left out.
-func decodeResult(r *store.Record, l *line, b *block, c *store.Context) {
-	e := event.Event{Kind: event.Update, ID: b.id, Status: event.Completed, Change: event.ReplaceOutput}
+// toolResult is a tool_result block, which reads the same with or without its call at hand.
+type toolResult struct {
+	update  event.Event
+	details details
+	// isOutput is set if the text is simply what a tool that succeeded gave.
+	isOutput     bool
+	backgrounded backgrounded
+}
+
+func decodeResult(r *decode.Record, l *line, b *block) {
+	result := parseResult(l, b)
+	if result.update.Text.HasPrefix("<" + persistedTag + ">") {
+		decodePersisted(&result.update)
+	}
+	r.Add(result.update)
+}
+
+// parseResult leaves out what the client tells the model around the result.
+func parseResult(l *line, b *block) toolResult {
+	var result toolResult
+	result.update = event.Event{Kind: event.Update, ID: b.id, Status: event.Completed, Change: event.ReplaceOutput}
+	e := &result.update
 	for part := range blocksOf(b.content) {
-		part.addTo(&e)
+		part.addTo(e)
 	}
 	e.Text = withoutTrailingReminder(e.Text)
-	var d details
+	d := &result.details
 	d.parse(l.result)
+	hasDetails := l.result.IsObject()
 	switch {
 	case b.failed:
-		e.Status = event.Failed
-		decodeFailure(&e)
+		decodeFailure(e)
 	case d.patch.IsArray():
-		if e.Text = ""; !d.patch.IsEmpty() {
+		e.Text = ""
+		if !d.patch.IsEmpty() {
 			e.Diffs = []event.Diff{{Path: d.path, Unified: unified(d.patch)}}
 		}
 	case d.todos != "":
 		e.Text = ""
 	case d.run != "":
-		e.Trajectory, e.Text = event.RunTrajectory(plainName(d.run.Plain())), ""
-	case d.agent != "" || d.status == "completed" && d.content.IsArray() || !l.result.IsObject() && isAgentReport(e.Text):
-		decodeAgentResult(&e, &d)
+		e.Text = ""
+		e.Trajectory = event.RunTrajectory(plainName(d.run.Plain()))
+	case d.areOfAgent(), !hasDetails && isAgentReport(e.Text):
+		decodeAgentResult(e, d)
+	case hasDetails && d.taskID == "":
+		result.isOutput = true
 	default:
-		decodeTaskResult(r, &e, &d, l, c)
+		result.isOutput = true
+		result.backgrounded, e.Text = cutBackgrounded(e.Text, d)
+		e.Process = result.backgrounded.id
+		e.HasOutput = result.backgrounded.outputFile != ""
 	}
-	if e.Text.HasPrefix("<" + persistedTag + ">") {
-		decodePersisted(&e)
-	}
-	r.Add(e)
+	return result
+}
+
+func (d *details) areOfAgent() bool {
+	hasAnswer := d.status == "completed" && d.content.IsArray()
+	return d.agent != "" || hasAnswer
 }
 
 func withoutTrailingReminder(text jsonv.Text) jsonv.Text {
@@ -101,13 +126,19 @@ func withoutTrailingReminder(text jsonv.Text) jsonv.Text {
 }
 
 func decodeFailure(e *event.Event) {
-	if rest, ok := strings.CutPrefix(string(e.Text), "Exit code "); ok {
-		digits, output, _ := strings.Cut(rest, `\n`)
-		if code, err := strconv.ParseInt(digits, 10, 64); err == nil {
-			e.Exit, e.Text = event.Exit{Code: code, Known: true}, jsonv.Text(output)
-		}
-	} else if e.Text.HasPrefix("<tool_use_error>") {
+	e.Status = event.Failed
+	if e.Text.HasPrefix("<tool_use_error>") {
 		e.Text = jsonv.Escape(tool.Element(e.Text.Plain(), "tool_use_error"))
+		return
+	}
+	rest, hasCode := strings.CutPrefix(string(e.Text), "Exit code ")
+	if !hasCode {
+		return
+	}
+	digits, output, _ := strings.Cut(rest, `\n`)
+	if exit := parseExit(digits); exit.Known {
+		e.Exit = exit
+		e.Text = jsonv.Text(output)
 	}
 }
 
@@ -115,9 +146,11 @@ func unified(hunks jsonv.Value) jsonv.Text {
 	diff := make([]byte, 0, len(hunks))
 	for hunk := range hunks.Items() {
 		diff = fmt.Appendf(diff, `@@ -%d,%d +%d,%d @@\n`,
-			hunk.Get("oldStart").Int(), hunk.Get("oldLines").Int(), hunk.Get("newStart").Int(), hunk.Get("newLines").Int())
+			hunk.Get("oldStart").Int(), hunk.Get("oldLines").Int(),
+			hunk.Get("newStart").Int(), hunk.Get("newLines").Int())
 		for line := range hunk.Get("lines").Items() {
-			diff = append(append(diff, line.Text()...), `\n`...)
+			diff = append(diff, line.Text()...)
+			diff = append(diff, `\n`...)
 		}
 	}
 	return jsonv.Text(diff)
@@ -129,16 +162,23 @@ const (
 )
 
 func isAgentReport(text jsonv.Text) bool {
-	return text.HasPrefix(asyncLaunch) || text.HasSuffix("</usage>") && strings.Contains(string(text), "agentId: ")
+	if text.HasPrefix(asyncLaunch) {
+		return true
+	}
+	return text.HasSuffix("</usage>") && strings.Contains(string(text), "agentId: ")
 }
 
 func decodeAgentResult(e *event.Event, d *details) {
-	e.Style, e.Trajectory.ID = event.Quoted, plainName(d.agent.Plain())
+	e.Style = event.Quoted
+	e.Trajectory.ID = plainName(d.agent.Plain())
 	report := e.Text.Plain()
 	if at := strings.LastIndex(report, "\nagentId: "); at >= 0 {
-		e.Trajectory.ID, report = cmp.Or(e.Trajectory.ID, plainName(tool.Between(report[at:], "agentId: ", " \n"))), report[:at]
+		reportedID := plainName(tool.Between(report[at:], "agentId: ", " \n"))
+		e.Trajectory.ID = cmp.Or(e.Trajectory.ID, reportedID)
+		report = report[:at]
 	}
-	switch _, framed, isFramed := strings.Cut(report, handBack); {
+	_, framed, isFramed := strings.Cut(report, handBack)
+	switch {
 	case d.status == launched || strings.HasPrefix(report, asyncLaunch):
 		e.Text = ""
 	case d.content.IsArray():
@@ -159,35 +199,4 @@ func plainName(id string) string {
 		return ""
 	}
 	return strings.Clone(id)
-}
-
-const persistedTag, persistedMarker = "persisted-output", "Full output saved to: "
-
-// decodePersisted keeps the preview of an output that went to a side file. The
-// recorded path is stale once a store moves, so only its last three names count.
-func decodePersisted(e *event.Event) {
-	text := tool.Element(e.Text.Plain(), persistedTag)
-	names := strings.Split(strings.TrimSpace(tool.Between(text, persistedMarker, "\n")), "/")
-	if len(names) < 3 {
-		return
-	}
-	session, folder, file := names[len(names)-3], names[len(names)-2], names[len(names)-1]
-	extension := path.Ext(file)
-	if !safeopen.IsPlainName(session) || folder != "tool-results" || extension != ".txt" && extension != ".json" ||
-		!safeopen.IsPlainName(strings.TrimSuffix(file, extension)) {
-		return
-	}
-	e.SideFile = path.Join(session, folder, file)
-	if _, preview, ok := strings.Cut(text, "):\n"); ok {
-		e.Text = jsonv.Escape(preview)
-	}
-}
-
-func (d *decoder) Persisted(name string) (string, error) {
-	file, err := d.project.root.OpenSole(name)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	return file.ReadAll(ndjson.MaxWholeLine)
 }

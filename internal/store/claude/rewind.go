@@ -1,48 +1,47 @@
 package claude
 
 import (
-	"fmt"
-	"strings"
+	"slices"
 
 	"github.com/dustin/go-humanize/english"
 
+	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
-	"acpfs/internal/store"
 )
 
-// markRewind adds a mark if a prompt continues from a line that has later prompts
-// after it: the user went back, and those turns were abandoned. Only one link is
-// followed, so loops in the tree do no harm, and a dangling parent marks nothing.
-func markRewind(r *store.Record, l *line, c *store.Context) {
-	abandoned, found := 0, r.Line.Get("parentUuid") == jsonv.Null
-	if l.parent == "" && !found {
+// markRewind puts a mark before a prompt that continues from a line with later prompts
+// after it: the user went back, and those turns were abandoned.
+func markRewind(r *decode.Record, l *line, c decode.Context) {
+	isPromptAlone := len(r.Events) == 1 && r.Events[0].Kind == event.Prompt
+	if !isPromptAlone || l.sidechain || l.author(r.Events[0].Text) != byPerson {
 		return
 	}
-	for earlier := range c.LookBack(r.Span.From) {
-		if l.parent != "" && strings.Contains(earlier.Text, string(l.parent)) && earlier.Object().Get("uuid").Text() == l.parent {
-			found = true
-			break
-		}
-		if by, sidechain, ok := spoken(earlier); ok && by == byPerson && !sidechain {
-			abandoned++
-		}
+	abandoned := promptsSinceParent(r, l, c)
+	if abandoned == 0 {
+		return
 	}
-	if found && abandoned > 0 {
-		r.Add(event.Event{Kind: event.Notice, Topic: event.Rewind, Title: "Rewound",
-			Detail: jsonv.Text(fmt.Sprintf("abandons the last %s above", english.Plural(abandoned, "turn", "")))})
-	}
+	detail := jsonv.Text("abandons the last " + english.Plural(abandoned, "turn", "") + " above")
+	mark := event.Event{Kind: event.Notice, Topic: event.Rewind, Title: "Rewound", Detail: detail}
+	r.Events = slices.Insert(r.Events, 0, mark)
 }
 
-// spoken returns the author of an earlier user line that is no tool result.
-func spoken(earlier store.Earlier) (by author, sidechain, ok bool) {
-	if strings.Contains(earlier.Text, `"tool_use_id"`) || !strings.Contains(earlier.Text, `"user"`) {
-		return 0, false, false
+// promptsSinceParent follows only one link, so loops in the tree do no harm. A dangling
+// parent counts none, and a null one stands for the start of the log.
+func promptsSinceParent(r *decode.Record, l *line, c decode.Context) int {
+	if l.parent != "" {
+		for parent := range c.LookBack(decode.Query{Index: linesByUUID, Key: l.parent}) {
+			return c.Count(decode.Query{Index: promptLines, Since: parent.Span.To})
+		}
+		return 0
 	}
-	var l line
-	if l.parse(earlier.Object()); l.kind != "user" {
-		return 0, false, false
+	if r.Line.Get("parentUuid") == jsonv.Null {
+		return c.Count(decode.Query{Index: promptLines})
 	}
-	e := said(l.message.Get("content"))
-	return l.author(e.Text), l.sidechain, e.Text != "" || e.Images != nil
+	return 0
 }
+
+var promptLines = indexOf(func(text string) bool {
+	by, spoken := speakerOf(text)
+	return spoken && by.author == byPerson && !by.sidechain
+})

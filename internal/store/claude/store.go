@@ -12,27 +12,27 @@ import (
 
 	"acpfs/internal/cache"
 	"acpfs/internal/store"
+	"acpfs/internal/transcript"
 	"acpfs/internal/warn"
 	"acpfs/safeopen"
 )
 
 // Kind is Claude Code.
 var Kind = store.Kind{
-	Name:     "claude",
-	Env:      "CLAUDE_CONFIG_DIR",
-	Defaults: []string{".claude"},
+	Name:   "claude",
+	Places: store.UsualPlaces("CLAUDE_CONFIG_DIR", ".claude"),
 	Recognises: func(root safeopen.Root) bool {
 		return safeopen.Root(root.Path("projects")).HasDir(".")
 	},
-	Open: func(root safeopen.Root) store.Store {
-		return &claudeStore{root: root, folders: safeopen.Root(root.Path("projects"))}
+	Open: func(root safeopen.Root, engine *transcript.Engine) store.Store {
+		return &claudeStore{engine: engine, folders: safeopen.Root(root.Path("projects"))}
 	},
 }
 
 const logSuffix = ".jsonl"
 
 type claudeStore struct {
-	root     safeopen.Root
+	engine   *transcript.Engine
 	folders  safeopen.Root
 	listed   cache.Fresh[[]*project]
 	projects cache.Registry[string, *project]
@@ -46,8 +46,9 @@ type sessionKey struct {
 
 // listProjects returns each project folder once, however many links lead to it.
 func (s *claudeStore) listProjects() ([]*project, error) {
-	return s.listed.Get(func([]*project) (projects []*project, _ error) {
+	return s.listed.Get(func([]*project) ([]*project, error) {
 		entries, err := s.folders.ReadDir(".")
+		var projects []*project
 		var links []string
 		for _, entry := range entries {
 			if entry.Type.IsDir() {
@@ -66,31 +67,37 @@ func (s *claudeStore) listProjects() ([]*project, error) {
 
 func (s *claudeStore) addLinked(projects []*project, links []string) []*project {
 	seen := map[safeopen.Identity]bool{}
-	isNew := func(p *project) bool {
-		identity, err := p.root.Identity()
-		defer func() { seen[identity] = true }()
-		return err == nil && !seen[identity]
-	}
 	for _, p := range projects {
-		isNew(p)
+		if identity, err := p.root.Identity(); err == nil {
+			seen[identity] = true
+		}
 	}
 	for _, name := range links {
-		if p := s.project(name); isNew(p) {
-			projects = append(projects, p)
+		p := s.project(name)
+		identity, err := p.root.Identity()
+		if err != nil || seen[identity] {
+			continue
 		}
+		seen[identity] = true
+		projects = append(projects, p)
 	}
 	return projects
 }
 
 func (s *claudeStore) project(name string) *project {
-	return s.projects.Get(name, func() *project { return &project{root: safeopen.Root(s.folders.Path(name))} })
+	return s.projects.Get(name, func() *project {
+		return &project{root: safeopen.Root(s.folders.Path(name)), engine: s.engine}
+	})
 }
 
 func (s *claudeStore) session(p *project, id string) *session {
-	return s.sessions.Get(sessionKey{p, id}, func() *session { return newSession(s, p, strings.Clone(id)) })
+	return s.sessions.Get(sessionKey{p, id}, func() *session {
+		return &session{store: s, project: p, id: strings.Clone(id)}
+	})
 }
 
-func (s *claudeStore) List(progress func()) (sessions []store.Session, _ error) {
+func (s *claudeStore) List(progress func()) ([]store.Session, error) {
+	var sessions []store.Session
 	projects, err := s.listProjects()
 	for _, p := range projects {
 		files, err := p.files()
@@ -106,10 +113,11 @@ func (s *claudeStore) List(progress func()) (sessions []store.Session, _ error) 
 	return sessions, err
 }
 
-func (s *claudeStore) Find(id string, progress func()) (sessions []store.Session, _ error) {
+func (s *claudeStore) Find(id string, progress func()) ([]store.Session, error) {
 	if !isSessionName(id) {
 		return nil, nil
 	}
+	var sessions []store.Session
 	projects, err := s.listProjects()
 	for _, p := range projects {
 		if p.holds(id) {

@@ -1,73 +1,38 @@
 package claude
 
 import (
-	"slices"
-	"sync"
-
-	"acpfs/internal/event"
+	"acpfs/internal/decode"
 	"acpfs/internal/jsonv"
-	"acpfs/internal/ndjson"
 	"acpfs/internal/needle"
 	"acpfs/internal/store"
 )
 
-// titleWindow is how far from the end a title line is looked for. The client repeats
-// its title lines so that they stay this near.
-const titleWindow = 64 << 10
-
-var titleLine = needle.New(`Title"`, false) // customTitle or aiTitle
-
-func (s *session) readTitles(t *store.Transcript, found *ends) error {
-	end, err := t.View.End()
-	if err != nil {
-		return err
-	}
-	from, err := t.View.NextLineStart(ndjson.Place{Offset: end.Offset - titleWindow}, end.Offset)
-	if err != nil {
-		return err
-	}
-	// The decoder notes the titles that it passes. Compactions come too, as the lines
-	// after one may be replays with old times.
-	for record, err := range t.Records(store.Scan{Span: ndjson.Span{From: from, To: end}, Want: store.WantTitles}) {
-		if err != nil {
-			return err
-		}
-		found.updated = max(found.updated, record.At)
-	}
-	if from.Offset > 0 { // else the log has been read whole, and the file would only repeat it
-		s.titles.note(t.View.Epoch, customTitle, 0, store.Sidecar(s.project.root, s.id+"/custom-title.json").Get("customTitle"))
-	}
-	return nil
-}
-
-// titles keeps the best title line that any read of the log has passed, so that a
-// whole pass improves on a title that is far from both ends.
-type titles struct {
-	mu    sync.Mutex // guards all
-	epoch uint64
-	rank  []int64 // the title's kind, then its position
-	title string
-}
-
+// The ranks of title lines. The title in a session's custom-title.json comes between them.
 const (
 	generatedTitle = iota + 1
 	customTitle
 )
 
-func (t *titles) note(epoch uint64, kind int64, position event.Position, title jsonv.Value) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	rank := []int64{kind, int64(position)}
-	if title.Text() != "" && (epoch > t.epoch || epoch == t.epoch && slices.Compare(rank, t.rank) >= 0) {
-		t.epoch, t.rank, t.title = epoch, rank, store.Title(title.Text())
-	}
+var titleHint = needle.New(`Title"`, false) // customTitle or aiTitle
+
+var titles = &decode.Extractor[decode.Title]{
+	Hints: []needle.Needle{titleHint},
+	Extract: func(found []decode.Title, r *decode.Record, _ decode.Context) []decode.Title {
+		l := owner{}.read(r)
+		if title := titleOf(r.Line, &l); title.Text != "" {
+			return append(found, title)
+		}
+		return found
+	},
 }
 
-func (t *titles) best(epoch uint64) string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if epoch != t.epoch {
-		return ""
+// titleOf returns the zero Title for a line that gives none.
+func titleOf(object jsonv.Value, l *line) decode.Title {
+	switch l.kind {
+	case "custom-title":
+		return decode.Title{Text: store.Title(object.Get("customTitle").Text()), Rank: customTitle}
+	case "ai-title":
+		return decode.Title{Text: store.Title(object.Get("aiTitle").Text()), Rank: generatedTitle}
 	}
-	return t.title
+	return decode.Title{}
 }

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
-	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 )
 
@@ -26,7 +26,8 @@ const (
 )
 
 func (l *line) author(text jsonv.Text) author {
-	switch origin := l.origin.Get("kind").Text(); {
+	origin := l.origin.Get("kind").Text()
+	switch {
 	case l.compactSummary:
 		return byCompaction
 	case origin == "coordinator":
@@ -46,12 +47,15 @@ func (l *line) author(text jsonv.Text) author {
 }
 
 // said returns the text and pictures of a message, without what was injected before them.
-func said(content jsonv.Value) (e event.Event) {
+func said(content jsonv.Value) event.Event {
+	var e event.Event
 	for b := range blocksOf(content) {
 		b.addSaid(&e)
 	}
 	return e
 }
+
+func isEmpty(message *event.Event) bool { return message.Text == "" && message.Images == nil }
 
 func (b *block) addSaid(e *event.Event) {
 	if b.kind != "tool_result" {
@@ -63,56 +67,69 @@ func (b *block) addSaid(e *event.Event) {
 var injectedElements = []string{"system-reminder", "ide_opened_file", "ide_selection"}
 
 func withoutLeadingContext(text jsonv.Text) jsonv.Text {
-	if !slices.ContainsFunc(injectedElements, func(name string) bool { return text.HasPrefix("<" + name + ">") }) {
+	startsText := func(name string) bool { return text.HasPrefix("<" + name + ">") }
+	if !slices.ContainsFunc(injectedElements, startsText) {
 		return text
 	}
 	rest := text.Plain()
-	for stripped := true; stripped; {
-		stripped = false
-		for _, name := range injectedElements {
-			if strings.HasPrefix(rest, "<"+name+">") {
-				if _, after, closed := strings.Cut(rest, "</"+name+">"); closed {
-					rest, stripped = strings.TrimSpace(after), true
-				}
-			}
+	for {
+		after, found := cutInjectedElement(rest)
+		if !found {
+			return jsonv.Escape(rest)
 		}
+		rest = strings.TrimSpace(after)
 	}
-	return jsonv.Escape(rest)
 }
 
-func decodeUser(r *store.Record, l *line, c *store.Context) {
-	var e event.Event
-	for b := range blocksOf(l.message.Get("content")) {
-		if b.addSaid(&e); b.kind == "tool_result" {
-			decodeResult(r, l, &b, c)
+// cutInjectedElement returns what follows the injected element that a text starts with.
+func cutInjectedElement(text string) (after string, found bool) {
+	for _, name := range injectedElements {
+		if strings.HasPrefix(text, "<"+name+">") {
+			_, after, found = strings.Cut(text, "</"+name+">")
+			return after, found
 		}
 	}
-	if e.Text == "" && e.Images == nil {
+	return "", false
+}
+
+func decodeUser(r *decode.Record, l *line) {
+	var message event.Event
+	for b := range l.blocks() {
+		if b.kind == "tool_result" {
+			decodeResult(r, l, &b)
+		}
+		b.addSaid(&message)
+	}
+	if isEmpty(&message) {
 		return
 	}
-	switch l.author(e.Text) {
+	switch l.author(message.Text) {
 	case byInjection:
+		return
 	case byCompaction:
-		r.Add(event.Event{Kind: event.Notice, Topic: event.Compaction, Text: summaryIn(e.Text), Style: event.Quoted})
+		summary := summaryIn(message.Text)
+		r.Add(event.Event{Kind: event.Notice, Topic: event.Compaction, Text: summary, Style: event.Quoted})
 	case byCoordinator:
-		e.Kind, e.Detail = event.Prompt, "from the parent"
-		r.Add(e)
+		message.Kind = event.Prompt
+		message.Detail = "from the parent"
+		r.Add(message)
 	case byTask:
-		decodeNotification(r, e.Text.Plain(), c, true)
+		decodeNotifications(r, message.Text)
 	case byOther:
-		r.Add(event.Event{Kind: event.Notice, Topic: event.Remark, Title: "Message", Detail: l.origin.Get("kind").Text(), Text: e.Text, Style: event.Quoted})
+		r.Add(event.Event{
+			Kind: event.Notice, Topic: event.Remark, Title: "Message",
+			Detail: l.origin.Get("kind").Text(), Text: message.Text, Style: event.Quoted,
+		})
 	case byCommand:
-		decodeCommand(r, e.Text)
+		decodeCommand(r, message.Text)
 	case byInterrupt:
 		r.Add(event.Event{Kind: event.Notice, Topic: event.Interrupt, Title: "Interrupted"})
 	case byPerson:
+		message.Kind = event.Prompt
 		if l.sidechain {
-			e.Text = taskIn(e.Text)
-		} else if len(r.Events) == 0 && c.Want == 0 {
-			markRewind(r, l, c)
+			message.Text = taskIn(message.Text)
 		}
-		e.Kind = event.Prompt
-		r.Add(e)
+		r.Add(message)
 	}
 }
 
@@ -138,23 +155,31 @@ func taskIn(text jsonv.Text) jsonv.Text {
 
 func unindent(text string) jsonv.Text { return jsonv.Escape(strings.ReplaceAll(text, "\n  ", "\n")) }
 
+var commandStarts = []string{"<command-name>", "<command-message>", "<local-command-", "<bash-input>", "<bash-stdout>"}
+
 func isCommand(text jsonv.Text) bool {
-	return text.HasPrefix("<") && (text.HasPrefix("<command-name>") || text.HasPrefix("<command-message>") ||
-		text.HasPrefix("<local-command-") || text.HasPrefix("<bash-input>") || text.HasPrefix("<bash-stdout>"))
+	return text.HasPrefix("<") && slices.ContainsFunc(commandStarts, text.HasPrefix)
 }
 
 // decodeCommand reads a slash command, a ! command, or the output of either.
-func decodeCommand(r *store.Record, logged jsonv.Text) {
+func decodeCommand(r *decode.Record, logged jsonv.Text) {
 	text := logged.Plain()
 	inside := func(name string) jsonv.Text { return jsonv.Escape(tool.Element(text, name)) }
 	e := event.Event{Kind: event.Notice, Topic: event.UserCommand}
 	switch {
 	case strings.HasPrefix(text, "<bash-input>"):
-		e.Title, e.Subject = "User ran", inside("bash-input")
+		e.Title = "User ran"
+		e.Subject = inside("bash-input")
 	case strings.HasPrefix(text, "<command-"):
-		e.Title, e.Subject, e.Text, e.Style = "User ran", inside("command-name"), inside("command-args"), event.Quoted
+		e.Title = "User ran"
+		e.Subject = inside("command-name")
+		e.Text = inside("command-args")
+		e.Style = event.Quoted
 	default:
-		e.Text = jsonv.Join(inside("local-command-stdout"), inside("local-command-stderr"), inside("bash-stdout"), inside("bash-stderr"))
+		e.Text = jsonv.Join(
+			inside("local-command-stdout"), inside("local-command-stderr"),
+			inside("bash-stdout"), inside("bash-stderr"),
+		)
 	}
 	if e.Title != "" || e.Text != "" {
 		r.Add(e)

@@ -2,12 +2,14 @@ package codex
 
 import (
 	"cmp"
+	"io/fs"
+	"slices"
 	"strings"
 
-	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
 	"acpfs/internal/ndjson"
 	"acpfs/internal/store"
+	"acpfs/internal/transcript"
 )
 
 // agent is a thread seen as a sub-agent of a session.
@@ -16,22 +18,22 @@ type agent struct {
 	session string
 }
 
-var _ store.Agent = agent{}
+var (
+	_ store.Agent  = agent{}
+	_ store.Parent = (*thread)(nil)
+)
 
 func (a agent) ID() string { return a.thread.id }
 
 func (a agent) SourcePaths() []string { return a.thread.ownPaths() }
 
-func (a agent) Transcript() (*store.Transcript, error) {
+func (a agent) Transcript() (*transcript.Transcript, error) {
 	t := a.thread
-	return t.agentLog.Get(func() ([]ndjson.Source, error) {
-		sources, err := t.sources()
-		for i := range sources {
-			sources[i].Sole = true
-		}
-		return sources, err
-	}, func() store.Transcript {
-		return store.Transcript{Decoder: decoder{t.header().firstOrdinal}, Heading: "Agent " + store.ShortID(t.id), Dir: store.AgentDir("", t.id)}
+	sources := func() ([]ndjson.Source, error) { return t.sources(oneLink) }
+	return t.agentLog.Get(t.store.engine, sources, func() transcript.Shape {
+		shape := store.AgentShape("", t.id, formatOf(t.header()))
+		shape.Heading = "Agent " + store.ShortID(t.id)
+		return shape
 	})
 }
 
@@ -40,28 +42,70 @@ func (a agent) Info() (store.AgentInfo, error) {
 	if err != nil {
 		return store.AgentInfo{}, err
 	}
-	info, err := a.thread.ends.Get(log.View.Version, func() (store.AgentInfo, error) { return store.DescribeAgent(log, stateAfter) })
+	ends, err := store.ReadEnds(log, nil)
 	h := a.thread.header()
-	// The task may be ciphertext, so the name that the parent chose comes first.
-	info.Label = cmp.Or(strings.TrimPrefix(h.agentPath, "/root/"), info.Label)
-	if h.nickname != "" {
-		info.Label = h.nickname + ": " + info.Label
-	}
-	info.Label, info.Type, info.StartedAt = store.Title(jsonv.Escape(info.Label)), h.role, cmp.Or(h.created, info.StartedAt)
+	info := ends.AgentInfo()
+	info.Label = labelOf(h, ends.Prompt)
+	info.Type = h.role
+	info.StartedAt = cmp.Or(h.created, ends.StartedAt)
 	if h.parent != a.session {
 		info.Parent = h.parent
 	}
 	return info, err
 }
 
-func stateAfter(last *store.Record) string {
-	switch e := &last.Events[len(last.Events)-1]; {
-	case e.Kind == event.TurnEnd:
-		return "completed"
-	case e.Topic == event.Error:
-		return "failed"
-	case e.Topic == event.Interrupt:
-		return "cancelled"
+// labelOf prefers the name that the parent chose, since the task may be ciphertext.
+func labelOf(h header, task string) string {
+	label := cmp.Or(strings.TrimPrefix(h.agentPath, "/root/"), task)
+	if h.nickname != "" {
+		label = h.nickname + ": " + label
 	}
-	return ""
+	return store.Title(jsonv.Escape(label))
+}
+
+func (t *thread) Runs() ([]string, error) { return nil, nil }
+
+// Agents returns the thread's sub-agents, at any depth.
+func (t *thread) Agents(run string) ([]store.Agent, error) {
+	files, err := t.store.filesWith(t.id, noProgress)
+	if err != nil || run != "" {
+		return nil, err
+	}
+	family, err := t.store.familyIn(files, noProgress)
+	var agents []store.Agent
+	queue := slices.Clone(family.children[t.id])
+	for len(queue) > 0 {
+		child := queue[0]
+		agents = append(agents, agent{thread: t.store.thread(child), session: t.id})
+		queue = append(queue[1:], family.children[child.id]...)
+	}
+	return agents, err
+}
+
+// Agent also finds the agents of a fork's source, which its inherited pages name.
+func (t *thread) Agent(run, id string) (store.Agent, error) {
+	if run != "" || !isUUID(id) {
+		return nil, fs.ErrNotExist
+	}
+	lineage := t.lineage()
+	child := t.store.thread(threadKey{id: strings.Clone(id)})
+	ancestor := child.header().parent
+	for depth := 0; ancestor != "" && depth < MaxDepth; depth++ {
+		if slices.Contains(lineage, ancestor) {
+			return agent{thread: child, session: ancestor}, nil
+		}
+		ancestor = t.store.thread(threadKey{id: ancestor}).header().parent
+	}
+	return nil, fs.ErrNotExist
+}
+
+// lineage returns the thread's id, then that of the thread it was forked from, and so on.
+func (t *thread) lineage() []string {
+	var ids []string
+	id := t.id
+	for id != "" && len(ids) <= MaxDepth {
+		ids = append(ids, id)
+		id = t.store.thread(threadKey{id: id}).header().forkOf
+	}
+	return ids
 }

@@ -2,36 +2,43 @@ package codex
 
 import (
 	"cmp"
-	"fmt"
-	"path"
-	"slices"
+	"path/filepath"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
+	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
-	"acpfs/internal/ndjson"
-	"acpfs/internal/needle"
-	"acpfs/internal/store"
-	"acpfs/internal/store/tool"
 )
 
 // decoder reads rollouts. They hold most things twice, so prompts, answers and
 // reasoning come from the events, and tool calls from the response items.
 type decoder struct {
-	firstOrdinal int64
+	firstOrdinal int64 // the thread's lines before it are a copy of its parent's
+}
+
+func formatOf(h header) decode.Format {
+	d := decoder{firstOrdinal: h.firstOrdinal}
+	return decode.Format{
+		Decode:    d.decode,
+		IsRecord:  isRecord,
+		Time:      timeOf,
+		Processes: &decode.Extractor[event.ProcessChange]{Hints: processHints, Extract: d.extractProcesses},
+		Usage:     &decode.Extractor[event.Usage]{Hints: usageHints, Extract: d.extractUsage},
+	}
 }
 
 // line is a line's envelope.
 type line struct {
 	kind, timestamp jsonv.Text
-	payload         jsonv.Value
+	payload         jsonv.Value // "" in release 0.20, which has no envelope
 	ordinal         int64
 	paginated       bool
 }
 
-func parseLine(object jsonv.Value) (l line) {
+func parseLine(object jsonv.Value) line {
+	var l line
 	for key, value := range object.Members() {
 		switch key {
 		case "type":
@@ -47,98 +54,67 @@ func parseLine(object jsonv.Value) (l line) {
 	return l
 }
 
-func (decoder) IsRecord(object jsonv.Value) bool {
+// payloadOf returns a line's payload, or the line itself if it has no envelope.
+func payloadOf(object jsonv.Value) jsonv.Value { return cmp.Or(object.Get("payload"), object) }
+
+func timeOf(object jsonv.Value) event.Time { return event.ParseTime(object.Get("timestamp").Text()) }
+
+func isRecord(object jsonv.Value) bool {
 	l := parseLine(object)
-	return l.kind != "" && (l.timestamp != "" && l.payload != "" || object.Get("call_id") != "" || object.Get("role") != "")
+	if l.kind == "" {
+		return false
+	}
+	hasEnvelope := l.timestamp != "" && l.payload != ""
+	return hasEnvelope || object.Get("call_id") != "" || object.Get("role") != ""
 }
 
-var hints = map[store.Want][]needle.Needle{
-	store.WantProcesses: store.Needles("Process ", "process_id", `session_id\"`, "command_sessions"),
-	store.WantUsage:     store.Needles("output_tokens"),
-	store.WantJoined:    {},
+// isCopy reports whether a line only repeats the history of a sub-agent's parent.
+func (d decoder) isCopy(r *decode.Record, l line) bool {
+	return l.paginated && l.ordinal < d.firstOrdinal && !r.Inherited
 }
 
-func (decoder) Hints(want store.Want) []needle.Needle { return hints[want] }
-
-func (d decoder) Decode(r *store.Record, c *store.Context) {
+func (d decoder) decode(r *decode.Record, c decode.Context) {
 	l := parseLine(r.Line)
-	segment := c.Transcript.View.Segments[r.Span.From.Segment]
-	if l.paginated && l.ordinal < d.firstOrdinal && !segment.Inherited {
+	if d.isCopy(r, l) {
 		return
 	}
 	r.At = event.ParseTime(l.timestamp)
 	switch l.kind {
 	case "session_meta":
-		decodeRevert(r, segment)
+		decodeRevert(r, c)
 	case "response_item":
-		decodeResponse(r, &l, c)
+		decodeResponse(r, l, c)
 	case "event_msg":
 		decodeEvent(r, l.payload, c)
 	case "inter_agent_communication":
 		decodeMail(r, l.payload)
 	case "compacted":
-		summary := l.payload.Get("message").Text()
-		if summary.HasPrefix("Another language model") { // a fixed preamble, for the model
-			_, rest, _ := strings.Cut(summary.Plain(), "\n")
-			summary = jsonv.Escape(rest)
-		}
-		r.Add(event.Event{Kind: event.Notice, Topic: event.Compaction, Title: "Compacted", Text: summary, Style: event.Quoted})
-	case "token_usage_record":
-		if c.Want == store.WantUsage {
-			r.Usage = event.Usage{Reply: l.payload.Get("response_id").Copy(), Model: l.payload.Get("model").Copy(), Tokens: tokens(l.payload.Get("usage"))}
-		}
+		decodeCompaction(r, l.payload)
 	case noticeType:
-		r.Add(event.Event{Kind: event.Notice, Topic: event.Remark, Title: "Earlier history is missing", Text: l.payload.Get("text").Text(), Style: event.Quoted})
+		r.Add(event.Event{
+			Kind: event.Notice, Topic: event.Remark, Title: "Earlier history is missing",
+			Text: l.payload.Get("text").Text(), Style: event.Quoted,
+		})
 	default:
 		if l.payload == "" {
-			decodeBare(r, &l, c)
-		}
-	}
-	if segment.Inherited {
-		r.Usage = event.Usage{} // the source thread has paid for it
-	}
-}
-
-func tokens(usage jsonv.Value) event.Tokens {
-	cached := usage.Get("cached_input_tokens").Int()
-	return event.Tokens{Input: usage.Get("input_tokens").Int() - cached, CacheRead: cached,
-		CacheWrite: usage.Get("cache_write_input_tokens").Int(), Output: usage.Get("output_tokens").Int()}
-}
-
-// decodeRevert marks the start of a rollout that continues its own thread from earlier.
-// A fork of that thread has none of the abandoned turns.
-func decodeRevert(r *store.Record, segment *ndjson.Segment) {
-	if file, _ := parseRolloutName(path.Split(segment.Path)); file.id != file.thread && r.Span.From.Offset == 0 && !segment.Inherited {
-		r.Add(event.Event{Kind: event.Notice, Topic: event.Rewind, Title: "Rewound", Detail: "abandons the last turns above"})
-	}
-}
-
-// texts joins the texts of content parts, and takes their pictures.
-func texts(e *event.Event, parts jsonv.Value) {
-	e.Text = jsonv.Join(e.Text, parts.Text())
-	for part := range parts.Items() {
-		url := cmp.Or(part.Get("image_url"), part.Get("path")).Text()
-		if kind, data, inline := strings.Cut(string(url), ";base64,"); inline {
-			e.Images = append(e.Images, event.Base64Image(jsonv.Text(strings.TrimPrefix(kind, "data:")), jsonv.Text(data)))
-		} else if url != "" {
-			e.Images = append(e.Images, event.Image{Name: url})
-		} else {
-			e.Text = jsonv.Join(e.Text, cmp.Or(part.Text(), part.Get("text").Text()))
+			decodeBare(r, l, c)
 		}
 	}
 }
 
-func addMessage(r *store.Record, kind event.Kind, id jsonv.Text, parts ...jsonv.Value) {
-	e := event.Event{Kind: kind, ID: id}
-	for _, part := range parts {
-		texts(&e, part)
-	}
-	if e.Text != "" || e.Images != nil {
-		r.Add(e)
+func decodeResponse(r *decode.Record, l line, c decode.Context) {
+	switch kind := l.payload.Get("type").Text(); kind {
+	case "function_call", "custom_tool_call", "local_shell_call",
+		"web_search_call", "tool_search_call", "image_generation_call":
+		r.Add(parseCall(kind, l.payload).event)
+	case "function_call_output", "custom_tool_call_output":
+		decodeOutput(r, l, c)
+	case "agent_message":
+		decodeMail(r, l.payload)
 	}
 }
 
-func decodeEvent(r *store.Record, payload jsonv.Value, c *store.Context) {
+func decodeEvent(r *decode.Record, payload jsonv.Value, c decode.Context) {
 	switch payload.Get("type").Text() {
 	case "item_completed":
 		decodeItem(r, payload.Get("item"), c)
@@ -153,74 +129,52 @@ func decodeEvent(r *store.Record, payload jsonv.Value, c *store.Context) {
 	case "collab_agent_spawn_end":
 		linkAgent(r, payload.Get("call_id").Text(), payload.Get("new_thread_id"))
 	case "sub_agent_activity":
-		decodeAgentActivity(r, cmp.Or(payload.Get("event_id"), payload.Get("call_id")).Text(), payload)
+		callID := cmp.Or(payload.Get("event_id"), payload.Get("call_id")).Text()
+		decodeAgentActivity(r, callID, payload)
 	case "task_complete", "turn_complete":
 		if failure := payload.Get("error", "message").Text(); failure != "" {
-			r.Add(event.Event{Kind: event.Notice, Topic: event.Error, ID: "turn", Title: "Error", Text: failure})
+			r.Add(errorNotice(failure))
 		} else {
 			r.Add(event.Event{Kind: event.TurnEnd})
 		}
 	case "error":
-		r.Add(event.Event{Kind: event.Notice, Topic: event.Error, ID: "turn", Title: "Error", Text: payload.Get("message").Text()})
+		r.Add(errorNotice(payload.Get("message").Text()))
 	case "turn_aborted":
 		r.Add(event.Event{Kind: event.Notice, Topic: event.Interrupt, Title: "Interrupted"})
 	case "thread_rolled_back":
-		r.Add(event.Event{Kind: event.Notice, Topic: event.Rewind, Title: "Rewound",
-			Detail: jsonv.Text(fmt.Sprintf("abandons the last %s above", english.Plural(int(payload.Get("num_turns").Int()), "turn", "")))})
-	case "token_count":
-		if total := payload.Get("info", "total_token_usage"); c.Want == store.WantUsage && total.IsObject() {
-			r.Usage = event.Usage{Tokens: tokens(total), Cumulative: true}
-		}
+		turns := int(payload.Get("num_turns").Int())
+		r.Add(rewindNotice(english.Plural(turns, "turn", "")))
 	}
 }
 
-func decodeLegacyPrompt(r *store.Record, payload jsonv.Value) {
-	if kind := payload.Get("kind").Text(); kind == "user_instructions" || kind == "environment_context" {
+func errorNotice(message jsonv.Text) event.Event {
+	return event.Event{Kind: event.Notice, Topic: event.Error, ID: "turn", Title: "Error", Text: message}
+}
+
+func rewindNotice(turns string) event.Event {
+	detail := jsonv.Text("abandons the last " + turns + " above")
+	return event.Event{Kind: event.Notice, Topic: event.Rewind, Title: "Rewound", Detail: detail}
+}
+
+// decodeRevert marks the start of a rollout that continues its own thread from earlier.
+// A fork of that thread has none of the abandoned turns.
+func decodeRevert(r *decode.Record, c decode.Context) {
+	if r.Inherited || r.Span.From.Offset != 0 {
 		return
 	}
-	e := event.Event{Kind: event.Prompt, Text: payload.Get("message").Text()}
-	for _, image := range slices.Concat(slices.Collect(payload.Get("images").Items()), slices.Collect(payload.Get("local_images").Items())) {
-		texts(&e, `[{"image_url":`+image+`}]`)
-	}
-	r.Add(e)
-}
-
-var injected = []string{
-	"# AGENTS.md instructions", "<environment_context>", "<user_instructions>", "<turn_aborted>", "<subagent_notification>",
-	"<user_shell_command>", "<skill>", "<INSTRUCTIONS>", "<goal_context>", "<recommended_plugins>", "<codex_internal_context",
-}
-
-// decodeBare reads release 0.20, which wrote response items alone and no events.
-func decodeBare(r *store.Record, l *line, c *store.Context) {
-	l.payload = r.Line
-	switch role := r.Line.Get("role").Text(); {
-	case l.kind == "reasoning":
-		addMessage(r, event.Thought, "", r.Line.Get("summary"))
-	case l.kind != "message":
-		decodeResponse(r, l, c)
-	case role == "assistant":
-		addMessage(r, event.Answer, "", r.Line.Get("content"))
-	case role == "user":
-		e := event.Event{Kind: event.Prompt}
-		if texts(&e, r.Line.Get("content")); !slices.ContainsFunc(injected, e.Text.HasPrefix) {
-			r.Add(e)
-		}
+	file, _ := parseRolloutName(filepath.Split(c.Path()))
+	if file.id != file.thread {
+		r.Add(rewindNotice("turns"))
 	}
 }
 
-// decodeMail reads a message from another agent. To a sub-agent, the first is its task.
-func decodeMail(r *store.Record, payload jsonv.Value) {
-	var e event.Event
-	texts(&e, payload.Get("content"))
-	head, body, framed := strings.Cut(e.Text.Plain(), "Payload:\n")
-	if framed {
-		e.Text = jsonv.Escape(body)
+func decodeCompaction(r *decode.Record, payload jsonv.Value) {
+	summary := payload.Get("message").Text()
+	if summary.HasPrefix("Another language model") { // a fixed preamble, for the model
+		_, rest, _ := strings.Cut(summary.Plain(), "\n")
+		summary = jsonv.Escape(rest)
 	}
-	for _, part := range append(slices.Collect(payload.Get("content").Items()), payload) {
-		e.Text = jsonv.Join(e.Text, tool.Readable(part.Get("encrypted_content").Text()))
-	}
-	if e.Kind = event.Prompt; !strings.Contains(head, "NEW_TASK") {
-		e.Kind, e.Topic, e.Title, e.Subject, e.Verb, e.Style = event.Notice, event.Remark, "Agent", payload.Get("author").Text(), "wrote", event.Quoted
-	}
-	r.Add(e)
+	r.Add(event.Event{
+		Kind: event.Notice, Topic: event.Compaction, Title: "Compacted", Text: summary, Style: event.Quoted,
+	})
 }

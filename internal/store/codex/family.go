@@ -2,8 +2,8 @@ package codex
 
 import (
 	"cmp"
+	"maps"
 	"slices"
-	"strings"
 
 	"acpfs/internal/parallel"
 )
@@ -14,51 +14,72 @@ type family struct {
 	children map[string][]threadKey
 }
 
-// family reads the first line of every thread that it has not read before.
-func (l *listing) family(s *codexStore, progress func()) (family, error) {
-	return l.related.Get(true, func() (family, error) {
-		keys := make([]threadKey, 0, len(l.byThread))
-		for key := range l.byThread {
-			keys = append(keys, key)
-		}
-		slices.SortFunc(keys, func(a, b threadKey) int { return cmp.Or(strings.Compare(a.id, b.id), a.copy-b.copy) })
-		parents, err := parallel.Map(keys, func(key threadKey) (string, error) {
-			defer progress()
-			return l.parentOf(s, l.byThread[key][0]), nil
-		})
-		found := family{children: map[string][]threadKey{}}
-		for i, parent := range parents {
-			if parent == "" {
-				found.roots = append(found.roots, keys[i])
-			} else if keys[i].copy == 0 {
-				found.children[parent] = append(found.children[parent], keys[i])
-			}
-		}
-		if l.since == everything {
-			s.headers.Sweep()
-		}
-		return found, err
+// familyIn works out the family once for each listing.
+func (s *codexStore) familyIn(files *listing, progress func()) (family, error) {
+	files.familyOnce.Do(func() { files.family, files.familyErr = s.readFamily(files, progress) })
+	return files.family, files.familyErr
+}
+
+// readFamily reads the first line of every thread that has not been read before.
+func (s *codexStore) readFamily(files *listing, progress func()) (family, error) {
+	keys := slices.SortedFunc(maps.Keys(files.byThread), func(a, b threadKey) int {
+		return cmp.Or(cmp.Compare(a.id, b.id), cmp.Compare(a.copy, b.copy))
 	})
+	parents, err := parallel.Map(keys, func(key threadKey) (string, error) {
+		defer progress()
+		return s.parentOf(files, files.byThread[key][0]), nil
+	})
+	found := family{children: map[string][]threadKey{}}
+	for i, parent := range parents {
+		if parent == "" {
+			found.roots = append(found.roots, keys[i])
+		} else if keys[i].copy == 0 {
+			found.children[parent] = append(found.children[parent], keys[i])
+		}
+	}
+	if files.since == everything {
+		s.headers.Sweep()
+	}
+	return found, err
 }
 
 // parentOf returns the thread that started a sub-agent, or "" for a session. An agent
 // that leads up to no session in the store counts as one, or it would be lost.
-func (l *listing) parentOf(s *codexStore, r rollout) string {
+func (s *codexStore) parentOf(files *listing, r rollout) string {
 	parent := s.header(r).parent
-	for next, depth := parent, 0; next != "" && depth < MaxDepth; depth++ {
-		files := l
-		if l.byThread[threadKey{id: next}] == nil && l.since != everything {
-			files, _ = s.filesWith(next, func() {})
-		}
-		if files == nil || files.byThread[threadKey{id: next}] == nil {
-			if depth == 0 {
-				return ""
-			}
+	if parent == "" {
+		return ""
+	}
+	ancestor, found := s.firstRollout(files, parent)
+	if !found {
+		return ""
+	}
+	for range MaxDepth {
+		next := s.header(ancestor).parent
+		if next == "" {
 			return parent
 		}
-		if next = s.header(files.byThread[threadKey{id: next}][0]).parent; next == "" {
-			return parent
+		ancestor, found = s.firstRollout(files, next)
+		if !found {
+			return parent // the last ancestor that is here counts as a session
 		}
 	}
 	return ""
+}
+
+// firstRollout finds a thread in a listing, or else in the days before it.
+func (s *codexStore) firstRollout(files *listing, thread string) (first rollout, found bool) {
+	key := threadKey{id: thread}
+	if files.byThread[key] == nil && files.since != everything {
+		wider, err := s.filesWith(thread, noProgress)
+		if err != nil {
+			return rollout{}, false
+		}
+		files = wider
+	}
+	rollouts := files.byThread[key]
+	if rollouts == nil {
+		return rollout{}, false
+	}
+	return rollouts[0], true
 }

@@ -3,6 +3,7 @@ package codex
 import (
 	"cmp"
 	"io/fs"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,7 +11,6 @@ import (
 	"time"
 
 	"acpfs/internal/cache"
-	"acpfs/internal/ndjson"
 	"acpfs/internal/store"
 	"acpfs/internal/warn"
 	"acpfs/safeopen"
@@ -19,39 +19,7 @@ import (
 const (
 	liveDir    = "sessions"
 	archiveDir = "archived_sessions"
-	uuidSize   = len("01234567-0123-0123-0123-0123456789ab")
 )
-
-// rollout is one file.
-type rollout struct {
-	path       string
-	thread, id string
-	compressed bool
-}
-
-func parseRolloutName(dir, name string) (r rollout, ok bool) {
-	stem, compressed := strings.CutSuffix(name, ".zst")
-	stem, isLog := strings.CutSuffix(stem, ".jsonl")
-	if !isLog || !strings.HasPrefix(stem, "rollout-") || len(stem) < len("rollout-")+uuidSize {
-		return r, false
-	}
-	r = rollout{path: dir + "/" + name, id: stem[len(stem)-uuidSize:], compressed: compressed}
-	r.thread = r.id
-	if before, reverted := strings.CutSuffix(stem[:len(stem)-uuidSize], "_"); reverted && len(before) > uuidSize {
-		r.thread = before[len(before)-uuidSize:]
-	}
-	return r, isUUID(r.thread) && isUUID(r.id)
-}
-
-func isUUID(id string) bool { return len(id) == uuidSize && id[8] == '-' && safeopen.IsPlainName(id) }
-
-func (r rollout) source(root safeopen.Root) ndjson.Source {
-	source := ndjson.Source{Root: root, Path: r.path, LooseEnd: true}
-	if r.compressed {
-		source.Coding = ndjson.Zstd
-	}
-	return source
-}
 
 // threadKey names a thread, or a further copy of its files.
 type threadKey struct {
@@ -64,7 +32,10 @@ type listing struct {
 	since     string
 	byThread  map[threadKey][]rollout // oldest first
 	byRollout map[string]rollout
-	related   cache.Derived[bool, family]
+
+	familyOnce sync.Once // sets both
+	family     family
+	familyErr  error
 }
 
 // everything is the date before all others.
@@ -78,21 +49,27 @@ type finder struct {
 	listed cache.Fresh[*listing]
 }
 
-// files lists the rollouts from a date, written as its directory is, on.
-func (s *codexStore) files(since string, progress func()) (*listing, error) {
-	f := &s.finder
+// reach notes that a date has been asked for, and returns the oldest that has.
+func (f *finder) reach(since string) string {
 	f.mu.Lock()
+	defer f.mu.Unlock()
 	if f.since == "" || since < f.since {
 		f.since = since
 	}
-	oldest := f.since
-	f.mu.Unlock()
+	return f.since
+}
+
+func noProgress() {}
+
+// files lists the rollouts from a date, written as its directory is, on.
+func (s *codexStore) files(since string, progress func()) (*listing, error) {
+	oldest := s.finder.reach(since)
 	for {
-		files, err := f.listed.Get(func(*listing) (*listing, error) { return s.list(oldest, progress) })
+		files, err := s.finder.listed.Get(func(*listing) (*listing, error) { return s.list(oldest, progress) })
 		if err != nil || files.since <= since {
 			return files, err
 		}
-		f.listed.Expire()
+		s.finder.listed.Expire()
 	}
 }
 
@@ -101,38 +78,36 @@ func (s *codexStore) filesWith(id string, progress func()) (*listing, error) {
 	if !isUUID(id) {
 		return &listing{}, nil
 	}
-	// A version 7 id starts with its time. Directories go by local time, hence the margin.
-	if ms, err := strconv.ParseInt(id[:8]+id[9:13], 16, 64); err == nil && id[14] == '7' {
-		files, err := s.files(time.UnixMilli(ms).UTC().AddDate(0, 0, -1).Format("2006/01/02"), progress)
-		if err != nil || files.byRollout[id].path != "" {
-			return files, err
+	if since, isDated := earliestDate(id); isDated {
+		files, err := s.files(since, progress)
+		if err != nil {
+			return nil, err
+		}
+		if _, found := files.byRollout[id]; found {
+			return files, nil
 		}
 	}
 	return s.files(everything, progress)
 }
 
+// earliestDate returns the first directory that a version 7 id, which starts with its
+// time, can be in. Directories go by local time, hence the margin of a day.
+func earliestDate(uuid string) (date string, isDated bool) {
+	milliseconds, err := strconv.ParseInt(uuid[:8]+uuid[9:13], 16, 64)
+	if err != nil || uuid[14] != '7' {
+		return "", false
+	}
+	return time.UnixMilli(milliseconds).UTC().AddDate(0, 0, -1).Format("2006/01/02"), true
+}
+
 func (s *codexStore) list(since string, progress func()) (*listing, error) {
 	files := &listing{since: since, byThread: map[threadKey][]rollout{}, byRollout: map[string]rollout{}}
-	var walk func(dir, date string) error
-	walk = func(dir, date string) error {
-		entries, err := store.Optional(s.root.ReadDir(dir))
-		progress()
-		for i, entry := range entries {
-			below := strings.TrimPrefix(date+"/"+entry.Name, "/")
-			switch r, ok := parseRolloutName(dir, entry.Name); {
-			case ok && r.compressed && i > 0 && entries[i-1].Name+".zst" == entry.Name: // the plain file wins
-			case ok && (entry.Type.IsRegular() || s.root.HasFile(r.path)):
-				files.add(r)
-			case entry.Type&(fs.ModeDir|fs.ModeSymlink) != 0 && strings.Count(below, "/") < 3 && below >= since[:min(len(since), len(below))]:
-				err = cmp.Or(err, walk(dir+"/"+entry.Name, below))
-			}
+	liveErr := files.addDir(s.root, liveDir, "", progress)
+	archiveErr := files.addDir(s.root, archiveDir, "", progress)
+	if err := cmp.Or(liveErr, archiveErr); err != nil {
+		if len(files.byRollout) == 0 {
+			return nil, err
 		}
-		return err
-	}
-	err := cmp.Or(walk(liveDir, ""), walk(archiveDir, ""))
-	if err != nil && len(files.byRollout) == 0 {
-		return nil, err
-	} else if err != nil {
 		warn.Once("a folder of rollouts is left out: " + err.Error())
 	}
 	for _, rollouts := range files.byThread {
@@ -144,12 +119,46 @@ func (s *codexStore) list(since string, progress func()) (*listing, error) {
 	return files, nil
 }
 
+// addDir adds what can be read in and below dir, which stands for a date or the start of
+// one. It returns the first error.
+func (l *listing) addDir(root safeopen.Root, dir, date string, progress func()) error {
+	entries, err := store.Optional(root.ReadDir(dir))
+	progress()
+	for i, entry := range entries {
+		if i > 0 && entry.Name == entries[i-1].Name+".zst" {
+			continue // the plain file wins
+		}
+		r, isRollout := parseRolloutName(dir, entry.Name)
+		if isRollout && (entry.Type.IsRegular() || root.HasFile(r.path)) {
+			l.add(r)
+			continue
+		}
+		mayBeDir := entry.Type&(fs.ModeDir|fs.ModeSymlink) != 0
+		longerDate := path.Join(date, entry.Name)
+		if mayBeDir && l.covers(longerDate) {
+			errBelow := l.addDir(root, dir+"/"+entry.Name, longerDate, progress)
+			err = cmp.Or(err, errBelow)
+		}
+	}
+	return err
+}
+
+// covers reports whether a year, a year/month or a year/month/day reaches into the listing.
+func (l *listing) covers(date string) bool {
+	if strings.Count(date, "/") > 2 {
+		return false
+	}
+	return date >= l.since[:min(len(l.since), len(date))]
+}
+
 func (l *listing) add(r rollout) {
 	key := threadKey{id: r.thread}
-	for slices.ContainsFunc(l.byThread[key], func(other rollout) bool { return other.id == r.id }) {
+	hasSameID := func(other rollout) bool { return other.id == r.id }
+	for slices.ContainsFunc(l.byThread[key], hasSameID) {
 		key.copy++
 	}
-	if l.byThread[key] = append(l.byThread[key], r); key.copy == 0 {
+	l.byThread[key] = append(l.byThread[key], r)
+	if key.copy == 0 {
 		l.byRollout[r.id] = r
 	}
 }

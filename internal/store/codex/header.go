@@ -2,11 +2,10 @@ package codex
 
 import (
 	"cmp"
+	"sync"
 
-	"acpfs/internal/cache"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
-	"acpfs/internal/ndjson"
 )
 
 // header is what a rollout's first line says.
@@ -21,19 +20,31 @@ type header struct {
 	firstOrdinal                      int64 // the lines before it are a copy of the parent's
 }
 
-// header reads a rollout's first line once. While there is none it is empty.
-func (s *codexStore) header(r rollout) header {
-	known := s.headers.Get(r.path, func() *cache.Derived[bool, header] { return new(cache.Derived[bool, header]) })
-	h, _ := known.Get(true, func() (header, error) {
-		line, err := ndjson.FirstLine(r.source(s.root), ndjson.MaxLine)
-		object, _ := jsonv.Object(line)
-		return parseHeader(cmp.Or(object.Get("payload"), object)), err // 0.20 has no envelope
-	})
-	return h
+// knownHeader is a rollout's header, once its first line has been written and read.
+type knownHeader struct {
+	mu     sync.Mutex // guards both
+	isRead bool
+	header header
 }
 
-func parseHeader(payload jsonv.Value) (h header) {
-	var spawn jsonv.Value
+// header reads a rollout's first line once. While there is none it is empty.
+func (s *codexStore) header(r rollout) header {
+	known := s.headers.Get(r.path, func() *knownHeader { return new(knownHeader) })
+	known.mu.Lock()
+	defer known.mu.Unlock()
+	if known.isRead {
+		return known.header
+	}
+	text, err := r.firstLine(s.root)
+	object, _ := jsonv.Object(text)
+	known.header = parseHeader(payloadOf(object))
+	known.isRead = err == nil
+	return known.header
+}
+
+func parseHeader(payload jsonv.Value) header {
+	var h header
+	var subagent jsonv.Value // a role, or an object that says how it was spawned
 	for key, value := range payload.Members() {
 		switch key {
 		case "timestamp":
@@ -45,16 +56,20 @@ func parseHeader(payload jsonv.Value) (h header) {
 		case "forked_from_id":
 			h.forkOf = value.Copy()
 		case "history_base":
-			h.base, h.baseEnd = value.Get("thread_id").Copy(), value.Get("end_ordinal_exclusive").Int()
+			h.base = value.Get("thread_id").Copy()
+			h.baseEnd = value.Get("end_ordinal_exclusive").Int()
 		case "parent_thread_id":
 			h.parent = value.Copy()
 		case "source":
-			spawn, h.role = value.Get("subagent", "thread_spawn"), value.Get("subagent").Copy()
+			subagent = value.Get("subagent")
 		case "subagent_history_start_ordinal":
 			h.firstOrdinal = value.Int()
 		}
 	}
-	h.parent, h.role = cmp.Or(h.parent, spawn.Get("parent_thread_id").Copy()), cmp.Or(h.role, spawn.Get("agent_role").Copy())
-	h.nickname, h.agentPath = spawn.Get("agent_nickname").Copy(), spawn.Get("agent_path").Copy()
+	spawn := subagent.Get("thread_spawn")
+	h.parent = cmp.Or(h.parent, spawn.Get("parent_thread_id").Copy())
+	h.role = cmp.Or(subagent.Copy(), spawn.Get("agent_role").Copy())
+	h.nickname = spawn.Get("agent_nickname").Copy()
+	h.agentPath = spawn.Get("agent_path").Copy()
 	return h
 }

@@ -3,15 +3,14 @@ package codex
 import (
 	"cmp"
 	"slices"
-	"strings"
 
+	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
-	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 )
 
-func decodeItem(r *store.Record, item jsonv.Value, c *store.Context) {
+func decodeItem(r *decode.Record, item jsonv.Value, c decode.Context) {
 	id := item.Get("id").Text()
 	switch item.Get("type").Text() {
 	case "UserMessage":
@@ -23,20 +22,15 @@ func decodeItem(r *store.Record, item jsonv.Value, c *store.Context) {
 	case "Reasoning":
 		addMessage(r, event.Thought, id, item.Get("summary_text"), item.Get("raw_content"))
 	case "CommandExecution":
-		decodeCommand(r, id, item, c)
+		decodeCommand(r, item, c)
 	case "FileChange":
 		decodeFileChange(r, id, item)
 	case "McpToolCall":
-		if e := step(id); e.Nested {
-			tool.Describe(&e, item.Get("server").Text()+"."+item.Get("tool").Text(), item.Get("arguments"))
-			texts(&e, cmp.Or(item.Get("result", "content"), item.Get("error", "message")))
-			e.Change, e.Status = event.ReplaceOutput, event.Status(item.Get("status").Text())
-			r.Add(e)
-		}
+		decodeMCPCall(r, id, item)
 	case "CollabAgentToolCall":
-		for agent := range item.Get("receiver_thread_ids").Items() {
-			if item.Get("tool") == `"spawn_agent"` {
-				linkAgent(r, id, agent)
+		if item.Get("tool").Text() == "spawn_agent" {
+			for thread := range item.Get("receiver_thread_ids").Items() {
+				linkAgent(r, id, thread)
 			}
 		}
 	case "SubAgentActivity":
@@ -53,12 +47,22 @@ func step(id jsonv.Text) event.Event {
 	return event.Event{Kind: event.Update, ID: id}
 }
 
-func decodeCommand(r *store.Record, id jsonv.Text, item jsonv.Value, c *store.Context) {
-	e := step(id)
-	e.Title, e.ToolKind, e.Change, e.Status = "Bash", "execute", event.ReplaceOutput, event.Completed
+// command is the item that is logged when a command ends.
+type command struct {
+	event   event.Event
+	process string
+	byUser  bool       // it is the person's own "!" command
+	lasted  event.Time // milliseconds
+}
+
+func parseCommand(item jsonv.Value) command {
+	cmd := command{event: step(item.Get("id").Text())}
+	e := &cmd.event
+	e.Title = "Bash"
+	e.ToolKind = "execute"
 	e.IsCommand = true
-	var process, source jsonv.Text
-	var duration jsonv.Value
+	e.Change = event.ReplaceOutput
+	e.Status = event.Completed
 	for key, value := range item.Members() {
 		switch key {
 		case "command":
@@ -68,74 +72,109 @@ func decodeCommand(r *store.Record, id jsonv.Text, item jsonv.Value, c *store.Co
 		case "exit_code":
 			e.Exit = event.ExitOf(value)
 		case "status":
-			if value != `"completed"` {
+			if value.Text() != "completed" {
 				e.Status = event.Failed
 			}
 		case "process_id":
-			process = value.Text()
+			cmd.process = value.Str()
 		case "source":
-			source = value.Text()
+			cmd.byUser = value.Text() == "user_shell"
 		case "duration":
-			duration = value
+			cmd.lasted = event.Time(value.Get("secs").Int()*1000 + value.Get("nanos").Int()/1e6)
 		}
 	}
 	if e.Nested {
 		e.Input = `{"command":` + e.Subject.Value() + "}"
 	}
+	return cmd
+}
+
+func decodeCommand(r *decode.Record, item jsonv.Value, c decode.Context) {
+	cmd := parseCommand(item)
+	e := &cmd.event
 	switch {
-	case source == "user_shell":
-		e = event.Event{Kind: event.Notice, Topic: event.UserCommand, Title: "User ran", Subject: e.Subject, Text: e.Text}
-	case c.Want == store.WantProcesses:
-		r.Processes = append(r.Processes, endOf(r, process.Plain(), &e, true))
-	case ranInBackground(r, id, process.Plain(), duration, c):
-		e = endNotice(process.Plain(), &e)
-		e.HasOutput = true
+	case cmd.byUser:
+		r.Add(event.Event{
+			Kind: event.Notice, Topic: event.UserCommand, Title: "User ran", Subject: e.Subject, Text: e.Text,
+		})
+	case ranInBackground(&cmd, r.At, c):
+		notice := endNotice(cmd.process, e)
+		notice.Subject = e.Subject
+		notice.Text = e.Text
+		notice.HasOutput = true
+		r.Add(notice)
+	default:
+		r.Add(*e)
 	}
+}
+
+// decodeMCPCall reads only a script's calls. The others have response items.
+func decodeMCPCall(r *decode.Record, id jsonv.Text, item jsonv.Value) {
+	e := step(id)
+	if !e.Nested {
+		return
+	}
+	name := item.Get("server").Text() + "." + item.Get("tool").Text()
+	tools.Describe(&e, name, item.Get("arguments"))
+	addContent(&e, cmp.Or(item.Get("result", "content"), item.Get("error", "message")))
+	e.Change = event.ReplaceOutput
+	e.Status = event.Status(item.Get("status").Text())
 	r.Add(e)
 }
 
-func decodeFileChange(r *store.Record, id jsonv.Text, item jsonv.Value) {
-	e := step(id)
+func decodeFileChange(r *decode.Record, id jsonv.Text, item jsonv.Value) {
 	var diffs []event.Diff
 	for path, change := range item.Get("changes").Members() {
-		diff := event.Diff{Path: path, Unified: change.Get("unified_diff").Text()}
-		switch change.Get("type").Text() {
-		case "add":
-			diff.New, diff.Created = change.Get("content").Text(), true
-		case "delete":
-			diff.Old = change.Get("content").Text()
-		}
-		if moved := change.Get("move_path").Text(); moved != "" {
-			diff.Unified = jsonv.Join("rename to "+moved, diff.Unified)
-		}
-		diffs = append(diffs, diff)
+		diffs = append(diffs, parseChange(path, change))
 	}
 	if diffs == nil {
 		return
 	}
-	slices.SortFunc(diffs, func(a, b event.Diff) int { return strings.Compare(string(a.Path), string(b.Path)) })
+	slices.SortFunc(diffs, func(a, b event.Diff) int { return cmp.Compare(a.Path, b.Path) })
+	e := step(id)
 	setDiffs(&e, diffs)
 	if status := item.Get("status").Text(); status == "failed" || status == "declined" {
-		e.Status, e.Change, e.Text = event.Failed, event.ReplaceOutput, item.Get("stderr").Text()
+		e.Status = event.Failed
+		e.Change = event.ReplaceOutput
+		e.Text = item.Get("stderr").Text()
 	} else if e.Nested {
 		e.Status = event.Completed
 	}
 	r.Add(e)
 }
 
-func linkAgent(r *store.Record, call jsonv.Text, thread jsonv.Value) {
+func parseChange(path jsonv.Text, change jsonv.Value) event.Diff {
+	diff := event.Diff{Path: path, Unified: change.Get("unified_diff").Text()}
+	switch change.Get("type").Text() {
+	case "add":
+		diff.Created = true
+		diff.New = change.Get("content").Text()
+	case "delete":
+		diff.Old = change.Get("content").Text()
+	}
+	if moved := change.Get("move_path").Text(); moved != "" {
+		diff.Unified = jsonv.Join("rename to "+moved, diff.Unified)
+	}
+	return diff
+}
+
+func linkAgent(r *decode.Record, callID jsonv.Text, thread jsonv.Value) {
 	if id := thread.Str(); isUUID(id) {
-		r.Add(event.Event{Kind: event.Update, ID: call, Trajectory: event.AgentTrajectory(id)})
+		r.Add(event.Event{Kind: event.Update, ID: callID, Trajectory: event.AgentTrajectory(id)})
 	}
 }
 
-func decodeAgentActivity(r *store.Record, id jsonv.Text, item jsonv.Value) {
+func decodeAgentActivity(r *decode.Record, callID jsonv.Text, item jsonv.Value) {
 	thread := item.Get("agent_thread_id")
-	switch kind := item.Get("kind").Text(); {
-	case kind == "started":
-		linkAgent(r, id, thread)
-	case isUUID(thread.Str()) && (kind == "completed" || kind == "interrupted"):
-		r.Add(event.Event{Kind: event.Notice, Topic: event.AgentNews, Title: "Agent", Subject: item.Get("agent_path").Text(),
-			Verb: "ended", Detail: kind, Trajectory: event.AgentTrajectory(thread.Str())})
+	switch kind := item.Get("kind").Text(); kind {
+	case "started":
+		linkAgent(r, callID, thread)
+	case "completed", "interrupted":
+		if id := thread.Str(); isUUID(id) {
+			r.Add(event.Event{
+				Kind: event.Notice, Topic: event.AgentNews, Title: "Agent", Subject: item.Get("agent_path").Text(),
+				Verb: "ended", Detail: kind, Trajectory: event.AgentTrajectory(id),
+			})
+		}
 	}
 }

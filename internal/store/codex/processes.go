@@ -5,9 +5,9 @@ import (
 	"regexp"
 	"strings"
 
+	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
-	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 	"acpfs/safeopen"
 )
@@ -15,100 +15,181 @@ import (
 // A command that outlives its call becomes a background process. It has no output
 // file: the item that ends it holds the output.
 
-const runningMarker = "Process running with session ID "
+// These are how a rollout speaks of a running process.
+const (
+	runningMarker = "Process running with session ID " // in an output's preamble
+	sessionKey    = `session_id\"`                     // in JSON within a string
+	listTag       = "command_sessions"                 // around a developer message
+)
 
-var scriptedCommand = regexp.MustCompile(`exec_command\(\{\s*"?cmd"?\s*:\s*"((?:[^"\\]|\\.)*)"`)
+var processHints = decode.Hints("Process ", "process_id", sessionKey, listTag)
 
-// decodeProcessNews reads the start or end that a call's output, the record's last
-// event, tells of.
-func decodeProcessNews(r *store.Record, l *line, header string, call *event.Event, at event.Time, c *store.Context) {
-	output := &r.Events[len(r.Events)-1]
-	start := func(id, command string) {
-		if !safeopen.IsPlainName(id) {
-			return
-		}
-		if output.Process = strings.Clone(id); c.Want == store.WantProcesses {
-			r.Processes = append(r.Processes, startOf(output.Process, output.ID.Plain(), command, cmp.Or(at, r.At)))
-		}
+func (d decoder) extractProcesses(
+	changes []event.ProcessChange, r *decode.Record, c decode.Context,
+) []event.ProcessChange {
+	l := parseLine(r.Line)
+	if d.isCopy(r, l) {
+		return changes
 	}
-	switch {
-	case call.IsCommand:
-		start(tool.Between(header, runningMarker, "\n"), call.Subject.Plain())
-	case call.Title == "Script" && strings.Contains(string(call.Body), "exec_command"):
-		command := call.Body.Plain()
-		if found := scriptedCommand.FindAllStringSubmatch(command, 2); len(found) == 1 {
-			command = jsonv.Text(found[0][1]).Plain()
-		}
-		for printed := range strings.Lines(output.Text.Plain()) {
-			if result, ok := jsonv.Object(printed); ok && !result.Get("exit_code").IsSet() {
-				start(string(result.Get("session_id")), command)
-			}
-		}
-	case call.Title == "write_stdin" && output.Exit.Known && safeopen.IsPlainName(string(call.Subject)):
-		ended := event.Event{Exit: output.Exit, Status: output.Status}
-		if c.Want == store.WantProcesses {
-			r.Processes = append(r.Processes, endOf(r, string(call.Subject), &ended, false))
-		} else if !l.paginated { // else an item says so
-			r.Add(endNotice(string(call.Subject), &ended))
-		}
+	at := event.ParseTime(l.timestamp)
+	payload := cmp.Or(l.payload, r.Line)
+	switch payload.Get("type").Text() {
+	case "function_call_output", "custom_tool_call_output":
+		return append(changes, changesInOutput(payload, at, c)...)
+	case "message":
+		return append(changes, changesInMessage(payload, at)...)
+	case "item_completed":
+		return append(changes, changesInItem(payload.Get("item"), at, r.Position)...)
 	}
+	return changes
 }
 
-// decodeProcessList finds the processes that a script started without printing them.
-func decodeProcessList(r *store.Record, payload jsonv.Value) {
-	var e event.Event
-	texts(&e, payload.Get("content"))
-	for _, id := range strings.Fields(tool.Between(tool.Element(e.Text.Plain(), "command_sessions"), "running ", "|")) {
-		if safeopen.IsPlainName(id) {
-			r.Processes = append(r.Processes, startOf(id, "", "", r.At))
-		}
+func changesInOutput(payload jsonv.Value, at event.Time, c decode.Context) []event.ProcessChange {
+	out := parseOutput(payload)
+	news := newsIn(&out, c)
+	var changes []event.ProcessChange
+	for _, id := range news.started {
+		start := startOf(id, at)
+		start.ToolCallID = strings.Clone(out.event.ID.Plain())
+		start.Command = strings.Clone(news.command)
+		start.StartedAt = cmp.Or(news.calledAt, at)
+		changes = append(changes, start)
 	}
+	if news.ended != "" {
+		changes = append(changes, endOf(news.ended, at, &out.event))
+	}
+	return changes
 }
 
-func startOf(id, call, command string, at event.Time) event.ProcessChange {
+// changesInMessage finds the processes that a script started without printing them.
+func changesInMessage(payload jsonv.Value, at event.Time) []event.ProcessChange {
+	if payload.Get("role").Text() != "developer" {
+		return nil
+	}
+	list := tool.Element(textOf(payload.Get("content")).Plain(), listTag)
+	var changes []event.ProcessChange
+	for _, id := range plainNames(listedAsRunning(list)...) {
+		changes = append(changes, startOf(id, at))
+	}
+	return changes
+}
+
+// changesInItem is harmless for a foreground command, which has a process id but no row.
+func changesInItem(item jsonv.Value, at event.Time, position event.Position) []event.ProcessChange {
+	if !isCommandItem(item) {
+		return nil
+	}
+	cmd := parseCommand(item)
+	if cmd.byUser || cmd.process == "" {
+		return nil
+	}
+	end := endOf(cmd.process, at, &cmd.event)
+	end.Command = strings.Clone(cmd.event.Subject.Plain())
+	end.OutputRecord = position
+	end.OutputBytes = int64(len(cmd.event.Text.Plain()))
+	return []event.ProcessChange{end}
+}
+
+func startOf(id string, at event.Time) event.ProcessChange {
 	id = strings.Clone(id)
-	return event.ProcessChange{Op: event.StartProcess, Process: event.Process{ID: id, TaskID: id, ToolCallID: strings.Clone(call),
-		Harness: "codex", Command: strings.Clone(command), StartedAt: at, State: event.ProcessUnknown, Origin: "auto_backgrounded"}}
+	return event.ProcessChange{Op: event.StartProcess, At: at, Process: event.Process{
+		ID: id, TaskID: id, Harness: "codex", StartedAt: at, State: event.ProcessUnknown, Origin: "auto_backgrounded",
+	}}
 }
 
-func stateOf(e *event.Event) event.ProcessState {
-	if e.Status == event.Failed {
+func endOf(id string, at event.Time, result *event.Event) event.ProcessChange {
+	return event.ProcessChange{Op: event.EndProcess, At: at, Process: event.Process{
+		TaskID: strings.Clone(id), State: stateOf(result), Exit: result.Exit, EndedAt: at,
+	}}
+}
+
+func endNotice(id string, result *event.Event) event.Event {
+	return event.Event{
+		Kind: event.Notice, Topic: event.ProcessEnd, Title: "Process", Verb: "ended",
+		Process: id, Status: event.Status(stateOf(result)), Exit: result.Exit,
+	}
+}
+
+func stateOf(result *event.Event) event.ProcessState {
+	if result.Status == event.Failed {
 		return event.ProcessFailed
 	}
 	return event.ProcessExited
 }
 
-// endOf is harmless for a foreground command, which has a process id but no row.
-func endOf(r *store.Record, id string, e *event.Event, holdsOutput bool) event.ProcessChange {
-	end := event.Process{TaskID: strings.Clone(id), State: stateOf(e), Exit: e.Exit, EndedAt: r.At}
-	if holdsOutput {
-		end.Command, end.OutputRecord, end.OutputBytes = strings.Clone(e.Subject.Plain()), r.Position, int64(len(e.Text.Plain()))
-	}
-	return event.ProcessChange{Op: event.EndProcess, Process: end}
+// processNews is what a call's output says of processes. Its ids are in memory of their own.
+type processNews struct {
+	// hasItem is set if the command's item came first, and has said all there is to say.
+	hasItem bool
+
+	started  []string
+	command  string // of those that started
+	calledAt event.Time
+
+	ended string
 }
 
-func endNotice(id string, e *event.Event) event.Event {
-	return event.Event{Kind: event.Notice, Topic: event.ProcessEnd, Title: "Process", Subject: e.Subject, Verb: "ended",
-		Process: id, Status: event.Status(stateOf(e)), Exit: e.Exit, Text: e.Text}
+func newsIn(out *output, c decode.Context) processNews {
+	if !out.speaksOfProcess() {
+		return processNews{}
+	}
+	earlier := callBefore(out.event.ID, c)
+	news := processNews{hasItem: earlier.hasItem, calledAt: earlier.at}
+	switch earlier.kind {
+	case commandCall:
+		news.started = plainNames(tool.Between(out.preamble, runningMarker, "\n"))
+		news.command = earlier.event.Subject.Plain()
+	case scriptCall:
+		if script := earlier.input.Str(); strings.Contains(script, "exec_command") {
+			news.started = plainNames(printedAsRunning(out.event.Text)...)
+			news.command = commandIn(script)
+		}
+	case stdinCall:
+		id := strings.Trim(string(earlier.input.Get("session_id")), `"`)
+		if out.event.Exit.Known && safeopen.IsPlainName(id) {
+			news.ended = id
+		}
+	}
+	return news
 }
 
-// ranInBackground looks back, over the command's lifetime, for word that it went on.
-func ranInBackground(r *store.Record, call jsonv.Text, id string, duration jsonv.Value, c *store.Context) bool {
-	const shortestWait, slack = 200, 2000 // milliseconds
-	lasted := event.Time(duration.Get("secs").Int()*1000 + duration.Get("nanos").Int()/1e6)
-	if lasted < shortestWait || !safeopen.IsPlainName(id) {
-		return false
+func (o *output) speaksOfProcess() bool {
+	if strings.Contains(o.preamble, "Process ") {
+		return true
 	}
-	for earlier := range c.LookBack(r.Span.From) {
-		text := earlier.Text
-		if strings.Contains(text, id) && (strings.Contains(text, runningMarker+id) || strings.Contains(text, `session_id\":`+id) ||
-			strings.Contains(tool.Between(text, "command_sessions>running ", "|<"), id)) {
-			return true
-		}
-		l := parseLine(earlier.Object())
-		if at := event.ParseTime(l.timestamp); at != 0 && at < r.At-lasted-slack || l.payload.Get("call_id").Text() == call {
-			return false
+	return strings.HasPrefix(o.preamble, "Script") && strings.Contains(string(o.event.Text), sessionKey)
+}
+
+// printedAsRunning returns the ids in the results of unfinished commands that a script printed.
+func printedAsRunning(printed jsonv.Text) []string {
+	var ids []string
+	for text := range strings.Lines(printed.Plain()) {
+		result, isObject := jsonv.Object(text)
+		if isObject && !result.Get("exit_code").IsSet() {
+			ids = append(ids, string(result.Get("session_id")))
 		}
 	}
-	return false
+	return ids
+}
+
+var scriptedCommand = regexp.MustCompile(`exec_command\(\{\s*"?cmd"?\s*:\s*"((?:[^"\\]|\\.)*)"`)
+
+// commandIn returns the command that a script runs, or the script unless there is just one.
+func commandIn(script string) string {
+	found := scriptedCommand.FindAllStringSubmatch(script, 2)
+	if len(found) != 1 {
+		return script
+	}
+	return jsonv.Text(found[0][1]).Plain()
+}
+
+// plainNames returns copies of those ids that can name a process in the tree.
+func plainNames(ids ...string) []string {
+	var names []string
+	for _, id := range ids {
+		if safeopen.IsPlainName(id) {
+			names = append(names, strings.Clone(id))
+		}
+	}
+	return names
 }

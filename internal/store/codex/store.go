@@ -13,27 +13,37 @@ import (
 	"acpfs/internal/jsonv"
 	"acpfs/internal/ndjson"
 	"acpfs/internal/store"
+	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
 
 // Kind is the Codex CLI.
 var Kind = store.Kind{
-	Name:     "codex",
-	Env:      "CODEX_HOME",
-	Defaults: []string{".codex"},
-	Recognises: func(root safeopen.Root) bool {
-		return root.HasDir(archiveDir) || root.HasFile("session_index.jsonl") || slices.ContainsFunc(root.Sample(liveDir), func(entry safeopen.Entry) bool {
-			_, err := strconv.Atoi(entry.Name)
-			return err == nil && len(entry.Name) == len("2006") && entry.Type.IsDir()
-		})
+	Name:       "codex",
+	Places:     store.UsualPlaces("CODEX_HOME", ".codex"),
+	Recognises: recognises,
+	Open: func(root safeopen.Root, engine *transcript.Engine) store.Store {
+		return &codexStore{root: root, engine: engine}
 	},
-	Open: func(root safeopen.Root) store.Store { return &codexStore{root: root} },
+}
+
+// namesFile is where renames and generated titles go.
+const namesFile = "session_index.jsonl"
+
+func recognises(root safeopen.Root) bool {
+	return root.HasDir(archiveDir) || root.HasFile(namesFile) || slices.ContainsFunc(root.Sample(liveDir), isYearDir)
+}
+
+func isYearDir(entry safeopen.Entry) bool {
+	_, err := strconv.Atoi(entry.Name)
+	return err == nil && len(entry.Name) == len("2006") && entry.Type.IsDir()
 }
 
 type codexStore struct {
 	root    safeopen.Root
+	engine  *transcript.Engine
 	finder  finder
-	headers cache.Registry[string, *cache.Derived[bool, header]]
+	headers cache.Registry[string, *knownHeader]
 	threads cache.Registry[threadKey, *thread]
 	names   store.SideLog
 }
@@ -42,12 +52,13 @@ func (s *codexStore) thread(key threadKey) *thread {
 	return s.threads.Get(key, func() *thread { return &thread{store: s, threadKey: key} })
 }
 
-func (s *codexStore) List(progress func()) (sessions []store.Session, _ error) {
+func (s *codexStore) List(progress func()) ([]store.Session, error) {
 	files, err := s.files(everything, progress)
 	if err != nil {
 		return nil, err
 	}
-	family, err := files.family(s, progress)
+	family, err := s.familyIn(files, progress)
+	var sessions []store.Session
 	for _, key := range family.roots {
 		sessions = append(sessions, s.thread(key))
 	}
@@ -58,20 +69,26 @@ func (s *codexStore) List(progress func()) (sessions []store.Session, _ error) {
 	return sessions, err
 }
 
-func (s *codexStore) Find(id string, progress func()) (sessions []store.Session, _ error) {
+func (s *codexStore) Find(id string, progress func()) ([]store.Session, error) {
 	files, err := s.filesWith(id, progress)
-	for key := (threadKey{id: id}); err == nil && files.byThread[key] != nil; key.copy++ {
-		if first := files.byThread[key][0]; files.parentOf(s, first) == "" {
-			sessions = append(sessions, s.thread(threadKey{first.thread, key.copy}))
+	if err != nil {
+		return nil, err
+	}
+	var sessions []store.Session
+	for key := (threadKey{id: id}); files.byThread[key] != nil; key.copy++ {
+		first := files.byThread[key][0]
+		if s.parentOf(files, first) == "" {
+			// The thread keeps its key, and id may be in memory that the caller reuses.
+			sessions = append(sessions, s.thread(threadKey{id: first.thread, copy: key.copy}))
 		}
 	}
-	return sessions, err
+	return sessions, nil
 }
 
-// nameOf reads session_index.jsonl, where renames and generated titles go.
 func (s *codexStore) nameOf(id string) string {
-	source := ndjson.Source{Root: s.root, Path: "session_index.jsonl", LooseEnd: true}
-	return s.names.Get(source, func(names map[string]string, entry jsonv.Value) {
+	file := ndjson.File{Root: s.root, Name: namesFile}
+	names := s.names.Get(s.engine, file, func(names map[string]string, entry jsonv.Value) {
 		names[entry.Get("id").Copy()] = store.Title(entry.Get("thread_name").Text())
-	})[id]
+	})
+	return names[id]
 }

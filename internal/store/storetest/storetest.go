@@ -1,5 +1,4 @@
-// Package storetest is the suite that every kind of store runs from its own package. It needs no mount, and
-// reads only through the tree, so it holds for any reading engine.
+// Package storetest is the suite that every kind of store runs from its own package. It needs no mount.
 //
 // After a change that is meant to alter the output, refresh the golden files and read their diff:
 //
@@ -30,6 +29,7 @@ func Run(t *testing.T, kind store.Kind, dir string) {
 			t.Parallel()
 			tree := Open(t, kind, dir)
 			checkGolden(t, goldenDir, session, archive(tree, session))
+			checkScans(t, kind, dir, session)
 			for _, log := range tree.Logs(session) {
 				checkPaging(tree, log)
 				checkReadOrder(tree, log)

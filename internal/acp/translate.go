@@ -1,4 +1,4 @@
-package pages
+package acp
 
 import (
 	"cmp"
@@ -9,14 +9,16 @@ import (
 )
 
 // Events of other stores are written in acpmux's shape, so that one jq program reads
-// all three: a prompt as user_message, and the rest as ACP session/update objects.
+// them all: a prompt as user_message, and the rest as ACP session/update objects.
 
 var (
-	promptKinds  = []jsonv.Text{"user_message"}
-	answerKinds  = []jsonv.Text{"agent_message_chunk"}
-	thoughtKinds = []jsonv.Text{"agent_thought_chunk"}
-	updateKinds  = []jsonv.Text{"tool_call_update"}
-	callKinds    = []jsonv.Text{"tool_call", "plan"}
+	promptKinds   = []jsonv.Text{"user_message"}
+	answerKinds   = []jsonv.Text{"agent_message_chunk"}
+	thoughtKinds  = []jsonv.Text{"agent_thought_chunk"}
+	updateKinds   = []jsonv.Text{"tool_call_update"}
+	callKinds     = []jsonv.Text{"tool_call"}
+	planKinds     = []jsonv.Text{"plan"}
+	planCallKinds = []jsonv.Text{"tool_call", "plan"}
 )
 
 // kindsOf returns the kind of each line that an event gives.
@@ -30,13 +32,13 @@ func kindsOf(e *event.Event) []jsonv.Text {
 		return thoughtKinds
 	case event.Call:
 		if e.Steps == nil {
-			return callKinds[:1]
+			return callKinds
 		}
-		return callKinds
+		return planCallKinds
 	case event.Update:
 		return updateKinds
 	case event.Plan:
-		return callKinds[1:]
+		return planKinds
 	case event.Notice:
 		return []jsonv.Text{jsonv.Text(e.Topic)}
 	}
@@ -79,7 +81,8 @@ func translate(b *jsonv.Builder, record *event.Record, e *event.Event, kind json
 }
 
 func translatePrompt(b *jsonv.Builder, e *event.Event) {
-	if b.Text("text", e.Text); e.Arrival == event.MidTurn {
+	b.Text("text", e.Text)
+	if e.Arrival == event.MidTurn {
 		b.Value("steer", "true")
 	}
 	if e.Images != nil {
@@ -93,7 +96,8 @@ func translatePrompt(b *jsonv.Builder, e *event.Event) {
 
 func describeImage(b *jsonv.Builder, image event.Image) {
 	b.Optional("mimeType", image.Type)
-	if b.Optional("name", image.Name); image.Bytes > 0 {
+	b.Optional("name", image.Name)
+	if image.Bytes > 0 {
 		b.Int("bytes", image.Bytes)
 	}
 }
@@ -125,7 +129,8 @@ func translateUpdate(b *jsonv.Builder, e *event.Event, kind jsonv.Text) {
 		b.Optional("subject", e.Subject)
 		b.Optional("detail", e.Detail)
 		b.Optional("text", e.Text)
-		if b.Optional("state", jsonv.Text(e.Status)); e.Topic == event.Compaction && e.Title != "" {
+		b.Optional("state", jsonv.Text(e.Status))
+		if e.Topic == event.Compaction && e.Title != "" {
 			b.Text("state", "completed")
 		}
 		if e.Exit.Known {
@@ -143,13 +148,7 @@ func translateCall(b *jsonv.Builder, e *event.Event) {
 	b.Optional("title", cmp.Or(e.Subject, e.Title).Head(longestTitle))
 	b.Optional("kind", e.ToolKind)
 	b.Optional("status", jsonv.Text(e.Status))
-	if e.IsCommand && e.Input.IsObject() && !e.Input.Get("command").IsString() {
-		b.Value("rawInput", e.Input.With("command", e.Subject.Value()))
-	} else if e.Input.IsString() {
-		b.Object("rawInput", func() { b.Value("input", e.Input) })
-	} else {
-		b.Value("rawInput", e.Input)
-	}
+	translateInput(b, e)
 	if e.Exit.Known {
 		b.Object("rawOutput", func() { b.Int("exit_code", e.Exit.Code) })
 	}
@@ -169,6 +168,18 @@ func translateCall(b *jsonv.Builder, e *event.Event) {
 	translateLinks(b, e)
 }
 
+// translateInput gives every input as an object, and every command as its "command".
+func translateInput(b *jsonv.Builder, e *event.Event) {
+	switch {
+	case e.IsCommand && e.Input.IsObject() && !e.Input.Get("command").IsString():
+		b.Value("rawInput", e.Input.With("command", e.Subject.Value()))
+	case e.Input.IsString():
+		b.Object("rawInput", func() { b.Value("input", e.Input) })
+	default:
+		b.Value("rawInput", e.Input)
+	}
+}
+
 func translateContent(b *jsonv.Builder, e *event.Event) {
 	if e.Text != "" {
 		b.Object("", func() {
@@ -184,11 +195,13 @@ func translateContent(b *jsonv.Builder, e *event.Event) {
 	}
 	for _, diff := range e.Diffs {
 		if diff.Unified != "" {
-			diff.Old, diff.New = side(diff.Unified, '-'), side(diff.Unified, '+')
+			diff.Old = side(diff.Unified, '-')
+			diff.New = side(diff.Unified, '+')
 		}
 		b.Object("", func() {
 			b.Text("type", "diff")
-			if b.Text("path", diff.Path); diff.Created {
+			b.Text("path", diff.Path)
+			if diff.Created {
 				b.Value("oldText", jsonv.Null)
 			} else {
 				b.Text("oldText", diff.Old)

@@ -1,0 +1,79 @@
+// Package decode is what a kind of store writes to have its lines read: a Format.
+//
+// Everything in a format is pure. It is called concurrently, for lines in any order,
+// and gives the same result for a line however that line was reached. That is what
+// lets a page keep its bytes. What needs an earlier line asks the Context for it.
+package decode
+
+import (
+	"acpfs/internal/event"
+	"acpfs/internal/jsonv"
+	"acpfs/internal/ndjson"
+	"acpfs/internal/needle"
+)
+
+// Format says what a store's lines mean. Only Decode and IsRecord are required.
+type Format struct {
+	// Decode adds a line's time and events to its record.
+	Decode func(r *Record, c Context)
+	// IsRecord tells a whole record from an object nested in a broken one.
+	IsRecord func(object jsonv.Value) bool
+
+	// Time returns a line's time, or 0. Look-backs that go by the clock need it.
+	Time func(line jsonv.Value) event.Time
+	// Seq is for lines that carry their positions. Without it a position is a byte
+	// offset plus one, plus SegmentStride for each earlier segment.
+	Seq func(line jsonv.Value) (position event.Position, ok bool)
+	// SideFile returns the output that Event.SideFile names.
+	SideFile func(name string) (string, error)
+	// Joined has a word of every line whose text on a page is more than the line holds: a
+	// chunk of a stream, or the preview of a side file. It is empty if there are none.
+	Joined []needle.Needle
+
+	Processes *Extractor[event.ProcessChange]
+	Usage     *Extractor[event.Usage]
+	// Titles is shown the short lines that have no events, whenever a scan passes them.
+	Titles *Extractor[Title]
+}
+
+// SegmentStride separates the positions of one segment from the next one's.
+const SegmentStride = 1_000_000_000_000
+
+// Record is a record and where it lies.
+type Record struct {
+	event.Record
+	// Span is the record's line, and in a log with Seq the damage before it.
+	Span ndjson.Span
+	// Offset is where in its segment the record's Size bytes start.
+	Offset int64
+	// Alone is set unless the span holds damage or another record too.
+	Alone bool
+	// Inherited is set if the line is that of the session which this one was forked from.
+	Inherited bool
+}
+
+// Extractor takes one kind of fact from a log, without the cost of decoding it.
+type Extractor[Fact any] struct {
+	// Hints are words of which every line with a fact holds one. Other lines are not even
+	// parsed. With no hints, every line is examined.
+	Hints []needle.Needle
+	// Extract appends the facts of a record, which has not been decoded. It may use the
+	// record's events as scratch. Facts outlive the line, so their strings must be their own.
+	Extract func(facts []Fact, r *Record, c Context) []Fact
+}
+
+// Hints returns words as an extractor's hints.
+func Hints(words ...string) []needle.Needle {
+	needles := make([]needle.Needle, len(words))
+	for i, word := range words {
+		needles[i] = needle.New(word, false)
+	}
+	return needles
+}
+
+// Title is a name that a line gives its session.
+type Title struct {
+	Text string
+	// Rank is above 0. The highest wins, and of equals the newest.
+	Rank int
+}

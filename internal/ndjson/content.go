@@ -1,0 +1,99 @@
+package ndjson
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/dustin/go-humanize"
+
+	"acpfs/internal/jsonv"
+)
+
+// content is the bytes of an open segment.
+type content struct {
+	io.ReaderAt
+	end   int64
+	close func()
+}
+
+// fill reads exactly len(p) bytes, which the view says are there.
+func (c content) fill(p []byte, offset int64) error {
+	n, err := c.ReadAt(p, offset)
+	switch {
+	case n == len(p):
+		return nil
+	case errors.Is(err, io.EOF):
+		return ErrStale
+	}
+	return err
+}
+
+// tail reads as many of the bytes before end as buffer holds.
+func (c content) tail(buffer []byte, end int64) ([]byte, error) {
+	buffer = buffer[:min(int64(len(buffer)), end)]
+	return buffer, c.fill(buffer, end-int64(len(buffer)))
+}
+
+// lastLineEnd holds back a line that is still being written. One without a line feed
+// counts once it is a whole object.
+func (c content) lastLineEnd() (int64, error) {
+	start, err := c.lineStart(0, c.end)
+	if err != nil || start == c.end || c.end-start > MaxLine {
+		return start, err
+	}
+	rest := make([]byte, c.end-start)
+	if err := c.fill(rest, start); err != nil {
+		return 0, err
+	}
+	if _, whole := jsonv.Object(asString(rest)); whole {
+		return c.end, nil
+	}
+	return start, nil
+}
+
+// lineEnd returns the offset after the first line feed from offset on, or high.
+func (c content) lineEnd(offset, high int64) (int64, error) {
+	buffer := buffers.Get().(*readBuffer)
+	defer buffers.Put(buffer)
+	for size := int64(firstRead); offset < high; size = min(4*size, largestRead) {
+		data := buffer[:min(size, high-offset)]
+		if err := c.fill(data, offset); err != nil {
+			return 0, err
+		}
+		if at := bytes.IndexByte(data, '\n'); at >= 0 {
+			return offset + int64(at) + 1, nil
+		}
+		offset += int64(len(data))
+	}
+	return high, nil
+}
+
+// lineStart returns the offset after the last line feed before offset, or low.
+func (c content) lineStart(low, offset int64) (int64, error) {
+	buffer := buffers.Get().(*readBuffer)
+	defer buffers.Put(buffer)
+	for size := int64(firstRead); offset > low; size = min(4*size, largestRead) {
+		data := buffer[:min(size, offset-low)]
+		offset -= int64(len(data))
+		if err := c.fill(data, offset); err != nil {
+			return 0, err
+		}
+		if bytes.IndexByte(data, '\n') >= 0 { // only the forward search is vectorised
+			return offset + int64(bytes.LastIndexByte(data, '\n')) + 1, nil
+		}
+	}
+	return low, nil
+}
+
+// firstLine reads no more of a stream than its first line.
+func firstLine(path string, stream io.Reader, limit int64) (string, error) {
+	line, err := bufio.NewReader(io.LimitReader(stream, limit)).ReadString('\n')
+	if err != nil {
+		cause := fmt.Errorf("no first line within %s: %w", humanize.IBytes(uint64(limit)), err)
+		return "", &UnreadableError{path, cause}
+	}
+	return line, nil
+}

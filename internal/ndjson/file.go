@@ -1,0 +1,108 @@
+package ndjson
+
+import (
+	"hash/maphash"
+	"io"
+	"time"
+
+	"acpfs/safeopen"
+)
+
+// File is a plain file of lines, which its writer may append to or rewrite.
+type File struct {
+	Root safeopen.Root
+	Name string // below the root
+	// OneLink is set if the file must have one hard link.
+	OneLink bool
+}
+
+// Path implements Storage.
+func (f File) Path() string { return f.Root.Path(f.Name) }
+
+// Open opens the file under its rules.
+func (f File) Open() (*safeopen.File, error) {
+	if f.OneLink {
+		return f.Root.OpenSole(f.Name)
+	}
+	return f.Root.Open(f.Name)
+}
+
+func (f File) stamp() (Stamp, error) {
+	file, err := f.Open()
+	if err != nil {
+		return Stamp{}, err
+	}
+	file.Close()
+	return Stamp{File: file.Stamp}, nil
+}
+
+func (f File) open(*Spools) (opened, error) {
+	file, err := f.Open()
+	if err != nil {
+		return nil, err
+	}
+	return openFile{file}, nil
+}
+
+// FirstLine returns the first line, with its line feed. One over limit bytes is an error.
+func (f File) FirstLine(limit int64) (string, error) {
+	file, err := f.Open()
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	return firstLine(f.Path(), io.NewSectionReader(file, 0, file.Stamp.Size), limit)
+}
+
+type openFile struct{ *safeopen.File }
+
+// fingerprintSize takes in a record's own id and time in every store.
+const fingerprintSize = 1024
+
+var fingerprintSeed = maphash.MakeSeed()
+
+func (f openFile) snapshot(int64) (*snapshot, error) {
+	c := content{ReaderAt: f, end: f.Stamp.Size}
+	var buffer [fingerprintSize]byte
+	tail, err := c.tail(buffer[:], c.end)
+	if err != nil {
+		return nil, err
+	}
+	if len(tail) > 0 && tail[len(tail)-1] != '\n' {
+		if c.end, err = c.lastLineEnd(); err != nil {
+			return nil, err
+		}
+		if tail, err = c.tail(buffer[:], c.end); err != nil {
+			return nil, err
+		}
+	}
+	fingerprint := maphash.Bytes(fingerprintSeed, tail)
+	return &snapshot{stamp: Stamp{File: f.Stamp}, end: c.end, fingerprint: fingerprint, hashedTo: c.end}, nil
+}
+
+func (f openFile) holds(seen *snapshot) bool {
+	then := seen.stamp.File
+	switch {
+	case f.Stamp == then:
+		return true
+	case !f.Stamp.SameFile(then) || f.Stamp.Size < seen.end:
+		return false
+	case f.Stamp.Size == then.Size && !f.grows():
+		return false
+	}
+	var buffer [fingerprintSize]byte
+	tail, err := content{ReaderAt: f}.tail(buffer[:], seen.hashedTo)
+	return err == nil && maphash.Bytes(fingerprintSeed, tail) == seen.fingerprint
+}
+
+// grows tells a rewrite to the same size from an append that is under way: a write
+// sets the file's time before its size.
+func (f openFile) grows() bool {
+	for wait := time.Millisecond; wait < 100*time.Millisecond; wait *= 2 {
+		time.Sleep(wait)
+		if now, err := f.Restat(); err == nil && now.Size != f.Stamp.Size {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,80 @@
+package ndjson
+
+import (
+	"errors"
+	"io"
+	"strings"
+
+	"acpfs/safeopen"
+)
+
+// Storage is where a segment's lines are kept: a File, a Framed file, a Derived source
+// or a Literal. Equal values name the same lines.
+type Storage interface {
+	// Path names the storage in messages and backups. It is "" if it is no file.
+	Path() string
+	// stamp is cheap, and changes whenever the lines may have.
+	stamp() (Stamp, error)
+	open(spools *Spools) (opened, error)
+}
+
+// Stamp is the state of a storage.
+type Stamp struct {
+	File safeopen.Stamp
+	// Revision tells apart the states that one file's stamp cannot.
+	Revision string
+}
+
+// opened is a storage that is open for reading.
+type opened interface {
+	io.ReaderAt
+	Close()
+	// snapshot notes the state of the lines before limit, or with 0 of all.
+	snapshot(limit int64) (*snapshot, error)
+	// holds reports whether the lines still start with those of a snapshot.
+	holds(seen *snapshot) bool
+}
+
+// snapshot is enough of a storage's state to tell an append from a rewrite.
+type snapshot struct {
+	stamp Stamp
+	end   int64 // after the last whole line
+	// fingerprint is a hash of bytes before hashedTo. The storage chooses which.
+	fingerprint uint64
+	hashedTo    int64
+}
+
+// Literal is lines that stand in for something that cannot be read.
+type Literal string
+
+// Path implements Storage.
+func (Literal) Path() string { return "" }
+
+func (Literal) stamp() (Stamp, error) { return Stamp{}, nil }
+
+func (l Literal) open(*Spools) (opened, error) { return openLiteral{strings.NewReader(string(l))}, nil }
+
+type openLiteral struct{ *strings.Reader }
+
+func (openLiteral) Close() {}
+
+func (l openLiteral) snapshot(int64) (*snapshot, error) { return &snapshot{end: l.Size()}, nil }
+
+func (openLiteral) holds(*snapshot) bool { return true }
+
+// UnreadableError is a segment that exists but cannot be read.
+type UnreadableError struct {
+	Path  string
+	Cause error
+}
+
+func (e *UnreadableError) Error() string {
+	cause := strings.TrimPrefix(e.Cause.Error(), "open ")
+	return "cannot read " + e.Path + ": " + strings.TrimPrefix(cause, e.Path+": ")
+}
+
+// IsUnreadable reports whether err concerns one segment, so that others may be read.
+func IsUnreadable(err error) bool {
+	_, is := errors.AsType[*UnreadableError](err)
+	return is
+}

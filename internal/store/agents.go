@@ -1,0 +1,61 @@
+package store
+
+import (
+	"cmp"
+	"io/fs"
+	"strings"
+
+	"acpfs/internal/decode"
+	"acpfs/internal/transcript"
+	"acpfs/safeopen"
+)
+
+// AsParent returns a session as a Parent, which has no agents if its store records none.
+func AsParent(session Session) Parent {
+	if parent, is := session.(Parent); is {
+		return parent
+	}
+	return childless{}
+}
+
+type childless struct{}
+
+func (childless) Runs() ([]string, error) { return nil, nil }
+
+func (childless) Agents(string) ([]Agent, error) { return nil, nil }
+
+func (childless) Agent(string, string) (Agent, error) { return nil, fs.ErrNotExist }
+
+// IsRunID reports whether name can be a workflow run's id.
+func IsRunID(name string) bool {
+	id, ok := strings.CutPrefix(name, "wf_")
+	return ok && safeopen.IsPlainName(id)
+}
+
+// AgentDir returns a trajectory's directory, relative to its session's.
+func AgentDir(run, id string) string {
+	if run != "" {
+		id = run + "/" + id
+	}
+	return "trajectories/" + id + "/"
+}
+
+// SessionShape returns the shape of a session's transcript.
+func SessionShape(id string, format decode.Format) transcript.Shape {
+	return transcript.Shape{Format: format, Heading: "Session " + ShortID(id)}
+}
+
+// AgentShape returns the shape of an agent's transcript.
+func AgentShape(run, id string, format decode.Format) transcript.Shape {
+	return transcript.Shape{Format: format, Heading: "Agent " + id, Dir: AgentDir(run, id)}
+}
+
+// PickAgent returns the agent with this id from a listing that may have failed with err.
+func PickAgent(agents []Agent, id string, err error) (Agent, error) {
+	for _, agent := range agents {
+		if agent.ID() == id {
+			return agent, nil
+		}
+	}
+	return nil, cmp.Or(err, fs.ErrNotExist)
+}

@@ -1,0 +1,167 @@
+package claude
+
+import (
+	"cmp"
+	"strings"
+
+	"acpfs/internal/decode"
+	"acpfs/internal/event"
+	"acpfs/internal/needle"
+	"acpfs/internal/store"
+	"acpfs/internal/transcript"
+	"acpfs/safeopen"
+)
+
+// ends is what the two ends of a session's log say. A listing reads them for every
+// session, so their lines are taken alone, with no look-back.
+type ends struct {
+	cwd, branch, release string
+	sidecarTitle         string
+	prompt               string // the title of last resort
+	forkOf               string
+	created, updated     event.Time
+	leaves               []string // the last lines' uuids, for releases that title by them
+}
+
+func (s *session) readEnds() (ends, *transcript.Transcript, error) {
+	t, err := s.Transcript()
+	if err != nil {
+		return ends{}, nil, err
+	}
+	found, err := transcript.Described(t, func() (ends, error) {
+		var found ends
+		if err := found.readHead(t, s.id); err != nil {
+			return ends{}, err
+		}
+		if err := found.readTail(t); err != nil {
+			return ends{}, err
+		}
+		err := found.readTitles(t, s)
+		return found, err
+	})
+	return found, t, err
+}
+
+// readAtEnd parses the line of an undecoded record, sets its time and notes its title.
+func readAtEnd(t *transcript.Transcript, r *decode.Record) line {
+	l := owner{}.read(r)
+	t.OfferTitle(titleOf(r.Line, &l), r.Position)
+	return l
+}
+
+// readHead reads up to the first reply, whose line is the only one to name a fork's source.
+func (e *ends) readHead(t *transcript.Transcript, id string) error {
+	var command string // the last one before the reply, which is what the agent answered
+	replied := false
+	for r, err := range t.End(transcript.Scan{Direction: transcript.Forward, Undecoded: true}) {
+		if err != nil {
+			return err
+		}
+		l := readAtEnd(t, r)
+		decodeAlone(r, &l)
+		e.created = cmp.Or(e.created, r.At)
+		if e.cwd == "" {
+			e.cwd = r.Line.Get("cwd").Copy()
+			e.release = r.Line.Get("version").Copy()
+		}
+		if e.prompt == "" {
+			e.prompt = store.PromptTitle(r)
+		}
+		if !replied {
+			command = cmp.Or(commandTitle(r), command)
+		}
+		if !replied && isReply(r) {
+			replied = true
+			e.forkOf = forkSourceOf(r, id)
+		}
+		// A fork may start with the command that compacted its source, which makes a poor title.
+		titledByCommand := command != "" && e.forkOf == ""
+		if replied && (e.prompt != "" || titledByCommand) {
+			break
+		}
+	}
+	e.prompt = cmp.Or(e.prompt, command)
+	return nil
+}
+
+// commandTitle returns the title that a record's command would give its session, or "".
+func commandTitle(r *decode.Record) string {
+	for i := range r.Events {
+		if e := &r.Events[i]; e.Topic == event.UserCommand && e.Subject != "" {
+			return store.Title(e.Subject + " " + e.Text)
+		}
+	}
+	return ""
+}
+
+func isReply(r *decode.Record) bool {
+	for i := range r.Events {
+		switch r.Events[i].Kind {
+		case event.Answer, event.Thought, event.Call:
+			return true
+		}
+	}
+	return false
+}
+
+// forkSourceOf returns the session that a reply was copied from, or "" if it is id's own.
+func forkSourceOf(reply *decode.Record, id string) string {
+	source := reply.Line.Get("requestSessionId").Copy()
+	if source == id || !safeopen.IsPlainName(source) {
+		return ""
+	}
+	return source
+}
+
+func (e *ends) readTail(t *transcript.Transcript) error {
+	const leafCandidates = 16
+	titledByLeaf := strings.HasPrefix(e.release, "1.") || strings.HasPrefix(e.release, "2.0.")
+	for r, err := range t.End(transcript.Scan{Direction: transcript.Backward, Undecoded: true}) {
+		if err != nil {
+			return err
+		}
+		readAtEnd(t, r)
+		e.updated = max(e.updated, r.At)
+		uuid := r.Line.Get("uuid")
+		if uuid == "" || r.At == 0 {
+			continue
+		}
+		if e.branch == "" {
+			e.branch = r.Line.Get("gitBranch").Copy()
+		}
+		if e.cwd == "" {
+			e.cwd = r.Line.Get("cwd").Copy()
+		}
+		if !titledByLeaf || len(e.leaves) == leafCandidates {
+			break
+		}
+		e.leaves = append(e.leaves, uuid.Copy())
+	}
+	return nil
+}
+
+// titleWindow is how far from the end a title line is looked for. The client repeats
+// its title lines so that they stay this near.
+const titleWindow = 64 << 10
+
+// windowHints take in compactions too, as the lines after one may be replays with old times.
+var windowHints = []needle.Needle{titleHint, compactionHint}
+
+func (e *ends) readTitles(t *transcript.Transcript, s *session) error {
+	window, err := t.Tail(titleWindow)
+	if err != nil {
+		return err
+	}
+	for r, err := range t.Records(transcript.Scan{Span: window, Undecoded: true, Hints: windowHints}) {
+		if err != nil {
+			return err
+		}
+		readAtEnd(t, r)
+		e.updated = max(e.updated, r.At)
+	}
+	if t.All().From.Before(window.From) { // else the log has been read whole, and the file would only repeat it
+		sidecar := store.Sidecar(s.project.root, s.id+"/custom-title.json")
+		e.sidecarTitle = store.Title(sidecar.Get("customTitle").Text())
+	}
+	return nil
+}

@@ -1,0 +1,62 @@
+package claude
+
+import (
+	"strings"
+
+	"acpfs/internal/decode"
+	"acpfs/internal/jsonv"
+)
+
+// indexOf returns an index that has the lines which pass a test, all under the key "".
+func indexOf(test func(text string) bool) *decode.Index {
+	return &decode.Index{Keys: func(keys []jsonv.Text, text string) []jsonv.Text {
+		if test(text) {
+			return append(keys, "")
+		}
+		return keys
+	}}
+}
+
+var linesByUUID = &decode.Index{Keys: func(keys []jsonv.Text, text string) []jsonv.Text {
+	if !strings.Contains(text, `"uuid"`) {
+		return keys
+	}
+	object, _ := jsonv.Object(text)
+	if uuid := object.Get("uuid").Text(); uuid != "" {
+		return append(keys, uuid)
+	}
+	return keys
+}}
+
+var linesByCallID = &decode.Index{Keys: func(keys []jsonv.Text, text string) []jsonv.Text {
+	if !strings.Contains(text, `"tool_use"`) {
+		return keys
+	}
+	l := parseLogged(text)
+	for b := range l.blocks() {
+		if b.kind == "tool_use" {
+			keys = append(keys, b.id)
+		}
+	}
+	return keys
+}}
+
+// speaker is who wrote a user line.
+type speaker struct {
+	author    author
+	sidechain bool
+}
+
+// speakerOf returns the speaker of a line as logged, if it is a user line that says
+// something and is no tool result.
+func speakerOf(text string) (speaker, bool) {
+	if strings.Contains(text, `"tool_use_id"`) || !strings.Contains(text, `"user"`) {
+		return speaker{}, false
+	}
+	l := parseLogged(text)
+	if l.kind != "user" {
+		return speaker{}, false
+	}
+	message := said(l.message.Get("content"))
+	return speaker{l.author(message.Text), l.sidechain}, !isEmpty(&message)
+}

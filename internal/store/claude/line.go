@@ -1,0 +1,152 @@
+package claude
+
+import (
+	"cmp"
+	"iter"
+	"strings"
+
+	"acpfs/internal/event"
+	"acpfs/internal/jsonv"
+)
+
+// line is the top level of a line.
+type line struct {
+	kind, subtype, uuid, parent, timestamp, release  jsonv.Text
+	message, content, result, attachment, origin     jsonv.Value
+	sidechain, injected, compactSummary, failedToAsk bool
+}
+
+func parseLine(object jsonv.Value) line {
+	var l line
+	for key, value := range object.Members() {
+		switch key {
+		case "type":
+			l.kind = value.Text()
+			if strings.HasPrefix(string(l.kind), "api-request") {
+				return l // the longest lines, and nothing in them is needed
+			}
+		case "subtype":
+			l.subtype = value.Text()
+		case "uuid":
+			l.uuid = value.Text()
+		case "parentUuid":
+			l.parent = value.Text()
+		case "timestamp":
+			l.timestamp = value.Text()
+		case "version":
+			l.release = value.Text()
+		case "message":
+			l.message = value
+		case "content":
+			l.content = value
+		case "toolUseResult":
+			l.result = value
+		case "attachment":
+			l.attachment = value
+		case "origin":
+			l.origin = value
+		case "isSidechain":
+			l.sidechain = value.True()
+		case "isMeta":
+			l.injected = value.True()
+		case "isCompactSummary":
+			l.compactSummary = value.True()
+		case "isApiErrorMessage":
+			l.failedToAsk = value.True()
+		}
+	}
+	return l
+}
+
+// parseLogged parses a line as an index is given it. A damaged line is empty.
+func parseLogged(text string) line {
+	object, _ := jsonv.Object(text)
+	return parseLine(object)
+}
+
+func (l *line) time() event.Time { return event.ParseTime(l.timestamp) }
+
+func timeOf(object jsonv.Value) event.Time {
+	l := parseLine(object)
+	return l.time()
+}
+
+// isInChain tells the lines of the conversation's tree from the client's bookkeeping.
+func (l *line) isInChain() bool {
+	switch l.kind {
+	case "user", "assistant", "attachment", "system":
+		return true
+	}
+	return false
+}
+
+// blocks yields the blocks of the line's message.
+func (l *line) blocks() iter.Seq[block] { return blocksOf(l.message.Get("content")) }
+
+func isRecord(object jsonv.Value) bool {
+	if !object.Get("type").IsString() {
+		return false
+	}
+	return cmp.Or(object.Get("sessionId"), object.Get("uuid"), object.Get("leafUuid"), object.Get("snapshot")) != ""
+}
+
+// block is an element of a message's content.
+type block struct {
+	kind, text, id, name jsonv.Text
+	input, content       jsonv.Value
+	source               jsonv.Value
+	failed               bool
+}
+
+func parseBlock(object jsonv.Value) block {
+	if object.IsString() {
+		return block{kind: "text", text: object.Text()}
+	}
+	var b block
+	for key, value := range object.Members() {
+		switch key {
+		case "type":
+			b.kind = value.Text()
+		case "text", "thinking", "tool_name":
+			b.text = value.Text()
+		case "id", "tool_use_id":
+			b.id = value.Text()
+		case "name":
+			b.name = value.Text()
+		case "input":
+			b.input = value
+		case "content":
+			b.content = value
+		case "source":
+			b.source = value
+		case "is_error":
+			b.failed = value.True()
+		}
+	}
+	return b
+}
+
+// blocksOf yields the blocks of content, which may also be a bare text or block.
+func blocksOf(content jsonv.Value) iter.Seq[block] {
+	return func(yield func(block) bool) {
+		if content.IsString() || content.IsObject() {
+			yield(parseBlock(content))
+			return
+		}
+		for item := range content.Items() {
+			if !yield(parseBlock(item)) {
+				return
+			}
+		}
+	}
+}
+
+// addTo adds a block's text or picture to an event.
+func (b *block) addTo(e *event.Event) {
+	if b.source == "" {
+		e.Text = jsonv.Join(e.Text, b.text)
+		return
+	}
+	mediaType := cmp.Or(b.source.Get("media_type").Text(), b.kind)
+	e.Images = append(e.Images, event.Base64Image(mediaType, b.source.Get("data").Text()))
+}

@@ -1,0 +1,76 @@
+package claude
+
+import (
+	"slices"
+	"strings"
+
+	"acpfs/internal/decode"
+	"acpfs/internal/transcript"
+	"acpfs/safeopen"
+)
+
+const maxAncestors = 64
+
+// lineage yields the session and those that it was forked from, the cheapest to find
+// first. A fork copies its source's conversation but not its folder.
+func (s *session) lineage(yield func(*session) bool) {
+	var known []*session
+	for next := s; next != nil && !slices.Contains(known, next); next = next.forkedFrom() {
+		known = append(known, next)
+		if !yield(next) {
+			return
+		}
+		if len(known) > maxAncestors {
+			break
+		}
+	}
+	if len(known) == 1 {
+		return // no fork
+	}
+	for _, source := range s.copiedFrom(known) {
+		if !yield(source) {
+			return
+		}
+	}
+}
+
+// forkedFrom returns the session that the first reply was copied from, or nil.
+func (s *session) forkedFrom() *session {
+	found, _, err := s.readEnds()
+	if err != nil || found.forkOf == "" {
+		return nil
+	}
+	return s.store.session(s.project, found.forkOf)
+}
+
+// copiedFrom returns the ancestors between a fork of a fork and the first source,
+// which only the copied replies in its own log name.
+func (s *session) copiedFrom(known []*session) []*session {
+	t, err := s.Transcript()
+	if err != nil {
+		return nil
+	}
+	ids, _ := transcript.Gather(t, forkSources)
+	var more []*session
+	for _, id := range ids {
+		source := s.store.session(s.project, string(id))
+		if !slices.Contains(known, source) && !slices.Contains(more, source) {
+			more = append(more, source)
+		}
+	}
+	return more[:min(len(more), maxAncestors)]
+}
+
+// forkSource is the id of the session that asked for a reply.
+type forkSource string
+
+var forkSources = &decode.Extractor[forkSource]{
+	Hints: decode.Hints("requestSessionId"),
+	Extract: func(ids []forkSource, r *decode.Record, _ decode.Context) []forkSource {
+		id := r.Line.Get("requestSessionId").Str()
+		if !safeopen.IsPlainName(id) || slices.Contains(ids, forkSource(id)) {
+			return ids
+		}
+		return append(ids, forkSource(strings.Clone(id)))
+	},
+}

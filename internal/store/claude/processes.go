@@ -1,0 +1,145 @@
+package claude
+
+import (
+	"cmp"
+	"strings"
+
+	"acpfs/internal/decode"
+	"acpfs/internal/event"
+	"acpfs/internal/jsonv"
+	"acpfs/internal/store/tool"
+)
+
+var processHints = decode.Hints("ackground", "status", "Successfully ")
+
+// extractProcesses does not look for replays: a row is not harmed by a repeated change.
+func (o owner) extractProcesses(
+	changes []event.ProcessChange, r *decode.Record, c decode.Context,
+) []event.ProcessChange {
+	l := o.read(r)
+	if l.kind == "user" {
+		for b := range l.blocks() {
+			if change, found := changeByResult(r, &l, &b, c); found {
+				changes = append(changes, change)
+			}
+		}
+	}
+	for _, n := range parseNotifications(notificationsIn(r, &l)) {
+		if n.state != "" {
+			changes = append(changes, n.end(r.At))
+		}
+	}
+	return changes
+}
+
+// notificationsIn returns the notifications that a line queues or delivers, or "".
+func notificationsIn(r *decode.Record, l *line) jsonv.Text {
+	switch l.kind {
+	case "user":
+		if text := said(l.message.Get("content")).Text; l.author(text) == byTask {
+			return text
+		}
+	case "attachment":
+		if message, by := queuedCommand(l); by == byTask {
+			return message.Text
+		}
+	case "queue-operation":
+		return enqueuedNotifications(r, l)
+	}
+	return ""
+}
+
+// end is harmless for a task that is no process, which has no row.
+func (n *notification) end(at event.Time) event.ProcessChange {
+	end := event.Process{
+		TaskID:     n.id,
+		State:      n.state,
+		Exit:       n.exit,
+		EndedAt:    at,
+		Detail:     strings.Clone(n.summary),
+		OutputFile: strings.Clone(tool.Element(n.text, "output-file")),
+	}
+	if n.state == event.ProcessKilled || n.state == event.ProcessLost {
+		end.Reason = "harness_exit"
+	}
+	return event.ProcessChange{Op: event.EndProcess, At: at, Process: end}
+}
+
+// changeByResult reads the results that start, poll or stop a background command.
+func changeByResult(r *decode.Record, l *line, b *block, c decode.Context) (event.ProcessChange, bool) {
+	if b.kind != "tool_result" {
+		return event.ProcessChange{}, false
+	}
+	result := parseResult(l, b)
+	switch {
+	case result.backgrounded.id != "":
+		return startByResult(r, &result, c)
+	case result.isOutput:
+		return endByResult(r, &result, c)
+	}
+	return event.ProcessChange{}, false
+}
+
+func startByResult(r *decode.Record, result *toolResult, c decode.Context) (event.ProcessChange, bool) {
+	call := findCall(result.update.ID, c)
+	if result.details.taskID == "" && call.name != "Bash" {
+		return event.ProcessChange{}, false // another tool may only be showing such words
+	}
+	start := event.Process{
+		ID:         result.backgrounded.id,
+		TaskID:     result.backgrounded.id,
+		ToolCallID: strings.Clone(result.update.ID.Plain()),
+		Harness:    "claude",
+		Command:    call.input.Get("command").Copy(),
+		Cwd:        r.Line.Get("cwd").Copy(),
+		StartedAt:  cmp.Or(call.at, r.At),
+		State:      event.ProcessUnknown,
+		Origin:     result.backgrounded.origin,
+		OutputFile: strings.Clone(result.backgrounded.outputFile),
+	}
+	return event.ProcessChange{Op: event.StartProcess, At: r.At, Process: start}, true
+}
+
+// endByResult takes an end from the result of a tool that stops or polls a task.
+func endByResult(r *decode.Record, result *toolResult, c decode.Context) (event.ProcessChange, bool) {
+	head := result.update.Text.Head(1 << 10).Plain()
+	succeeded := strings.Contains(head, "Successfully ")
+	if !succeeded && !strings.Contains(head, "<status>") {
+		return event.ProcessChange{}, false
+	}
+	call := findCall(result.update.ID, c)
+	task := cmp.Or(call.input.Get("task_id"), call.input.Get("shell_id"), call.input.Get("bash_id"))
+	end := event.Process{TaskID: task.Copy(), EndedAt: r.At}
+	switch call.name {
+	case "TaskStop", "KillShell", "KillBash":
+		if succeeded {
+			end.State = event.ProcessKilled
+			end.Reason = "agent"
+		}
+	case "BashOutput", "TaskOutput":
+		end.State = states[tool.Element(head, "status")]
+		end.Exit = parseExit(tool.Element(head, "exit_code"))
+	}
+	return event.ProcessChange{Op: event.EndProcess, At: r.At, Process: end}, end.State != ""
+}
+
+// earlierCall is a tool_use block, in memory of its own.
+type earlierCall struct {
+	name  string
+	input jsonv.Value
+	at    event.Time
+}
+
+// findCall returns the call with this id, or the zero value if it is out of reach.
+func findCall(id jsonv.Text, c decode.Context) earlierCall {
+	for earlier := range c.LookBack(decode.Query{Index: linesByCallID, Key: id}) {
+		l := parseLine(c.Whole(earlier))
+		for b := range l.blocks() {
+			if b.kind == "tool_use" && b.id == id {
+				input := jsonv.Value(strings.Clone(string(b.input)))
+				return earlierCall{name: strings.Clone(b.name.Plain()), input: input, at: l.time()}
+			}
+		}
+	}
+	return earlierCall{}
+}

@@ -1,0 +1,61 @@
+package codex
+
+import (
+	"strings"
+
+	"acpfs/internal/ndjson"
+	"acpfs/safeopen"
+)
+
+const uuidSize = len("01234567-0123-0123-0123-0123456789ab")
+
+// rollout is one file.
+type rollout struct {
+	path       string
+	thread, id string
+	compressed bool
+}
+
+// parseRolloutName reads rollout-<time>-<thread>.jsonl, which after a revert has _<id>
+// behind the thread, and may end in .zst.
+func parseRolloutName(dir, name string) (r rollout, ok bool) {
+	const prefix = "rollout-"
+	stem, compressed := strings.CutSuffix(name, ".zst")
+	stem, isLog := strings.CutSuffix(stem, ".jsonl")
+	if !isLog || !strings.HasPrefix(stem, prefix) || len(stem) < len(prefix)+uuidSize {
+		return rollout{}, false
+	}
+	id := stem[len(stem)-uuidSize:]
+	r = rollout{path: dir + "/" + name, thread: id, id: id, compressed: compressed}
+	before, reverted := strings.CutSuffix(strings.TrimSuffix(stem, id), "_")
+	if reverted && len(before) > uuidSize {
+		r.thread = before[len(before)-uuidSize:]
+	}
+	return r, isUUID(r.thread) && isUUID(r.id)
+}
+
+func isUUID(id string) bool { return len(id) == uuidSize && id[8] == '-' && safeopen.IsPlainName(id) }
+
+// linkRule says how many hard links a file may have.
+type linkRule uint8
+
+const (
+	anyLinks linkRule = iota
+	oneLink
+)
+
+func (r rollout) storage(root safeopen.Root, links linkRule) ndjson.Storage {
+	file := ndjson.File{Root: root, Name: r.path, OneLink: links == oneLink}
+	if r.compressed {
+		return ndjson.Zstd(file)
+	}
+	return file
+}
+
+func (r rollout) firstLine(root safeopen.Root) (string, error) {
+	file := ndjson.File{Root: root, Name: r.path}
+	if r.compressed {
+		return ndjson.FirstZstdLine(file, ndjson.MaxLine)
+	}
+	return file.FirstLine(ndjson.MaxLine)
+}

@@ -1,0 +1,94 @@
+package store
+
+import (
+	"cmp"
+	"strings"
+
+	"acpfs/internal/decode"
+	"acpfs/internal/event"
+	"acpfs/internal/jsonv"
+	"acpfs/internal/plaintext"
+	"acpfs/internal/transcript"
+)
+
+// Ends is what the two ends of any log say.
+type Ends struct {
+	// Prompt is the first prompt, as a title.
+	Prompt               string
+	StartedAt, UpdatedAt event.Time
+	// State is how the last turn ended, in the words of AgentInfo.
+	State string
+}
+
+// AgentInfo returns the ends as the description of an agent, labelled by its task.
+func (e Ends) AgentInfo() AgentInfo {
+	return AgentInfo{Label: e.Prompt, State: e.State, StartedAt: e.StartedAt, UpdatedAt: e.UpdatedAt}
+}
+
+// ReadEnds reads a log's ends once for each version of it. The state comes from its last
+// record that has events. isComplete, which may be nil, is for a store that ends a turn
+// with no event of its own.
+func ReadEnds(t *transcript.Transcript, isComplete func(last *decode.Record) bool) (Ends, error) {
+	return transcript.Described(t, func() (Ends, error) {
+		var ends Ends
+		if err := ends.readStart(t); err != nil {
+			return ends, err
+		}
+		err := ends.readEnd(t, isComplete)
+		return ends, err
+	})
+}
+
+func (e *Ends) readStart(t *transcript.Transcript) error {
+	for record, err := range t.End(transcript.Scan{Direction: transcript.Forward}) {
+		if err != nil {
+			return err
+		}
+		e.StartedAt = cmp.Or(e.StartedAt, record.At)
+		e.Prompt = PromptTitle(record)
+		if e.Prompt != "" {
+			break
+		}
+	}
+	return nil
+}
+
+func (e *Ends) readEnd(t *transcript.Transcript, isComplete func(last *decode.Record) bool) error {
+	for record, err := range t.End(transcript.Scan{Direction: transcript.Backward}) {
+		if err != nil {
+			return err
+		}
+		e.UpdatedAt = max(e.UpdatedAt, record.At)
+		if len(record.Events) == 0 {
+			continue
+		}
+		switch last := &record.Events[len(record.Events)-1]; {
+		case last.Topic == event.Error:
+			e.State = "failed"
+		case last.Topic == event.Interrupt:
+			e.State = "cancelled"
+		case last.Kind == event.TurnEnd, isComplete != nil && isComplete(record):
+			e.State = "completed"
+		}
+		break
+	}
+	return nil
+}
+
+// TitleSize bounds a title, in bytes.
+const TitleSize = 200
+
+// Title returns logged text as a title, in memory of its own.
+func Title(text jsonv.Text) string {
+	return strings.Clone(plaintext.Line(text.Head(8*TitleSize).Plain(), TitleSize))
+}
+
+// PromptTitle returns the title that a record's prompt would give its session, or "".
+func PromptTitle(record *decode.Record) string {
+	for i := range record.Events {
+		if e := &record.Events[i]; e.Kind == event.Prompt {
+			return Title(e.Text)
+		}
+	}
+	return ""
+}

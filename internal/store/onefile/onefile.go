@@ -1,0 +1,82 @@
+// Package onefile is a whole store.Store for an agent that keeps each session in one file.
+// Such a kind of store needs only a Layout, a decode.Format and a tool.Table.
+package onefile
+
+import (
+	"slices"
+
+	"acpfs/internal/cache"
+	"acpfs/internal/decode"
+	"acpfs/internal/ndjson"
+	"acpfs/internal/store"
+	"acpfs/internal/transcript"
+	"acpfs/safeopen"
+)
+
+// File is the log of a session or of an agent. Its storage need not be JSON Lines: see
+// ndjson.Converted and ndjson.Derived.
+type File struct {
+	ID      string
+	Storage ndjson.Storage
+}
+
+// Layout says where a store's files are. Only Sessions and Format are required.
+type Layout struct {
+	// Sessions lists the sessions in a fixed order, and calls progress after each read.
+	Sessions func(root safeopen.Root, progress func()) ([]File, error)
+	// Agents lists the agents of a session.
+	Agents func(root safeopen.Root, session File) ([]File, error)
+	Format func(root safeopen.Root, file File) decode.Format
+	// Describe adds to the title and times that the log's ends give.
+	Describe func(info *store.Info, root safeopen.Root, session File, t *transcript.Transcript) error
+}
+
+// Open is the layout's store.Kind.Open.
+func (l *Layout) Open(root safeopen.Root, engine *transcript.Engine) store.Store {
+	return &fileStore{layout: l, root: root, engine: engine}
+}
+
+type fileStore struct {
+	layout   *Layout
+	root     safeopen.Root
+	engine   *transcript.Engine
+	listed   cache.Fresh[listing]
+	sessions cache.Registry[File, *session]
+}
+
+type listing struct {
+	all  []store.Session
+	byID map[string][]store.Session
+}
+
+func (s *fileStore) list(progress func()) (listing, error) {
+	return s.listed.Get(func(listing) (listing, error) {
+		files, err := s.layout.Sessions(s.root, progress)
+		found := listing{byID: make(map[string][]store.Session, len(files))}
+		for _, file := range files {
+			if !store.IsListable(file.ID) {
+				continue
+			}
+			one := s.sessions.Get(file, func() *session { return &session{log: log{store: s, file: file}} })
+			found.all = append(found.all, one)
+			found.byID[file.ID] = append(found.byID[file.ID], one)
+		}
+		s.sessions.Sweep()
+		return found, err
+	})
+}
+
+func (s *fileStore) List(progress func()) ([]store.Session, error) {
+	found, err := s.list(progress)
+	return found.all, err
+}
+
+func (s *fileStore) Find(id string, progress func()) ([]store.Session, error) {
+	found, err := s.list(progress)
+	return found.byID[id], err
+}
+
+func (s *fileStore) holds(one *session) bool {
+	found, _ := s.Find(one.ID(), func() {})
+	return slices.Contains(found, store.Session(one))
+}

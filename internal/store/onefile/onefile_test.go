@@ -1,0 +1,104 @@
+package onefile_test
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"acpfs/internal/cache"
+	"acpfs/internal/decode"
+	"acpfs/internal/event"
+	"acpfs/internal/jsonv"
+	"acpfs/internal/ndjson"
+	"acpfs/internal/store"
+	"acpfs/internal/store/onefile"
+	"acpfs/internal/store/storetest"
+	"acpfs/internal/transcript"
+	"acpfs/safeopen"
+)
+
+// notes is a whole kind of store, whose sessions are text files with a prompt on each line.
+var notes = store.Kind{Name: "notes", Open: layout.Open}
+
+var layout = onefile.Layout{
+	Sessions: func(root safeopen.Root, _ func()) ([]onefile.File, error) {
+		entries, err := root.ReadDir(".")
+		var files []onefile.File
+		for _, entry := range entries {
+			storage := ndjson.Converted(ndjson.File{Root: root, Name: entry.Name}, toJSON{})
+			files = append(files, onefile.File{ID: entry.Name, Storage: storage})
+		}
+		return files, err
+	},
+	Format: func(safeopen.Root, onefile.File) decode.Format {
+		return decode.Format{IsRecord: jsonv.Value.IsObject, Decode: func(r *decode.Record, _ decode.Context) {
+			r.Add(event.Event{Kind: event.Prompt, Text: r.Line.Get("text").Text()})
+		}}
+	},
+}
+
+type toJSON struct{}
+
+func (toJSON) Convert(w io.Writer, file *safeopen.File) error {
+	text, err := file.ReadAll(store.SidecarLimit)
+	for line := range strings.Lines(text) {
+		fmt.Fprintf(w, `{"text":"%s"}`+"\n", jsonv.Escape(strings.TrimSpace(line)))
+	}
+	return err
+}
+
+func save(t *testing.T, dir, text string) {
+	if err := os.WriteFile(filepath.Join(dir, "diary"), []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestAStoreOfDocumentsHasTheWholeTree(t *testing.T) {
+	dir := t.TempDir()
+	save(t, dir, "Plant the beans.\nWater them.\n")
+	tree := storetest.Open(t, notes, dir)
+	for path, want := range map[string]string{
+		"index/sessions.tsv":                   "notes\tdiary\t\tPlant the beans.\n",
+		"sessions/diary/latest.md":             "## User\n\nPlant the beans.\n\n## User\n\nWater them.\n",
+		"sessions/diary/events/latest.jsonl":   `"msg":{"text":"Water them."}`,
+		"sessions/diary/trajectories/index.md": "none",
+		"sessions/diary/processes/ps.txt":      "COMMAND\n",
+	} {
+		if got := tree.Read(path); !strings.Contains(got, want) {
+			t.Errorf("%s lacks %q:\n%s", path, want, got)
+		}
+	}
+}
+
+func TestADocumentThatGainsLinesIsTheSameLog(t *testing.T) {
+	dir := t.TempDir()
+	save(t, dir, "one\n")
+	sessions, _ := notes.Open(safeopen.Root(dir), transcript.NewEngine(transcript.DefaultBudgets)).List(func() {})
+	after := func(text string) *transcript.Transcript {
+		save(t, dir, text)
+		time.Sleep(cache.Lifetime + time.Millisecond)
+		log, err := sessions[0].Transcript()
+		if err == nil {
+			err = log.Check()
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		return log
+	}
+	first := after("one\n")
+	if longer := after("one\ntwo\n"); longer.Epoch() != first.Epoch() || longer.Version() == first.Version() {
+		t.Error("new lines at the end were not taken for an append")
+	}
+	if edited := after("won\ntwo\nthree\n"); edited.Epoch() == first.Epoch() {
+		t.Error("a changed line was not taken for a rewrite")
+	}
+	if _, err := first.Time(transcript.Forward); !errors.Is(err, transcript.ErrStale) {
+		t.Errorf("reading the old transcript gave %v", err)
+	}
+}

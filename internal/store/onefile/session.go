@@ -1,0 +1,108 @@
+package onefile
+
+import (
+	"cmp"
+
+	"acpfs/internal/cache"
+	"acpfs/internal/decode"
+	"acpfs/internal/store"
+	"acpfs/internal/transcript"
+	"acpfs/safeopen"
+)
+
+// log is what a session and an agent have in common.
+type log struct {
+	store    *fileStore
+	file     File
+	follower transcript.Follower
+}
+
+func (l *log) ID() string { return l.file.ID }
+
+func (l *log) SourcePaths() []string { return []string{l.file.Storage.Path()} }
+
+func (l *log) follow(shape func(decode.Format) transcript.Shape) (*transcript.Transcript, error) {
+	return l.follower.GetFile(l.store.engine, l.file.Storage, func() transcript.Shape {
+		return shape(l.store.layout.Format(l.store.root, l.file))
+	})
+}
+
+type session struct {
+	log
+	agents cache.Registry[File, *agent]
+}
+
+var (
+	_ store.Session = (*session)(nil)
+	_ store.Parent  = (*session)(nil)
+)
+
+func (s *session) Location() string { return s.file.Storage.Path() }
+
+func (s *session) Exists() bool { return s.store.holds(s) }
+
+func (s *session) SourcePaths() []string {
+	paths := s.log.SourcePaths()
+	agents, _ := s.Agents("")
+	for _, agent := range agents {
+		paths = append(paths, agent.SourcePaths()...)
+	}
+	return paths
+}
+
+func (s *session) Transcript() (*transcript.Transcript, error) {
+	return s.follow(func(format decode.Format) transcript.Shape { return store.SessionShape(s.ID(), format) })
+}
+
+func (s *session) Info() (store.Info, error) {
+	t, err := s.Transcript()
+	if err != nil {
+		return store.Info{}, err
+	}
+	ends, err := store.ReadEnds(t, nil)
+	info := store.Info{Title: cmp.Or(t.Title().Text, ends.Prompt), CreatedAt: ends.StartedAt, UpdatedAt: ends.UpdatedAt}
+	if describe := s.store.layout.Describe; describe != nil && err == nil {
+		err = describe(&info, s.store.root, s.file, t)
+	}
+	return info, err
+}
+
+func (s *session) Runs() ([]string, error) { return nil, nil }
+
+func (s *session) Agents(run string) ([]store.Agent, error) {
+	if run != "" || s.store.layout.Agents == nil {
+		return nil, nil
+	}
+	files, err := store.Optional(s.store.layout.Agents(s.store.root, s.file))
+	var agents []store.Agent
+	for _, file := range files {
+		if safeopen.IsPlainName(file.ID) {
+			one := s.agents.Get(file, func() *agent { return &agent{log{store: s.store, file: file}} })
+			agents = append(agents, one)
+		}
+	}
+	s.agents.Sweep()
+	return agents, err
+}
+
+func (s *session) Agent(run, id string) (store.Agent, error) {
+	agents, err := s.Agents(run)
+	return store.PickAgent(agents, id, err)
+}
+
+type agent struct{ log }
+
+var _ store.Agent = (*agent)(nil)
+
+func (a *agent) Transcript() (*transcript.Transcript, error) {
+	return a.follow(func(format decode.Format) transcript.Shape { return store.AgentShape("", a.ID(), format) })
+}
+
+func (a *agent) Info() (store.AgentInfo, error) {
+	t, err := a.Transcript()
+	if err != nil {
+		return store.AgentInfo{}, err
+	}
+	ends, err := store.ReadEnds(t, nil)
+	return ends.AgentInfo(), err
+}

@@ -1,0 +1,33 @@
+package store
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// UsualPlaces is Kind.Places for a store that lies where a variable says, or else at
+// patterns below the home directory.
+func UsualPlaces(variable string, patterns ...string) func(getenv func(string) string) []string {
+	return func(getenv func(string) string) []string {
+		if dir := getenv(variable); dir != "" {
+			return []string{dir}
+		}
+		home := getenv("HOME")
+		if home == "" {
+			return nil
+		}
+		var places []string
+		for _, pattern := range patterns {
+			matches := []string{pattern}
+			if strings.Contains(pattern, "*") {
+				matches, _ = fs.Glob(os.DirFS(home), pattern)
+			}
+			for _, match := range matches {
+				places = append(places, filepath.Join(home, match))
+			}
+		}
+		return places
+	}
+}

@@ -1,0 +1,60 @@
+package store
+
+import (
+	"errors"
+	"io/fs"
+
+	"acpfs/internal/decode"
+	"acpfs/internal/jsonv"
+	"acpfs/internal/ndjson"
+	"acpfs/internal/transcript"
+	"acpfs/safeopen"
+)
+
+// SidecarLimit bounds the JSON files that describe a session or an agent.
+const SidecarLimit = 16 << 20
+
+// Sidecar reads a JSON file that describes something. One that is missing, or
+// caught in the middle of a write, reads as empty.
+func Sidecar(root safeopen.Root, path string) jsonv.Value {
+	text, _ := root.ReadFile(path, SidecarLimit)
+	object, _ := jsonv.Object(text)
+	return object
+}
+
+// Optional turns "it is not there" into no error.
+func Optional[V any](value V, err error) (V, error) {
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return value, err
+}
+
+// SideLog is a small log beside the transcripts that says one thing of each id, such
+// as its name. It is read again only when it has changed.
+type SideLog struct {
+	log transcript.Follower
+}
+
+// Get returns what fold makes of the entries, oldest first, or nil if they cannot be read.
+func (l *SideLog) Get(
+	engine *transcript.Engine, file ndjson.File, fold func(byID map[string]string, entry jsonv.Value),
+) map[string]string {
+	t, err := l.log.GetFile(engine, file, func() transcript.Shape {
+		return transcript.Shape{Format: decode.Format{IsRecord: jsonv.Value.IsObject}}
+	})
+	if err != nil {
+		return nil
+	}
+	byID, _ := transcript.Described(t, func() (map[string]string, error) {
+		byID := map[string]string{}
+		for entry, err := range t.Records(transcript.Scan{Span: t.All(), Undecoded: true}) {
+			if err != nil {
+				return nil, err
+			}
+			fold(byID, entry.Line)
+		}
+		return byID, nil
+	})
+	return byID
+}

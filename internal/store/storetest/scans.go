@@ -1,0 +1,67 @@
+package storetest
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"acpfs/internal/decode"
+	"acpfs/internal/store"
+	"acpfs/internal/transcript"
+	"acpfs/safeopen"
+	"acpfs/trajectories"
+)
+
+// checkScans checks that a session's formats are pure, which the tree shows only in part.
+func checkScans(t *testing.T, kind store.Kind, dir, id string) {
+	sessions, err := kind.Open(safeopen.Root(dir), newEngine()).Find(id, func() {})
+	must(t, err)
+	for _, session := range sessions {
+		checkScansOf(t, session)
+		agents, err := trajectories.All(session)
+		must(t, err)
+		for _, agent := range agents {
+			checkScansOf(t, agent)
+		}
+	}
+}
+
+func checkScansOf(t *testing.T, log store.Log) {
+	whole, err := log.Transcript()
+	must(t, err)
+	forward := decodeAll(t, whole, transcript.Forward)
+	backward := decodeAll(t, whole, transcript.Backward)
+	slices.Reverse(backward)
+	if !slices.Equal(forward, backward) {
+		t.Errorf("%s: the records differ by direction:\n%s\n\n%s",
+			whole.Heading, strings.Join(forward, "\n"), strings.Join(backward, "\n"))
+	}
+	checkHints(t, whole, whole.Format.Processes)
+	checkHints(t, whole, whole.Format.Usage)
+	checkHints(t, whole, whole.Format.Titles)
+}
+
+func decodeAll(t *testing.T, whole *transcript.Transcript, direction transcript.Direction) []string {
+	var records []string
+	for record, err := range whole.Records(transcript.Scan{Span: whole.All(), Direction: direction}) {
+		must(t, err)
+		records = append(records, fmt.Sprint(record.Position, record.At, record.Events))
+	}
+	return records
+}
+
+// checkHints checks that a filtered scan finds what an unfiltered one does.
+func checkHints[Fact any](t *testing.T, whole *transcript.Transcript, extractor *decode.Extractor[Fact]) {
+	if extractor == nil {
+		return
+	}
+	filtered, err := transcript.Extract(whole, extractor, whole.All())
+	must(t, err)
+	unfiltered, err := transcript.Extract(whole, &decode.Extractor[Fact]{Extract: extractor.Extract}, whole.All())
+	must(t, err)
+	if !reflect.DeepEqual(filtered, unfiltered) {
+		t.Errorf("%s: the hints hide facts:\n got %+v\nwant %+v", whole.Heading, filtered, unfiltered)
+	}
+}

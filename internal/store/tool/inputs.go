@@ -1,0 +1,158 @@
+package tool
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"acpfs/internal/event"
+	"acpfs/internal/jsonv"
+)
+
+// Command returns a command that is logged as a string or as an argument vector. A
+// vector that only hands a script to a shell gives the script.
+func Command(command jsonv.Value) jsonv.Text {
+	if !command.IsArray() {
+		return command.Text()
+	}
+	args := slices.Collect(command.Items())
+	if len(args) == 3 && strings.HasSuffix(args[0].Str(), "sh") && (args[1] == `"-lc"` || args[1] == `"-c"`) {
+		return args[2].Text()
+	}
+	words := make([]string, len(args))
+	for i, arg := range args {
+		words[i] = arg.Str()
+	}
+	return jsonv.Escape(shellescape.QuoteCommand(words))
+}
+
+func describeCommand(e *event.Event, input jsonv.Value) {
+	for key, value := range input.Members() {
+		switch key {
+		case "command", "cmd":
+			e.Subject = Command(value)
+		case "description":
+			e.Detail = value.Text()
+			if e.Detail != "" && !strings.ContainsAny(string(e.Detail), `*\`) {
+				e.Detail = "*" + e.Detail + "*" // set apart from what the agent says to the user
+			}
+		}
+	}
+}
+
+func describeTask(e *event.Event, input jsonv.Value) {
+	e.Body, e.BodyStyle = Readable(First(input, Keys("prompt", "message"))), event.Quoted
+	if e.Body != "" {
+		e.Body = "*Task:* " + e.Body
+	}
+}
+
+// Readable replaces a task that the model's vendor has encrypted.
+func Readable(task jsonv.Text) jsonv.Text {
+	if task.HasPrefix("gAAAA") {
+		return "(encrypted)"
+	}
+	return task
+}
+
+func describePlan(e *event.Event, input jsonv.Value) {
+	e.Steps = Steps(cmp.Or(input.Get("todos"), input.Get("plan")))
+	e.Detail = input.Get("explanation").Text()
+}
+
+// Steps reads the entries of a plan.
+func Steps(entries jsonv.Value) (steps []event.Step) {
+	for entry := range entries.Items() {
+		status := event.Status(entry.Get("status").Text())
+		steps = append(steps, event.Step{Text: First(entry, Keys("content", "step")), Status: status})
+	}
+	return steps
+}
+
+func describeLines(e *event.Event, input jsonv.Value) {
+	from, count := max(input.Get("offset").Int(), 1), input.Get("limit").Int()
+	if count > 0 {
+		e.Detail = jsonv.Text(fmt.Sprintf("Lines %d to %d", from, from+count-1))
+	} else if from > 1 {
+		e.Detail = jsonv.Text(fmt.Sprintf("From line %d", from))
+	}
+}
+
+func describeEdits(e *event.Event, input jsonv.Value) {
+	for _, edit := range append(slices.Collect(input.Get("edits").Items()), input) {
+		before, after := edit.Get("old_string").Text(), edit.Get("new_string").Text()
+		if before != "" || after != "" {
+			e.Diffs = append(e.Diffs, event.Diff{Path: e.Path, Old: before, New: after})
+		}
+	}
+}
+
+func describeLanguage(e *event.Event, _ jsonv.Value) {
+	e.BodyStyle = event.Style(strings.TrimPrefix(path.Ext(string(e.Path)), "."))
+}
+
+func describeScope(e *event.Event, input jsonv.Value) {
+	var places []string
+	for _, key := range Keys("path", "glob", "type") {
+		if place := input.Get(key).Text(); place != "" {
+			places = append(places, "`"+string(place)+"`")
+		}
+	}
+	if places != nil {
+		e.Detail = jsonv.Text("In " + strings.Join(places, ", "))
+	}
+}
+
+func describeQuestions(e *event.Event, input jsonv.Value) {
+	var lines []jsonv.Text
+	for question := range input.Get("questions").Items() {
+		lines = append(lines, `\n`+question.Get("question").Text())
+		for option := range question.Get("options").Items() {
+			lines = append(lines, "- **"+option.Get("label").Text()+":** "+option.Get("description").Text())
+		}
+	}
+	e.Body, e.BodyStyle = jsonv.Join(lines...), event.Quoted
+}
+
+var anySubject = slices.Concat(PathKeys, Keys("query", "url", "pattern", "name", "title", "id"))
+
+// describeAny shows an input as "key: value" lines, with texts as texts.
+func describeAny(e *event.Event, input jsonv.Value) {
+	if !input.IsObject() {
+		e.Body = input.Text()
+		if input.IsSet() && !input.IsString() {
+			e.Body = Compact(input)
+		}
+		return
+	}
+	e.Subject, e.Path = First(input, anySubject), First(input, PathKeys)
+	var lines []jsonv.Text
+	for key, value := range input.Members() {
+		switch text := value.Text(); {
+		case text == e.Subject && text != "":
+		case strings.Contains(string(text), `\n`):
+			lines = append(lines, key+`:\n`+text)
+		case text != "":
+			lines = append(lines, key+": "+text)
+		default:
+			lines = append(lines, key+": "+Compact(value))
+		}
+	}
+	slices.Sort(lines) // key order differs from one writer to the next
+	e.Body, e.BodyStyle = jsonv.Join(lines...), event.Output
+}
+
+// Compact returns a JSON value as text on one line.
+func Compact(value jsonv.Value) jsonv.Text {
+	var compact bytes.Buffer
+	if json.Compact(&compact, []byte(value)) != nil {
+		return jsonv.Escape(string(value))
+	}
+	return jsonv.Escape(compact.String())
+}

@@ -1,0 +1,43 @@
+package transcript
+
+import (
+	"acpfs/internal/cache"
+	"acpfs/internal/ndjson"
+)
+
+// Follower keeps up with one log. Its zero value is ready.
+type Follower struct {
+	fresh cache.Fresh[*Transcript]
+}
+
+// Get returns the log as it is now: the same transcript, for as long as it is unchanged.
+// sources says where its segments are, and shape is asked only if they have changed.
+func (f *Follower) Get(e *Engine, sources func() ([]ndjson.Source, error), shape func() Shape) (*Transcript, error) {
+	if known, fresh := f.fresh.Peek(); fresh && known.view.FoundStale() {
+		f.fresh.Expire()
+	}
+	return f.fresh.Get(func(previous *Transcript) (*Transcript, error) {
+		now, err := sources()
+		if err != nil {
+			return nil, err
+		}
+		if previous == nil {
+			return e.Snapshot(now, shape()), nil
+		}
+		view := ndjson.Refresh(previous.view, now, &e.spools)
+		if view == previous.view {
+			return previous, nil
+		}
+		next := e.newTranscript(view, shape())
+		if next.Epoch() == previous.Epoch() {
+			next.title = previous.title
+		}
+		return next, nil
+	})
+}
+
+// GetFile is Get for a log that is all of one storage.
+func (f *Follower) GetFile(e *Engine, storage ndjson.Storage, shape func() Shape) (*Transcript, error) {
+	sources := func() ([]ndjson.Source, error) { return []ndjson.Source{{Storage: storage}}, nil }
+	return f.Get(e, sources, shape)
+}

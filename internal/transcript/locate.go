@@ -1,0 +1,145 @@
+package transcript
+
+import (
+	"io/fs"
+	"iter"
+	"math"
+
+	"acpfs/internal/decode"
+	"acpfs/internal/event"
+	"acpfs/internal/jsonv"
+	"acpfs/internal/ndjson"
+)
+
+// Newest is a position above every record's.
+const Newest = event.Position(math.MaxInt64)
+
+// Locate returns the span that separates the records below position from the rest.
+// A backward scan starts at its end and a forward one at its start, and either must
+// skip records of the other side that share a line with its own.
+func (t *Transcript) Locate(position event.Position) (Span, error) {
+	locate := t.locateOffset
+	if t.Format.Seq != nil {
+		locate = t.locateSeq
+	}
+	between, err := locate(position)
+	return Span{From: t.clamp(between.From), To: t.clamp(between.To)}, err
+}
+
+func (t *Transcript) locateOffset(position event.Position) (Span, error) {
+	offset := int64(max(position-1, 0))
+	place := Place{Segment: int(offset / decode.SegmentStride), Offset: offset % decode.SegmentStride}
+	from, err := t.view.LineStart(place)
+	if err != nil {
+		return Span{}, err
+	}
+	to, err := t.view.NextLineStart(place, math.MaxInt64)
+	return Span{From: from, To: to}, err
+}
+
+func (t *Transcript) locateSeq(position event.Position) (Span, error) {
+	exists := false
+	between, err := t.bisect(int64(position), func(r *Record) (int64, bool) {
+		exists = exists || r.Position == position
+		return int64(r.Position), true
+	})
+	if err != nil || exists {
+		return between, err
+	}
+	return between, t.checkMissing(position, between.To)
+}
+
+// LocateBy is Locate for a number in the lines that is not their position, but grows
+// through the log as that does.
+func (t *Transcript) LocateBy(number func(line jsonv.Value) (int64, bool), wanted int64) (Span, error) {
+	return t.bisect(wanted, func(r *Record) (int64, bool) { return number(r.Line) })
+}
+
+func (t *Transcript) bisect(wanted int64, keyOf func(*Record) (int64, bool)) (Span, error) {
+	keys := func(span Span, isProbe bool) iter.Seq2[ndjson.Keyed, error] {
+		return func(yield func(ndjson.Keyed, error) bool) {
+			scan := Scan{Span: span, Undecoded: true, isProbe: isProbe, isBounded: !isProbe}
+			for record, err := range t.Records(scan) {
+				if err != nil {
+					yield(ndjson.Keyed{}, err)
+					return
+				}
+				key, hasKey := keyOf(record)
+				if hasKey && !yield(ndjson.Keyed{Key: key, Span: record.Span}, nil) {
+					return
+				}
+			}
+		}
+	}
+	return t.view.Bisect(keys, wanted)
+}
+
+func (t *Transcript) clamp(place Place) Place {
+	switch all := t.All(); {
+	case place.Before(all.From):
+		return all.From
+	case all.To.Before(place):
+		return all.To
+	}
+	return place
+}
+
+// Before yields the records below position, newest first.
+func (t *Transcript) Before(position event.Position) iter.Seq2[*Record, error] {
+	return t.Between(1, position, Scan{Direction: Backward})
+}
+
+// From yields the records from position on, oldest first.
+func (t *Transcript) From(position event.Position) iter.Seq2[*Record, error] {
+	return t.Between(position, Newest, Scan{})
+}
+
+// Between scans the records from one position up to but not including another.
+func (t *Transcript) Between(from, to event.Position, scan Scan) iter.Seq2[*Record, error] {
+	return func(yield func(*Record, error) bool) {
+		scan.isBounded = true
+		var err error
+		if scan.Span, err = t.spanBetween(from, to); err != nil {
+			yield(nil, err)
+			return
+		}
+		for record, err := range t.Records(scan) {
+			if err == nil && (record.Position < from || record.Position >= to) {
+				continue
+			}
+			if !yield(record, err) {
+				return
+			}
+		}
+	}
+}
+
+func (t *Transcript) spanBetween(from, to event.Position) (Span, error) {
+	span := t.All()
+	if from > 1 {
+		start, err := t.Locate(from)
+		if err != nil {
+			return Span{}, err
+		}
+		span.From = start.From
+	}
+	if to < Newest {
+		end, err := t.Locate(to)
+		if err != nil {
+			return Span{}, err
+		}
+		span.To = end.To
+	}
+	return span, nil
+}
+
+// At calls use with the record at position, which is read as scan says.
+func (t *Transcript) At(position event.Position, scan Scan, use func(*Record) error) error {
+	for record, err := range t.Between(position, position+1, scan) {
+		if err != nil {
+			return err
+		}
+		return use(record)
+	}
+	return fs.ErrNotExist
+}

@@ -1,0 +1,73 @@
+package transcript
+
+import (
+	"io"
+	"iter"
+	"strings"
+
+	"acpfs/internal/event"
+	"acpfs/internal/jsonv"
+	"acpfs/internal/ndjson"
+	"acpfs/safeopen"
+)
+
+// Logged returns the log's lines as they were logged, in pieces to be laid end to end.
+// It leaves out what acpfs put in the place of missing history.
+func (t *Transcript) Logged() ([]*io.SectionReader, error) {
+	var pieces []*io.SectionReader
+	for i, segment := range t.view.Segments {
+		end, err := segment.End()
+		if err != nil {
+			return nil, err
+		}
+		if _, isLiteral := segment.Storage.(ndjson.Literal); isLiteral || end == segment.Start {
+			continue
+		}
+		pieces = append(pieces, io.NewSectionReader(segment, segment.Start, end-segment.Start))
+		if i == len(t.view.Segments)-1 {
+			break
+		}
+		last := make([]byte, 1)
+		if _, err := segment.ReadAt(last, end-1); err != nil {
+			return nil, err
+		}
+		if last[0] != '\n' {
+			pieces = append(pieces, lineFeed())
+		}
+	}
+	return pieces, nil
+}
+
+// LoggedLine is Logged for one record, whatever its length.
+func (t *Transcript) LoggedLine(r *Record) []*io.SectionReader {
+	segment := t.view.Segments[r.Span.To.Segment]
+	return []*io.SectionReader{io.NewSectionReader(segment, r.Offset, r.Size), lineFeed()}
+}
+
+func lineFeed() *io.SectionReader { return io.NewSectionReader(strings.NewReader("\n"), 0, 1) }
+
+// Block is one or more whole lines as logged. Its Text is overwritten by the next block.
+type Block = ndjson.Block
+
+// Blocks yields the lines of a span unparsed, oldest first, for a search to rule them out.
+func (t *Transcript) Blocks(span Span) iter.Seq2[Block, error] {
+	return t.view.Blocks(span, Forward, ndjson.MaxLine)
+}
+
+// Restore replaces the preview of an output that went to a side file with the whole,
+// or says why it cannot.
+func (t *Transcript) Restore(e *event.Event) {
+	if e.SideFile == "" || t.Format.SideFile == nil {
+		return
+	}
+	whole, err := t.Format.SideFile(e.SideFile)
+	switch {
+	case err == nil:
+		e.Text = jsonv.Escape(whole)
+	case safeopen.IsMissing(err):
+		e.Text = jsonv.Join(e.Text, jsonv.Escape("[… the rest was in "+e.SideFile+", which is gone …]"))
+	default:
+		e.Text = jsonv.Join(e.Text, jsonv.Escape("[… the rest cannot be shown: "+err.Error()+" …]"))
+	}
+	e.SideFile = ""
+}

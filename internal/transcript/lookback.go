@@ -1,0 +1,282 @@
+package transcript
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"acpfs/internal/decode"
+	"acpfs/internal/event"
+	"acpfs/internal/jsonv"
+	"acpfs/internal/ndjson"
+)
+
+// Nearly every look-back ends within a few lines, which are in memory, so those are
+// examined one by one. Beyond them it goes by a table of keys for each stretch. The
+// tables are remembered, so a log in which every record looks far back, or in vain, is
+// still read only once more.
+
+// Lines are examined one by one until either limit is reached.
+const (
+	nearLines = 24
+	nearBytes = 16 << 10
+)
+
+// lookBack is a scan's decode.Context.
+type lookBack struct {
+	transcript *Transcript
+	record     Record
+	block      ndjson.Block // the lines that are in memory
+	// failure is a read that failed, so that what the format made of the record may be wrong.
+	failure error
+	// known is the last fact asked for, which the next line is likely to ask for again.
+	known knownFact
+	// behind is the lines before the block that a look-back has had to read.
+	behind linesBehind
+}
+
+var _ decode.Context = (*lookBack)(nil)
+
+// fail passes over an unreadable segment, which only ends a look-back.
+func (b *lookBack) fail(err error) {
+	if b.failure == nil && !IsUnreadable(err) {
+		b.failure = err
+	}
+}
+
+func (b *lookBack) Path() string {
+	return b.transcript.view.Segments[b.record.Span.To.Segment].Storage.Path()
+}
+
+// match is a line that answers a query. Its text is "" unless it had to be read.
+type match struct {
+	span Span
+	text string
+}
+
+func (b *lookBack) LookBack(q decode.Query) iter.Seq[decode.Earlier] {
+	return func(yield func(decode.Earlier) bool) {
+		rest, ended := b.searchNear(q, func(m match) bool { return yield(b.read(m)) })
+		if ended {
+			return
+		}
+		for spans := range b.searchFar(q, rest) {
+			for _, span := range slices.Backward(spans) {
+				if !yield(b.read(match{span: span})) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (b *lookBack) Count(q decode.Query) int {
+	count := 0
+	rest, ended := b.searchNear(q, func(match) bool {
+		count++
+		return true
+	})
+	if !ended {
+		for spans := range b.searchFar(q, rest) {
+			count += len(spans)
+		}
+	}
+	return count
+}
+
+// reach is the part of a look-back that is left: so many bytes before a place.
+type reach struct {
+	before Place
+	bytes  int64
+}
+
+func (b *lookBack) searchNear(q decode.Query, yield func(match) bool) (rest reach, ended bool) {
+	rest = reach{b.record.Span.From, decode.LookBackBytes}
+	var keys []jsonv.Text
+	lines := 0
+	for line := range b.linesBefore(rest.before) {
+		if line.Span.From.Before(q.Since) {
+			break
+		}
+		if strings.Contains(line.Text, string(q.Key)) {
+			keys = q.Index.Keys(keys[:0], line.Text)
+			if slices.Contains(keys, q.Key) && !yield(match{line.Span, line.Text}) {
+				break
+			}
+		}
+		if q.NotBefore != 0 && isBefore(b.timeOf(line.Text), q.NotBefore) {
+			break
+		}
+		rest.before = line.Span.From
+		rest.bytes -= line.Span.To.Offset - line.Span.From.Offset
+		lines++
+		if lines == nearLines || decode.LookBackBytes-rest.bytes >= nearBytes {
+			return rest, false
+		}
+	}
+	return rest, true
+}
+
+func isBefore(at, limit event.Time) bool { return at != 0 && at < limit }
+
+func (b *lookBack) timeOf(line string) event.Time {
+	object, _ := jsonv.Object(line)
+	return b.transcript.Format.Time(object)
+}
+
+// linesBefore starts with those that are in memory.
+func (b *lookBack) linesBefore(place Place) iter.Seq[ndjson.Line] {
+	return func(yield func(ndjson.Line) bool) {
+		if text, inMemory := b.blockBefore(place); inMemory {
+			for text != "" {
+				start := strings.LastIndexByte(text[:len(text)-1], '\n') + 1
+				span := spanIn(b.block, int64(start), int64(len(text)-start))
+				if !yield(ndjson.Line{Text: text[start:], Span: span}) {
+					return
+				}
+				text = text[:start]
+			}
+			place = b.block.Place
+		}
+		b.readBefore(place, yield)
+	}
+}
+
+// linesBehind is copies of the lines just before a place, newest first.
+type linesBehind struct {
+	before Place
+	lines  []ndjson.Line
+}
+
+// readBefore keeps the first lines that it reads. All the records near a block's start
+// look at those, and would otherwise each read them again.
+func (b *lookBack) readBefore(place Place, yield func(ndjson.Line) bool) {
+	if b.behind.before != place {
+		b.behind = linesBehind{before: place}
+	}
+	kept := b.behind.lines
+	unread := place
+	size := 0
+	for _, line := range kept {
+		if !yield(line) {
+			return
+		}
+		size += len(line.Text)
+		unread = line.Span.From
+	}
+	for line, err := range b.transcript.view.Lines(Span{To: unread}, Backward) {
+		if err != nil {
+			b.fail(err)
+			return
+		}
+		size += len(line.Text)
+		if size <= decode.StretchBytes {
+			kept = append(kept, ndjson.Line{Text: strings.Clone(line.Text), Span: line.Span})
+			b.behind = linesBehind{before: place, lines: kept}
+		}
+		if !yield(line) {
+			return
+		}
+	}
+}
+
+// blockBefore returns the block up to a place, if it holds that place.
+func (b *lookBack) blockBefore(place Place) (text string, inMemory bool) {
+	start := b.block.Place
+	size := place.Offset - start.Offset
+	if start.Segment != place.Segment || b.block.Long != nil || size <= 0 || size > int64(len(b.block.Text)) {
+		return "", false
+	}
+	return b.block.Text[:size], true
+}
+
+// searchFar yields each stretch's matches, oldest first, from the newest stretch back.
+func (b *lookBack) searchFar(q decode.Query, rest reach) iter.Seq[[]Span] {
+	return func(yield func([]Span) bool) {
+		key := hashOf(q.Key)
+		for rest.bytes > 0 && q.Since.Before(rest.before) {
+			stretch, found := b.stretchBefore(&rest.before)
+			if !found {
+				return
+			}
+			table, err := b.table(stretch, q.Index)
+			if err != nil {
+				b.fail(err)
+				return
+			}
+			spans := startingIn(table[key], Span{From: q.Since, To: rest.before})
+			if len(spans) > 0 && !yield(spans) {
+				return
+			}
+			if q.NotBefore != 0 && isBefore(b.Clock(stretch), q.NotBefore) {
+				return
+			}
+			rest.bytes -= rest.before.Offset - stretch.Start().Offset
+			rest.before = stretch.Start()
+		}
+	}
+}
+
+// stretchBefore returns the stretch with the last byte before a place. From the start of
+// a segment it first moves the place to the end of an earlier one.
+func (b *lookBack) stretchBefore(place *Place) (s decode.Stretch, found bool) {
+	segments := b.transcript.view.Segments
+	for place.Offset <= segments[place.Segment].Start {
+		if place.Segment == 0 {
+			return s, false
+		}
+		end, err := segments[place.Segment-1].End()
+		if err != nil {
+			b.fail(err)
+			return s, false
+		}
+		*place = Place{Segment: place.Segment - 1, Offset: end}
+	}
+	return decode.StretchOf(Place{Segment: place.Segment, Offset: place.Offset - 1}), true
+}
+
+// startingIn returns those of some lines, in order, that start within a span.
+func startingIn(lines []Span, within Span) []Span {
+	firstFrom := func(place Place) int {
+		i, _ := slices.BinarySearchFunc(lines, place, func(line Span, place Place) int {
+			if line.From.Before(place) {
+				return -1
+			}
+			return 1
+		})
+		return i
+	}
+	return lines[firstFrom(within.From):firstFrom(within.To)]
+}
+
+func (b *lookBack) read(m match) decode.Earlier {
+	if m.text == "" {
+		m.text = b.lineAt(m.span, ndjson.MaxLine)
+	}
+	object, _ := jsonv.Object(m.text)
+	return decode.Earlier{Line: object, Span: m.span}
+}
+
+func (b *lookBack) Whole(e decode.Earlier) jsonv.Value {
+	if e.Span.To.Offset-e.Span.From.Offset <= ndjson.MaxLine {
+		return e.Line
+	}
+	object, _ := jsonv.Object(b.lineAt(e.Span, ndjson.MaxWholeLine))
+	return object
+}
+
+// lineAt returns a line, abridged if it is over maxLine bytes.
+func (b *lookBack) lineAt(line Span, maxLine int64) string {
+	size := line.To.Offset - line.From.Offset
+	if text, inMemory := b.blockBefore(line.To); inMemory && size <= int64(len(text)) {
+		return text[int64(len(text))-size:]
+	}
+	for block, err := range b.transcript.view.Blocks(line, Forward, maxLine) {
+		if err != nil {
+			b.fail(err)
+			return ""
+		}
+		return strings.Clone(block.Text)
+	}
+	return ""
+}

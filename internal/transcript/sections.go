@@ -1,0 +1,102 @@
+package transcript
+
+import (
+	"slices"
+
+	"acpfs/internal/cache"
+	"acpfs/internal/event"
+	"acpfs/internal/parallel"
+)
+
+// SectionBytes is the distance between marks.
+const SectionBytes = 4 << 20
+
+// Sections cuts the transcript at marks: the first record after each SectionBytes of a
+// segment that no streamed message runs across. Appends never move a mark, so sections
+// are worked on in parallel and remembered, and only the last one changes.
+func (t *Transcript) Sections() ([]Span, error) {
+	all := t.All()
+	end, err := t.view.End()
+	if err != nil && !IsUnreadable(err) {
+		return nil, err
+	}
+	if err == nil && end.Before(all.To) {
+		all.To = end
+	}
+	var segments []int
+	for i := all.From.Segment; i <= min(all.To.Segment, len(t.view.Segments)-1); i++ {
+		segments = append(segments, i)
+	}
+	// A task for each segment, so that one which needs decoding is decoded once.
+	marks, err := parallel.Map(segments, func(segment int) ([]Place, error) { return t.marks(segment, all) })
+	if err != nil {
+		return nil, err
+	}
+	sections := []Span{all}
+	for _, mark := range slices.Concat(marks...) {
+		last := &sections[len(sections)-1]
+		if last.From.Before(mark) && mark.Before(all.To) {
+			last.To = mark
+			sections = append(sections, Span{From: mark, To: all.To})
+		}
+	}
+	return sections, nil
+}
+
+func (t *Transcript) marks(segment int, all Span) ([]Place, error) {
+	start := t.view.Segments[segment].Start
+	end, err := t.view.Segments[segment].End()
+	var marks []Place
+	for offset := start; err == nil && offset < end; offset += SectionBytes {
+		from := Place{Segment: segment, Offset: offset}
+		startsLog := segment == 0 && offset == start
+		if startsLog || !all.From.Before(from) || !from.Before(all.To) {
+			continue
+		}
+		var mark *Place
+		mark, err = t.rememberedMark(from, all.To)
+		if mark != nil {
+			marks = append(marks, *mark)
+		}
+	}
+	if IsUnreadable(err) {
+		err = nil // whoever reads the section finds out
+	}
+	return marks, err
+}
+
+// rememberedMark keeps the lack of a mark only once no append can bring one.
+func (t *Transcript) rememberedMark(from, logEnd Place) (*Place, error) {
+	type markKey struct{ from Place }
+	if known, found := cache.Peek[*Place](t.Lasting(), markKey{from}); found {
+		return known, nil
+	}
+	limit := Place{Segment: from.Segment, Offset: from.Offset + SectionBytes}
+	mark, err := t.findMark(from, limit.Offset)
+	if err == nil && (mark != nil || limit.Before(logEnd)) {
+		t.Lasting().Put(markKey{from}, mark, 0)
+	}
+	return mark, err
+}
+
+// findMark returns the first mark between a place and an offset, or nil.
+func (t *Transcript) findMark(from Place, limit int64) (*Place, error) {
+	from, err := t.view.NextLineStart(from, limit)
+	if err != nil || from.Offset >= limit {
+		return nil, err
+	}
+	first := true // damage before the first record is out of sight
+	for record, err := range t.Records(Scan{Span: Span{From: from, To: Place{Segment: from.Segment + 1}}}) {
+		if err != nil {
+			return nil, err
+		}
+		if record.Span.From.Offset >= limit {
+			break
+		}
+		if !first && record.Alone && record.Flow() == event.Breaks && !t.isRepeat(record) {
+			return new(record.Span.From), nil
+		}
+		first = false
+	}
+	return nil, nil
+}
