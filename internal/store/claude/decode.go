@@ -156,5 +156,3 @@ func describeCompaction(metadata jsonv.Value) jsonv.Text {
 	}
 	return detail
 }
-
-var sideFileHints = decode.Hints()

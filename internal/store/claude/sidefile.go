@@ -4,6 +4,7 @@ import (
 	"path"
 	"strings"
 
+	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
 	"acpfs/internal/ndjson"
@@ -11,12 +12,16 @@ import (
 	"acpfs/safeopen"
 )
 
+const sideFileMarker = "Full output saved to: "
+
+var sideFileHints = decode.Hints(sideFileMarker)
+
 const persistedTag = "persisted-output"
 
 // decodePersisted keeps the preview of an output that went to a side file.
 func decodePersisted(e *event.Event) {
 	text := tool.Element(e.Text.Plain(), persistedTag)
-	e.SideFile = sideFileName(tool.Between(text, "Full output saved to: ", "\n"))
+	e.SideFile = sideFileName(tool.Between(text, sideFileMarker, "\n"))
 	if e.SideFile == "" {
 		return
 	}
