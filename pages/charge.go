@@ -32,7 +32,7 @@ func (d *markdownDraft) charge(it *markdown.Item, cost *markdown.Cost, visible b
 		return it.Resets || changesFlow
 	case it.Kind == event.Call || it.Kind == event.Update:
 		return d.chargeCall(it, cost)
-	case it.TooLarge > 0 || it.Images != nil: // such a chunk starts a block, and pays for it
+	case it.TooLarge > 0 || it.Attachments != nil: // such a chunk starts a block, and pays for it
 		d.message = event.Breaks
 	case changesFlow:
 		d.size += cost.Opening

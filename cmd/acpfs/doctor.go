@@ -3,6 +3,8 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
@@ -16,7 +18,7 @@ import (
 func doctorCommand(flags *globalFlags) *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",
-		Short: "Show the stores found, sessions that cannot be read, and whether FUSE can mount",
+		Short: "Show whether FUSE can mount, the stores found, and what in them cannot be read",
 		Args:  arguments(0, 0),
 		RunE: func(command *cobra.Command, args []string) error {
 			var d doctor
@@ -59,29 +61,29 @@ func (d *doctor) examine(a *app, _ []string) error {
 		default:
 			d.say("%s store %s: %s", source.Kind.Name, source.Root, english.Plural(len(sessions), "session", ""))
 		}
-		problems, err := parallel.Map(sessions, func(session catalog.Described) (error, error) {
-			return unreadable(session), nil
-		})
-		if err != nil {
+		if err := d.survey(sessions); err != nil {
 			return err
-		}
-		for i, problem := range problems {
-			if problem != nil {
-				d.problem("  %s: %v", sessions[i].Name, problem)
-			}
 		}
 	}
 	return nil
 }
 
-// unreadable opens each of a session's segments, which decodes the compressed ones.
-func unreadable(session catalog.Described) error {
-	t, err := session.Transcript()
-	if err != nil {
-		return err
+// survey reads a store's sessions whole. Unknown types are no failure: agents add new ones often.
+func (d *doctor) survey(sessions []catalog.Described) error {
+	surveys, err := parallel.Map(sessions, func(session catalog.Described) (survey, error) {
+		return surveySession(session), nil
+	})
+	unknownTypes := map[string]int{}
+	for i, found := range surveys {
+		if found.problem != nil {
+			d.problem("  %s: %v", sessions[i].Name, found.problem)
+		}
+		for name, count := range found.unknownTypes {
+			unknownTypes[name] += count
+		}
 	}
-	if err := t.Check(); err != nil {
-		return err
+	for _, name := range slices.Sorted(maps.Keys(unknownTypes)) {
+		d.say("  skipped %s of the unknown type %q", english.Plural(unknownTypes[name], "line", ""), name)
 	}
-	return session.Problem
+	return err
 }

@@ -13,6 +13,7 @@ import (
 
 var (
 	promptKinds   = []jsonv.Text{"user_message"}
+	messageKinds  = []jsonv.Text{"message"}
 	answerKinds   = []jsonv.Text{"agent_message_chunk"}
 	thoughtKinds  = []jsonv.Text{"agent_thought_chunk"}
 	updateKinds   = []jsonv.Text{"tool_call_update"}
@@ -26,6 +27,8 @@ func kindsOf(e *event.Event) []jsonv.Text {
 	switch e.Kind {
 	case event.Prompt:
 		return promptKinds
+	case event.Message:
+		return messageKinds
 	case event.Answer:
 		return answerKinds
 	case event.Thought:
@@ -66,7 +69,7 @@ func envelope(b *jsonv.Builder, record *event.Record, dir, kind jsonv.Text, msg 
 func translate(b *jsonv.Builder, record *event.Record, e *event.Event, kind jsonv.Text) {
 	envelope(b, record, directionOf(kind), kind, func() {
 		if e.Kind == event.Prompt {
-			translatePrompt(b, e)
+			translateSpeech(b, e)
 			return
 		}
 		b.Text("jsonrpc", "2.0")
@@ -80,21 +83,26 @@ func translate(b *jsonv.Builder, record *event.Record, e *event.Event, kind json
 	})
 }
 
-func translatePrompt(b *jsonv.Builder, e *event.Event) {
+func translateSpeech(b *jsonv.Builder, e *event.Event) {
 	b.Text("text", e.Text)
 	if e.Arrival == event.MidTurn {
 		b.Value("steer", "true")
 	}
-	if e.Images != nil {
+	b.Optional("arrival", jsonv.Text(e.Arrival))
+	b.Optional("detail", e.Detail)
+	if e.Attachments != nil {
 		b.Array("images", func() {
-			for _, image := range e.Images {
+			for _, image := range e.Attachments {
 				b.Object("", func() { describeImage(b, image) })
 			}
 		})
 	}
 }
 
-func describeImage(b *jsonv.Builder, image event.Image) {
+func describeImage(b *jsonv.Builder, image event.Attachment) {
+	if image.IsDocument {
+		b.Value("document", "true")
+	}
 	b.Optional("mimeType", image.Type)
 	b.Optional("name", image.Name)
 	if image.Bytes > 0 {
@@ -124,6 +132,9 @@ func translateUpdate(b *jsonv.Builder, e *event.Event, kind jsonv.Text) {
 	case e.Kind == event.Answer || e.Kind == event.Thought:
 		textBlock(b, e.Text)
 		b.Optional("messageId", e.ID)
+	case e.Kind == event.Message:
+		b.Text("sender", e.Title)
+		translateSpeech(b, e)
 	case e.Kind == event.Notice:
 		b.Optional("title", e.Title)
 		b.Optional("subject", e.Subject)
@@ -152,7 +163,7 @@ func translateCall(b *jsonv.Builder, e *event.Event) {
 	if e.Exit.Known {
 		b.Object("rawOutput", func() { b.Int("exit_code", e.Exit.Code) })
 	}
-	if e.Text != "" || e.Images != nil || e.Diffs != nil {
+	if e.Text != "" || e.Attachments != nil || e.Diffs != nil {
 		b.Array("content", func() { translateContent(b, e) })
 	}
 	if e.Path != "" {
@@ -187,7 +198,7 @@ func translateContent(b *jsonv.Builder, e *event.Event) {
 			textBlock(b, e.Text)
 		})
 	}
-	for _, image := range e.Images {
+	for _, image := range e.Attachments {
 		b.Object("", func() {
 			b.Text("type", "image")
 			describeImage(b, image)

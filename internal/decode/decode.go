@@ -19,6 +19,9 @@ type Format struct {
 	// IsRecord tells a whole record from an object nested in a broken one.
 	IsRecord func(object jsonv.Value) bool
 
+	// Omitted is all that Decode leaves out on purpose.
+	Omitted *Omissions
+
 	// Time returns a line's time, or 0. Look-backs that go by the clock need it.
 	Time func(line jsonv.Value) event.Time
 	// Seq is for lines that carry their positions. Without it a position is a byte
@@ -50,6 +53,8 @@ type Record struct {
 	Alone bool
 	// Inherited is set if the line is that of the session which this one was forked from.
 	Inherited bool
+	// UnknownType is the type of a line that was skipped, and is on no list of omissions.
+	UnknownType jsonv.Text
 }
 
 // Extractor takes one kind of fact from a log, without the cost of decoding it.

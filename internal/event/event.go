@@ -17,7 +17,8 @@ type Kind uint8
 
 // The kinds of event.
 const (
-	Prompt    Kind = iota + 1 // Text, Images, Arrival; Detail is a remark
+	Prompt    Kind = iota + 1 // the person's words: Text, Attachments, Arrival; Detail is a remark
+	Message                   // anyone else's that start or steer a turn: as Prompt, with the sender's name in Title
 	Answer                    // Text; ID is the message's
 	Thought                   // as Answer
 	Call                      // a tool call starts; ID is the call's
@@ -27,6 +28,9 @@ const (
 	TurnStart                 // shows nothing, and closes a streamed message
 	TurnEnd                   // as TurnStart
 )
+
+// IsSpeech reports whether events of this kind are words said to the agent.
+func (k Kind) IsSpeech() bool { return k == Prompt || k == Message }
 
 // Status is a tool call's progress, in ACP's words.
 type Status string
@@ -57,6 +61,7 @@ const (
 	ProcessEnd   Topic = "process_ended"
 	AgentNews    Topic = "subagent"
 	Remark       Topic = "notice"
+	Unrecognised Topic = "unrecognised" // see tool.Unrecognised
 )
 
 // Style says how a text is set. Any value but Quoted names the language of a code block.
@@ -90,21 +95,24 @@ type Event struct {
 	IsCommand bool
 	// StartsAgent is set for a notice that tells of its Trajectory's start.
 	StartsAgent bool
-	Change      OutputChange
-	Arrival     Arrival
+	// AsksPerson is set for a call or notice whose text the person answers, such as a question or
+	// a plan to approve. chat.md shows that text too.
+	AsksPerson bool
+	Change     OutputChange
+	Arrival    Arrival
 
 	ID    jsonv.Text
 	Owner jsonv.Text // the subagent that this belongs to, if it streams into its parent's log
 
-	Title   jsonv.Text // the tool's name, or a notice's first words
-	Subject jsonv.Text // the command, path or pattern
-	Verb    jsonv.Text // what a notice says of its subject
-	Detail  jsonv.Text // a short remark
-	Text    jsonv.Text // the message, or a call's output
-	Style   Style
-	Images  []Image
-	Steps   []Step
-	Topic   Topic
+	Title       jsonv.Text // the tool's name, or a notice's first words
+	Subject     jsonv.Text // the command, path or pattern
+	Verb        jsonv.Text // what a notice says of its subject
+	Detail      jsonv.Text // a short remark
+	Text        jsonv.Text // the message, or a call's output
+	Style       Style
+	Attachments []Attachment
+	Steps       []Step
+	Topic       Topic
 
 	ToolKind  jsonv.Text  // ACP's: execute, read, edit, ...
 	Input     jsonv.Value // as logged; only events/ shows it
@@ -121,13 +129,21 @@ type Event struct {
 	SideFile   string     // names the file with the whole output, to the transcript's store
 }
 
-// Arrival says how a prompt reached the agent.
-type Arrival uint8
+// Arrival says how words reached the agent, or that they did not. Its values are part of events/.
+type Arrival string
 
 // The arrivals.
 const (
-	AsTurn  Arrival = iota // it starts a turn
-	MidTurn                // it steers a turn that is under way
+	AsTurn       Arrival = ""                // it starts a turn
+	MidTurn      Arrival = "mid-turn"        // it steers a turn that is under way
+	WithRefusal  Arrival = "refusing a call" // typed when refusing a call or a plan
+	WithApproval Arrival = "approving a call"
+	AsAnswer     Arrival = "answering a question"
+	AsGoal       Arrival = "as a goal"
+	ByChannel    Arrival = "through a channel"
+	Blocked      Arrival = "blocked"    // by a hook or a policy, so the agent never saw it
+	TakenBack    Arrival = "taken back" // by the person
+	Undelivered  Arrival = "never delivered"
 )
 
 // Trajectory names an agent, or a workflow run of several. The zero value is none.
@@ -154,16 +170,17 @@ func ExitOf(value jsonv.Value) Exit {
 	return Exit{code, known}
 }
 
-// Image describes a picture, whose bytes no view shows.
-type Image struct {
-	Type  jsonv.Text
-	Name  jsonv.Text
-	Bytes int64
+// Attachment describes a picture or a document, whose bytes no page shows.
+type Attachment struct {
+	IsDocument bool
+	Type       jsonv.Text
+	Name       jsonv.Text
+	Bytes      int64
 }
 
 // Base64Image describes a picture that is inline in the log.
-func Base64Image(mediaType, data jsonv.Text) Image {
-	return Image{Type: mediaType, Bytes: (int64(len(data)) + data.Head(8<<10).Abridged()) * 3 / 4}
+func Base64Image(mediaType, data jsonv.Text) Attachment {
+	return Attachment{Type: mediaType, Bytes: (int64(len(data)) + data.Head(8<<10).Abridged()) * 3 / 4}
 }
 
 // Step is an entry of a plan.
@@ -182,10 +199,12 @@ type Diff struct {
 // may be far larger than anything that is shown of it.
 func (e *Event) Detach() {
 	e.Input = ""
-	e.Images, e.Steps, e.Diffs = slices.Clone(e.Images), slices.Clone(e.Steps), slices.Clone(e.Diffs)
+	e.Attachments = slices.Clone(e.Attachments)
+	e.Steps = slices.Clone(e.Steps)
+	e.Diffs = slices.Clone(e.Diffs)
 	own(&e.ID, &e.Owner, &e.Title, &e.Subject, &e.Verb, &e.Detail, &e.Text, &e.ToolKind, &e.Body, &e.Path)
-	for i := range e.Images {
-		own(&e.Images[i].Type, &e.Images[i].Name)
+	for i := range e.Attachments {
+		own(&e.Attachments[i].Type, &e.Attachments[i].Name)
 	}
 	for i := range e.Steps {
 		own(&e.Steps[i].Text)

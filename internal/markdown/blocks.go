@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/dustin/go-humanize"
@@ -59,12 +60,11 @@ func (b *blocks) assistantHeading(at event.Time) {
 // block writes any item that is not part of a tool call.
 func (b *blocks) block(it *Item) {
 	switch it.Kind {
-	case event.Prompt:
-		b.put("\n## User")
+	case event.Prompt, event.Message:
+		b.put("\n## ")
+		b.speaker(&it.Event)
 		b.time(it.At, dateAndClock)
-		if it.Arrival == event.MidTurn {
-			b.remark("mid-turn")
-		}
+		b.remark(jsonv.Text(it.Arrival))
 		b.remark(it.Detail)
 		b.put("\n")
 		b.message(it, "", "")
@@ -92,10 +92,19 @@ func (b *blocks) block(it *Item) {
 	}
 }
 
+func (b *blocks) speaker(e *event.Event) {
+	if e.Kind == event.Prompt {
+		b.put("User")
+		return
+	}
+	b.put("From ")
+	b.span(cmp.Or(e.Title, "unknown"))
+}
+
 func (b *blocks) message(it *Item, prefix, label string) {
 	b.tooLarge(it.Position, it.TooLarge)
 	b.prose(it.Text, prefix, label)
-	b.images(it.Images)
+	b.attachments(it.Attachments)
 }
 
 func (b *blocks) recordPath(position event.Position) {
@@ -110,15 +119,19 @@ func (b *blocks) tooLarge(position event.Position, size int64) {
 	}
 }
 
-func (b *blocks) images(images []event.Image) {
-	for _, image := range images {
-		b.put("\n[Image")
+func (b *blocks) attachments(attachments []event.Attachment) {
+	for _, attachment := range attachments {
+		if attachment.IsDocument {
+			b.put("\n[Document")
+		} else {
+			b.put("\n[Image")
+		}
 		separator := ": "
 		size := ""
-		if image.Bytes > 0 {
-			size = humanize.IBytes(uint64(image.Bytes))
+		if attachment.Bytes > 0 {
+			size = humanize.IBytes(uint64(attachment.Bytes))
 		}
-		for _, fact := range []jsonv.Text{image.Name, image.Type, jsonv.Text(size)} {
+		for _, fact := range []jsonv.Text{attachment.Name, attachment.Type, jsonv.Text(size)} {
 			if fact != "" {
 				b.put(separator)
 				b.words(fact)

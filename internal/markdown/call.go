@@ -50,6 +50,7 @@ func (c *call) fold(it *Item) {
 		c.Body = it.Body
 		c.BodyStyle = it.BodyStyle
 		c.Steps = it.Steps
+		c.AsksPerson = it.AsksPerson
 	}
 	if it.Diffs != nil {
 		c.Diffs = it.Diffs
@@ -62,7 +63,7 @@ func (c *call) fold(it *Item) {
 	case event.ReplaceOutput:
 		c.output = append(c.output[:0], it.Text)
 		c.Style = it.Style
-		c.Images = it.Images
+		c.Attachments = it.Attachments
 	case event.AppendOutput:
 		c.output = append(c.output, it.Text)
 	}
@@ -76,12 +77,14 @@ func (c *call) fold(it *Item) {
 
 func isCallOrUpdate(e *event.Event) bool { return e.Kind == event.Call || e.Kind == event.Update }
 
+func hasFailed(e *event.Event) bool { return e.Status == event.Failed || e.Exit.Code != 0 }
+
 func hasName(e *event.Event) bool { return e.Title != "" || e.Subject != "" }
 
 func hasInput(e *event.Event) bool { return e.Detail != "" || e.Body != "" || e.Steps != nil }
 
 func hasResult(e *event.Event) bool {
-	hasContent := e.Text != "" || e.Images != nil || e.Diffs != nil
+	hasContent := e.Text != "" || e.Attachments != nil || e.Diffs != nil
 	hasLink := e.Process != "" || e.Trajectory.ID != "" || e.SideFile != ""
 	return hasContent || hasLink || e.Exit.Known
 }
@@ -149,13 +152,17 @@ func (b *blocks) result(c *call) {
 	b.failure(&c.Event)
 	b.backgroundStart(&c.Event)
 	b.trajectory(c.Trajectory)
+	b.stubs(c)
+	b.preview(c.sideFileAt)
+	b.text(c.Style, concat(c.output))
+	b.attachments(c.Attachments)
+	b.diffs(c.Subject, c.Diffs)
+}
+
+func (b *blocks) stubs(c *call) {
 	for _, stub := range c.stubs {
 		b.tooLarge(stub.Position, stub.TooLarge)
 	}
-	b.preview(c.sideFileAt)
-	b.text(c.Style, concat(c.output))
-	b.images(c.Images)
-	b.diffs(c.Subject, c.Diffs)
 }
 
 func concat(texts []jsonv.Text) jsonv.Text {
@@ -214,7 +221,7 @@ func (b *blocks) diffs(path jsonv.Text, diffs []event.Diff) {
 }
 
 func (b *blocks) chatLine(c *call) {
-	if !c.started && c.Status != event.Failed {
+	if !c.started && !hasFailed(&c.Event) && !c.AsksPerson {
 		return
 	}
 	if b.last == lastUser {
@@ -228,9 +235,15 @@ func (b *blocks) chatLine(c *call) {
 		b.put("Result of ")
 	}
 	b.name(c.title(), c.Subject)
-	if c.Status == event.Failed {
+	if hasFailed(&c.Event) {
 		b.put(" **failed**")
 	}
 	b.put("\n")
 	b.last = lastChatLine
+	if c.AsksPerson {
+		b.tooLarge(c.Position, c.TooLarge)
+		b.stubs(c)
+		b.text(c.BodyStyle, c.Body)
+		b.last = lastAssistant
+	}
 }

@@ -59,9 +59,9 @@ func (l Layout) Shows(e *event.Event) bool {
 func showsInChat(e *event.Event) bool {
 	switch e.Kind {
 	case event.Update:
-		return hasName(e) || e.Status == event.Failed
+		return hasName(e) || hasFailed(e) || e.AsksPerson
 	case event.Notice:
-		return e.Title != "" && e.Topic != event.Permission && e.Topic != event.ProcessStart
+		return e.AsksPerson || e.Title != "" && e.Topic != event.Permission && e.Topic != event.ProcessStart
 	case event.Thought, event.Plan:
 		return false
 	}
@@ -86,6 +86,10 @@ func (l Layout) Keep(it *Item) *Item {
 			Title:   it.Title,
 			Subject: it.Subject.Head(keptSubjectLimit),
 			Status:  it.Status,
+			Exit:    it.Exit,
+		}
+		if it.AsksPerson {
+			kept.AsksPerson, kept.Body, kept.BodyStyle = true, it.Body, it.BodyStyle
 		}
 	}
 	kept.Detach()

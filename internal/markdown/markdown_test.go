@@ -49,7 +49,7 @@ func FuzzLoggedTextStaysText(f *testing.F) {
 		cut := len(a.Head(int(split)))
 		events := []event.Event{
 			{Kind: event.Update, ID: "orphan", Text: a, Change: event.ReplaceOutput, Style: event.Quoted},
-			{Kind: event.Prompt, Text: a, Detail: b, Images: []event.Image{{Name: a, Type: b}}},
+			{Kind: event.Prompt, Text: a, Detail: b, Attachments: []event.Attachment{{Name: a, Type: b}}},
 			{Kind: event.Thought, Text: a},
 			{Kind: event.Answer, Text: b},
 			{Kind: event.Answer, Text: a[:cut], Streamed: true},

@@ -67,7 +67,7 @@ func (l Layout) Measure(it *Item) (cost Cost) {
 	if !isCallOrUpdate(&it.Event) {
 		b.block(it)
 		cost.Fixed = b.takeBound()
-		if it.Streamed && it.TooLarge == 0 && it.Images == nil {
+		if it.Streamed && it.TooLarge == 0 && it.Attachments == nil {
 			chunk := proseBound(it.Text)
 			cost.Opening = cost.Fixed - chunk
 			cost.Fixed = chunk
@@ -84,10 +84,16 @@ func (l Layout) Measure(it *Item) (cost Cost) {
 		}
 		cost.Parts[subjectPart] = b.takeBound()
 	}
-	if l.Chat {
+	if l.Chat && !it.AsksPerson {
 		return cost
 	}
 	b.tooLarge(it.Position, it.TooLarge)
+	if l.Chat {
+		cost.Fixed = b.takeBound()
+		b.text(it.BodyStyle, it.Body)
+		cost.Parts[bodyPart] = b.takeBound()
+		return cost
+	}
 	if it.SideFile != "" {
 		b.preview(it.Position)
 	}
@@ -106,7 +112,7 @@ func (l Layout) Measure(it *Item) (cost Cost) {
 	cost.Parts[agentPart] = b.takeBound()
 	if it.Change != event.KeepOutput {
 		b.text(it.Style, it.Text)
-		b.images(it.Images)
+		b.attachments(it.Attachments)
 		cost.Parts[OutputPart] = b.takeBound() + 1 // an empty output replaces too
 	}
 	return cost
@@ -132,7 +138,7 @@ func (it *Item) Drop(part Part) {
 		it.Trajectory = event.Trajectory{}
 	default:
 		it.Text = ""
-		it.Images = nil
+		it.Attachments = nil
 		it.Change = event.KeepOutput
 	}
 }
@@ -160,13 +166,13 @@ func (l Layout) Stub(items []Item, size int64, room int) []Item {
 }
 
 func (it *Item) shorten(kept, entries int) {
-	it.Images = slices.Clone(it.Images[:min(len(it.Images), entries)])
+	it.Attachments = slices.Clone(it.Attachments[:min(len(it.Attachments), entries)])
 	it.Steps = slices.Clone(it.Steps[:min(len(it.Steps), entries)])
 	it.Diffs = slices.Clone(it.Diffs[:min(len(it.Diffs), entries)])
 	long := []*jsonv.Text{&it.Subject, &it.Text, &it.Body}
 	short := []*jsonv.Text{&it.Title, &it.Verb, &it.Detail}
-	for i := range it.Images {
-		short = append(short, &it.Images[i].Name, &it.Images[i].Type)
+	for i := range it.Attachments {
+		short = append(short, &it.Attachments[i].Name, &it.Attachments[i].Type)
 	}
 	for i := range it.Steps {
 		long = append(long, &it.Steps[i].Text)

@@ -31,7 +31,7 @@ func (b *blocks) notice(it *Item) {
 		b.last = lastUser
 	}
 	b.tooLarge(it.Position, it.TooLarge)
-	if b.Chat && !bodyShowsInChat(it.Topic) {
+	if b.Chat && !it.AsksPerson && !bodyShowsInChat(it.Topic) {
 		return
 	}
 	if cut {
@@ -39,6 +39,9 @@ func (b *blocks) notice(it *Item) {
 	}
 	b.outcome(&it.Event)
 	b.trajectory(it.Trajectory)
+	if it.Topic == event.Unrecognised {
+		b.put("\nAs logged: `", b.Dir, "records/", strconv.FormatInt(int64(it.Position), 10), ".json`\n")
+	}
 	b.text(it.Style, it.Text)
 }
 

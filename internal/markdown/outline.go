@@ -20,6 +20,8 @@ func (l Layout) Outline(name string, f *Folded) []byte {
 			b.outlineCall(e.call)
 		case e.item.Kind == event.Prompt:
 			b.outlineLine(e.item.At, "**User:**", e.item.Text, "")
+		case e.item.Kind == event.Message:
+			b.outlineLine(e.item.At, "**From "+Words(e.item.Title.Plain())+":**", e.item.Text, "")
 		case e.item.Kind == event.Notice && e.item.Title != "":
 			b.outlineNotice(e.item)
 		}

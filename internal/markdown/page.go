@@ -34,7 +34,7 @@ func (l Layout) Fold(items []*Item) *Folded {
 	openFlow := event.Passes
 	for _, it := range items {
 		flow := it.Flow()
-		if flow != event.Passes && (flow != openFlow || it.TooLarge > 0 || it.Images != nil) {
+		if flow != event.Passes && (flow != openFlow || it.TooLarge > 0 || it.Attachments != nil) {
 			open = -1
 			openFlow = event.Passes
 		}

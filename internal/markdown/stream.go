@@ -82,7 +82,7 @@ func (s *Stream) endsMessage(it *Item) bool {
 	if flow == event.Passes {
 		return false
 	}
-	return s.message == nil || flow != s.message.Flow() || it.Images != nil
+	return s.message == nil || flow != s.message.Flow() || it.Attachments != nil
 }
 
 // Close writes what is still open. It is for a point that no message runs across.

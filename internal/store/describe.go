@@ -86,7 +86,7 @@ func Title(text jsonv.Text) string {
 // PromptTitle returns the title that a record's prompt would give its session, or "".
 func PromptTitle(record *decode.Record) string {
 	for i := range record.Events {
-		if e := &record.Events[i]; e.Kind == event.Prompt {
+		if e := &record.Events[i]; e.Kind.IsSpeech() {
 			return Title(e.Text)
 		}
 	}

@@ -181,6 +181,7 @@ func (w *walker) emit(raw *rawRecord) bool {
 	}
 	r := &w.record
 	r.Reset()
+	r.UnknownType = ""
 	r.Position, r.Line, r.Size, r.Abridged = raw.position, raw.line, raw.size, raw.abridged
 	r.Span, r.Offset, r.Alone = raw.span, raw.offset, raw.alone
 	r.Inherited = w.transcript.view.Segments[raw.span.To.Segment].Inherited

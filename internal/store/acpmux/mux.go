@@ -85,8 +85,8 @@ func decodePrompt(r *decode.Record, msg jsonv.Value) {
 			e.Detail = "only the start was logged"
 		case key == "images":
 			for image := range value.Items() {
-				described := event.Image{Type: image.Get("mimeType").Text(), Name: image.Get("name").Text()}
-				e.Images = append(e.Images, described)
+				described := event.Attachment{Type: image.Get("mimeType").Text(), Name: image.Get("name").Text()}
+				e.Attachments = append(e.Attachments, described)
 			}
 		}
 	}

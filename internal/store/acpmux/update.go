@@ -46,7 +46,7 @@ func decodeChunk(r *decode.Record, kind event.Kind, update jsonv.Value) {
 			e.ID = value.Text()
 		}
 	}
-	if e.Text != "" || e.Images != nil {
+	if e.Text != "" || e.Attachments != nil {
 		r.Add(e)
 	}
 }
@@ -79,7 +79,7 @@ func addContent(e *event.Event, block jsonv.Value) {
 	}
 	switch kind {
 	case "image":
-		e.Images = append(e.Images, event.Base64Image(mediaType, data))
+		e.Attachments = append(e.Attachments, event.Base64Image(mediaType, data))
 	case "diff":
 		diff.Created = diff.Old == ""
 		e.Diffs = append(e.Diffs, diff)

@@ -148,5 +148,5 @@ func (b *block) addTo(e *event.Event) {
 		return
 	}
 	mediaType := cmp.Or(b.source.Get("media_type").Text(), b.kind)
-	e.Images = append(e.Images, event.Base64Image(mediaType, b.source.Get("data").Text()))
+	e.Attachments = append(e.Attachments, event.Base64Image(mediaType, b.source.Get("data").Text()))
 }

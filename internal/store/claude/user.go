@@ -55,7 +55,7 @@ func said(content jsonv.Value) event.Event {
 	return e
 }
 
-func isEmpty(message *event.Event) bool { return message.Text == "" && message.Images == nil }
+func isEmpty(message *event.Event) bool { return message.Text == "" && message.Attachments == nil }
 
 func (b *block) addSaid(e *event.Event) {
 	if b.kind != "tool_result" {

@@ -17,7 +17,7 @@ func addContent(e *event.Event, content jsonv.Value) {
 	for part := range content.Items() {
 		url := cmp.Or(part.Get("image_url"), part.Get("path")).Text()
 		if url != "" {
-			e.Images = append(e.Images, imageAt(url))
+			e.Attachments = append(e.Attachments, imageAt(url))
 			continue
 		}
 		text := cmp.Or(part.Text(), part.Get("text").Text())
@@ -26,10 +26,10 @@ func addContent(e *event.Event, content jsonv.Value) {
 }
 
 // imageAt returns the picture that a data URL holds, or that another URL or a path names.
-func imageAt(url jsonv.Text) event.Image {
+func imageAt(url jsonv.Text) event.Attachment {
 	prefix, data, isInline := strings.Cut(string(url), ";base64,")
 	if !isInline {
-		return event.Image{Name: url}
+		return event.Attachment{Name: url}
 	}
 	mediaType := strings.TrimPrefix(prefix, "data:")
 	return event.Base64Image(jsonv.Text(mediaType), jsonv.Text(data))
@@ -47,7 +47,7 @@ func addMessage(r *decode.Record, kind event.Kind, id jsonv.Text, contents ...js
 	for _, content := range contents {
 		addContent(&e, content)
 	}
-	if e.Text != "" || e.Images != nil {
+	if e.Text != "" || e.Attachments != nil {
 		r.Add(e)
 	}
 }
@@ -60,7 +60,7 @@ func decodeLegacyPrompt(r *decode.Record, payload jsonv.Value) {
 	for _, key := range []jsonv.Text{"images", "local_images"} {
 		for image := range payload.Get(key).Items() {
 			if url := image.Text(); url != "" {
-				e.Images = append(e.Images, imageAt(url))
+				e.Attachments = append(e.Attachments, imageAt(url))
 			}
 		}
 	}

@@ -14,21 +14,24 @@ import (
 	"acpfs/trajectories"
 )
 
-// checkScans checks that a session's formats are pure, which the tree shows only in part.
-func checkScans(t *testing.T, kind store.Kind, dir, id string) {
+// logsOf returns a session's log and its agents', for the checks that look below the tree.
+func logsOf(t *testing.T, kind store.Kind, dir, id string) []store.Log {
+	var logs []store.Log
 	sessions, err := kind.Open(safeopen.Root(dir), newEngine()).Find(id, func() {})
 	must(t, err)
 	for _, session := range sessions {
-		checkScansOf(t, session)
+		logs = append(logs, session)
 		agents, err := trajectories.All(session)
 		must(t, err)
 		for _, agent := range agents {
-			checkScansOf(t, agent)
+			logs = append(logs, agent)
 		}
 	}
+	return logs
 }
 
-func checkScansOf(t *testing.T, log store.Log) {
+// checkScans checks that a format is pure, which the tree shows only in part.
+func checkScans(t *testing.T, log store.Log) {
 	whole, err := log.Transcript()
 	must(t, err)
 	forward := decodeAll(t, whole, transcript.Forward)

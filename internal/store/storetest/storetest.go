@@ -29,7 +29,11 @@ func Run(t *testing.T, kind store.Kind, dir string) {
 			t.Parallel()
 			tree := Open(t, kind, dir)
 			checkGolden(t, goldenDir, session, archive(tree, session))
-			checkScans(t, kind, dir, session)
+			logs := logsOf(t, kind, dir, session)
+			checkConservation(t, tree, session, logs)
+			for _, log := range logs {
+				checkScans(t, log)
+			}
 			for _, log := range tree.Logs(session) {
 				checkPaging(tree, log)
 				checkReadOrder(tree, log)

@@ -132,10 +132,15 @@ func describeAny(e *event.Event, input jsonv.Value) {
 		return
 	}
 	e.Subject, e.Path = First(input, anySubject), First(input, PathKeys)
+	e.Body, e.BodyStyle = Fields(input, e.Subject), event.Output
+}
+
+// Fields returns an object as "key: value" lines, less the text that a heading has shown.
+func Fields(object jsonv.Value, shown jsonv.Text) jsonv.Text {
 	var lines []jsonv.Text
-	for key, value := range input.Members() {
+	for key, value := range object.Members() {
 		switch text := value.Text(); {
-		case text == e.Subject && text != "":
+		case text == shown && text != "":
 		case strings.Contains(string(text), `\n`):
 			lines = append(lines, key+`:\n`+text)
 		case text != "":
@@ -145,7 +150,7 @@ func describeAny(e *event.Event, input jsonv.Value) {
 		}
 	}
 	slices.Sort(lines) // key order differs from one writer to the next
-	e.Body, e.BodyStyle = jsonv.Join(lines...), event.Output
+	return jsonv.Join(lines...)
 }
 
 // Compact returns a JSON value as text on one line.

@@ -14,9 +14,11 @@ type Form struct {
 	Title     jsonv.Text // the name shown, if not the tool's own
 	Kind      jsonv.Text // ACP's
 	IsCommand bool
-	Subject   []jsonv.Text // the keys that may hold it, the likeliest first
-	Body      jsonv.Text
-	Style     event.Style
+	// AsksPerson is set if the body is a question or a plan that the person answers.
+	AsksPerson bool
+	Subject    []jsonv.Text // the keys that may hold it, the likeliest first
+	Body       jsonv.Text
+	Style      event.Style
 	// Rest adds what the other fields say.
 	Rest func(e *event.Event, input jsonv.Value)
 }
@@ -66,6 +68,7 @@ func (t Table) Describe(e *event.Event, name jsonv.Text, input jsonv.Value) {
 
 func (f *Form) describe(e *event.Event, input jsonv.Value) {
 	e.Subject = First(input, f.Subject)
+	e.AsksPerson = f.AsksPerson
 	if f.Kind == "read" || f.Kind == "edit" {
 		e.Path = e.Subject
 	}
