@@ -192,7 +192,11 @@ type Step struct {
 // Diff is a change to a file: Unified, or else Old and New.
 type Diff struct {
 	Path, Old, New, Unified jsonv.Text
-	Created                 bool
+	// MovedTo is the file's new path, if the change renames it.
+	MovedTo          jsonv.Text
+	Created, Deleted bool
+	// WholeFile is set if Old and New are all of the file, so that their lines can be numbered.
+	WholeFile bool
 }
 
 // Detach makes the event share no memory with the source line. It drops Input, which
@@ -211,7 +215,7 @@ func (e *Event) Detach() {
 		own(&e.Steps[i].Status)
 	}
 	for i := range e.Diffs {
-		own(&e.Diffs[i].Path, &e.Diffs[i].Old, &e.Diffs[i].New, &e.Diffs[i].Unified)
+		own(&e.Diffs[i].Path, &e.Diffs[i].Old, &e.Diffs[i].New, &e.Diffs[i].Unified, &e.Diffs[i].MovedTo)
 	}
 	own(&e.Status)
 	own(&e.Style, &e.BodyStyle)
