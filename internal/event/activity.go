@@ -74,6 +74,7 @@ func (t *Tokens) Add(other Tokens) {
 
 // Usage is what a record says of tokens and cost. Its strings are its own.
 type Usage struct {
+	At         Time   // of the record
 	Reply      string // with Tokens: the reply that used them, which several records may repeat
 	Model      string
 	Tokens     Tokens
