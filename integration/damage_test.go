@@ -163,10 +163,13 @@ func TestSurprisingLinesDoNoHarm(t *testing.T) {
 		w.prompt("after")
 		dir := w.edit(t, func(log string) string {
 			lines := strings.SplitAfter(log, "\n")
+			keys := regexp.MustCompile(`"(content|message|text|input|item|status|timestamp|output|arguments)":`)
+			seq := regexp.MustCompile(`"seq":\d+`)
 			var odd []string
 			for _, line := range lines[1 : len(lines)-1] {
 				for _, value := range []string{"null", "7", "[[]]", `{"a":null}`} {
-					odd = append(odd, regexp.MustCompile(`"(content|message|text|input|item|status|timestamp|output|arguments)":`).ReplaceAllString(line, `"$1":`+value+`,"was_$1":`))
+					surprising := keys.ReplaceAllString(line, `"$1":`+value+`,"was_$1":`)
+					odd = append(odd, seq.ReplaceAllString(surprising, fmt.Sprintf(`"seq":%d`, 100+len(odd))))
 				}
 			}
 			return log + strings.Join(odd, "") + `{"type":"from-the-future","seq":900,"dir":"mux","kind":"from_the_future","payload":{}}` + "\n"

@@ -167,7 +167,7 @@ func TestAcpmuxSessionsThatAreNotQuiteThere(t *testing.T) {
 	equal(t, "recent/", fmt.Sprint(names(t, mnt.path("recent"))), "[01_Far-away 02_No-session.json-yet]")
 	contains(t, read(t, mnt.session("cloud", "latest.md")), "only in cloud storage")
 	eachView(t, mnt.session(chat), func(text string) {
-		equal(t, "texts", loggedTexts(text), "No session.json yet. a line")
+		equal(t, "texts", loggedTexts(text), "No session.json yet. a line written again")
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
 	"acpfs/internal/ndjson"
+	"acpfs/internal/needle"
 )
 
 // Limits of any look-back, which keep the cost of a page apart from its depth.
@@ -31,7 +32,8 @@ type Context interface {
 
 	// In yields the lines of a stretch that an index has under a key, newest first.
 	In(s Stretch, index *Index, key jsonv.Text) iter.Seq[Earlier]
-	// Clock returns the time of the first line in a stretch that has one, or 0.
+	// Clock returns the time of the first line in a stretch that has one, or 0. It may pass
+	// over a long line.
 	Clock(s Stretch) event.Time
 	// Know returns a fact of a stretch, which is worked out once for all its lines. It is
 	// nil if the stretch cannot be read.
@@ -45,7 +47,13 @@ type Index struct {
 	// Keys appends the keys of a line as logged. A key is "" or stands in the line. Most
 	// lines can be ruled out by a search for a word, before jsonv.Object parses them.
 	Keys func(keys []jsonv.Text, line string) []jsonv.Text
+	// Hints is for an index of rare lines of at most ShortLineBytes, which all hold one of
+	// these words. It spares the look-back a reading of all the others.
+	Hints []needle.Needle
 }
+
+// ShortLineBytes bounds the lines of an Index with hints.
+const ShortLineBytes = 32 << 10
 
 // Query asks for earlier lines.
 type Query struct {

@@ -4,12 +4,14 @@ import (
 	"hash/maphash"
 	"iter"
 	"slices"
+	"strings"
 
 	"acpfs/internal/cache"
 	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
 	"acpfs/internal/ndjson"
+	"acpfs/internal/needle"
 )
 
 // keyTable has the lines of one stretch under the hash of each of their keys, oldest first.
@@ -39,48 +41,75 @@ func rememberOf[V any](t *Transcript, key stretchKey, work func(end int64) (V, i
 	return cache.Load(t.Lasting().At(uint64(end)), key, func() (V, int, error) { return work(end) })
 }
 
-// linesOf yields the lines of a stretch that ends at an offset.
-func (b *lookBack) linesOf(s decode.Stretch, end int64) iter.Seq2[ndjson.Line, error] {
+// linesOf yields the lines of a stretch that ends at an offset. If there are hints, it
+// may leave out the lines that have none, and those over decode.ShortLineBytes.
+func (b *lookBack) linesOf(s decode.Stretch, end int64, hints []needle.Needle) iter.Seq2[ndjson.Line, error] {
 	return func(yield func(ndjson.Line, error) bool) {
 		view := b.transcript.view
-		from, err := view.NextLineStart(s.Start(), end)
-		if err != nil {
-			yield(ndjson.Line{}, err)
-			return
-		}
-		if from.Offset >= end {
-			return // a line that started earlier runs through it
-		}
-		// What ends the stretch is read apart, so that only the line across its end is read beyond it.
-		lastLine, err := view.LineStart(Place{Segment: s.Segment, Offset: end - 1})
-		if err != nil {
-			yield(ndjson.Line{}, err)
-			return
-		}
-		for line, err := range view.Lines(Span{From: from, To: lastLine}, Forward) {
-			if !yield(line, err) || err != nil {
+		// From a byte early, the first line is the end of another stretch's.
+		span := Span{From: s.Start(), To: Place{Segment: s.Segment, Offset: end}}
+		span.From.Offset--
+		var lines []ndjson.Line
+		for block, err := range view.Blocks(span, Forward, ndjson.MaxLine) {
+			if err != nil {
+				yield(ndjson.Line{}, err)
 				return
 			}
+			lines = linesWorthALook(lines[:0], block, hints)
+			for _, line := range lines {
+				if line.Span.From.Before(s.Start()) {
+					continue
+				}
+				if !strings.HasSuffix(line.Text, "\n") {
+					b.yieldCutLine(line.Span.From, hints != nil, yield)
+					return
+				}
+				if !yield(line, nil) {
+					return
+				}
+			}
 		}
-		for line, err := range view.Lines(Span{From: lastLine, To: Place{Segment: s.Segment + 1}}, Forward) {
-			yield(line, err)
-			return
-		}
+	}
+}
+
+// linesWorthALook returns a block's lines, or if none has a hint only a last one that is cut.
+func linesWorthALook(lines []ndjson.Line, block ndjson.Block, hints []needle.Needle) []ndjson.Line {
+	if hints == nil || slices.ContainsFunc(hints, func(hint needle.Needle) bool { return hint.In(block.Text) }) {
+		return block.AppendLines(lines)
+	}
+	whole := strings.LastIndexByte(block.Text, '\n') + 1
+	block.Text = block.Text[whole:]
+	block.Place.Offset += int64(whole)
+	return block.AppendLines(lines)
+}
+
+// yieldCutLine reads the line that runs across the end of a stretch.
+func (b *lookBack) yieldCutLine(from Place, onlyIfShort bool, yield func(ndjson.Line, error) bool) {
+	span := Span{From: from, To: Place{Segment: from.Segment + 1}}
+	if onlyIfShort {
+		span.To = Place{Segment: from.Segment, Offset: from.Offset + decode.ShortLineBytes}
+	}
+	for line, err := range b.transcript.view.Lines(span, Forward) {
+		yield(line, err) // one that is cut again is no object, and so has no keys
+		return
 	}
 }
 
 func (b *lookBack) table(s decode.Stretch, index *decode.Index) (keyTable, error) {
 	const keyCost = 96
 	return rememberOf(b.transcript, stretchKey{stretch: s, index: index}, func(end int64) (keyTable, int, error) {
-		table := keyTable{}
+		var table keyTable
 		var keys []jsonv.Text
 		cost := 0
-		for line, err := range b.linesOf(s, end) {
+		for line, err := range b.linesOf(s, end, index.Hints) {
 			if err != nil {
 				return nil, 0, err
 			}
 			keys = index.Keys(keys[:0], line.Text)
 			for _, key := range keys {
+				if table == nil { // most stretches have none of a rare line
+					table = keyTable{}
+				}
 				hash := hashOf(key)
 				if lines := table[hash]; len(lines) == 0 || lines[len(lines)-1] != line.Span {
 					table[hash] = append(lines, line.Span)
@@ -106,9 +135,12 @@ func (b *lookBack) In(s decode.Stretch, index *decode.Index, key jsonv.Text) ite
 	}
 }
 
+// timeHints is met by every line, and keeps a sample of the clock from reading a long one.
+var timeHints = decode.Hints(`":`, `" `)
+
 func (b *lookBack) Clock(s decode.Stretch) event.Time {
 	at, err := rememberOf(b.transcript, stretchKey{stretch: s}, func(end int64) (event.Time, int, error) {
-		for line, err := range b.linesOf(s, end) {
+		for line, err := range b.linesOf(s, end, timeHints) {
 			if err != nil {
 				return 0, 0, err
 			}

@@ -102,6 +102,12 @@ func compactionsIn(oldest, newest decode.Stretch, c decode.Context) []compaction
 // compactionHint is a key with a capital letter, which a search finds far sooner than the subtype.
 var compactionHint = needle.New("compactMetadata", false)
 
-var compactionLines = indexOf(func(text string) bool {
-	return compactionHint.In(text) && parseLogged(text).subtype == "compact_boundary"
-})
+var compactionLines = &decode.Index{
+	Hints: []needle.Needle{compactionHint},
+	Keys: func(keys []jsonv.Text, text string) []jsonv.Text {
+		if compactionHint.In(text) && parseLogged(text).subtype == "compact_boundary" {
+			return append(keys, "")
+		}
+		return keys
+	},
+}
