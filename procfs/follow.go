@@ -17,6 +17,7 @@ import (
 type follower struct {
 	fresh   cache.Fresh[*Table]
 	builder *builder
+	logged  *Table              // as the logs have it, without signs of life
 	read    map[string]progress // by the transcript's directory
 }
 
@@ -38,11 +39,11 @@ func Load(session store.Session, name string) (*Table, error) {
 		if err != nil {
 			return nil, err
 		}
-		if previous != nil && !changed {
-			return previous, nil
+		if previous == nil || changed {
+			memo.Put(name, f, f.builder.bytes)
+			f.logged = f.builder.table(name)
 		}
-		memo.Put(name, f, f.builder.bytes)
-		return f.builder.table(name), nil
+		return f.logged.observed(session, previous), nil
 	})
 }
 

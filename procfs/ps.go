@@ -54,7 +54,7 @@ func (t *Table) PS() []byte {
 		fmt.Fprintf(&out, "\n%d more have ended: see the .jsonl pages, or by-id/.\n", more)
 	}
 	if len(unknown) > 0 {
-		out.WriteString("\nunknown: the log records no end. The process runs, or went with its client.\n")
+		out.WriteString("\nunknown: the log records no end, and there is no sign that the process still runs.\n")
 	}
 	return out.Bytes()
 }

@@ -27,6 +27,7 @@ type Process struct {
 	Cwd        string
 	StartedAt  Time
 	EndedAt    Time
+	ExpiresAt  Time // when its client will stop it, if it has a limit
 	State      ProcessState
 	Exit       Exit
 	Signal     string

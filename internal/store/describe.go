@@ -2,18 +2,15 @@ package store
 
 import (
 	"cmp"
-	"strings"
 
 	"acpfs/internal/decode"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
-	"acpfs/internal/plaintext"
 	"acpfs/internal/transcript"
 )
 
 // Ends is what the two ends of any log say.
 type Ends struct {
-	// Prompt is the first prompt, as a title.
+	// Prompt is the person's first request, or an agent's task, as a title.
 	Prompt               string
 	StartedAt, UpdatedAt event.Time
 	// State is how the last turn ended, in the words of AgentInfo.
@@ -40,13 +37,17 @@ func ReadEnds(t *transcript.Transcript, isComplete func(last *decode.Record) boo
 }
 
 func (e *Ends) readStart(t *transcript.Transcript) error {
+	var opening Opening
+	isAgent := t.Dir != ""
 	for record, err := range t.End(transcript.Scan{Direction: transcript.Forward}) {
 		if err != nil {
 			return err
 		}
 		e.StartedAt = cmp.Or(e.StartedAt, record.At)
-		e.Prompt = PromptTitle(record)
-		if e.Prompt != "" {
+		opening.Read(record)
+		e.Prompt = opening.Title()
+		hasTask := isAgent && opening.FirstWords != ""
+		if hasTask || opening.Request != "" {
 			break
 		}
 	}
@@ -73,22 +74,4 @@ func (e *Ends) readEnd(t *transcript.Transcript, isComplete func(last *decode.Re
 		break
 	}
 	return nil
-}
-
-// TitleSize bounds a title, in bytes.
-const TitleSize = 200
-
-// Title returns logged text as a title, in memory of its own.
-func Title(text jsonv.Text) string {
-	return strings.Clone(plaintext.Line(text.Head(8*TitleSize).Plain(), TitleSize))
-}
-
-// PromptTitle returns the title that a record's prompt would give its session, or "".
-func PromptTitle(record *decode.Record) string {
-	for i := range record.Events {
-		if e := &record.Events[i]; e.Kind.IsSpeech() {
-			return Title(e.Text)
-		}
-	}
-	return ""
 }

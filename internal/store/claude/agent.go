@@ -13,6 +13,7 @@ import (
 
 // agent is a subagent or workflow agent with a log of its own.
 type agent struct {
+	session      *session
 	project      *project
 	dir, run, id string
 	log          transcript.Follower
@@ -49,6 +50,8 @@ func (a *agent) Info() (store.AgentInfo, error) {
 	}
 	if a.run != "" {
 		info.State = cmp.Or(a.journalled(), info.State)
+	} else if info.State == "" {
+		info.State = a.session.outcomeOf(a.id, info.UpdatedAt)
 	}
 	return info, err
 }

@@ -29,6 +29,13 @@ func agentID(name string) string {
 	return id
 }
 
+// isClientsOwn reports whether an agent's log is of a run that nobody started: the client
+// guessing the next prompt, or writing a summary that the session's log then repeats. Such
+// a run is not listed, but can still be opened by its id.
+func isClientsOwn(id string) bool {
+	return strings.HasPrefix(id, "aprompt_suggestion-") || strings.HasPrefix(id, "acompact-")
+}
+
 func (s *session) agentDir(run string) string {
 	if run == "" {
 		return s.id + "/subagents"
@@ -81,7 +88,7 @@ func (s *session) Agents(run string) ([]store.Agent, error) {
 		}
 		for _, entry := range entries {
 			id := agentID(entry.Name)
-			if id == "" || seen[id] {
+			if id == "" || seen[id] || isClientsOwn(id) {
 				continue
 			}
 			if found := source.agentIn(source.agentDir(run), run, id); found != nil {
@@ -144,6 +151,9 @@ func (s *session) agentIn(dir, run, id string) *agent {
 	}
 	return s.agents.Get(agentFile(dir, id), func() *agent {
 		journal := s.journals.Get(dir, func() *store.SideLog { return new(store.SideLog) })
-		return &agent{project: s.project, dir: dir, run: strings.Clone(run), id: strings.Clone(id), journal: journal}
+		return &agent{
+			session: s, project: s.project, journal: journal,
+			dir: dir, run: strings.Clone(run), id: strings.Clone(id),
+		}
 	})
 }

@@ -70,3 +70,19 @@ func cutAnnouncement(text string, isCertain bool) (before string, command backgr
 	}
 	return "", backgrounded{}, false
 }
+
+const (
+	monitorStart  = "Monitor started (task "
+	monitorOrigin = "monitor"
+)
+
+// monitorIn returns the task id of the monitor that a result announces, or "". A monitor is
+// a background command whose lines of output the agent is told of.
+func monitorIn(result *block) string {
+	for part := range blocksOf(result.content) {
+		if part.text.HasPrefix(monitorStart) {
+			return plainName(tool.Between(part.text.Plain(), monitorStart, ",)"))
+		}
+	}
+	return ""
+}

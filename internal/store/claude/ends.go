@@ -9,7 +9,6 @@ import (
 	"acpfs/internal/needle"
 	"acpfs/internal/store"
 	"acpfs/internal/transcript"
-	"acpfs/safeopen"
 )
 
 // ends is what the two ends of a session's log say. A listing reads them for every
@@ -30,7 +29,7 @@ func (s *session) readEnds() (ends, *transcript.Transcript, error) {
 	}
 	found, err := transcript.Described(t, func() (ends, error) {
 		var found ends
-		if err := found.readHead(t, s.id); err != nil {
+		if err := found.readHead(t); err != nil {
 			return ends{}, err
 		}
 		if err := found.readTail(t); err != nil {
@@ -49,8 +48,9 @@ func readAtEnd(t *transcript.Transcript, r *decode.Record) line {
 	return l
 }
 
-// readHead reads up to the first reply, whose line is the only one to name a fork's source.
-func (e *ends) readHead(t *transcript.Transcript, id string) error {
+// readHead reads up to the first reply, whose line names a fork's source, and on to a request.
+func (e *ends) readHead(t *transcript.Transcript) error {
+	var opening store.Opening
 	var command string // the last one before the reply, which is what the agent answered
 	replied := false
 	for r, err := range t.End(transcript.Scan{Direction: transcript.Forward, Undecoded: true}) {
@@ -64,23 +64,24 @@ func (e *ends) readHead(t *transcript.Transcript, id string) error {
 			e.cwd = r.Line.Get("cwd").Copy()
 			e.release = r.Line.Get("version").Copy()
 		}
-		if e.prompt == "" {
-			e.prompt = store.PromptTitle(r)
+		if opening.Request == "" {
+			opening.Request = requestApart(r, &l)
 		}
+		opening.Read(r)
 		if !replied {
 			command = cmp.Or(commandTitle(r), command)
 		}
 		if !replied && isReply(r) {
 			replied = true
-			e.forkOf = forkSourceOf(r, id)
+			e.forkOf = copiedFrom(r.Line)
 		}
 		// A fork may start with the command that compacted its source, which makes a poor title.
 		titledByCommand := command != "" && e.forkOf == ""
-		if replied && (e.prompt != "" || titledByCommand) {
+		if replied && (opening.Request != "" || titledByCommand) {
 			break
 		}
 	}
-	e.prompt = cmp.Or(e.prompt, command)
+	e.prompt = cmp.Or(opening.Request, command, opening.FirstWords)
 	return nil
 }
 
@@ -102,15 +103,6 @@ func isReply(r *decode.Record) bool {
 		}
 	}
 	return false
-}
-
-// forkSourceOf returns the session that a reply was copied from, or "" if it is id's own.
-func forkSourceOf(reply *decode.Record, id string) string {
-	source := reply.Line.Get("requestSessionId").Copy()
-	if source == id || !safeopen.IsPlainName(source) {
-		return ""
-	}
-	return source
 }
 
 func (e *ends) readTail(t *transcript.Transcript) error {

@@ -35,6 +35,9 @@ func (a *inlineAgent) Info() (store.AgentInfo, error) {
 		info.Label = a.label
 		info.CallID = a.id
 	}
+	if info.State == "" {
+		info.State = a.session.outcomeOf(a.id, info.UpdatedAt)
+	}
 	return info, err
 }
 

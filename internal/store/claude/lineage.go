@@ -1,10 +1,12 @@
 package claude
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"acpfs/internal/decode"
+	"acpfs/internal/jsonv"
 	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
@@ -27,7 +29,7 @@ func (s *session) lineage(yield func(*session) bool) {
 	if len(known) == 1 {
 		return // no fork
 	}
-	for _, source := range s.copiedFrom(known) {
+	for _, source := range s.otherSources(known) {
 		if !yield(source) {
 			return
 		}
@@ -43,9 +45,9 @@ func (s *session) forkedFrom() *session {
 	return s.store.session(s.project, found.forkOf)
 }
 
-// copiedFrom returns the ancestors between a fork of a fork and the first source,
+// otherSources returns the ancestors between a fork of a fork and the first source,
 // which only the copied replies in its own log name.
-func (s *session) copiedFrom(known []*session) []*session {
+func (s *session) otherSources(known []*session) []*session {
 	t, err := s.Transcript()
 	if err != nil {
 		return nil
@@ -59,6 +61,15 @@ func (s *session) copiedFrom(known []*session) []*session {
 		}
 	}
 	return more[:min(len(more), maxAncestors)]
+}
+
+// copiedFrom returns the session that a fork copied a line from, or "" for a line of its own.
+func copiedFrom(line jsonv.Value) string {
+	source := cmp.Or(line.Get("forkedFrom", "sessionId"), line.Get("requestSessionId")).Copy()
+	if !safeopen.IsPlainName(source) || source == line.Get("sessionId").Str() {
+		return ""
+	}
+	return source
 }
 
 // forkSource is the id of the session that asked for a reply.

@@ -10,7 +10,7 @@ import (
 	"acpfs/internal/store/tool"
 )
 
-var processHints = decode.Hints("ackground", "status", "Successfully ")
+var processHints = decode.Hints("ackground", "status", "Successfully ", monitorStart)
 
 // extractProcesses does not look for replays: a row is not harmed by a repeated change.
 func (o owner) extractProcesses(
@@ -70,6 +70,9 @@ func changeByResult(r *decode.Record, l *line, b *block, c decode.Context) (even
 	if b.kind != "tool_result" {
 		return event.ProcessChange{}, false
 	}
+	if task := monitorIn(b); task != "" {
+		return startOfMonitor(r, l, b, task, c)
+	}
 	result := parseResult(l, b)
 	switch {
 	case result.backgrounded.id != "":
@@ -85,19 +88,38 @@ func startByResult(r *decode.Record, result *toolResult, c decode.Context) (even
 	if result.details.taskID == "" && call.name != "Bash" {
 		return event.ProcessChange{}, false // another tool may only be showing such words
 	}
+	return startOf(r, result.update.ID, call, result.backgrounded), true
+}
+
+func startOfMonitor(r *decode.Record, l *line, b *block, task string, c decode.Context) (event.ProcessChange, bool) {
+	call := findCall(b.id, c)
+	if call.name != "Monitor" {
+		return event.ProcessChange{}, false
+	}
+	start := startOf(r, b.id, call, backgrounded{id: task, origin: monitorOrigin})
+	start.Command = cmp.Or(start.Command, call.input.Get("description").Copy())
+	limit := cmp.Or(l.result.Get("timeoutMs"), call.input.Get("timeout_ms")).Int()
+	isPersistent := cmp.Or(l.result.Get("persistent"), call.input.Get("persistent")).True()
+	if limit > 0 && !isPersistent {
+		start.ExpiresAt = r.At + event.Time(limit)
+	}
+	return start, true
+}
+
+func startOf(r *decode.Record, callID jsonv.Text, call earlierCall, command backgrounded) event.ProcessChange {
 	start := event.Process{
-		ID:         result.backgrounded.id,
-		TaskID:     result.backgrounded.id,
-		ToolCallID: strings.Clone(result.update.ID.Plain()),
+		ID:         command.id,
+		TaskID:     command.id,
+		ToolCallID: strings.Clone(callID.Plain()),
 		Harness:    "claude",
 		Command:    call.input.Get("command").Copy(),
 		Cwd:        r.Line.Get("cwd").Copy(),
 		StartedAt:  cmp.Or(call.at, r.At),
 		State:      event.ProcessUnknown,
-		Origin:     result.backgrounded.origin,
-		OutputFile: strings.Clone(result.backgrounded.outputFile),
+		Origin:     command.origin,
+		OutputFile: strings.Clone(command.outputFile),
 	}
-	return event.ProcessChange{Op: event.StartProcess, At: r.At, Process: start}, true
+	return event.ProcessChange{Op: event.StartProcess, At: r.At, Process: start}
 }
 
 // endByResult takes an end from the result of a tool that stops or polls a task.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 
 	"acpfs/internal/cache"
+	"acpfs/internal/decode"
+	"acpfs/internal/event"
 	"acpfs/internal/ndjson"
 	"acpfs/internal/store"
 	"acpfs/internal/transcript"
@@ -23,6 +25,7 @@ var (
 	_ store.Session  = (*session)(nil)
 	_ store.Parent   = (*session)(nil)
 	_ store.Solitary = (*session)(nil)
+	_ store.Observer = (*session)(nil)
 )
 
 func (s *session) ID() string { return s.id }
@@ -46,7 +49,9 @@ func (s *session) SourcePaths() []string {
 func (s *session) Transcript() (*transcript.Transcript, error) {
 	file := ndjson.File{Root: s.project.root, Name: s.id + logSuffix}
 	return s.log.GetFile(s.project.engine, file, func() transcript.Shape {
-		return store.SessionShape(s.id, s.project.format(owner{}))
+		format := s.project.format(owner{})
+		format.Usage = &decode.Extractor[event.Usage]{Hints: usageHints, Extract: s.extractUsage}
+		return store.SessionShape(s.id, format)
 	})
 }
 
@@ -59,6 +64,7 @@ func (s *session) Info() (store.Info, error) {
 		Title:     s.title(t, &found),
 		Cwd:       found.cwd,
 		Branch:    found.branch,
+		Status:    s.client().Status,
 		ForkOf:    found.forkOf,
 		CreatedAt: found.created,
 		UpdatedAt: max(found.updated, found.created),

@@ -25,7 +25,7 @@ var Kind = store.Kind{
 		return safeopen.Root(root.Path("projects")).HasDir(".")
 	},
 	Open: func(root safeopen.Root, engine *transcript.Engine) store.Store {
-		return &claudeStore{engine: engine, folders: safeopen.Root(root.Path("projects"))}
+		return &claudeStore{engine: engine, root: root, folders: safeopen.Root(root.Path("projects"))}
 	},
 }
 
@@ -33,10 +33,13 @@ const logSuffix = ".jsonl"
 
 type claudeStore struct {
 	engine   *transcript.Engine
+	root     safeopen.Root
 	folders  safeopen.Root
 	listed   cache.Fresh[[]*project]
 	projects cache.Registry[string, *project]
 	sessions cache.Registry[sessionKey, *session]
+	clients  store.Clients
+	outputs  cache.Fresh[map[string][]string]
 }
 
 type sessionKey struct {

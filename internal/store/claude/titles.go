@@ -1,6 +1,9 @@
 package claude
 
 import (
+	"regexp"
+	"strings"
+
 	"acpfs/internal/decode"
 	"acpfs/internal/jsonv"
 	"acpfs/internal/needle"
@@ -35,4 +38,26 @@ func titleOf(object jsonv.Value, l *line) decode.Title {
 		return decode.Title{Text: store.Title(object.Get("aiTitle").Text()), Rank: generatedTitle}
 	}
 	return decode.Title{}
+}
+
+var paste = regexp.MustCompile(`(?s)<pasted_content\b.*?(?:</pasted_content[^>]*>|$)`)
+
+// requestApart returns a title for a prompt whose line tells the request from the rest of
+// its text: an approved plan, or words typed around a paste. For any other line it is "".
+func requestApart(r *decode.Record, l *line) string {
+	if l.kind != "user" || l.injected || l.compactSummary {
+		return ""
+	}
+	if plan := r.Line.Get("planContent").Text(); plan != "" {
+		return store.RequestTitle(plan)
+	}
+	if store.PromptTitle(r) == "" {
+		return ""
+	}
+	for b := range l.blocks() {
+		if strings.Contains(string(b.text), "pasted_content") {
+			return store.RequestTitle(jsonv.Escape(paste.ReplaceAllString(b.text.Plain(), " ")))
+		}
+	}
+	return ""
 }

@@ -2,43 +2,100 @@ package claude
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 
 	"acpfs/internal/decode"
 	"acpfs/internal/event"
+	"acpfs/internal/jsonv"
 )
 
 var usageHints = decode.Hints("output_tokens", "totalCostUSD")
 
+// placeholderModel marks the replies that the client wrote itself.
+const placeholderModel = "<synthetic>"
+
 func (o owner) extractUsage(reports []event.Usage, r *decode.Record, _ decode.Context) []event.Usage {
-	var usage event.Usage
 	l := o.read(r)
-	switch {
-	case l.kind == "cost-state":
-		usage.CostUSD = r.Line.Get("totalCostUSD").Float()
-	case l.kind == "assistant" && !l.failedToAsk:
-		usage = usageOfReply(&l)
-	}
-	isRepeat := len(reports) > 0 && reports[len(reports)-1] == usage // as on every line of a reply
-	if isRepeat || usage == (event.Usage{}) {
-		return reports
-	}
-	return append(reports, usage)
+	return appendUsage(reports, r, &l)
 }
 
-// usageOfReply returns the zero Usage for a line that counts no tokens.
-func usageOfReply(l *line) event.Usage {
-	tokens := l.message.Get("usage")
-	if tokens.Get("output_tokens") == "" {
-		return event.Usage{}
+// extractUsage also leaves out what only the start of the session's log shows to be inherited.
+func (s *session) extractUsage(reports []event.Usage, r *decode.Record, _ decode.Context) []event.Usage {
+	l := owner{}.read(r)
+	if s.inherits(r, &l) {
+		return reports
 	}
-	return event.Usage{
-		Reply: string(cmp.Or(l.message.Get("id").Text(), l.uuid).Clone()),
-		Model: l.message.Get("model").Copy(),
-		Tokens: event.Tokens{
-			Input:      tokens.Get("input_tokens").Int(),
-			Output:     tokens.Get("output_tokens").Int(),
-			CacheRead:  tokens.Get("cache_read_input_tokens").Int(),
-			CacheWrite: tokens.Get("cache_creation_input_tokens").Int(),
-		},
+	return appendUsage(reports, r, &l)
+}
+
+func (s *session) inherits(r *decode.Record, l *line) bool {
+	switch {
+	case l.kind == "cost-state":
+		// A fork's total includes its source's, and nothing says how much that was.
+		found, _, _ := s.readEnds()
+		return found.forkOf != ""
+	case l.release.HasPrefix("1."):
+		// A resume copied the conversation to a new log, and gave each copy the time of the
+		// copying. No model answers so soon after a log's first line.
+		const copyingMilliseconds = 10
+		found, _, _ := s.readEnds()
+		return r.At != 0 && r.At >= found.created && r.At < found.created+copyingMilliseconds
+	}
+	return false
+}
+
+func appendUsage(reports []event.Usage, r *decode.Record, l *line) []event.Usage {
+	var found []event.Usage
+	switch {
+	case l.kind == "cost-state":
+		if cost := r.Line.Get("totalCostUSD").Float(); cost != 0 {
+			found = []event.Usage{{At: r.At, CostUSD: cost}}
+		}
+	case l.kind == "assistant" && !l.failedToAsk && copiedFrom(r.Line) == "":
+		found = usageOfReply(l)
+	}
+	latest := reports[max(0, len(reports)-len(found)):]
+	if slices.EqualFunc(latest, found, isSameCount) { // as on every line of a reply
+		return reports
+	}
+	return append(reports, found...)
+}
+
+func isSameCount(a, b event.Usage) bool {
+	a.At = b.At
+	return a == b
+}
+
+// usageOfReply returns a reply's tokens, then those of each advisor that it asked, which
+// are another model's and not part of the reply's own.
+func usageOfReply(l *line) []event.Usage {
+	usage := l.message.Get("usage")
+	model := l.message.Get("model").Copy()
+	if usage.Get("output_tokens") == "" || model == placeholderModel {
+		return nil
+	}
+	reply := string(cmp.Or(l.message.Get("id").Text(), l.uuid).Clone())
+	reports := []event.Usage{{At: l.time(), Reply: reply, Model: model, Tokens: tokensOf(usage)}}
+	for iteration := range usage.Get("iterations").Items() {
+		if iteration.Get("type").Text() != "advisor_message" {
+			continue
+		}
+		reports = append(reports, event.Usage{
+			At:     l.time(),
+			Reply:  fmt.Sprintf("%s/advisor-%d", reply, len(reports)),
+			Model:  iteration.Get("model").Copy(),
+			Tokens: tokensOf(iteration),
+		})
+	}
+	return reports
+}
+
+func tokensOf(usage jsonv.Value) event.Tokens {
+	return event.Tokens{
+		Input:      usage.Get("input_tokens").Int(),
+		Output:     usage.Get("output_tokens").Int(),
+		CacheRead:  usage.Get("cache_read_input_tokens").Int(),
+		CacheWrite: usage.Get("cache_creation_input_tokens").Int(),
 	}
 }

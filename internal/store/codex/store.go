@@ -46,6 +46,7 @@ type codexStore struct {
 	headers cache.Registry[string, *knownHeader]
 	threads cache.Registry[threadKey, *thread]
 	names   store.SideLog
+	clients store.Clients
 }
 
 func (s *codexStore) thread(key threadKey) *thread {

@@ -110,6 +110,7 @@ func (t *thread) Info() (store.Info, error) {
 		Cwd:       h.cwd,
 		Branch:    h.branch,
 		ForkOf:    h.forkOf,
+		Status:    t.store.clientOf(t.id).Status,
 		CreatedAt: h.created,
 		UpdatedAt: h.created,
 		Resume:    []string{"codex", "resume", t.id},

@@ -1,0 +1,69 @@
+package claude
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"acpfs/internal/decode"
+	"acpfs/internal/event"
+	"acpfs/internal/transcript"
+)
+
+// outcome is what a session's log says of an agent's end. Some releases log an agent's last
+// reply with no stop reason, so its own log does not show that no more will come.
+type outcome struct {
+	agent, state string
+	at           event.Time
+}
+
+// agentStates has the state of an agent for each status of a task that has ended.
+var agentStates = map[string]string{
+	"completed": "completed",
+	"failed":    "failed",
+	"killed":    "cancelled",
+	"stopped":   "cancelled",
+}
+
+var outcomes = &decode.Extractor[outcome]{
+	Hints:   decode.Hints("totalDurationMs", "retrieval_status", "-notification"),
+	Extract: extractOutcomes,
+}
+
+func extractOutcomes(found []outcome, r *decode.Record, _ decode.Context) []outcome {
+	l := owner{}.read(r)
+	add := func(agent, status string) {
+		if state := agentStates[status]; state != "" {
+			found = append(found, outcome{agent: strings.Clone(agent), state: state, at: r.At})
+		}
+	}
+	for _, n := range parseNotifications(notificationsIn(r, &l)) {
+		add(n.id, n.status)
+	}
+	if l.result.Get("retrieval_status") != "" { // the result of polling a task
+		add(l.result.Get("task", "task_id").Str(), l.result.Get("task", "status").Str())
+	}
+	if l.result.Get("totalDurationMs") != "" { // the result of a call that waited for its agent
+		for b := range l.blocks() {
+			agent := cmp.Or(l.result.Get("agentId").Str(), b.id.Plain()) // an inline agent has its call's id
+			add(agent, cmp.Or(l.result.Get("status").Str(), "completed"))
+		}
+	}
+	return found
+}
+
+// outcomeOf returns how an agent ended, or "". An end from before the agent's last record
+// does not count, since a message may have revived it.
+func (s *session) outcomeOf(agent string, lastRecord event.Time) string {
+	t, err := s.Transcript()
+	if err != nil {
+		return ""
+	}
+	all, _ := transcript.Gather(t, outcomes)
+	for _, o := range slices.Backward(all) {
+		if o.agent == agent && o.at >= lastRecord {
+			return o.state
+		}
+	}
+	return ""
+}

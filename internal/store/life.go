@@ -1,0 +1,39 @@
+package store
+
+import (
+	"acpfs/internal/cache"
+	"acpfs/internal/event"
+)
+
+// Observer is a Session that can tell, by a sign outside its log, that a process still runs.
+type Observer interface {
+	// Observe is given a process whose log records no end. If there is a sign that it runs
+	// now, it returns it in that state, with whatever else the sign says. Otherwise it
+	// returns it as it is.
+	Observe(p event.Process) event.Process
+}
+
+// StatusRunning is the status of a session whose client is alive, and says no more.
+const StatusRunning = "running"
+
+// Client is a live program that has a session open. The zero value is none.
+type Client struct {
+	Status string
+	// Since is when it opened the session, or 0 if that is not known.
+	Since event.Time
+}
+
+// Started reports whether a process is of this client's run, and not of an earlier one's.
+func (c Client) Started(p event.Process) bool { return c.Since != 0 && p.StartedAt >= c.Since }
+
+// Clients is the live clients of one store. All its sessions share one look.
+type Clients struct {
+	bySession cache.Fresh[map[string]Client]
+}
+
+// Of returns a session's client. look returns those of the whole store, by session id,
+// having checked each sign with package alive.
+func (c *Clients) Of(id string, look func() map[string]Client) Client {
+	bySession, _ := c.bySession.Get(func(map[string]Client) (map[string]Client, error) { return look(), nil })
+	return bySession[id]
+}
