@@ -64,7 +64,7 @@ func (d *markdownDraft) chargeCall(it *markdown.Item, cost *markdown.Cost) (need
 		showsPart = d.chargeNewerParts(&charged, it, cost)
 	}
 	if starts && d.backward {
-		delete(d.calls, key) // older updates with this id are another call's
+		delete(d.calls, key) // older updates with this id are another call's, or an early result that is charged apart
 	} else {
 		d.calls[key] = charged
 	}

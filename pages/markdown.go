@@ -107,6 +107,7 @@ func (d *markdownDraft) retract(first event.Position) bool {
 func (d *markdownDraft) render(r Range, older records) (Rendered, error) {
 	f, anyOlder, err := d.fold(older)
 	frame := markdown.Frame{Heading: d.book.Heading, First: r.First, Last: r.Last}
+	frame.Newer = d.book.Options.afterName(r.Last)
 	if anyOlder {
 		frame.Older = d.book.Options.beforeName(r.First)
 	}

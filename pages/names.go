@@ -52,6 +52,10 @@ func (o Options) beforeName(position event.Position) string {
 	return fmt.Sprintf("before-%d%s%s", position, o.Suffix, o.Format)
 }
 
+func (o Options) afterName(position event.Position) string {
+	return fmt.Sprintf("after-%d%s%s", position, o.Suffix, o.Format)
+}
+
 // Ranked puts the ranks of a listing, counted from 1, before its names. They have one
 // width, so that names sort as ranks do.
 func Ranked(index, count int, name string) string {

@@ -218,6 +218,10 @@ func translateContent(b *jsonv.Builder, e *event.Event) {
 				b.Text("oldText", diff.Old)
 			}
 			b.Text("newText", diff.New)
+			b.Optional("movedTo", diff.MovedTo)
+			if diff.Deleted {
+				b.Value("deleted", "true")
+			}
 		})
 	}
 }

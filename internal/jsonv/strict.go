@@ -4,17 +4,20 @@ import (
 	"bytes"
 	"fmt"
 	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
 )
 
 // Strict returns JSON Lines that every reader accepts. Prefix is lenient about what is
-// inside strings, so here bytes that are not UTF-8 become U+FFFD, and raw control
-// characters and unknown escapes are escaped. Valid lines keep their bytes.
+// inside strings, so here bytes that are not UTF-8 and lone surrogates become U+FFFD, and
+// raw control characters, line separators and unknown escapes are escaped. Other lines
+// keep their bytes.
 func Strict(lines []byte) []byte {
 	text := asString(lines)
 	if !ValidUTF8(text) {
 		return Strict(bytes.ToValidUTF8(lines, []byte("\uFFFD")))
 	}
-	if !HasControls(text, false) && hasOnlyKnownEscapes(text) {
+	if !HasControls(text, false) && !hasLineSeparator(text) && hasOnlySoundEscapes(text) {
 		return lines
 	}
 	var out []byte
@@ -23,11 +26,18 @@ func Strict(lines []byte) []byte {
 		switch c := text[at]; {
 		case inString && c < ' ':
 			out = fmt.Appendf(out, `\u%04x`, c)
-		case inString && c == '\\' && escapeSize(text[at:]) == 0:
-			out = append(out, `\\`...)
 		case inString && c == '\\':
-			out = append(out, text[at:at+2]...)
-			at++
+			escape, size := soundEscape(text[at:])
+			out = append(out, escape...)
+			at += size - 1
+		case c >= utf8.RuneSelf:
+			r, size := utf8.DecodeRuneInString(text[at:])
+			if strings.ContainsRune(lineSeparators, r) {
+				out = fmt.Appendf(out, `\u%04x`, r)
+			} else {
+				out = utf8.AppendRune(out, r)
+			}
+			at += size - 1
 		default:
 			out = append(out, c)
 			if c == '"' {
@@ -38,14 +48,44 @@ func Strict(lines []byte) []byte {
 	return out
 }
 
-func hasOnlyKnownEscapes(text string) bool {
+// lineSeparators may stand raw in JSON, but some readers split lines at them.
+const lineSeparators = "\u0085\u2028\u2029"
+
+func hasLineSeparator(text string) bool {
+	for _, separator := range lineSeparators {
+		if strings.ContainsRune(text, separator) {
+			return true
+		}
+	}
+	return false
+}
+
+// soundEscape returns what to write for the escape that text starts with, and how much
+// of text that stands for. A surrogate pair is one escape.
+func soundEscape(text string) (escape string, size int) {
+	size = escapeSize(text)
+	if size == 0 {
+		return `\\`, 1
+	}
+	first, isUnit := codeUnit(text)
+	if !isUnit || !utf16.IsSurrogate(first) {
+		return text[:size], size
+	}
+	second, isUnit := codeUnit(text[size:])
+	if isUnit && utf16.DecodeRune(first, second) != utf8.RuneError {
+		return text[:2*size], 2 * size
+	}
+	return `\ufffd`, size
+}
+
+func hasOnlySoundEscapes(text string) bool {
 	for {
 		at := strings.IndexByte(text, '\\')
 		if at < 0 {
 			return true
 		}
-		size := escapeSize(text[at:])
-		if size == 0 {
+		escape, size := soundEscape(text[at:])
+		if escape != text[at:at+size] {
 			return false
 		}
 		text = text[at+size:]

@@ -67,7 +67,8 @@ func (b *blocks) block(it *Item) {
 		b.remark(jsonv.Text(it.Arrival))
 		b.remark(it.Detail)
 		b.put("\n")
-		b.message(it, "", "")
+		b.wordsInFull(it.Detail)
+		b.message(it, typedProse)
 		b.last = lastUser
 		clear(b.noticed)
 	case event.Answer, event.Thought:
@@ -75,9 +76,9 @@ func (b *blocks) block(it *Item) {
 			b.assistantHeading(it.At)
 		}
 		if it.Kind == event.Thought {
-			b.message(it, "> ", "*Thinking:*")
+			b.message(it, thoughtProse)
 		} else {
-			b.message(it, "", "")
+			b.message(it, plainProse)
 		}
 		b.last = lastAssistant
 	case event.Plan:
@@ -101,9 +102,9 @@ func (b *blocks) speaker(e *event.Event) {
 	b.span(cmp.Or(e.Title, "unknown"))
 }
 
-func (b *blocks) message(it *Item, prefix, label string) {
+func (b *blocks) message(it *Item, style proseStyle) {
 	b.tooLarge(it.Position, it.TooLarge)
-	b.prose(it.Text, prefix, label)
+	b.prose(it.Text, style)
 	b.attachments(it.Attachments)
 }
 
@@ -156,7 +157,7 @@ func (b *blocks) steps(steps []event.Step) {
 		list = append(list, box+step.Text+state)
 	}
 	if list != nil {
-		b.prose(jsonv.Join(list...), "", "")
+		b.prose(jsonv.Join(list...), plainProse)
 	}
 }
 

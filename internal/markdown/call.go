@@ -115,6 +115,9 @@ func (b *blocks) callHeading(c *call, whereCalled jsonv.Text) {
 	}
 	b.put("\n")
 	b.tooLarge(c.Position, c.TooLarge)
+	if c.started {
+		b.wordsInFull(c.Title)
+	}
 	if cut && !c.subjectShown {
 		b.subjectInFull(&c.Event)
 	}
@@ -138,7 +141,7 @@ func (b *blocks) subjectInFull(e *event.Event) {
 
 func (b *blocks) input(c *call) {
 	if c.Detail != "" {
-		b.prose(c.Detail, "", "")
+		b.prose(c.Detail, plainProse)
 	}
 	b.body(&c.Event)
 }
@@ -198,25 +201,6 @@ func (b *blocks) preview(position event.Position) {
 		b.put("\n**Saved apart:** in full at ")
 		b.recordPath(position)
 		b.put(". Its start:\n")
-	}
-}
-
-// diffs gives each further file a heading, so that one pattern finds every change.
-func (b *blocks) diffs(path jsonv.Text, diffs []event.Diff) {
-	for i := range diffs {
-		d := &diffs[i]
-		isFurtherFile := d.Path != "" && path != "" && d.Path != path
-		if isFurtherFile || b.measuring {
-			if d.Created {
-				b.put("\n### Write ")
-			} else {
-				b.put("\n### Edit ")
-			}
-			b.span(d.Path)
-			b.put("\n")
-		}
-		path = cmp.Or(d.Path, path)
-		b.diff(d)
 	}
 }
 

@@ -92,6 +92,7 @@ func (l Layout) Keep(it *Item) *Item {
 			kept.AsksPerson, kept.Body, kept.BodyStyle = true, it.Body, it.BodyStyle
 		}
 	}
+	kept.Diffs = patched(kept.Diffs)
 	kept.Detach()
 	return &kept
 }

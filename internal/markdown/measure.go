@@ -35,7 +35,7 @@ type Cost struct {
 }
 
 // OrphanCost is due besides for a call whose start is not on the page.
-const OrphanCost = len("Result of  · called on an older page") + 2*wordsLimit + spanBound
+const OrphanCost = len("Result of  · called on an older page") + wordsBound + spanBound
 
 // Total is the cost of an item alone on a page.
 func (c *Cost) Total(it *Item) int {
@@ -76,6 +76,9 @@ func (l Layout) Measure(it *Item) (cost Cost) {
 	}
 	cost.Opening = callOpening
 	b.words(it.Title)
+	if !l.Chat {
+		b.wordsInFull(it.Title)
+	}
 	cost.Parts[titlePart] = b.takeBound()
 	if it.Subject != "" {
 		cut := b.name("", it.Subject)
@@ -84,13 +87,12 @@ func (l Layout) Measure(it *Item) (cost Cost) {
 		}
 		cost.Parts[subjectPart] = b.takeBound()
 	}
-	if l.Chat && !it.AsksPerson {
-		return cost
-	}
 	b.tooLarge(it.Position, it.TooLarge)
 	if l.Chat {
 		cost.Fixed = b.takeBound()
-		b.text(it.BodyStyle, it.Body)
+		if it.AsksPerson {
+			b.text(it.BodyStyle, it.Body)
+		}
 		cost.Parts[bodyPart] = b.takeBound()
 		return cost
 	}
@@ -99,7 +101,7 @@ func (l Layout) Measure(it *Item) (cost Cost) {
 	}
 	cost.Fixed = b.takeBound()
 	if it.Detail != "" {
-		b.prose(it.Detail, "", "")
+		b.prose(it.Detail, plainProse)
 		cost.Parts[detailPart] = b.takeBound()
 	}
 	b.body(&it.Event)
@@ -148,6 +150,10 @@ func (it *Item) Drop(part Part) {
 func (l Layout) Stub(items []Item, size int64, room int) []Item {
 	kept := min(2048, room/4) // bytes of each text
 	entries := 4              // items, and images, steps and diffs of each
+	items = slices.Clone(items[:min(len(items), entries)])
+	for i := range items {
+		items[i].Diffs = patched(items[i].Diffs)
+	}
 	for {
 		stub := slices.Clone(items[:min(len(items), entries)])
 		total := 0
@@ -178,8 +184,8 @@ func (it *Item) shorten(kept, entries int) {
 		long = append(long, &it.Steps[i].Text)
 	}
 	for i := range it.Diffs {
-		long = append(long, &it.Diffs[i].Old, &it.Diffs[i].New, &it.Diffs[i].Unified)
-		short = append(short, &it.Diffs[i].Path)
+		long = append(long, &it.Diffs[i].Unified)
+		short = append(short, &it.Diffs[i].Path, &it.Diffs[i].MovedTo)
 	}
 	for _, text := range long {
 		*text = headAndTail(*text, kept)

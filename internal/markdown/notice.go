@@ -34,6 +34,7 @@ func (b *blocks) notice(it *Item) {
 	if b.Chat && !it.AsksPerson && !bodyShowsInChat(it.Topic) {
 		return
 	}
+	b.wordsInFull(it.Title, it.Verb, it.Detail)
 	if cut {
 		b.text(event.Shell, it.Subject)
 	}

@@ -14,14 +14,13 @@ func (l Layout) Outline(name string, f *Folded) []byte {
 	b.put("\n## `", l.Dir, "pages/", name, "`")
 	b.period(f)
 	b.put("\n\n")
+	f.joinEarlyResults()
 	for _, e := range f.entries {
 		switch {
 		case e.call != nil:
 			b.outlineCall(e.call)
-		case e.item.Kind == event.Prompt:
-			b.outlineLine(e.item.At, "**User:**", e.item.Text, "")
-		case e.item.Kind == event.Message:
-			b.outlineLine(e.item.At, "**From "+Words(e.item.Title.Plain())+":**", e.item.Text, "")
+		case e.item.Kind.IsSpeech():
+			b.outlineLine(e.item.At, speechLabel(&e.item.Event), e.item.Text, "")
 		case e.item.Kind == event.Notice && e.item.Title != "":
 			b.outlineNotice(e.item)
 		}
@@ -30,6 +29,18 @@ func (l Layout) Outline(name string, f *Folded) []byte {
 		return b.out[:len(b.out)-1]
 	}
 	return b.out
+}
+
+// speechLabel says who spoke, and how the words arrived.
+func speechLabel(e *event.Event) string {
+	var b blocks
+	b.put("**")
+	b.speaker(e)
+	b.put(":**")
+	if e.Arrival != event.AsTurn {
+		b.put(" *(", string(e.Arrival), ")*")
+	}
+	return string(b.out)
 }
 
 func (b *blocks) outlineNotice(it *Item) {

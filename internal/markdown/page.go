@@ -12,6 +12,8 @@ import (
 // entry is a block of a page: a call, or any other item with its chunks joined.
 type entry struct {
 	*call
+	key    event.CallKey
+	turn   int // counts the resets before the call
 	item   *Item
 	chunks []jsonv.Text
 }
@@ -29,7 +31,7 @@ type Folded struct {
 func (l Layout) Fold(items []*Item) *Folded {
 	f := &Folded{orphans: map[event.CallKey]*call{}, entries: make([]entry, 0, len(items))}
 	calls := map[event.CallKey]*call{}
-	reset := false
+	turn := 0
 	open := -1 // the entry of the streamed message that further chunks join
 	openFlow := event.Passes
 	for _, it := range items {
@@ -39,7 +41,7 @@ func (l Layout) Fold(items []*Item) *Folded {
 			openFlow = event.Passes
 		}
 		if it.Resets {
-			reset = true
+			turn++
 			clear(calls)
 		}
 		if !l.Shows(&it.Event) {
@@ -53,10 +55,10 @@ func (l Layout) Fold(items []*Item) *Folded {
 		case isCallOrUpdate(&it.Event):
 			c := newCall(it)
 			calls[it.CallKey()] = c
-			if !c.started && !reset {
+			if !c.started && turn == 0 {
 				f.orphans[it.CallKey()] = c
 			}
-			f.entries = append(f.entries, entry{call: c})
+			f.entries = append(f.entries, entry{call: c, key: it.CallKey(), turn: turn})
 		case open >= 0:
 			f.entries[open].chunks = append(f.entries[open].chunks, it.Text)
 		default:
@@ -106,6 +108,7 @@ func (c *call) takeName(e *event.Event) {
 }
 
 func (b *blocks) folded(f *Folded) {
+	f.joinEarlyResults()
 	for _, e := range f.entries {
 		switch {
 		case e.call != nil:
@@ -127,13 +130,15 @@ func (l Layout) AppendBlocks(out []byte, f *Folded) []byte {
 	return b.out
 }
 
-// Frame is what surrounds a page's blocks. It has no title, rank or link to a newer
-// page, since those change and a page must not.
+// Frame is what surrounds a page's blocks. It has no title or rank, and does not say
+// whether a newer page exists, since those change and a page must not.
 type Frame struct {
 	Heading     string
 	First, Last event.Position
 	// Older is the name of the page before, or "" at the start of the transcript.
 	Older string
+	// Newer is the cursor to what follows the page.
+	Newer string
 }
 
 // Page returns a whole page. size is a bound on it, if one is known.
@@ -143,10 +148,10 @@ func (l Layout) Page(frame Frame, f *Folded, size int) []byte {
 	return b.out
 }
 
-// FrameCost bounds a page without its blocks.
-func (l Layout) FrameCost(heading, older string) int {
+// FrameCost bounds a page without its blocks, given the longest name of a cursor.
+func (l Layout) FrameCost(heading, cursor string) int {
 	b := blocks{writer: writer{measuring: true}, Layout: l}
-	b.page(Frame{heading, math.MaxInt64, math.MaxInt64, older}, &Folded{First: 1, Last: math.MaxInt32})
+	b.page(Frame{heading, math.MaxInt64, math.MaxInt64, cursor, cursor}, &Folded{First: 1, Last: math.MaxInt32})
 	return b.bound
 }
 
@@ -156,7 +161,8 @@ func (b *blocks) page(frame Frame, f *Folded) {
 		older = "Older: `" + b.Dir + "pages/" + frame.Older + "`"
 	}
 	b.title(frame.Heading, f)
-	b.put(fmt.Sprintf("\nPositions %d-%d. Title and directory: `info.json`. ", frame.First, frame.Last), older, "\n")
+	b.put(fmt.Sprintf("\nPositions %d-%d. Title and directory: `info.json`. ", frame.First, frame.Last))
+	b.put("Newer, if any: `", b.Dir, "pages/", frame.Newer, "`. ", older, "\n")
 	b.folded(f)
 	b.put("\n---\n\n", older, "\n")
 }

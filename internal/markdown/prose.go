@@ -6,71 +6,174 @@ import (
 	"unicode/utf8"
 
 	"acpfs/internal/jsonv"
-	"acpfs/internal/plaintext"
 )
 
-// Prose is Markdown already, and is kept as written but for what could harm a reader:
+// Prose is Markdown already, and each of its lines is written as one run of its own
+// bytes, so that a search finds what was typed. Only what stands around a line changes:
 //
-//   - Headings are moved below level 3, which belongs to acpfs.
-//   - Images and HTML are escaped, so that a preview loads nothing.
-//   - Code blocks are written again in acpfs's own form, which is code in any context
-//     and is always closed.
+//   - A paragraph that could load something, hide something or pass for a heading of
+//     acpfs's is wrapped whole, as code. hazard.go tells which.
+//   - The agent's headings get more # before them, which moves them below level 3.
+//   - Code blocks are indented, so that they are code in any context, and are always closed.
 
-// proseGrowth is the most that a byte of logged text can add when it is written as
-// prose. It is per byte so that a message's bound is the sum of its chunks'.
-var proseGrowth = [256]uint8{'\\': 3, '\n': 4, '#': 3, '`': 2, '~': 2, '<': 1, '[': 1, '=': 1, '-': 1}
+// proseStyle is how a block of prose is set.
+type proseStyle struct {
+	prefix string // before each line
+	label  string // before the first
+	// isTyped is set for words said to the agent, where # is as likely to start a pasted
+	// comment as a heading.
+	isTyped bool
+}
 
-// proseFrame covers a block's first line, its label, and a fence that it leaves open.
-const proseFrame = 48
+var (
+	plainProse   = proseStyle{}
+	typedProse   = proseStyle{isTyped: true}
+	quotedProse  = proseStyle{prefix: "> "}
+	thoughtProse = proseStyle{prefix: "> ", label: "*Thinking:*"}
+)
 
-// proseBound bounds a text, or one chunk of it, apart from proseFrame.
+const (
+	// proseFrame covers a block's first line, its label, and a fence that it leaves open.
+	proseFrame = 48
+	// wrapCost covers the fences around a paragraph, or what is put before a heading.
+	wrapCost = 2 * len(">   ```\n")
+)
+
+// proseBound bounds a text, or one chunk of it, apart from proseFrame. A message's bound
+// is the sum of its chunks': wherever a line that needs wrapping is cut, one of its
+// pieces is charged for that.
 func proseBound(text jsonv.Text) int {
-	bound := len(text) + plaintext.Growth(string(text))
-	for _, c := range []byte(text) {
-		bound += int(proseGrowth[c])
+	raw := string(text)
+	bound := cleanBound(text) + 2*(strings.Count(raw, `\`)+strings.Count(raw, "\n")) // with room for the prefix
+	bound += 2*strings.Count(raw, "`") + strings.Count(raw, "~")                     // fences are as long as these
+	for raw != "" {
+		var mayWrap bool
+		mayWrap, raw = skipLoggedLine(raw)
+		if mayWrap {
+			bound += wrapCost
+		}
 	}
 	return bound
 }
 
-// prose writes a block of prose with prefix before each line, and label before the first.
-func (w *writer) prose(text jsonv.Text, prefix, label string) {
+// skipLoggedLine returns what follows the first line of a text that is still escaped, and
+// whether that line could be all or part of one that needs wrapping.
+func skipLoggedLine(raw string) (mayWrap bool, rest string) {
+	var hasSyntax, hasRule, hasWord bool
+	at := 0
+	for ; at < len(raw) && raw[at] != '\n'; at++ {
+		switch c := raw[at]; c {
+		case '\\':
+			at++
+			if strings.HasPrefix(raw[at:], "n") {
+				return hasSyntax || hasRule && !hasWord, raw[at+1:]
+			}
+			hasSyntax = hasSyntax || strings.HasPrefix(raw[at:], "u") // it may stand for anything
+		case '<', '[', '#':
+			hasSyntax = true
+		case '`', '~':
+			hasSyntax = hasSyntax || at == 0 || raw[at-1] == c
+		case '-', '=':
+			hasRule = true
+		default:
+			hasWord = hasWord || c > '>'
+		}
+	}
+	return hasSyntax || hasRule && !hasWord, raw[min(at+1, len(raw)):]
+}
+
+// prose writes a block of prose.
+func (w *writer) prose(text jsonv.Text, style proseStyle) {
 	if w.measuring {
 		w.bound += proseBound(text) + proseFrame
 		return
 	}
-	rest := strings.TrimRight(strings.TrimLeft(clean(text), "\n"), " \t\n")
-	if rest == "" {
+	whole := strings.Trim(clean(text), "\n")
+	if strings.Trim(whole, " \t\n") == "" {
 		return
 	}
-	p := proseWriter{out: append(w.out, '\n'), prefix: prefix}
-	if label != "" {
-		if first, _ := utf8.DecodeRuneInString(rest); unicode.IsLetter(first) {
-			rest = label + " " + rest
-		} else {
-			p.line(label) // on the same line it would change what that line is
-			p.line("")
+	p := proseWriter{out: append(w.out, '\n'), proseStyle: style}
+	lines := strings.Split(whole, "\n")
+	for len(lines) > 0 {
+		size := 1
+		switch {
+		case isBlank(lines[0]):
+			p.writeLabel()
+			p.line("", lines[0])
+		case fenceMarker(lines[0]) != "":
+			size = codeBlockSize(lines)
+			p.codeBlock(lines[:size])
+		default:
+			size = paragraphSize(lines)
+			p.paragraph(lines[:size])
 		}
-	}
-	for rest != "" {
-		var line string
-		line, rest, _ = strings.Cut(rest, "\n")
-		if marker := fenceMarker(line); marker != "" {
-			rest = p.fence(line, marker, rest)
-		} else {
-			p.line(line)
-		}
+		lines = lines[size:]
 	}
 	w.out = p.out
 }
 
 type proseWriter struct {
-	out    []byte
-	prefix string
-	// inParagraph is set if the previous line could be made a heading by underlining.
-	inParagraph bool
-	// spansUncertain is set when links or tables may have taken backticks for their own, so
-	// that what looks like a code span need not be one. It lasts for the paragraph.
-	spansUncertain bool
+	out []byte
+	proseStyle
+}
+
+func isBlank(line string) bool { return strings.TrimLeft(line, " \t") == "" }
+
+// line writes a line with something before it.
+func (p *proseWriter) line(before, line string) {
+	if line == "" {
+		p.out = append(p.out, strings.TrimSpace(p.prefix)...)
+	} else {
+		p.out = append(p.out, p.prefix...)
+		p.out = append(p.out, before...)
+		p.out = append(p.out, line...)
+	}
+	p.out = append(p.out, '\n')
+}
+
+// writeLabel writes the label as a paragraph of its own, unless it is written already.
+func (p *proseWriter) writeLabel() {
+	if p.label != "" {
+		p.line("", p.label)
+		p.line("", "")
+		p.label = ""
+	}
+}
+
+// wrap writes lines as code.
+func (p *proseWriter) wrap(lines []string) {
+	p.writeLabel()
+	p.out = appendFence(p.out, p.prefix, "", strings.Join(lines, "\n"))
+}
+
+func paragraphSize(lines []string) int {
+	for i, line := range lines {
+		if isBlank(line) || fenceMarker(line) != "" {
+			return i
+		}
+	}
+	return len(lines)
+}
+
+func (p *proseWriter) paragraph(lines []string) {
+	if isHazard(lines, !p.isTyped) {
+		p.wrap(lines)
+		return
+	}
+	first, _ := utf8.DecodeRuneInString(lines[0])
+	if p.label != "" && unicode.IsLetter(first) { // before anything else it would change what the line is
+		p.line(p.label+" ", lines[0])
+		p.label = ""
+		lines = lines[1:]
+	}
+	p.writeLabel()
+	for _, line := range lines {
+		before := ""
+		if level := ownHeadingLevel(line); level > 0 {
+			before = strings.Repeat("#", ownLevels+1-level)
+		}
+		p.line(before, line)
+	}
 }
 
 // fenceMarker returns the backticks or tildes with which line opens a code block, or "".
@@ -86,206 +189,54 @@ func fenceMarker(line string) string {
 	return line[:len(line)-len(info)]
 }
 
-// fence writes the code block that opening starts, and returns what follows it.
-func (p *proseWriter) fence(opening, marker, rest string) string {
-	indent, info, _ := strings.Cut(opening, marker)
-	var code strings.Builder
-	for rest != "" {
-		var line string
-		line, rest, _ = strings.Cut(rest, "\n")
-		if closesFence(line, marker) {
-			break
-		}
-		code.WriteString(strings.TrimPrefix(line, indent))
-		code.WriteByte('\n')
-	}
-	// What follows the fence is logged text too: a plain word stays, the rest goes inside.
-	info = strings.TrimSpace(info)
-	if info != "" && language(info) != info {
-		p.out = appendFence(p.out, p.prefix, "", info+"\n"+code.String())
-	} else {
-		p.out = appendFence(p.out, p.prefix, info, code.String())
-	}
-	p.endParagraph()
-	return rest
-}
-
 func closesFence(line, marker string) bool {
 	line = strings.TrimSpace(line)
 	return strings.HasPrefix(line, marker) && strings.Trim(line, marker[:1]) == ""
 }
 
-func (p *proseWriter) endParagraph() {
-	p.inParagraph = false
-	p.spansUncertain = false
+// codeBlockSize counts the lines of the code block that lines start with, and its fences.
+func codeBlockSize(lines []string) int {
+	marker := fenceMarker(lines[0])
+	for i := 1; i < len(lines); i++ {
+		if closesFence(lines[i], marker) {
+			return i + 1
+		}
+	}
+	return len(lines)
 }
 
-func (p *proseWriter) line(line string) {
-	if strings.TrimLeft(line, " \t") == "" {
-		p.out = append(p.out, strings.TrimSpace(p.prefix)...)
-		p.out = append(p.out, '\n')
-		p.endParagraph()
+// codeBlock writes a code block between its own fences, or else wraps it with them.
+func (p *proseWriter) codeBlock(lines []string) {
+	marker := fenceMarker(lines[0])
+	indent, info, _ := strings.Cut(lines[0], marker)
+	code := lines[1:]
+	if len(code) > 0 && code[len(code)-1] == indent+marker {
+		code = code[:len(code)-1]
+	}
+	if !fencesHold(indent, marker, info, code) {
+		p.wrap(lines)
 		return
 	}
-	p.out = append(p.out, p.prefix...)
-	quoted := strings.TrimLeft(line, " \t>")
-	content := withoutContainers(quoted)
-	if p.inParagraph && isUnderline(quoted) {
-		p.out = append(p.out, line[:len(line)-len(quoted)]...)
-		p.out = append(p.out, '\\')
-		p.out = append(p.out, quoted...)
-	} else {
-		if strings.HasPrefix(line, "- ") && content != "" {
-			p.spansUncertain = false // a list item is a paragraph of its own
-		}
-		p.out = append(p.out, line[:len(line)-len(content)]...)
-		p.content(content)
+	p.writeLabel()
+	margin := codeIndent[min(len(indent), len(codeIndent)):]
+	p.line(margin, lines[0])
+	for _, line := range code {
+		p.line(margin, line)
 	}
-	p.out = append(p.out, '\n')
-	p.inParagraph = true
+	p.line(margin, indent+marker)
 }
 
-func isUnderline(s string) bool {
-	s = strings.TrimRight(s, " \t")
-	return s != "" && (s[0] == '=' || s[0] == '-') && strings.Trim(s, s[:1]) == ""
-}
-
-// withoutContainers skips the markers of lists and quotes, after which a block may start.
-func withoutContainers(s string) string {
-	for {
-		marker := listMarkerSize(s)
-		if marker == 0 || !startsWithBlank(s[marker:]) {
-			return s
-		}
-		s = strings.TrimLeft(s[marker:], " \t>")
+// fencesHold reports whether a code block is one in or out of any list, and is only shown.
+func fencesHold(indent, marker, info string, code []string) bool {
+	const deepest = "   " // a fence that is indented more is one only inside a list
+	if !strings.HasPrefix(deepest, indent) || info != "" && language(info) != info {
+		return false
 	}
-}
-
-// listMarkerSize returns the length of the bullet, or the number and its dot or bracket, that s starts with, or 0.
-func listMarkerSize(s string) int {
-	rest := strings.TrimLeft(s, "0123456789")
-	if rest == "" {
-		return 0
-	}
-	digits := len(s) - len(rest)
-	isNumbered := digits > 0 && (rest[0] == '.' || rest[0] == ')')
-	isBullet := s[0] == '-' || s[0] == '*' || s[0] == '+'
-	if isNumbered || isBullet {
-		return digits + 1
-	}
-	return 0
-}
-
-func startsWithBlank(s string) bool { return s != "" && (s[0] == ' ' || s[0] == '\t') }
-
-func (p *proseWriter) content(s string) {
-	const demoted = "####"
-	title := strings.TrimLeft(s, "#")
-	level := len(s) - len(title)
-	isHeading := level > 0 && (title == "" || startsWithBlank(title))
-	switch {
-	case isHeading && level < len(demoted):
-		p.out = append(p.out, demoted...)
-		s = title
-	case strings.HasPrefix(s, "~~~") || fenceMarker(s) != "": // a fence inside a container
-		p.out = append(p.out, '\\', s[0])
-		p.spansUncertain = true
-		s = s[1:]
-	}
-	p.inline(s)
-}
-
-// inline escapes what could load something, except inside code spans, where an escape
-// would show. No span may cross a line, so a backtick without a partner is escaped too.
-func (p *proseWriter) inline(s string) {
-	for at := 0; at < len(s); {
-		plain := strings.IndexAny(s[at:], "\\`<!]")
-		if plain < 0 {
-			p.out = append(p.out, s[at:]...)
-			return
-		}
-		p.out = append(p.out, s[at:at+plain]...)
-		at += plain
-		size := 1
-		rest := s[at+1:]
-		switch s[at] {
-		case '\\':
-			if rest != "" && strings.IndexByte("\\`<", rest[0]) >= 0 {
-				size = 2
-			}
-		case '<':
-			if rest == "" || rest[0] != ' ' && rest[0] != '=' {
-				p.out = append(p.out, '\\')
-			}
-		case '!':
-			if strings.HasPrefix(rest, "[") {
-				p.out = append(p.out, '!', '\\')
-				at++
-			}
-		case ']':
-			p.spansUncertain = p.spansUncertain || mayHideBackticks(rest)
-		case '`':
-			at += p.backticks(s[:at], s[at:])
-			continue
-		}
-		p.out = append(p.out, s[at:at+size]...)
-		at += size
-	}
-}
-
-// mayHideBackticks reports whether the text after a bracket could be a link's target,
-// title or label that goes on past a backtick.
-func mayHideBackticks(s string) bool {
-	if strings.HasPrefix(s, "(") {
-		end := strings.IndexAny(s[1:], "()`\"'<\\")
-		return end < 0 || s[1+end] != ')'
-	}
-	return strings.HasPrefix(s, ":") || strings.HasPrefix(s, "[")
-}
-
-// backticks writes the code span that s starts with, or else its run of backticks, and
-// returns how much of s it took.
-func (p *proseWriter) backticks(before, s string) int {
-	run := len(s) - len(strings.TrimLeft(s, "`"))
-	end := 0
-	if !p.spansUncertain {
-		end = closingRun(s, run)
-		p.spansUncertain = endsInAddress(before) || strings.Contains(s[:end], "|") || strings.HasSuffix(before, "\\`")
-	}
-	switch {
-	case p.spansUncertain:
-		p.out = append(p.out, s[:run]...)
-	case end > 0:
-		p.out = append(p.out, s[:end]...)
-		return end
-	default:
-		p.out = append(p.out, strings.Repeat("\\`", run)...)
-	}
-	return run
-}
-
-// searchLimit bounds each search along a line, so that no line takes quadratic time.
-const searchLimit = 2048
-
-// endsInAddress reports whether s ends in a word that a preview may turn into a link.
-func endsInAddress(s string) bool {
-	word := s[max(len(s)-searchLimit, 0):]
-	word = word[strings.LastIndexAny(word, " \t")+1:]
-	return len(word) == searchLimit || strings.Contains(word, "://") || strings.Contains(word, "www.")
-}
-
-// closingRun returns the offset after the next run of exactly size backticks, or 0.
-func closingRun(s string, size int) int {
-	for at := size; at < searchLimit; {
-		gap := strings.IndexByte(s[at:min(len(s), searchLimit)], '`')
-		if gap < 0 {
-			break
-		}
-		start := at + gap
-		at = len(s) - len(strings.TrimLeft(s[start:], "`"))
-		if at-start == size {
-			return at
+	for _, line := range code {
+		leavesList := line != "" && !strings.HasPrefix(line, indent)
+		if leavesList || closesFence(line, marker) {
+			return false
 		}
 	}
-	return 0
+	return true
 }

@@ -28,7 +28,9 @@ type Stream struct {
 type streamedCall struct {
 	*call
 	announced bool
-	linked    string // the trajectory that has been written, which progress reports repeat
+	// mayBeEarly is set for a result that is held back, as its call may come next.
+	mayBeEarly bool
+	linked     string // the trajectory that has been written, which progress reports repeat
 }
 
 // NewStream returns a stream that appends to out. lookBack names calls from the records before a position.
@@ -61,15 +63,17 @@ func (s *Stream) Add(record *event.Record) {
 		if !s.Shows(&it.Event) {
 			continue
 		}
-		switch {
-		case isCallOrUpdate(&it.Event):
+		if isCallOrUpdate(&it.Event) {
 			s.addToCall(it)
-		case it.Streamed:
+			continue
+		}
+		s.releaseEarly()
+		if it.Streamed {
 			s.chunks = append(s.chunks, it.Text.Clone())
 			if s.message == nil {
 				s.message = s.Keep(it)
 			}
-		default:
+		} else {
 			s.block(it)
 			s.newest = nil
 		}
@@ -104,32 +108,56 @@ func (s *Stream) closeMessage() {
 }
 
 func (s *Stream) addToCall(it *Item) {
-	if !it.Status.Ended() { // else it is written before its line is gone
+	c := s.calls[it.CallKey()]
+	isWrittenAtOnce := it.Status.Ended() && c != nil && !c.mayBeEarly
+	if !isWrittenAtOnce { // so it outlives its line
 		it.Detach()
 	}
-	c := s.calls[it.CallKey()]
 	if c == nil || it.Kind == event.Call {
-		c = &streamedCall{call: newCall(it), announced: it.Kind == event.Update}
-		s.calls[it.CallKey()] = c
-		if c.announced {
-			s.lookBack(it.Position, &Folded{orphans: map[event.CallKey]*call{it.CallKey(): c.call}})
-		}
+		c = s.start(it)
 	} else {
-		if it.Subject != "" && it.Subject != c.Subject && s.newest == c {
-			s.newest = nil // the new name needs a heading
-		}
-		c.fold(it)
-		if c.announced {
-			c.At = it.At
-		}
+		s.update(c, it)
 	}
 	if !slices.Contains(s.waiting, c) {
 		s.waiting = append(s.waiting, c)
+	}
+	if c.mayBeEarly {
+		return
 	}
 	if c.Status.Ended() {
 		s.finish(c)
 	} else if c.Subject != "" || hasInput(&c.Event) { // some agents send the input after the start
 		s.announce(c)
+	}
+}
+
+// start begins a call at its start, or at the first update that the stream has of it.
+func (s *Stream) start(it *Item) *streamedCall {
+	key := it.CallKey()
+	earlier := s.calls[key]
+	c := &streamedCall{call: newCall(it), announced: it.Kind == event.Update}
+	s.calls[key] = c
+	switch {
+	case it.Kind == event.Update:
+		s.lookBack(it.Position, &Folded{orphans: map[event.CallKey]*call{key: c.call}})
+		c.mayBeEarly = !c.startFound
+	case earlier != nil && earlier.mayBeEarly && c.lacksResult():
+		c.takeEarlyResult(earlier.call)
+		s.stopWaiting(earlier)
+	}
+	return c
+}
+
+func (s *Stream) update(c *streamedCall, it *Item) {
+	if it.Subject != "" && it.Subject != c.Subject {
+		c.subjectShown = false
+		if s.newest == c {
+			s.newest = nil // the new name needs a heading
+		}
+	}
+	c.fold(it)
+	if c.announced {
+		c.At = it.At
 	}
 }
 
@@ -181,5 +209,10 @@ func (s *Stream) finish(c *streamedCall) {
 		name.Status = event.Completed
 	}
 	*c.call = call{Item: Item{Event: name}, subjectShown: true}
+	s.stopWaiting(c)
+}
+
+func (s *Stream) stopWaiting(c *streamedCall) {
+	c.mayBeEarly = false
 	s.waiting = slices.DeleteFunc(s.waiting, func(other *streamedCall) bool { return other == c })
 }

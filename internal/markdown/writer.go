@@ -45,31 +45,56 @@ func delimitedBound(text jsonv.Text) int {
 
 func clean(text jsonv.Text) string { return plaintext.Clean(text.Plain()) }
 
-const wordsLimit = 200
+func isNotEmpty(text jsonv.Text) bool { return text != "" }
 
-var wordsEscaper = strings.NewReplacer(`\`, `\\`, "`", "\\`", "<", `\<`, "[", `\[`)
+const (
+	wordsLimit = 200
+	wordsBound = 3*wordsLimit + len("`  `")
+)
 
-// words writes a short text inside a line, as nothing but text.
+// words writes a short text inside a line, as nothing but text: as it is, or else as a code span.
 func (w *writer) words(text jsonv.Text) {
 	switch {
 	case isPlainWords(text):
 		w.put(string(text))
 	case w.measuring:
-		w.bound += 2 * min(cleanBound(text.Head(8*wordsLimit)), wordsLimit)
+		w.bound += min(delimitedBound(text.Head(8*wordsLimit))+len("`  `…"), wordsBound)
 	default:
-		w.put(wordsEscaper.Replace(plaintext.Line(text.Head(8*wordsLimit).Plain(), wordsLimit)))
+		line := asWords(text)
+		if isHazardInLine(line) {
+			w.codeSpan(line)
+		} else {
+			w.put(line)
+		}
 	}
 }
 
+func asWords(text jsonv.Text) string {
+	return plaintext.Line(text.Head(8*wordsLimit).Plain(), wordsLimit)
+}
+
 func isPlainWords(text jsonv.Text) bool {
-	for _, c := range []byte(text[:min(len(text), wordsLimit)]) {
-		isPrintable := ' ' <= c && c <= '~'
-		needsEscape := c == '\\' || c == '`' || c == '<' || c == '['
-		if !isPrintable || needsEscape {
+	if len(text) > wordsLimit {
+		return false
+	}
+	for _, c := range []byte(text) {
+		if c < ' ' || c > '~' {
 			return false
 		}
 	}
-	return len(text) <= wordsLimit
+	return !isHazardInLine(string(text))
+}
+
+// wordsInFull writes, as a block, each text that words has cut or put on one line.
+func (w *writer) wordsInFull(texts ...jsonv.Text) {
+	for _, text := range texts {
+		if isPlainWords(text) {
+			continue
+		}
+		if w.measuring || asWords(text) != strings.TrimSpace(clean(text)) {
+			w.text(event.Output, text)
+		}
+	}
 }
 
 const (
@@ -97,13 +122,17 @@ func (w *writer) span(text jsonv.Text) (cut bool) {
 		line += "…"
 	}
 	shown := plaintext.Cut(line, spanLimit)
+	w.codeSpan(shown)
+	return more || shown != line
+}
+
+func (w *writer) codeSpan(shown string) {
 	ticks := strings.Repeat("`", longestRun(shown)+1)
 	pad := ""
 	if shown == "" || shown[0] == '`' || shown[len(shown)-1] == '`' {
 		pad = " "
 	}
 	w.put(ticks, pad, shown, pad, ticks)
-	return more || shown != line
 }
 
 // mayHaveLineFeed looks for a line feed in each of its spellings, without unescaping.
@@ -126,6 +155,7 @@ func longestRun(s string) (longest int) {
 }
 
 const (
+	codeIndent    = "  "
 	languageLimit = 16
 	fenceFrame    = len("\n  ```\n  \n  ```\n") + languageLimit
 )
@@ -137,7 +167,7 @@ func (w *writer) text(style event.Style, text jsonv.Text) {
 	}
 	switch {
 	case style == event.Quoted:
-		w.prose(text, "> ", "")
+		w.prose(text, quotedProse)
 	case w.measuring:
 		w.bound += delimitedBound(text) + fenceFrame
 	default:
@@ -164,7 +194,7 @@ var drawnLanguages = []string{"mermaid", "plantuml", "puml", "vega", "vega-lite"
 // appendFence writes code with every line indented, so that none starts like a heading,
 // between fences longer than any run of backticks in it, so that none can close them.
 func appendFence(out []byte, prefix, language, code string) []byte {
-	fence := prefix + "  " + strings.Repeat("`", max(3, longestRun(code)+1))
+	fence := prefix + codeIndent + strings.Repeat("`", max(3, longestRun(code)+1))
 	out = append(out, fence...)
 	out = append(out, language...)
 	out = append(out, '\n')
@@ -177,7 +207,7 @@ func appendFence(out []byte, prefix, language, code string) []byte {
 			out = append(out, prefix...)
 		}
 		if size > 0 {
-			out = append(out, ' ', ' ')
+			out = append(out, codeIndent...)
 			out = append(out, code[:size]...)
 		}
 		out = append(out, '\n')
@@ -185,50 +215,4 @@ func appendFence(out []byte, prefix, language, code string) []byte {
 	}
 	out = append(out, fence...)
 	return append(out, '\n')
-}
-
-// diff writes a change to a file.
-func (w *writer) diff(d *event.Diff) {
-	switch {
-	case d.Unified != "":
-		w.text(event.Patch, d.Unified)
-	case w.measuring: // the counts leave room for a sign on each line
-		w.bound += delimitedBound(d.Old) + delimitedBound(d.New) + fenceFrame + 8 +
-			strings.Count(string(d.Old), `\`) + strings.Count(string(d.New), `\`) +
-			strings.Count(string(d.Old), "\n") + strings.Count(string(d.New), "\n")
-	case d.Old != d.New:
-		w.put("\n")
-		w.out = appendFence(w.out, "", string(event.Patch), lineDiff(clean(d.Old), clean(d.New)))
-	}
-}
-
-// lineDiff shows the lines between the common start and end as removed and added.
-// Edits are single replacements, so a finer diff would rarely be shorter.
-func lineDiff(before, after string) string {
-	const context = 3
-	split := func(text string) []string {
-		if text == "" {
-			return nil
-		}
-		return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
-	}
-	old, now := split(before), split(after)
-	start, end := 0, 0
-	for start < min(len(old), len(now)) && old[start] == now[start] {
-		start++
-	}
-	for end < min(len(old), len(now))-start && old[len(old)-1-end] == now[len(now)-1-end] {
-		end++
-	}
-	var diff strings.Builder
-	write := func(sign string, lines []string) {
-		for _, line := range lines {
-			diff.WriteString(sign + line + "\n")
-		}
-	}
-	write(" ", old[max(start-context, 0):start])
-	write("-", old[start:len(old)-end])
-	write("+", now[start:len(now)-end])
-	write(" ", old[len(old)-end:][:min(end, context)])
-	return diff.String()
 }

@@ -42,7 +42,7 @@ func AgentDir(run, id string) string {
 
 // SessionShape returns the shape of a session's transcript.
 func SessionShape(id string, format decode.Format) transcript.Shape {
-	return transcript.Shape{Format: format, Heading: "Session " + ShortID(id)}
+	return transcript.Shape{Format: format, Heading: "Session " + id}
 }
 
 // AgentShape returns the shape of an agent's transcript.

@@ -31,9 +31,7 @@ func (a agent) Transcript() (*transcript.Transcript, error) {
 	t := a.thread
 	sources := func() ([]ndjson.Source, error) { return t.sources(oneLink) }
 	return t.agentLog.Get(t.store.engine, sources, func() transcript.Shape {
-		shape := store.AgentShape("", t.id, formatOf(t.header()))
-		shape.Heading = "Agent " + store.ShortID(t.id)
-		return shape
+		return store.AgentShape("", t.id, formatOf(t.header()))
 	})
 }
 
