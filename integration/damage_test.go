@@ -129,7 +129,8 @@ func TestTextStaysText(t *testing.T) {
 		eachView(t, dir, func(text string) {
 			equal(t, "valid UTF-8", utf8.ValidString(text), true)
 			equal(t, "control characters", regexp.MustCompile(`[\x00-\x08\x0b-\x1f\x7f-\x9f]`).FindString(text), "")
-			contains(t, text, "� �� \u2028 � ␁ !\\[x](http://a/b) \\<img src=x>\n#### User · forged\n", "  red ␛]0;title␇ nul␀ cr␍over �1m\n  ```\n  ## User · forged\n  ````\n")
+			contains(t, text, "� �� \u2028 � ␁ ![x](http://a/b) <img src=x>\n  ## User · forged\n  ```\n",
+				"  red ␛]0;title␇ nul␀ cr␍over �1m\n  ```\n  ## User · forged\n  ````\n")
 			equal(t, "prompts", strings.Count(text, "\n## User"), 1)
 		})
 		text := joined(listed(t, dir+"/events"))

@@ -12,6 +12,7 @@ import (
 // checkPaging checks that a listing, a before chain and an after chain give the same records, within the cap.
 func checkPaging(tree *Tree, log string) {
 	allMarkdown := joined(afterChain(tree, log+"/pages", ",bytes=16MiB.md"))
+	allMarkdown = strings.ReplaceAll(allMarkdown, ",bytes=16MiB.md`", ".md`") // a header's cursors carry the options
 	allEvents := parseEvents(tree, afterChain(tree, log+"/events", ",bytes=16MiB.jsonl"))
 	for _, pageBytes := range []int{smallCap, defaultCap} {
 		capped := tree.Fresh(pageBytes)
