@@ -75,10 +75,9 @@ func (t *Tokens) Add(other Tokens) {
 
 // Usage is what a record says of tokens and cost. Its strings are its own.
 type Usage struct {
-	At         Time   // of the record
-	Reply      string // with Tokens: the reply that used them, which several records may repeat
-	Model      string
-	Tokens     Tokens
-	Cumulative bool    // Tokens is the total so far
-	CostUSD    float64 // the total so far
+	At      Time   // of the record
+	Reply   string // with Tokens: the reply that used them, which several records may repeat
+	Model   string
+	Tokens  Tokens
+	CostUSD float64 // the total so far
 }

@@ -45,15 +45,13 @@ func Usage(t *transcript.Transcript, recorded *event.Usage) ([]byte, error) {
 	}
 	var total event.Usage
 	if recorded != nil {
-		total = *recorded
+		total.CostUSD = recorded.CostUSD
 	}
 	replies := map[string]event.Usage{}
 	for _, report := range reports {
 		switch {
 		case report.CostUSD != 0:
 			total.CostUSD = report.CostUSD
-		case report.Cumulative && len(replies) == 0: // later ones count the replies again
-			total.Tokens = report.Tokens
 		case report.Reply != "" && report.Tokens.Output >= replies[report.Reply].Tokens.Output:
 			replies[report.Reply] = report // early lines can be partial
 		}
@@ -64,6 +62,9 @@ func Usage(t *transcript.Transcript, recorded *event.Usage) ([]byte, error) {
 		tokens.Add(reply.Tokens)
 		models[reply.Model] = tokens
 		total.Tokens.Add(reply.Tokens)
+	}
+	if recorded != nil && (len(replies) == 0 || recorded.Tokens.Output > total.Tokens.Output) {
+		total.Tokens = recorded.Tokens // the log lacks some replies
 	}
 	return usageJSON(total, len(replies), models), nil
 }

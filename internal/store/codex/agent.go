@@ -31,7 +31,7 @@ func (a agent) Transcript() (*transcript.Transcript, error) {
 	t := a.thread
 	sources := func() ([]ndjson.Source, error) { return t.sources(oneLink) }
 	return t.agentLog.Get(t.store.engine, sources, func() transcript.Shape {
-		return store.AgentShape("", t.id, formatOf(t.header()))
+		return store.AgentShape("", t.id, t.format())
 	})
 }
 
@@ -54,7 +54,7 @@ func (a agent) Info() (store.AgentInfo, error) {
 
 // labelOf prefers the name that the parent chose, since the task may be ciphertext.
 func labelOf(h header, task string) string {
-	label := cmp.Or(strings.TrimPrefix(h.agentPath, "/root/"), task)
+	label := cmp.Or(agentName(h.agentPath), task)
 	if h.nickname != "" {
 		label = h.nickname + ": " + label
 	}

@@ -10,16 +10,41 @@ import (
 )
 
 var tools = tool.Table{
-	"exec_command":   tool.Bash,
-	"shell":          tool.Bash,
-	"shell_command":  tool.Bash,
-	"container.exec": tool.Bash,
-	"spawn_agent":    tool.Agent,
-	"update_plan":    tool.Plan,
-	"view_image":     {Title: "Read", Kind: "read", Subject: tool.PathKeys},
-	"write_stdin":    {Kind: "execute", Subject: tool.TaskKeys, Body: "chars"},
-	"WebSearch":      {Kind: "fetch", Subject: tool.Keys("query")},
-	"ToolSearch":     {Kind: "search", Subject: tool.Keys("query")},
+	"exec_command":       tool.Bash,
+	"shell":              tool.Bash,
+	"shell_command":      tool.Bash,
+	"container.exec":     tool.Bash,
+	"spawn_agent":        tool.Agent,
+	"update_plan":        tool.Plan,
+	"view_image":         {Title: "Read", Kind: "read", Subject: tool.PathKeys},
+	"write_stdin":        {Kind: "execute", Subject: tool.TaskKeys, Body: "chars"},
+	"WebSearch":          {Kind: "fetch", Rest: describeSearch},
+	"request_user_input": {AsksPerson: true, Rest: tool.Claude["AskUserQuestion"].Rest},
+	"send_input":         mailForm,
+	"send_message":       mailForm,
+	"followup_task":      mailForm,
+	"ToolSearch":         {Kind: "search", Subject: tool.Keys("query")},
+}
+
+var mailForm = tool.Form{Subject: tool.Keys("target", "id"), Rest: describeMail}
+
+func describeMail(e *event.Event, input jsonv.Value) {
+	e.Body = cmp.Or(tool.Readable(input.Get("message").Text()), textOf(input.Get("items")))
+	e.BodyStyle = event.Quoted
+}
+
+// describeSearch shows every query, or the page that was opened and what was sought in it.
+func describeSearch(e *event.Event, action jsonv.Value) {
+	e.Subject = tool.First(action, tool.Keys("query", "url"))
+	for query := range action.Get("queries").Items() {
+		e.Subject = cmp.Or(e.Subject, query.Text())
+		if query.Text() != e.Subject {
+			e.Body = jsonv.Join(e.Body, "query: "+query.Text())
+		}
+	}
+	if pattern := action.Get("pattern").Text(); pattern != "" {
+		e.Body = jsonv.Join(e.Body, "find: "+pattern)
+	}
 }
 
 // callKind says what a call can do with a process.
@@ -35,6 +60,7 @@ const (
 // call is a response item that calls a tool.
 type call struct {
 	kind  callKind
+	name  jsonv.Text
 	input jsonv.Value
 	event event.Event
 }
@@ -42,7 +68,7 @@ type call struct {
 func parseCall(itemType jsonv.Text, payload jsonv.Value) call {
 	id := cmp.Or(payload.Get("call_id"), payload.Get("id")).Text()
 	name, input := toolOf(itemType, payload)
-	parsed := call{input: input, event: event.Event{Kind: event.Call, ID: id, Status: event.Running}}
+	parsed := call{name: name, input: input, event: event.Event{Kind: event.Call, ID: id, Status: event.Running}}
 	e := &parsed.event
 	if isRunByVendor(itemType) {
 		e.Status = event.Completed // no result is logged
@@ -59,6 +85,9 @@ func parseCall(itemType jsonv.Text, payload jsonv.Value) call {
 	case name == "write_stdin":
 		parsed.kind = stdinCall
 	case e.IsCommand:
+		if question := input.Get("justification").Text(); question != "" {
+			e.Detail = "Asks for approval: " + question
+		}
 		describeShellPatch(e, input.Get("command"))
 		if e.Diffs == nil {
 			parsed.kind = commandCall
@@ -84,7 +113,11 @@ func toolOf(itemType jsonv.Text, payload jsonv.Value) (name jsonv.Text, input js
 			input = arguments
 		}
 	}
-	return payload.Get("name").Text(), input
+	name = payload.Get("name").Text()
+	if server, isMCP := strings.CutPrefix(string(payload.Get("namespace").Text()), "mcp__"); isMCP {
+		name = jsonv.Text(strings.TrimSuffix(server, "__")) + "." + name
+	}
+	return name, input
 }
 
 func isRunByVendor(itemType jsonv.Text) bool {
@@ -115,10 +148,15 @@ func describePatch(e *event.Event, patch jsonv.Text) {
 	}
 	for text := range strings.Lines(patch.Plain()) {
 		action, path, namesFile := strings.Cut(strings.TrimSpace(text), " File: ")
-		if namesFile && strings.HasPrefix(text, "*** ") {
+		newPath, moves := strings.CutPrefix(text, "*** Move to: ")
+		switch {
+		case namesFile && strings.HasPrefix(text, "*** "):
 			endFile()
-			diffs = append(diffs, event.Diff{Path: jsonv.Escape(path), Created: action == "*** Add"})
-		} else if !strings.HasPrefix(text, "*** End Patch") {
+			diff := event.Diff{Path: jsonv.Escape(path), Created: action == "*** Add", Deleted: action == "*** Delete"}
+			diffs = append(diffs, diff)
+		case moves && diffs != nil:
+			diffs[len(diffs)-1].MovedTo = jsonv.Escape(strings.TrimSpace(newPath))
+		case !strings.HasPrefix(text, "*** End Patch"):
 			lines = append(lines, jsonv.Escape(text))
 		}
 	}

@@ -4,25 +4,35 @@ import (
 	"cmp"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/dustin/go-humanize/english"
 
 	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
+	"acpfs/internal/store/tool"
 )
 
 // decoder reads rollouts. They hold most things twice, so prompts, answers and
 // reasoning come from the events, and tool calls from the response items.
 type decoder struct {
-	firstOrdinal int64 // the thread's lines before it are a copy of its parent's
+	header // of the thread's first rollout
+	// sourceTurns returns the ids of the turns that a fork's source had at the fork.
+	sourceTurns func() map[jsonv.Text]bool
 }
 
-func formatOf(h header) decode.Format {
-	d := decoder{firstOrdinal: h.firstOrdinal}
+func (t *thread) format() decode.Format {
+	h := t.header()
+	sourceTurns := func() map[jsonv.Text]bool { return t.store.thread(threadKey{id: h.forkOf}).turnsBefore(h.created) }
+	return decoder{header: h, sourceTurns: sync.OnceValue(sourceTurns)}.format()
+}
+
+func (d decoder) format() decode.Format {
 	return decode.Format{
 		Decode:    d.decode,
 		IsRecord:  isRecord,
+		Omitted:   omitted,
 		Time:      timeOf,
 		Processes: &decode.Extractor[event.ProcessChange]{Hints: processHints, Extract: d.extractProcesses},
 		Usage:     &decode.Extractor[event.Usage]{Hints: usageHints, Extract: d.extractUsage},
@@ -68,24 +78,24 @@ func isRecord(object jsonv.Value) bool {
 	return hasEnvelope || object.Get("call_id") != "" || object.Get("role") != ""
 }
 
-// isCopy reports whether a line only repeats the history of a sub-agent's parent.
-func (d decoder) isCopy(r *decode.Record, l line) bool {
-	return l.paginated && l.ordinal < d.firstOrdinal && !r.Inherited
-}
-
 func (d decoder) decode(r *decode.Record, c decode.Context) {
 	l := parseLine(r.Line)
-	if d.isCopy(r, l) {
+	if d.isParents(r, l, c) {
 		return
 	}
 	r.At = event.ParseTime(l.timestamp)
 	switch l.kind {
 	case "session_meta":
 		decodeRevert(r, c)
+		if d.parent == "" {
+			d.markCopyStart(r, l.payload)
+		}
+	case "turn_context":
+		decodeTurnContext(r, l.payload, c)
 	case "response_item":
 		decodeResponse(r, l, c)
 	case "event_msg":
-		decodeEvent(r, l.payload, c)
+		d.decodeEvent(r, l, c)
 	case "inter_agent_communication":
 		decodeMail(r, l.payload)
 	case "compacted":
@@ -98,6 +108,8 @@ func (d decoder) decode(r *decode.Record, c decode.Context) {
 	default:
 		if l.payload == "" {
 			decodeBare(r, l, c)
+		} else {
+			omitted.Skip(r, l.kind)
 		}
 	}
 }
@@ -111,17 +123,43 @@ func decodeResponse(r *decode.Record, l line, c decode.Context) {
 		decodeOutput(r, l, c)
 	case "agent_message":
 		decodeMail(r, l.payload)
+	case "message":
+		decodeWrapped(r, l, c)
+	case "reasoning": // an event has its text
+	default:
+		addUnrecognised(r, kind, l.payload)
 	}
 }
 
-func decodeEvent(r *decode.Record, payload jsonv.Value, c decode.Context) {
-	switch payload.Get("type").Text() {
+// addUnrecognised shows an item in the general form, unless it is left out on purpose.
+func addUnrecognised(r *decode.Record, kind jsonv.Text, item jsonv.Value) {
+	if !omitted.HasType(kind) {
+		r.Add(tool.Unrecognised(kind, item))
+	}
+}
+
+func (d decoder) decodeEvent(r *decode.Record, l line, c decode.Context) {
+	payload := l.payload
+	switch kind := payload.Get("type").Text(); kind {
 	case "item_completed":
-		decodeItem(r, payload.Get("item"), c)
+		d.decodeItem(r, payload.Get("item"), c)
+	case "task_started", "turn_started":
+		d.markCopyEnd(r, l, c)
 	case "user_message":
-		decodeLegacyPrompt(r, payload)
+		d.decodeLegacyPrompt(r, payload, c)
+	case "thread_goal_updated":
+		decodeGoal(r, payload.Get("goal"), c)
+	case "entered_review_mode":
+		decodeReviewStart(r, payload)
+	case "exited_review_mode":
+		decodeReviewEnd(r, payload)
+	case "mcp_tool_call_end": // its call's output looks back for it
+	case "thread_name_updated":
+		r.Add(event.Event{
+			Kind: event.Notice, Topic: event.Remark, Title: "Renamed to", Subject: payload.Get("thread_name").Text(),
+		})
 	case "agent_message":
-		addMessage(r, event.Answer, "", payload.Get("message"))
+		d.addAnswer(r, "", payload.Get("message"))
 	case "agent_reasoning", "agent_reasoning_raw_content":
 		addMessage(r, event.Thought, "", payload.Get("text"))
 	case "patch_apply_end":
@@ -144,6 +182,8 @@ func decodeEvent(r *decode.Record, payload jsonv.Value, c decode.Context) {
 	case "thread_rolled_back":
 		turns := int(payload.Get("num_turns").Int())
 		r.Add(rewindNotice(english.Plural(turns, "turn", "")))
+	default:
+		omitted.Skip(r, kind)
 	}
 }
 

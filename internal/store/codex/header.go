@@ -10,7 +10,8 @@ import (
 
 // header is what a rollout's first line says.
 type header struct {
-	created             event.Time
+	id                  string
+	created, written    event.Time // of the thread, and of this line
 	cwd, branch, forkOf string
 
 	base    string // the id of the rollout that this one continues
@@ -38,6 +39,7 @@ func (s *codexStore) header(r rollout) header {
 	text, err := r.firstLine(s.root)
 	object, _ := jsonv.Object(text)
 	known.header = parseHeader(payloadOf(object))
+	known.header.written = timeOf(object)
 	known.isRead = err == nil
 	return known.header
 }
@@ -47,6 +49,8 @@ func parseHeader(payload jsonv.Value) header {
 	var subagent jsonv.Value // a role, or an object that says how it was spawned
 	for key, value := range payload.Members() {
 		switch key {
+		case "id":
+			h.id = value.Copy()
 		case "timestamp":
 			h.created = event.ParseTime(value.Text())
 		case "cwd":

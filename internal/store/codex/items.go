@@ -10,13 +10,21 @@ import (
 	"acpfs/internal/store/tool"
 )
 
-func decodeItem(r *decode.Record, item jsonv.Value, c decode.Context) {
+func (d decoder) decodeItem(r *decode.Record, item jsonv.Value, c decode.Context) {
 	id := item.Get("id").Text()
-	switch item.Get("type").Text() {
+	switch kind := item.Get("type").Text(); kind {
 	case "UserMessage":
-		addMessage(r, event.Prompt, "", item.Get("content"))
+		e := event.Event{Kind: event.Prompt}
+		addContent(&e, item.Get("content"))
+		d.addPrompt(r, e, c)
+	case "HookPrompt":
+		r.Add(event.Event{Kind: event.Message, Title: hookSender, Text: textOf(item.Get("fragments"))})
+	case "EnteredReviewMode":
+		decodeReviewStart(r, item)
+	case "ExitedReviewMode":
+		decodeReviewEnd(r, item)
 	case "AgentMessage":
-		addMessage(r, event.Answer, id, item.Get("content"))
+		d.addAnswer(r, id, item.Get("content"))
 	case "Plan":
 		addMessage(r, event.Answer, id, item.Get("text"))
 	case "Reasoning":
@@ -35,6 +43,8 @@ func decodeItem(r *decode.Record, item jsonv.Value, c decode.Context) {
 		}
 	case "SubAgentActivity":
 		decodeAgentActivity(r, id, item)
+	default:
+		addUnrecognised(r, kind, item)
 	}
 }
 
@@ -94,9 +104,8 @@ func decodeCommand(r *decode.Record, item jsonv.Value, c decode.Context) {
 	e := &cmd.event
 	switch {
 	case cmd.byUser:
-		r.Add(event.Event{
-			Kind: event.Notice, Topic: event.UserCommand, Title: "User ran", Subject: e.Subject, Text: e.Text,
-		})
+		r.Add(userCommandNotice(e.Subject, e.Text))
+	case !e.Nested && item.Get("status").Text() == "declined": // the call's output says why
 	case ranInBackground(&cmd, r.At, c):
 		notice := endNotice(cmd.process, e)
 		notice.Subject = e.Subject
@@ -108,18 +117,28 @@ func decodeCommand(r *decode.Record, item jsonv.Value, c decode.Context) {
 	}
 }
 
-// decodeMCPCall reads only a script's calls. The others have response items.
 func decodeMCPCall(r *decode.Record, id jsonv.Text, item jsonv.Value) {
 	e := step(id)
-	if !e.Nested {
-		return
+	if e.Nested {
+		tools.Describe(&e, item.Get("server").Text()+"."+item.Get("tool").Text(), item.Get("arguments"))
 	}
-	name := item.Get("server").Text() + "." + item.Get("tool").Text()
-	tools.Describe(&e, name, item.Get("arguments"))
 	addContent(&e, cmp.Or(item.Get("result", "content"), item.Get("error", "message")))
+	if structured := item.Get("result", "structuredContent"); e.Text == "" {
+		e.Text = tool.Fields(structured, "")
+	}
 	e.Change = event.ReplaceOutput
-	e.Status = event.Status(item.Get("status").Text())
+	e.Status = event.Completed
+	if hasFailed(item) {
+		e.Status = event.Failed
+	}
 	r.Add(e)
+}
+
+// hasFailed reads the outcome of an item, or of the legacy event that stands for one.
+func hasFailed(item jsonv.Value) bool {
+	status, result := item.Get("status").Text(), item.Get("result")
+	return status == "failed" || status == "declined" || item.Get("success") == "false" ||
+		result.Get("isError").True() || result.Get("Ok", "isError").True() || result.Get("Err") != ""
 }
 
 func decodeFileChange(r *decode.Record, id jsonv.Text, item jsonv.Value) {
@@ -133,27 +152,29 @@ func decodeFileChange(r *decode.Record, id jsonv.Text, item jsonv.Value) {
 	slices.SortFunc(diffs, func(a, b event.Diff) int { return cmp.Compare(a.Path, b.Path) })
 	e := step(id)
 	setDiffs(&e, diffs)
-	if status := item.Get("status").Text(); status == "failed" || status == "declined" {
+	switch {
+	case !e.Nested: // the call's output ends it
+	case hasFailed(item):
 		e.Status = event.Failed
 		e.Change = event.ReplaceOutput
 		e.Text = item.Get("stderr").Text()
-	} else if e.Nested {
+	default:
 		e.Status = event.Completed
 	}
 	r.Add(e)
 }
 
 func parseChange(path jsonv.Text, change jsonv.Value) event.Diff {
-	diff := event.Diff{Path: path, Unified: change.Get("unified_diff").Text()}
+	diff := event.Diff{Path: path, Unified: change.Get("unified_diff").Text(), MovedTo: change.Get("move_path").Text()}
 	switch change.Get("type").Text() {
 	case "add":
 		diff.Created = true
+		diff.WholeFile = true
 		diff.New = change.Get("content").Text()
 	case "delete":
+		diff.Deleted = true
+		diff.WholeFile = true
 		diff.Old = change.Get("content").Text()
-	}
-	if moved := change.Get("move_path").Text(); moved != "" {
-		diff.Unified = jsonv.Join("rename to "+moved, diff.Unified)
 	}
 	return diff
 }

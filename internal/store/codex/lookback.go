@@ -1,6 +1,8 @@
 package codex
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"acpfs/internal/decode"
@@ -11,25 +13,74 @@ import (
 	"acpfs/safeopen"
 )
 
-// callLines has each call, and each command's item, under the call's id.
+// linesOfType returns an index of the lines, payloads and items of some types, all under the key "".
+func linesOfType(types ...string) *decode.Index { return linesWith("type", types...) }
+
+// linesWith is linesOfType for any field.
+func linesWith(field jsonv.Text, values ...string) *decode.Index {
+	words := quoted(values...)
+	return &decode.Index{Keys: func(keys []jsonv.Text, text string) []jsonv.Text {
+		if !holdsAny(text, words) {
+			return keys
+		}
+		object, _ := jsonv.Object(text)
+		payload := object.Get("payload")
+		for _, holder := range [...]jsonv.Value{object, payload, payload.Get("item")} {
+			if slices.Contains(values, string(holder.Get(field).Text())) {
+				return append(keys, "")
+			}
+		}
+		return keys
+	}}
+}
+
+func quoted(values ...string) []needle.Needle {
+	words := make([]needle.Needle, len(values))
+	for i, value := range values {
+		words[i] = needle.New(value+`"`, false)
+	}
+	return words
+}
+
+func holdsAny(text string, words []needle.Needle) bool {
+	for i := range words {
+		if words[i].In(text) {
+			return true
+		}
+	}
+	return false
+}
+
+// newestLine returns the nearest earlier line in an index that has one key, in memory of its own, or "".
+func newestLine(index *decode.Index, c decode.Context) jsonv.Value {
+	for earlier := range c.LookBack(decode.Query{Index: index}) {
+		return jsonv.Value(strings.Clone(string(earlier.Line)))
+	}
+	return ""
+}
+
+// newest returns the payload of newestLine.
+func newest(index *decode.Index, c decode.Context) jsonv.Value {
+	return payloadOf(newestLine(index, c))
+}
+
+// callLines has each call, and each item that tells its outcome, under the call's id.
 var callLines = &decode.Index{Keys: appendCallID}
 
 var (
-	callTypeEnd = needle.New(`_call"`, false)
-	commandType = needle.New(`"CommandExecution"`, false)
+	outcomeTypes = []string{"CommandExecution", "FileChange", "McpToolCall", "patch_apply_end", "mcp_tool_call_end"}
+	callWords    = append(quoted(outcomeTypes...), quoted("_call")...)
 )
 
 func appendCallID(keys []jsonv.Text, text string) []jsonv.Text {
-	if !callTypeEnd.In(text) && !commandType.In(text) {
+	if !holdsAny(text, callWords) {
 		return keys
 	}
 	object, _ := jsonv.Object(text)
 	payload := payloadOf(object)
-	if isCall(payload) {
-		return append(keys, payload.Get("call_id").Text())
-	}
-	if item := payload.Get("item"); isCommandItem(item) {
-		return append(keys, item.Get("id").Text())
+	thing := cmp.Or(payload.Get("item"), payload)
+	if isCall(payload) || slices.Contains(outcomeTypes, string(thing.Get("type").Text())) {
+		return append(keys, cmp.Or(thing.Get("call_id"), thing.Get("id")).Text())
 	}
 	return keys
 }
@@ -44,15 +95,17 @@ func isCommandItem(item jsonv.Value) bool { return item.Get("type").Text() == "C
 type earlierCall struct {
 	call
 	at event.Time
-	// hasItem is set, and nothing else, if the command's item has been logged.
-	hasItem bool
+	// item is set, with hasFailed and nothing else, to the type of an item that tells the call's outcome.
+	item      jsonv.Text
+	hasFailed bool
 }
 
 func callBefore(id jsonv.Text, c decode.Context) earlierCall {
 	for earlier := range c.LookBack(decode.Query{Index: callLines, Key: id}) {
 		payload := payloadOf(earlier.Line)
 		if !isCall(payload) {
-			return earlierCall{hasItem: true}
+			item := cmp.Or(payload.Get("item"), payload)
+			return earlierCall{item: item.Get("type").Text().Clone(), hasFailed: hasFailed(item)}
 		}
 		payload = jsonv.Value(strings.Clone(string(payload))) // the call outlives the look-back
 		return earlierCall{call: parseCall(payload.Get("type").Text(), payload), at: timeOf(earlier.Line)}

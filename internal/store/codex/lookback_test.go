@@ -32,7 +32,7 @@ func lastEvent(t *testing.T, lines []string, between int) event.Event {
 	text := strings.Join(lines, strings.Repeat(filler, between))
 	engine := transcript.NewEngine(transcript.DefaultBudgets)
 	sources := []ndjson.Source{{Storage: ndjson.Literal(text)}}
-	log := engine.Snapshot(sources, transcript.Shape{Format: formatOf(header{})})
+	log := engine.Snapshot(sources, transcript.Shape{Format: decoder{}.format()})
 	for record, err := range log.Before(transcript.Newest) {
 		if err != nil {
 			t.Fatal(err)

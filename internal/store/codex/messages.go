@@ -2,6 +2,7 @@ package codex
 
 import (
 	"cmp"
+	"html"
 	"slices"
 	"strings"
 
@@ -15,13 +16,27 @@ import (
 func addContent(e *event.Event, content jsonv.Value) {
 	e.Text = jsonv.Join(e.Text, content.Text())
 	for part := range content.Items() {
-		url := cmp.Or(part.Get("image_url"), part.Get("path")).Text()
-		if url != "" {
-			e.Attachments = append(e.Attachments, imageAt(url))
-			continue
-		}
-		text := cmp.Or(part.Text(), part.Get("text").Text())
-		e.Text = jsonv.Join(e.Text, text)
+		addPart(e, part)
+	}
+}
+
+func addPart(e *event.Event, part jsonv.Value) {
+	kind := part.Get("type").Text()
+	text := part
+	if part.IsObject() {
+		text = cmp.Or(part.Get("text"), part.Get("resource", "text"))
+	}
+	switch {
+	case text.IsString():
+		e.Text = jsonv.Join(e.Text, text.Text())
+	case kind == "skill", kind == "mention": // the prompt's text names it
+	case kind == "encrypted_content": // only mail has one, and reads it itself
+	case kind == "image" && part.Get("data") != "":
+		e.Attachments = append(e.Attachments, event.Base64Image(part.Get("mimeType").Text(), part.Get("data").Text()))
+	case part.Get("image_url") != "", kind == "local_image":
+		e.Attachments = append(e.Attachments, imageAt(cmp.Or(part.Get("image_url"), part.Get("path")).Text()))
+	default:
+		e.Text = jsonv.Join(e.Text, tool.Fields(part, ""))
 	}
 }
 
@@ -52,31 +67,59 @@ func addMessage(r *decode.Record, kind event.Kind, id jsonv.Text, contents ...js
 	}
 }
 
-func decodeLegacyPrompt(r *decode.Record, payload jsonv.Value) {
-	if kind := payload.Get("kind").Text(); kind == "user_instructions" || kind == "environment_context" {
-		return
+func (d decoder) addAnswer(r *decode.Record, id jsonv.Text, content jsonv.Value) {
+	if d.role == "review" {
+		content = readableReview(textOf(content)).Value()
 	}
-	e := event.Event{Kind: event.Prompt, Text: payload.Get("message").Text()}
-	for _, key := range []jsonv.Text{"images", "local_images"} {
-		for image := range payload.Get(key).Items() {
-			if url := image.Text(); url != "" {
-				e.Attachments = append(e.Attachments, imageAt(url))
-			}
-		}
-	}
-	r.Add(e)
+	addMessage(r, event.Answer, id, content)
 }
 
-// injected is how the texts start that the client sends in the user's name.
-var injected = []string{
-	"# AGENTS.md instructions", "<environment_context>", "<user_instructions>", "<turn_aborted>",
-	"<subagent_notification>", "<user_shell_command>", "<skill>", "<INSTRUCTIONS>", "<goal_context>",
-	"<recommended_plugins>", "<codex_internal_context",
+// isInjected reports whether the client sent a text in the user's name.
+func isInjected(text jsonv.Text) bool {
+	startsWithElement := func(name string) bool { return text.HasPrefix("<"+name+">") || text.HasPrefix("<"+name+" ") }
+	return text.HasPrefix("# AGENTS.md instructions") || slices.ContainsFunc(injectedElements, startsWithElement)
+}
+
+// decodeWrapped reads those messages to the model that may have no event. The rest repeat
+// an event, or are injected.
+func decodeWrapped(r *decode.Record, l line, c decode.Context) {
+	if l.payload.Get("role").Text() != "user" {
+		return
+	}
+	for part := range l.payload.Get("content").Items() {
+		switch text := part.Get("text").Text(); {
+		case text.HasPrefix("<subagent_notification>"):
+			decodeNotification(r, tool.Element(text.Plain(), "subagent_notification"))
+		case text.HasPrefix("<user_shell_command>"):
+			decodeUserCommand(r, text.Plain(), c)
+		case text.HasPrefix("<hook_prompt") && !l.paginated: // else an item has it
+			_, inside, _ := strings.Cut(text.Plain(), ">")
+			words := html.UnescapeString(strings.TrimSuffix(inside, "</hook_prompt>"))
+			r.Add(event.Event{Kind: event.Message, Title: hookSender, Text: jsonv.Escape(words)})
+		}
+	}
+}
+
+var userCommandItems = linesWith("source", "user_shell")
+
+// decodeUserCommand reads the person's own "!" command as the model is told of it.
+func decodeUserCommand(r *decode.Record, wrapped string, c decode.Context) {
+	command := strings.Trim(tool.Element(wrapped, "command"), "\n")
+	if item := newest(userCommandItems, c).Get("item"); tool.Command(item.Get("command")).Plain() == command {
+		return
+	}
+	_, output, _ := strings.Cut(tool.Element(wrapped, "result"), "\nOutput:\n")
+	r.Add(userCommandNotice(jsonv.Escape(command), jsonv.Escape(strings.TrimSuffix(output, "\n"))))
+}
+
+func userCommandNotice(command, output jsonv.Text) event.Event {
+	return event.Event{Kind: event.Notice, Topic: event.UserCommand, Title: "User ran", Subject: command, Text: output}
 }
 
 // decodeBare reads release 0.20, which wrote response items alone and no events.
 func decodeBare(r *decode.Record, l line, c decode.Context) {
 	switch l.kind {
+	case "": // the header, or a note of the client's state
 	case "reasoning":
 		addMessage(r, event.Thought, "", r.Line.Get("summary"))
 	case "message":
@@ -95,37 +138,8 @@ func decodeBareMessage(r *decode.Record) {
 	case "user":
 		e := event.Event{Kind: event.Prompt}
 		addContent(&e, content)
-		if !slices.ContainsFunc(injected, e.Text.HasPrefix) {
+		if !isInjected(e.Text) {
 			r.Add(e)
 		}
 	}
-}
-
-// decodeMail reads a message from another agent. To a sub-agent, the first is its task.
-func decodeMail(r *decode.Record, payload jsonv.Value) {
-	e := event.Event{Kind: event.Prompt}
-	content := payload.Get("content")
-	addContent(&e, content)
-	head, body, hasHead := strings.Cut(e.Text.Plain(), "Payload:\n")
-	if hasHead {
-		e.Text = jsonv.Escape(body)
-	}
-	for part := range content.Items() {
-		e.Text = jsonv.Join(e.Text, encryptedText(part))
-	}
-	e.Text = jsonv.Join(e.Text, encryptedText(payload))
-
-	if !strings.Contains(head, "NEW_TASK") {
-		e.Kind = event.Notice
-		e.Topic = event.Remark
-		e.Title = "Agent"
-		e.Subject = payload.Get("author").Text()
-		e.Verb = "wrote"
-		e.Style = event.Quoted
-	}
-	r.Add(e)
-}
-
-func encryptedText(holder jsonv.Value) jsonv.Text {
-	return tool.Readable(holder.Get("encrypted_content").Text())
 }

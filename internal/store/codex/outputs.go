@@ -21,18 +21,59 @@ type output struct {
 
 func decodeOutput(r *decode.Record, l line, c decode.Context) {
 	out := parseOutput(l.payload)
-	news := newsIn(&out, c)
-	if news.hasItem {
+	if l.payload.Get("name").Text() == "goal_objective" {
+		decodeGoalReminder(r, out.event.Text, c)
+		return
+	}
+	earlier := callBefore(out.event.ID, c)
+	if earlier.item == "McpToolCall" || earlier.item == "CommandExecution" && out.speaksOfProcess() {
 		return // the item has the same output, less truncated
 	}
+	if earlier.hasFailed {
+		out.event.Status = event.Failed
+	}
+	answers := out.interpret(&earlier.call)
+	news := newsIn(&out, &earlier)
 	if len(news.started) > 0 {
 		out.event.Process = news.started[len(news.started)-1]
 	}
 	r.Add(out.event)
+	r.Events = append(r.Events, answers...)
 	if news.ended != "" && !l.paginated { // in a paginated rollout an item says so
 		r.Add(endNotice(news.ended, &out.event))
 	}
 }
+
+// interpret makes the JSON that the client's own tools return readable. It takes out, and
+// returns, what the person answered.
+func (o *output) interpret(asked *call) (answers []event.Event) {
+	e := &o.event
+	if !e.Text.HasPrefix("{") {
+		return nil
+	}
+	result, isObject := jsonv.Object(e.Text.Plain())
+	if !isObject {
+		return nil
+	}
+	switch asked.name {
+	case "request_user_input":
+		answers = answersIn(result.Get("answers"), asked.input.Get("questions"))
+		if answers != nil {
+			e.Text = ""
+		}
+	case "wait_agent":
+		e.Text = waitText(result)
+	case "spawn_agent", "send_input", "close_agent", "resume_agent":
+		e.Text = tool.Fields(result, "")
+	case "update_goal":
+		if status := result.Get("goal", "status").Text(); status != "" {
+			e.Text = jsonv.Join("The goal is "+status+".", result.Get("completionBudgetReport").Text())
+		}
+	}
+	return answers
+}
+
+const patchSuccess = "Success. Updated the following files"
 
 func parseOutput(payload jsonv.Value) output {
 	out := output{event: event.Event{
@@ -49,7 +90,7 @@ func parseOutput(payload jsonv.Value) output {
 	}
 	if out.hasFailed() {
 		e.Status = event.Failed
-	} else if e.Text.HasPrefix("Success. Updated the following files") {
+	} else if e.Text.HasPrefix(patchSuccess) {
 		e.Text = "" // the diffs say so
 	}
 	return out
@@ -58,7 +99,13 @@ func parseOutput(payload jsonv.Value) output {
 func (o *output) hasFailed() bool {
 	return o.event.Exit.Code != 0 ||
 		strings.HasPrefix(o.preamble, "Script failed") ||
-		o.event.Text.HasPrefix("apply_patch verification failed")
+		o.preamble == "" && slices.ContainsFunc(failureStarts, o.event.Text.HasPrefix)
+}
+
+// failureStarts is how the client says that it did not run a call, which may then have no item.
+var failureStarts = []string{
+	"apply_patch verification failed", "patch rejected", "exec_command failed", "exec command rejected",
+	"write_stdin failed", "failed to parse function arguments", "unsupported call",
 }
 
 // unwrap reads an output of release 0.46 or before, which is JSON in a string.

@@ -28,7 +28,7 @@ func (d decoder) extractProcesses(
 	changes []event.ProcessChange, r *decode.Record, c decode.Context,
 ) []event.ProcessChange {
 	l := parseLine(r.Line)
-	if d.isCopy(r, l) {
+	if d.isParents(r, l, c) {
 		return changes
 	}
 	at := event.ParseTime(l.timestamp)
@@ -46,7 +46,11 @@ func (d decoder) extractProcesses(
 
 func changesInOutput(payload jsonv.Value, at event.Time, c decode.Context) []event.ProcessChange {
 	out := parseOutput(payload)
-	news := newsIn(&out, c)
+	if !out.speaksOfProcess() {
+		return nil
+	}
+	earlier := callBefore(out.event.ID, c)
+	news := newsIn(&out, &earlier)
 	var changes []event.ProcessChange
 	for _, id := range news.started {
 		start := startOf(id, at)
@@ -119,9 +123,6 @@ func stateOf(result *event.Event) event.ProcessState {
 
 // processNews is what a call's output says of processes. Its ids are in memory of their own.
 type processNews struct {
-	// hasItem is set if the command's item came first, and has said all there is to say.
-	hasItem bool
-
 	started  []string
 	command  string // of those that started
 	calledAt event.Time
@@ -129,12 +130,11 @@ type processNews struct {
 	ended string
 }
 
-func newsIn(out *output, c decode.Context) processNews {
+func newsIn(out *output, earlier *earlierCall) processNews {
 	if !out.speaksOfProcess() {
 		return processNews{}
 	}
-	earlier := callBefore(out.event.ID, c)
-	news := processNews{hasItem: earlier.hasItem, calledAt: earlier.at}
+	news := processNews{calledAt: earlier.at}
 	switch earlier.kind {
 	case commandCall:
 		news.started = plainNames(tool.Between(out.preamble, runningMarker, "\n"))

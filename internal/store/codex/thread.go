@@ -58,7 +58,7 @@ func (t *thread) header() header {
 
 func (t *thread) Transcript() (*transcript.Transcript, error) {
 	sources := func() ([]ndjson.Source, error) { return t.sources(anyLinks) }
-	shape := func() transcript.Shape { return store.SessionShape(t.id, formatOf(t.header())) }
+	shape := func() transcript.Shape { return store.SessionShape(t.id, t.format()) }
 	return t.log.Get(t.store.engine, sources, shape)
 }
 
@@ -122,6 +122,9 @@ func (t *thread) Info() (store.Info, error) {
 	log, err := t.Transcript()
 	if err != nil {
 		return info, err
+	}
+	if info.Cwd == "" {
+		info.Cwd = toldCwd(log)
 	}
 	ends, err := store.ReadEnds(log, nil)
 	info.Title = cmp.Or(info.Title, ends.Prompt)

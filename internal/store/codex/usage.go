@@ -1,34 +1,109 @@
 package codex
 
 import (
+	"cmp"
+	"fmt"
+
 	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
 )
 
-var usageHints = decode.Hints("output_tokens")
+// Newer releases log each reply's tokens in a token_usage_record. All releases keep a running
+// total in token_count events, which repeat, may start at another thread's total, and may
+// start again from nothing.
 
-func (d decoder) extractUsage(facts []event.Usage, r *decode.Record, _ decode.Context) []event.Usage {
+var (
+	usageHints   = decode.Hints("output_tokens")
+	usageLines   = linesOfType("token_usage_record", "token_count")
+	turnContexts = linesOfType("turn_context")
+)
+
+func (d decoder) extractUsage(facts []event.Usage, r *decode.Record, c decode.Context) []event.Usage {
 	if r.Inherited {
 		return facts // the source thread has paid for it
 	}
 	l := parseLine(r.Line)
-	if d.isCopy(r, l) {
-		return facts
-	}
+	usage := event.Usage{At: event.ParseTime(l.timestamp)}
 	switch {
 	case l.kind == "token_usage_record":
-		return append(facts, event.Usage{
-			Reply:  l.payload.Get("response_id").Copy(),
-			Model:  l.payload.Get("model").Copy(),
-			Tokens: parseTokens(l.payload.Get("usage")),
-		})
+		usage.Reply = l.payload.Get("response_id").Copy()
+		usage.Model = l.payload.Get("model").Copy()
+		usage.Tokens = parseTokens(l.payload.Get("usage"))
 	case l.kind == "event_msg" && l.payload.Get("type").Text() == "token_count":
-		if total := l.payload.Get("info", "total_token_usage"); total.IsObject() {
-			return append(facts, event.Usage{Tokens: parseTokens(total), Cumulative: true})
+		usage.Tokens = d.countedAnew(l.payload.Get("info"), c)
+	}
+	if usage.Tokens == (event.Tokens{}) || d.isCopy(r, l, c) {
+		return facts
+	}
+	if usage.Reply == "" { // this is the same in any copy of the file
+		total := parseTokens(l.payload.Get("info", "total_token_usage"))
+		usage.Reply = fmt.Sprintf("%s/%d/%d/%d", d.id, usage.At, total.Input, total.Output)
+	}
+	if usage.Model == "" {
+		usage.Model = newest(turnContexts, c).Get("model").Copy()
+	}
+	return append(facts, usage)
+}
+
+// countedAnew returns the tokens of a token_count that no earlier line has counted.
+func (d decoder) countedAnew(info jsonv.Value, c decode.Context) event.Tokens {
+	if !info.Get("total_token_usage").IsObject() {
+		return event.Tokens{}
+	}
+	total := parseTokens(info.Get("total_token_usage"))
+	last := parseTokens(cmp.Or(info.Get("last_token_usage"), info.Get("total_token_usage")))
+	before, isRecorded := countBefore(last, c)
+	isFirst := before == event.Tokens{}
+	switch {
+	case isRecorded, total == before:
+		return event.Tokens{}
+	case isFirst && d.forkOf != "" && newest(turnContexts, c) == "" && newest(turnStarts, c) == "":
+		return event.Tokens{} // the total that the thread took over
+	case isFirst:
+		return last
+	}
+	growth, hasGrown := subtract(total, before)
+	_, holdsLast := subtract(growth, last)
+	if hasGrown && (holdsLast || info.Get("last_token_usage") == "") {
+		return growth
+	}
+	return last // the total was reset
+}
+
+// countBefore returns the previous running total, unless a record has counted the last reply.
+func countBefore(last event.Tokens, c decode.Context) (total event.Tokens, isRecorded bool) {
+	const mostCounts = 2 // a stale count may lie between a record and its own
+	counts := 0
+	for earlier := range c.LookBack(decode.Query{Index: usageLines}) {
+		payload := payloadOf(earlier.Line)
+		if recorded := payload.Get("usage"); recorded != "" {
+			return total, counts == 0 || parseTokens(recorded) == last
+		}
+		counted := payload.Get("info", "total_token_usage")
+		if !counted.IsObject() {
+			continue
+		}
+		if counts == 0 {
+			total = parseTokens(counted)
+		}
+		counts++
+		if counts == mostCounts {
+			break
 		}
 	}
-	return facts
+	return total, false
+}
+
+// subtract returns a less b, and whether a holds all of b.
+func subtract(a, b event.Tokens) (rest event.Tokens, holds bool) {
+	rest = event.Tokens{
+		Input:      a.Input - b.Input,
+		Output:     a.Output - b.Output,
+		CacheRead:  a.CacheRead - b.CacheRead,
+		CacheWrite: a.CacheWrite - b.CacheWrite,
+	}
+	return rest, min(rest.Input, rest.Output, rest.CacheRead, rest.CacheWrite) >= 0
 }
 
 func parseTokens(usage jsonv.Value) event.Tokens {
@@ -38,5 +113,14 @@ func parseTokens(usage jsonv.Value) event.Tokens {
 		Output:     usage.Get("output_tokens").Int(),
 		CacheRead:  cached,
 		CacheWrite: usage.Get("cache_write_input_tokens").Int(),
+	}
+}
+
+// decodeTurnContext marks a change of model.
+func decodeTurnContext(r *decode.Record, payload jsonv.Value, c decode.Context) {
+	model := payload.Get("model").Text()
+	before := newest(turnContexts, c).Get("model").Text()
+	if model != "" && before != "" && model != before {
+		r.Add(event.Event{Kind: event.Notice, Topic: event.Remark, Title: "Model changed to", Subject: model})
 	}
 }

@@ -92,8 +92,17 @@ func (c *conservation) text(text, parent, key string) {
 		line = squeeze(line)
 		isText := strings.Contains(line, " ") || slices.Contains(textKeys, key)
 		if isText && !strings.Contains(c.shown, line) && !c.isBoilerplate(line) {
-			c.lost = append(c.lost, parent+"."+key+": "+line)
+			c.lostLine(line, parent, key)
 		}
+	}
+}
+
+// lostLine lets a line of JSON pass if the texts in it are shown.
+func (c *conservation) lostLine(line, parent, key string) {
+	if nested, isJSON := jsonv.Object(line); isJSON {
+		c.value(nested, parent, key)
+	} else {
+		c.lost = append(c.lost, parent+"."+key+": "+line)
 	}
 }
 

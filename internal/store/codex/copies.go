@@ -1,0 +1,110 @@
+package codex
+
+import (
+	"strings"
+
+	"acpfs/internal/decode"
+	"acpfs/internal/event"
+	"acpfs/internal/jsonv"
+	"acpfs/internal/transcript"
+)
+
+// A legacy fork, and a sub-agent that knows its parent's history, start with a copy of
+// another thread's lines. A fork shows the copy, marked. A sub-agent leaves it to its
+// parent's pages. Neither counts its tokens.
+
+var (
+	headerLines = linesOfType("session_meta")
+	turnStarts  = linesOfType("task_started", "turn_started")
+)
+
+// isParents reports whether a line only repeats the history of a sub-agent's parent.
+func (d decoder) isParents(r *decode.Record, l line, c decode.Context) bool {
+	return d.parent != "" && d.isCopy(r, l, c)
+}
+
+func (d decoder) isCopy(r *decode.Record, l line, c decode.Context) bool {
+	switch {
+	case r.Inherited:
+		return false
+	case l.paginated && d.firstOrdinal > 0:
+		return l.ordinal < d.firstOrdinal
+	case !d.mayHoldCopy():
+		return false
+	}
+	turn := l.payload.Get("turn_id").Text()
+	if turn == "" {
+		turn = newest(turnStarts, c).Get("turn_id").Text()
+	}
+	return d.isCopiedTurn(turn, event.ParseTime(l.timestamp), c)
+}
+
+func (h header) mayHoldCopy() bool { return h.forkOf != "" && h.base == "" }
+
+// isCopiedTurn tells a turn of the source from one of the thread's own. It asks the source,
+// which may be gone, only if the ids do not tell. at is the time of one of the turn's lines.
+func (d decoder) isCopiedTurn(turn jsonv.Text, at event.Time, c decode.Context) bool {
+	started, made := timeInID(string(turn)), timeInID(d.id)
+	if started != "" && made != "" {
+		return started < made
+	}
+	header := newest(headerLines, c)
+	if header == "" || header.Get("id").Str() == d.id {
+		return false // a copy starts with the source's header
+	}
+	// Older releases have no turn ids, or count each thread's turns. They write the copy in one go.
+	const longestCopying = 1000 // milliseconds
+	isUnique := strings.Trim(string(turn), "0123456789") != ""
+	return at-d.written < longestCopying || isUnique && d.sourceTurns()[turn]
+}
+
+// turnsBefore returns the ids of the turns that the thread started before a time.
+func (t *thread) turnsBefore(end event.Time) map[jsonv.Text]bool {
+	log, err := t.Transcript()
+	if err != nil {
+		return nil
+	}
+	turns := map[jsonv.Text]bool{}
+	scan := transcript.Scan{Span: log.All(), Undecoded: true, Hints: decode.Hints("task_started", "turn_started")}
+	for record, err := range log.Records(scan) {
+		if err != nil || timeOf(record.Line) > end {
+			break
+		}
+		turns[record.Line.Get("payload", "turn_id").Text().Clone()] = true
+	}
+	return turns
+}
+
+// timeInID returns the time that a UUID of version 7 starts with, as text that sorts, or "".
+func timeInID(id string) string {
+	const timeSize, versionAt = 13, 14
+	if !isUUID(id) || id[versionAt] != '7' {
+		return ""
+	}
+	return id[:timeSize]
+}
+
+// markCopyStart is for a header, which may be the source's.
+func (d decoder) markCopyStart(r *decode.Record, payload jsonv.Value) {
+	source := payload.Get("id").Text()
+	if d.mayHoldCopy() && !r.Inherited && string(source) == d.forkOf {
+		r.Add(event.Event{
+			Kind: event.Notice, Topic: event.Remark, Title: "Copied from session", Subject: source,
+			Detail: "the copied turns have the time of the fork",
+		})
+	}
+}
+
+// markCopyEnd is for the start of a turn, which may be a fork's first.
+func (d decoder) markCopyEnd(r *decode.Record, l line, c decode.Context) {
+	if !d.mayHoldCopy() || d.parent != "" || d.isCopy(r, l, c) {
+		return
+	}
+	previous := parseLine(newestLine(turnStarts, c))
+	if previous.kind == "" {
+		return
+	}
+	if d.isCopiedTurn(previous.payload.Get("turn_id").Text(), event.ParseTime(previous.timestamp), c) {
+		r.Add(event.Event{Kind: event.Notice, Topic: event.Remark, Title: "Forked", Detail: "the copied turns end here"})
+	}
+}
