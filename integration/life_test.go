@@ -143,7 +143,7 @@ func TestACodexThreadAndItsCommandsRunWhileItsLockIsHeld(t *testing.T) {
 	leaveRunning := func(id string) {
 		c.Append("response_item",
 			`{"type":"function_call","name":"exec_command","arguments":"{\"cmd\":\"serve\"}","call_id":"c`+id+`"}`)
-		output := synth.Quote("Chunk ID: 0a\nWall time: 1 seconds\nProcess running with session ID " + id + "\nOutput:\n")
+		output := synth.Quote("Wall time: 1 seconds\nProcess running with session ID " + id + "\nOutput:\n")
 		c.Append("response_item", `{"type":"function_call_output","call_id":"c`+id+`","output":`+output+`}`)
 	}
 	path := filepath.Join(root, "thread-writer-locks", c.ID+".lock")

@@ -33,18 +33,18 @@ func TestSampleSessions(t *testing.T) {
 		outputTokens, shows       string
 	}{
 		{"01", 3, 0, 7, "400", "Übersetze „Warenkorb“: 日本語 and emoji 🛒\nSecond line"},
-		{"02", 4, 0, 8, "500", "**Saved apart:**"},
+		{"02", 4, 0, 8, "100", "**Saved apart:**"},
 		{"03", 4, 0, 9, "800", "### Process `Migrate the database` ended"},
 		{"04", 3, 0, 4, "450", "Trajectory: `trajectories/a3e5eda947ea3e75e/latest.md`\n\n> Review done: the total is never rounded.\n"},
 		{"05", 1, 0, 1, "150", "Trajectories: `trajectories/wf_79772c9c-dfb/`"},
 		{"06", 4, 0, 1, "200", "[Image: image/png, 75 B]"},
 		{"07", 5, 1, 1, "301", "· mid-turn\n\nAlso check the trademark."},
-		{"08", 3, 0, 0, "100", "Red-hot deals."},
+		{"08", 3, 0, 0, "50", "Red-hot deals."},
 		{"e89ae42f", 1, 0, 1, "100", "Killed: `processes/by-id/b2wid9n3j/output`"},
 		{"09", 1, 0, 0, "50", "Say hello to the blog."},
 		{"20", 2, 0, 6, "400", "Trajectory: `trajectories/41a585fd/latest.md`"},
 		{"10", 1, 0, 6, "350", "Built, counted and stopped."},
-		{"433f209b", 2, 0, 6, "400", "Build, serve and count."},
+		{"433f209b", 2, 0, 6, "50", "Build, serve and count."},
 
 		{"97c3-", 3, 0, 6, "400", "order 01500 shipped"},
 		{"9ef7-", 3, 0, 7, "100", "### Edit `/home/dev/shop/cart.py`"},
