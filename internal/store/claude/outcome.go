@@ -2,9 +2,9 @@ package claude
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
+	"acpfs/internal/cache"
 	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/transcript"
@@ -59,11 +59,24 @@ func (s *session) outcomeOf(agent string, lastRecord event.Time) string {
 	if err != nil {
 		return ""
 	}
-	all, _ := transcript.Gather(t, outcomes)
-	for _, o := range slices.Backward(all) {
-		if o.agent == agent && o.at >= lastRecord {
-			return o.state
-		}
+	last := lastOutcomes(t)[agent]
+	if last.at < lastRecord {
+		return ""
 	}
-	return ""
+	return last.state
+}
+
+// lastOutcomes returns each agent's last outcome, worked out once for all of them.
+func lastOutcomes(t *transcript.Transcript) map[string]outcome {
+	type outcomesKey struct{}
+	byAgent, _ := cache.Load(t.Current(), outcomesKey{}, func() (map[string]outcome, int, error) {
+		const outcomeCost = 128
+		all, err := transcript.Gather(t, outcomes)
+		byAgent := map[string]outcome{}
+		for _, o := range all {
+			byAgent[o.agent] = o
+		}
+		return byAgent, outcomeCost * len(byAgent), err
+	})
+	return byAgent
 }
