@@ -136,7 +136,8 @@ func (n *inlineScan) skipSpan(before, s string) int {
 	}
 	run := len(s) - len(strings.TrimLeft(s, "`"))
 	end := closingRun(s, run)
-	if end == 0 || strings.HasSuffix(before, `\`) || endsInAddress(before) || strings.Contains(s[:end], "|") {
+	mayBeInLink := endsInAddress(before) || isInEmail(before, s)
+	if end == 0 || mayBeInLink || strings.HasSuffix(before, `\`) || strings.Contains(s[:end], "|") {
 		n.spansUncertain = true
 		return 1
 	}
@@ -161,6 +162,15 @@ func endsInAddress(s string) bool {
 	word := s[max(len(s)-searchLimit, 0):]
 	word = word[strings.LastIndexAny(word, " \t")+1:]
 	return len(word) == searchLimit || strings.Contains(word, "://") || strings.Contains(word, "www.")
+}
+
+// isInEmail reports whether the place between before and after may lie in an email address.
+func isInEmail(before, after string) bool {
+	if before == "" || startsWithBlank(before[len(before)-1:]) {
+		return false
+	}
+	word, _, _ := strings.Cut(after[:min(len(after), searchLimit)], " ")
+	return len(word) == searchLimit || strings.Contains(word, "@")
 }
 
 // closingRun returns the offset after the next run of exactly size backticks, or 0.

@@ -56,6 +56,7 @@ var hostileTexts = []string{
 	"[a](x \"`\") <img> `", "| `a|<img>` |\n|-|-|", "http://a/`<img>`", "\x1b[31m\x00\r\xff\u009b", "a\\`<img>`",
 	"[a]: <b> '`'\n<img>`", "> ~~~\n> <img>\n<img>", "    ```\n<img>", "\\![a](b) \\\\![a](b)", "a <img\nsrc=x>",
 	"Vec<Tile>  \n# comment", "- a\n   ```go \n  b\n    c\n ```", "a\n=\n\nb\n-\n\nc\n=\n\nd\n-", "1. # a", "<1`@a.b><i>`",
+	"a`@b.c<i>`",
 }
 
 // syntaxTexts draws texts that are dense with Markdown's syntax.
@@ -63,6 +64,7 @@ var syntaxTexts = rapid.Custom(func(t *rapid.T) string {
 	pieces := []string{
 		"\n", "\n", "\n", "\n\n", " ", "  ", "   ", "\t", "a", "`", "``", "```", "~~~", "<", "<img", "<i>", ">", "> ", "- ",
 		"1. ", "-", "=", "#", "## ", "![a](b)", "!", "[", "]", "](", "]:", ")", "\"", "|", "|-|", "\\", "http://a.b/", "é",
+		"@a.b", "www.a.b", "*",
 	}
 	return strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 30).Draw(t, "pieces"), "")
 })
