@@ -20,6 +20,8 @@ type Omissions struct {
 	Elements []string
 	// Boilerplate is lines that the client adds to a text that otherwise shows.
 	Boilerplate []string
+	// Lines, if set, tells the lines that are left out whole for a mark other than their type.
+	Lines func(line jsonv.Value) bool
 }
 
 // HasType reports whether things of a type are left out on purpose.

@@ -41,22 +41,16 @@ var linesByCallID = &decode.Index{Keys: func(keys []jsonv.Text, text string) []j
 	return keys
 }}
 
-// speaker is who wrote a user line.
-type speaker struct {
-	author    author
-	sidechain bool
-}
-
-// speakerOf returns the speaker of a line as logged, if it is a user line that says
+// speakerOf returns the author of a line as logged, if it is a user line that says
 // something and is no tool result.
-func speakerOf(text string) (speaker, bool) {
+func speakerOf(text string) (by author, spoken bool) {
 	if strings.Contains(text, `"tool_use_id"`) || !strings.Contains(text, `"user"`) {
-		return speaker{}, false
+		return byInjection, false
 	}
 	l := parseLogged(text)
 	if l.kind != "user" {
-		return speaker{}, false
+		return byInjection, false
 	}
 	message := said(l.message.Get("content"))
-	return speaker{l.author(message.Text), l.sidechain}, !isEmpty(&message)
+	return l.author(message.Text), !isEmpty(&message)
 }

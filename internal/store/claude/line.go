@@ -7,6 +7,7 @@ import (
 
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
+	"acpfs/internal/store/tool"
 )
 
 // line is the top level of a line.
@@ -14,6 +15,9 @@ type line struct {
 	kind, subtype, uuid, parent, timestamp, release  jsonv.Text
 	message, content, result, attachment, origin     jsonv.Value
 	sidechain, injected, compactSummary, failedToAsk bool
+	promptSource                                     jsonv.Text
+	structured                                       jsonv.Value // an MCP tool's result
+	scheduled                                        bool
 }
 
 func parseLine(object jsonv.Value) line {
@@ -45,6 +49,12 @@ func parseLine(object jsonv.Value) line {
 			l.attachment = value
 		case "origin":
 			l.origin = value
+		case "promptSource":
+			l.promptSource = value.Text()
+		case "mcpMeta":
+			l.structured = value.Get("structuredContent")
+		case "scheduledTaskId":
+			l.scheduled = value.IsSet()
 		case "isSidechain":
 			l.sidechain = value.True()
 		case "isMeta":
@@ -94,7 +104,7 @@ func isRecord(object jsonv.Value) bool {
 type block struct {
 	kind, text, id, name jsonv.Text
 	input, content       jsonv.Value
-	source               jsonv.Value
+	source, logged       jsonv.Value
 	failed               bool
 }
 
@@ -102,7 +112,7 @@ func parseBlock(object jsonv.Value) block {
 	if object.IsString() {
 		return block{kind: "text", text: object.Text()}
 	}
-	var b block
+	b := block{logged: object}
 	for key, value := range object.Members() {
 		switch key {
 		case "type":
@@ -141,12 +151,40 @@ func blocksOf(content jsonv.Value) iter.Seq[block] {
 	}
 }
 
-// addTo adds a block's text or picture to an event.
+// isContent reports whether a block is a text, a picture or a document.
+func (b *block) isContent() bool { return b.kind == "text" || b.source.IsObject() }
+
+// addTo adds what a block holds to an event. One of an unknown type shows as its fields.
 func (b *block) addTo(e *event.Event) {
-	if b.source == "" {
-		e.Text = jsonv.Join(e.Text, b.text)
-		return
+	text := b.text
+	switch {
+	case b.source.IsObject():
+		e.Attachments = append(e.Attachments, b.attachment())
+		text = b.documentText()
+	case b.kind == "web_search_result":
+		text = describeLink(b.logged)
+	case b.kind == "advisor_redacted_result":
+		text = "(encrypted)"
+	case b.kind != "text" && text == "":
+		text = tool.Fields(b.logged, "")
 	}
-	mediaType := cmp.Or(b.source.Get("media_type").Text(), b.kind)
-	e.Attachments = append(e.Attachments, event.Base64Image(mediaType, b.source.Get("data").Text()))
+	e.Text = jsonv.Join(e.Text, text)
+}
+
+func (b *block) attachment() event.Attachment {
+	attachment := event.Attachment{Type: cmp.Or(b.source.Get("media_type").Text(), b.kind)}
+	if b.source.Get("type") != `"text"` {
+		attachment = event.Base64Image(attachment.Type, b.source.Get("data").Text())
+	}
+	attachment.IsDocument = b.kind != "image"
+	attachment.Name = cmp.Or(b.logged.Get("title").Text(), b.source.Get("url").Text())
+	return attachment
+}
+
+// documentText returns the words of a document that is logged as text.
+func (b *block) documentText() jsonv.Text {
+	if b.source.Get("type") == `"text"` {
+		return b.source.Get("data").Text()
+	}
+	return said(b.source.Get("content")).Text
 }

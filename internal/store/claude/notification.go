@@ -1,6 +1,9 @@
 package claude
 
 import (
+	"cmp"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -10,13 +13,17 @@ import (
 	"acpfs/internal/store/tool"
 )
 
-const notificationTag = "<task-notification>"
+// notificationElements has the current name, and that of 2.0.
+var notificationElements = []string{"task-notification", "agent-notification"}
+
+func isNotification(text jsonv.Text) bool { return isWrappedIn(text, notificationElements...) }
 
 // notification is the news that a command, an agent or a workflow has ended.
 type notification struct {
 	text, id, status, summary string
 	state                     event.ProcessState
 	exit                      event.Exit
+	ofAgent                   bool
 }
 
 // states has the state of a process for each status of a task that has ended.
@@ -37,17 +44,23 @@ func parseNotifications(logged jsonv.Text) []notification {
 		return nil
 	}
 	var all []notification
-	for _, text := range strings.Split(logged.Plain(), notificationTag)[1:] {
+	elements, rest := cutElements(logged.Plain(), notificationElements...)
+	for _, e := range elements {
+		text := e.body
 		n := notification{
 			text:    text,
-			id:      plainName(tool.Element(text, "task-id")),
+			id:      plainName(cmp.Or(tool.Element(text, "task-id"), tool.Element(text, "agent-id"))),
 			status:  tool.Element(text, "status"),
 			summary: tool.Element(text, "summary"),
+			ofAgent: e.name == "agent-notification",
 		}
 		n.state = states[n.status]
 		afterSubject := n.summary[strings.LastIndexByte(n.summary, '"')+1:]
 		n.exit = parseExit(tool.Between(afterSubject, "exit code ", ") "))
 		all = append(all, n)
+	}
+	if rest != "" {
+		all = append(all, notification{text: rest})
 	}
 	return all
 }
@@ -68,17 +81,46 @@ func (n *notification) subject() string {
 	return n.summary[first+1 : last]
 }
 
+// usualSummary matches a summary that says no more than a notice's heading does.
+var usualSummary = regexp.MustCompile(`(?s)^(Monitor event: ".*"|.*" (completed|finished|stream ended|failed|` +
+	`was stopped|was killed)( \(exit code -?\d+\)| with exit code -?\d+)?\.?)$`)
+
+// words returns the body, after the summary if that says more, such as why a task failed.
+func (n *notification) words() jsonv.Text {
+	if usualSummary.MatchString(n.summary) {
+		return n.body()
+	}
+	return jsonv.Join(jsonv.Escape(n.summary), n.body())
+}
+
+// body returns what a notification tells beyond which task it is about.
+func (n *notification) body() jsonv.Text {
+	var lines []jsonv.Text
+	elements, rest := cutElements(n.text)
+	for _, e := range elements {
+		switch {
+		case e.name == "result", e.name == "event":
+			lines = append(lines, jsonv.Escape(e.words()))
+		case !slices.Contains(taskElements, e.name):
+			lines = append(lines, e.labelled())
+		}
+	}
+	return jsonv.Join(append(lines, jsonv.Escape(rest))...)
+}
+
 func (n *notification) notice() event.Event {
 	e := event.Event{
 		Kind:    event.Notice,
 		ID:      jsonv.Text(n.id),
 		Subject: jsonv.Escape(n.subject()),
 		Verb:    "ended",
-		Text:    jsonv.Escape(tool.Element(n.text, "result")),
+		Text:    n.words(),
 		Style:   event.Quoted,
 	}
 	switch {
-	case strings.HasPrefix(n.summary, "Agent "):
+	case strings.HasPrefix(n.summary, "Monitor event"):
+		return from(monitorSender, event.Event{Detail: e.Subject, Text: n.words()})
+	case n.ofAgent, strings.HasPrefix(n.summary, "Agent "):
 		e.Topic = event.AgentNews
 		e.Title = "Agent"
 		e.Detail = jsonv.Escape(n.status)
@@ -89,7 +131,7 @@ func (n *notification) notice() event.Event {
 		e.Title = "Workflow"
 		e.Detail = jsonv.Escape(n.status)
 		e.Trajectory = event.RunTrajectory(plainName(tool.Between(n.text, runsDir+"/", "/")))
-	case strings.HasPrefix(n.summary, "Background ") && n.state != "":
+	case n.state != "" && startsWithAny(n.summary, []string{"Background ", "Monitor "}):
 		e.Topic = event.ProcessEnd
 		e.Title = "Process"
 		e.Process = n.id
@@ -97,7 +139,7 @@ func (n *notification) notice() event.Event {
 		e.Status = event.Status(n.state)
 		e.HasOutput = strings.Contains(n.text, "<output-file>")
 	default:
-		return event.Event{Kind: event.Notice, Topic: event.Remark, Title: "Notification", Text: jsonv.Escape(n.text)}
+		return remark("Notification", jsonv.Join(jsonv.Escape(n.summary), n.body()))
 	}
 	return e
 }

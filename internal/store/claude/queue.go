@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -9,39 +10,48 @@ import (
 	"acpfs/internal/jsonv"
 )
 
-// What is typed while the agent works is queued, and gets no user line. Current
-// releases log it as an attachment. Early 2.1 logged only that it was queued and
-// later removed, so there the removal has to stand for it.
+// What is typed while the agent works is queued, and gets no user line. Its delivery is
+// logged as a removal from the queue, as an attachment, or as both in either order.
+// Whichever comes first shows it. In early 2.1 a removal does not say what it takes.
+
+// asUserLine returns the line that an attachment from the queue stands for.
+func (l *line) asUserLine() line {
+	user := line{
+		origin:    l.attachment.Get("origin"),
+		injected:  l.attachment.Get("isMeta").True(),
+		sidechain: l.sidechain,
+		parent:    l.parent,
+	}
+	if l.attachment.Get("commandMode") == `"task-notification"` {
+		user.origin = `{"kind":"task-notification"}`
+	}
+	return user
+}
+
+func (l *line) isQueuedCommand() bool { return l.attachment.Get("type") == `"queued_command"` }
 
 // queuedCommand returns what an attachment delivers from the queue, which may be empty,
 // and who wrote it.
 func queuedCommand(l *line) (event.Event, author) {
-	if l.attachment.Get("type") != `"queued_command"` {
+	if !l.isQueuedCommand() {
 		return event.Event{}, byInjection
 	}
 	message := said(l.attachment.Get("prompt"))
-	asUserLine := *l
-	asUserLine.origin = l.attachment.Get("origin")
-	asUserLine.injected = l.attachment.Get("isMeta").True()
-	return message, asUserLine.author(message.Text)
+	user := l.asUserLine()
+	return message, user.author(message.Text)
 }
 
-func decodeAttachment(r *decode.Record, l *line) {
-	message, by := queuedCommand(l)
-	switch {
-	case by == byTask:
-		decodeNotifications(r, message.Text)
-	case by != byInjection && !isEmpty(&message):
-		message.Kind = event.Prompt
-		message.Arrival = event.MidTurn
-		r.Add(message)
-	}
+func decodeQueuedCommand(r *decode.Record, l *line) {
+	message := said(l.attachment.Get("prompt"))
+	message.Arrival = event.MidTurn
+	user := l.asUserLine()
+	decodeSpeech(r, &user, message)
 }
 
 // enqueuedNotifications returns the text that a queue-operation queues, if it is a task's.
 func enqueuedNotifications(r *decode.Record, l *line) jsonv.Text {
 	text := l.content.Text()
-	if !text.HasPrefix(notificationTag) || r.Line.Get("operation") != `"enqueue"` {
+	if !isNotification(text) || r.Line.Get("operation") != `"enqueue"` {
 		return ""
 	}
 	return text
@@ -57,97 +67,137 @@ func decodeEnqueued(r *decode.Record, l *line) {
 	}
 }
 
-// addRemovedPrompt shows the prompt that a removal takes without saying so.
-func addRemovedPrompt(r *decode.Record, l *line, c decode.Context) {
-	if l.content != "" || r.Line.Get("operation") != `"remove"` {
-		return
-	}
-	q := queueSoFar(c)
-	if len(q.waiting) == 0 {
-		return
-	}
-	if removed := q.waiting[q.nextRemoved()]; isTyped(removed) {
-		r.Add(event.Event{Kind: event.Prompt, Arrival: event.MidTurn, Text: jsonv.Escape(removed)})
-	}
-}
-
-// dropShownByRemoval takes an attachment's prompt away if addRemovedPrompt has shown it.
-func dropShownByRemoval(r *decode.Record, c decode.Context) {
-	last := len(r.Events) - 1
-	if last < 0 || r.Events[last].Kind != event.Prompt {
-		return
-	}
-	prompt := r.Events[last].Text.Plain()
-	if isTyped(prompt) && slices.Contains(queueSoFar(c).removed, prompt) {
-		r.Events = r.Events[:last]
+// addUnqueued shows the words that leave the queue without starting a turn.
+func addUnqueued(r *decode.Record, l *line, c decode.Context) {
+	switch r.Line.Get("operation").Text() {
+	case "remove":
+		q := queueSoFar(c)
+		text := q.take(l.content)
+		if !slices.Contains(q.attached, text) {
+			addQueued(r, text, event.MidTurn)
+		}
+	case "popAll":
+		takenBack := []jsonv.Text{queuedText(l.content)}
+		if l.content == "" {
+			takenBack = queueSoFar(c).waiting
+		}
+		for _, text := range takenBack {
+			addQueued(r, text, event.TakenBack)
+		}
 	}
 }
 
-func isNotification(queued string) bool { return strings.HasPrefix(queued, notificationTag) }
+func addQueued(r *decode.Record, text jsonv.Text, arrival event.Arrival) {
+	if !isNotification(text) {
+		decodeSpeech(r, &line{}, event.Event{Text: text, Arrival: arrival})
+	}
+}
 
-func isTyped(queued string) bool {
-	return queued != "" && queued[0] != '/' && !isNotification(queued)
+// dropShownByRemoval takes an attachment's words away if addUnqueued has shown them. Its pictures stay.
+func dropShownByRemoval(r *decode.Record, l *line, c decode.Context) {
+	if !l.isQueuedCommand() {
+		return
+	}
+	text := queuedText(l.attachment.Get("prompt"))
+	if text == "" || isNotification(text) || !slices.Contains(queueSoFar(c).removed, text) {
+		return
+	}
+	r.Events = slices.DeleteFunc(r.Events, func(e event.Event) bool { return e.Attachments == nil })
+	for i := range r.Events {
+		r.Events[i].Text = ""
+	}
+}
+
+// queuedText is spelled one way and has memory of its own, so that it can be kept and compared.
+func queuedText(content jsonv.Value) jsonv.Text {
+	return jsonv.Escape(said(content).Text.Plain()).Clone()
 }
 
 // queue is the state of the client's queue.
 type queue struct {
-	waiting []string
-	removed []string // by removals that do not say what they take
+	waiting  []jsonv.Text
+	removed  []jsonv.Text // and not yet seen in an attachment
+	attached []jsonv.Text // and not yet seen in a removal
 }
 
-// queueLines are the queue's operations, and the lines that start a turn.
+// queueLines are the queue's operations and attachments, and the lines that start a turn.
 var queueLines = indexOf(func(text string) bool {
-	if strings.Contains(text, `"queue-operation"`) && parseLogged(text).kind == "queue-operation" {
-		return true
+	if strings.Contains(text, `"queue`) {
+		l := parseLogged(text)
+		if l.kind == "queue-operation" || l.isQueuedCommand() {
+			return true
+		}
 	}
 	by, spoken := speakerOf(text)
-	return spoken && (by.author == byPerson || by.author == byTask)
+	return spoken && (by == byPerson || by == byTask)
 })
 
 // queueSoFar follows the queue from the start of the turn up to the current record.
 func queueSoFar(c decode.Context) queue {
-	var operations []jsonv.Value
+	var lines []jsonv.Value
 	for earlier := range c.LookBack(decode.Query{Index: queueLines}) {
-		if parseLine(earlier.Line).kind != "queue-operation" || len(operations) == decode.LookBackRecords {
+		if parseLine(earlier.Line).kind == "user" || len(lines) == decode.LookBackRecords {
 			break
 		}
-		operations = append(operations, jsonv.Value(strings.Clone(string(earlier.Line))))
+		lines = append(lines, jsonv.Value(strings.Clone(string(earlier.Line))))
 	}
 	var q queue
-	for _, operation := range slices.Backward(operations) {
-		q.apply(operation.Get("operation").Str(), operation.Get("content"))
+	for _, object := range slices.Backward(lines) {
+		q.apply(object)
 	}
 	return q
 }
 
-func (q *queue) apply(operation string, content jsonv.Value) {
-	if operation == "enqueue" {
-		q.waiting = append(q.waiting, said(content).Text.Plain())
-		return
-	}
-	if len(q.waiting) == 0 {
-		return
-	}
-	switch {
-	case operation == "popAll":
+func (q *queue) apply(object jsonv.Value) {
+	content := object.Get("content")
+	switch object.Get("operation").Text() {
+	case "":
+		pair(queuedText(object.Get("attachment", "prompt")), &q.removed, &q.attached)
+	case "enqueue":
+		q.waiting = append(q.waiting, queuedText(content))
+	case "remove":
+		pair(q.take(content), &q.attached, &q.removed)
+	case "popAll":
 		q.waiting = nil
-	case content != "":
-		q.waiting = slices.DeleteFunc(q.waiting, func(queued string) bool { return queued == content.Str() })
-	case operation == "remove":
-		i := q.nextRemoved()
-		q.removed = append(q.removed, q.waiting[i])
-		q.waiting = slices.Delete(q.waiting, i, i+1)
 	default:
-		q.waiting = q.waiting[1:]
+		if content != "" {
+			q.take(content)
+		} else if len(q.waiting) > 0 {
+			q.waiting = q.waiting[1:]
+		}
 	}
 }
 
-// nextRemoved passes over notifications, which wait for the end of the turn.
-func (q *queue) nextRemoved() int {
-	for i, queued := range q.waiting {
-		if !isNotification(queued) {
-			return i
+// pair strikes a text from the other kind of record's list, or else adds it to its own.
+func pair(text jsonv.Text, other, own *[]jsonv.Text) {
+	if i := slices.Index(*other, text); i >= 0 {
+		*other = slices.Delete(*other, i, i+1)
+	} else {
+		*own = append(*own, text)
+	}
+}
+
+// take removes what a removal names. If it names nothing, that is the first entry to be
+// delivered mid-turn: notifications and slash commands wait for the turn's end.
+func (q *queue) take(content jsonv.Value) jsonv.Text {
+	text := queuedText(content)
+	i := slices.Index(q.waiting, text)
+	if content == "" {
+		i = slices.IndexFunc(q.waiting, isDeliveredMidTurn)
+		if i >= 0 {
+			text = q.waiting[i]
+		} else if len(q.waiting) > 0 {
+			i = 0
 		}
 	}
-	return 0
+	if i >= 0 {
+		q.waiting = slices.Delete(q.waiting, i, i+1)
+	}
+	return text
+}
+
+var slashCommand = regexp.MustCompile(`^/[\w:-]+( |$)`)
+
+func isDeliveredMidTurn(text jsonv.Text) bool {
+	return !isNotification(text) && !slashCommand.MatchString(string(text))
 }

@@ -2,7 +2,6 @@ package claude
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
 	"acpfs/internal/decode"
@@ -14,10 +13,14 @@ import (
 
 // details is what matters of toolUseResult, which agents' files and old copies lack.
 type details struct {
-	patch, content, todos    jsonv.Value
-	path, agent, run, status jsonv.Text
-	taskID, outputFile       jsonv.Text
-	timedOut, byUser         bool
+	patch, content, todos          jsonv.Value
+	path, agent, run, status       jsonv.Text
+	taskID, outputFile             jsonv.Text
+	timedOut, byUser, inBackground bool
+
+	// The file before an edit, and the edit.
+	original, oldText, newText, edits jsonv.Value
+	replaceAll                        bool
 }
 
 func (d *details) parse(result jsonv.Value) {
@@ -25,6 +28,16 @@ func (d *details) parse(result jsonv.Value) {
 		switch key {
 		case "structuredPatch":
 			d.patch = value
+		case "originalFile", "originalFileContents":
+			d.original = value
+		case "oldString":
+			d.oldText = value
+		case "newString":
+			d.newText = value
+		case "edits":
+			d.edits = value
+		case "replaceAll":
+			d.replaceAll = value.True()
 		case "filePath":
 			d.path = value.Text()
 		case "content":
@@ -44,6 +57,8 @@ func (d *details) parse(result jsonv.Value) {
 			d.taskID = value.Text()
 		case "backgroundOutputPath":
 			d.outputFile = value.Text()
+		case "background":
+			d.inBackground = value.True()
 		case "timedOutAfterMs":
 			d.timedOut = true
 		case "backgroundedByUser":
@@ -68,7 +83,23 @@ func decodeResult(r *decode.Record, l *line, b *block) {
 	if result.update.Text.HasPrefix("<" + persistedTag + ">") {
 		decodePersisted(&result.update)
 	}
+	if task := monitorIn(b); task != "" && !b.failed && l.result.Get("stdout") == "" {
+		result.update.Text = ""
+		result.update.Process = task
+		result.update.HasOutput = true
+	}
+	if result.details.patch.IsArray() && !b.failed {
+		result.update.Diffs = diffsOf(&result.details)
+	}
+	if !b.failed {
+		r.Add(result.update)
+		return
+	}
+	objection, found := cutObjection(&result.update)
 	r.Add(result.update)
+	if found {
+		r.Add(objection)
+	}
 }
 
 // parseResult leaves out what the client tells the model around the result.
@@ -88,9 +119,6 @@ func parseResult(l *line, b *block) toolResult {
 		decodeFailure(e)
 	case d.patch.IsArray():
 		e.Text = ""
-		if !d.patch.IsEmpty() {
-			e.Diffs = []event.Diff{{Path: d.path, Unified: unified(d.patch)}}
-		}
 	case d.todos != "":
 		e.Text = ""
 	case d.run != "":
@@ -107,6 +135,11 @@ func parseResult(l *line, b *block) toolResult {
 		e.HasOutput = result.backgrounded.outputFile != ""
 	}
 	return result
+}
+
+// areOfLaunch reports whether the call has only started an agent or a workflow.
+func (d *details) areOfLaunch() bool {
+	return d.status == launched || d.status == "teammate_spawned" || d.status == "forked" && d.inBackground
 }
 
 func (d *details) areOfAgent() bool {
@@ -142,20 +175,6 @@ func decodeFailure(e *event.Event) {
 	}
 }
 
-func unified(hunks jsonv.Value) jsonv.Text {
-	diff := make([]byte, 0, len(hunks))
-	for hunk := range hunks.Items() {
-		diff = fmt.Appendf(diff, `@@ -%d,%d +%d,%d @@\n`,
-			hunk.Get("oldStart").Int(), hunk.Get("oldLines").Int(),
-			hunk.Get("newStart").Int(), hunk.Get("newLines").Int())
-		for line := range hunk.Get("lines").Items() {
-			diff = append(diff, line.Text()...)
-			diff = append(diff, `\n`...)
-		}
-	}
-	return jsonv.Text(diff)
-}
-
 const (
 	handBack    = "[Subagent hand-back]"
 	asyncLaunch = "Async agent launched"
@@ -179,7 +198,7 @@ func decodeAgentResult(e *event.Event, d *details) {
 	}
 	_, framed, isFramed := strings.Cut(report, handBack)
 	switch {
-	case d.status == launched || strings.HasPrefix(report, asyncLaunch):
+	case d.areOfLaunch(), strings.HasPrefix(report, asyncLaunch):
 		e.Text = ""
 	case d.content.IsArray():
 		e.Text = ""

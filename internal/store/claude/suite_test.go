@@ -11,6 +11,7 @@ func TestSuite(t *testing.T) {
 	t.Run("samples", func(t *testing.T) { storetest.Run(t, claude.Kind, storetest.Sample(t, "claude")) })
 	t.Run("features", func(t *testing.T) { storetest.Run(t, claude.Kind, storetest.Sample(t, "features/claude")) })
 	t.Run("made", func(t *testing.T) { storetest.Run(t, claude.Kind, "testdata/made") })
+	t.Run("speakers", func(t *testing.T) { storetest.Run(t, claude.Kind, "testdata/speakers") })
 }
 
 func FuzzClaude(f *testing.F) {

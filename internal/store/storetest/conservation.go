@@ -43,6 +43,9 @@ func checkConservation(t *testing.T, tree *Tree, session string, logs []store.Lo
 			if record.UnknownType != "" {
 				t.Errorf("%s, record %d: the type %q is on no list", whole.Heading, record.Position, record.UnknownType)
 			}
+			if c.omitted.Lines != nil && c.omitted.Lines(record.Line) {
+				continue
+			}
 			c.lost = nil
 			c.value(record.Line, "", "")
 			if len(c.lost) > 0 {
@@ -89,6 +92,10 @@ func (c *conservation) text(text, parent, key string) {
 		}
 	}
 	for line := range strings.Lines(tag.ReplaceAllString(plaintext.Clean(text), "\n")) {
+		if nested, isJSON := jsonv.Object(strings.TrimSpace(line)); isJSON { // inside a wrapper
+			c.value(nested, parent, key)
+			continue
+		}
 		line = squeeze(line)
 		isText := strings.Contains(line, " ") || slices.Contains(textKeys, key)
 		if isText && !strings.Contains(c.shown, line) && !c.isBoilerplate(line) {

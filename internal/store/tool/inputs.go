@@ -115,10 +115,21 @@ func describeQuestions(e *event.Event, input jsonv.Value) {
 		lines = append(lines, `\n`+question.Get("question").Text())
 		for option := range question.Get("options").Items() {
 			lines = append(lines, "- **"+option.Get("label").Text()+":** "+option.Get("description").Text())
+			lines = append(lines, option.Get("preview").Text())
 		}
 	}
 	e.Body, e.BodyStyle = jsonv.Join(lines...), event.Quoted
 }
+
+// describeMessage reads a message to another agent, which may be a request with fields.
+func describeMessage(e *event.Event, input jsonv.Value) {
+	message := cmp.Or(input.Get("message"), input.Get("content"))
+	e.Detail = input.Get("summary").Text()
+	e.Body = cmp.Or(message.Text(), Fields(message, ""))
+	e.BodyStyle = event.Quoted
+}
+
+func describeOtherFields(e *event.Event, input jsonv.Value) { e.Body = Fields(input, e.Subject) }
 
 var anySubject = slices.Concat(PathKeys, Keys("query", "url", "pattern", "name", "title", "id"))
 
