@@ -14,7 +14,9 @@ var omitted = &decode.Omissions{
 		// Copies of a result, and of a task's prompt, in the client's own form.
 		"toolUseResult", "wireToolInputs",
 		// The client's wording of an attachment or a hook for the model, and its own marks.
-		"rendered", "hookTextLead", "hookFraming", "blockingError.command", "origin", "activeForm",
+		"rendered", "hookTextLead", "hookFraming", "blockingError.command", "origin",
+		// Labels for the screen, beside a step or a question that shows.
+		"activeForm", "questions.header",
 		// The same error as the line's text.
 		"errorDetails", "apiError*",
 	},
@@ -23,7 +25,8 @@ var omitted = &decode.Omissions{
 	Boilerplate: slices.Concat(
 		openEnded(wrapperLines, planClosings, taskFraming, refusals, confirmations, answerIntroductions),
 		openEnded([]string{
-			summaryIntroduction, summaryClosing, workflowPreamble, promptBlocked, refusalClosing, planApproved,
+			summaryIntroduction, summaryClosing, summaryInstruction, workflowPreamble, promptBlocked,
+			refusalClosing, planApproved,
 			approvedPlanHeading, fileCreated, searchIntroduction, searchReminder, searchLinks, handBack,
 		}),
 		openEnded(droppedWithResult),
@@ -87,6 +90,7 @@ const (
 	peerIntroduction    = "Another Claude session sent a message"
 	summaryIntroduction = "This session is being continued"
 	summaryClosing      = "If you need specific details from before compaction"
+	summaryInstruction  = "Please continue the conversation from where we left"
 	workflowPreamble    = "[Workflow harness"
 	promptBlocked       = "UserPromptSubmit operation blocked by hook:"
 	originalPrompt      = "Original prompt: "

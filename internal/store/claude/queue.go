@@ -71,6 +71,9 @@ func decodeEnqueued(r *decode.Record, l *line) {
 func addUnqueued(r *decode.Record, l *line, c decode.Context) {
 	switch r.Line.Get("operation").Text() {
 	case "remove":
+		if awaitsAttachment(r.Line) {
+			return
+		}
 		q := queueSoFar(c)
 		text := q.take(l.content)
 		if !slices.Contains(q.attached, text) {
@@ -86,6 +89,10 @@ func addUnqueued(r *decode.Record, l *line, c decode.Context) {
 		}
 	}
 }
+
+// awaitsAttachment reports whether a removal names the attachment that delivers it. That is
+// the better record: it says who wrote the words, and when.
+func awaitsAttachment(removal jsonv.Value) bool { return removal.Get("deliveryId").IsSet() }
 
 func addQueued(r *decode.Record, text jsonv.Text, arrival event.Arrival) {
 	if !isNotification(text) {
@@ -152,11 +159,16 @@ func (q *queue) apply(object jsonv.Value) {
 	content := object.Get("content")
 	switch object.Get("operation").Text() {
 	case "":
-		pair(queuedText(object.Get("attachment", "prompt")), &q.removed, &q.attached)
+		if !object.Get("attachment", "delivery_id").IsSet() {
+			pair(queuedText(object.Get("attachment", "prompt")), &q.removed, &q.attached)
+		}
 	case "enqueue":
 		q.waiting = append(q.waiting, queuedText(content))
 	case "remove":
-		pair(q.take(content), &q.attached, &q.removed)
+		text := q.take(content)
+		if !awaitsAttachment(object) {
+			pair(text, &q.attached, &q.removed)
+		}
 	case "popAll":
 		q.waiting = nil
 	default:

@@ -83,11 +83,6 @@ func decodeResult(r *decode.Record, l *line, b *block) {
 	if result.update.Text.HasPrefix("<" + persistedTag + ">") {
 		decodePersisted(&result.update)
 	}
-	if task := monitorIn(b); task != "" && !b.failed && l.result.Get("stdout") == "" {
-		result.update.Text = ""
-		result.update.Process = task
-		result.update.HasOutput = true
-	}
 	if result.details.patch.IsArray() && !b.failed {
 		result.update.Diffs = diffsOf(&result.details)
 	}

@@ -27,6 +27,7 @@ var resultForms = []resultForm{
 	{[]string{"{"}, []string{"TaskStop", "KillShell", "KillBash", "SendMessage"}, messageIn},
 	{[]string{searchIntroduction}, []string{"WebSearch"}, searchResultsIn},
 	{[]string{"The file ", fileCreated}, []string{"Edit", "Write"}, withoutConfirmation},
+	{[]string{monitorStart}, []string{"Monitor"}, nothing},
 	{confirmations, []string{"Skill", "TodoWrite", "TaskUpdate", "EnterPlanMode"}, nothing},
 }
 
@@ -61,6 +62,8 @@ func tidyResult(result *event.Event, l *line, c decode.Context) (decision []even
 	switch call.name {
 	case "AskUserQuestion":
 		return answers(l, text)
+	case "Monitor":
+		result.Process = monitorIn(&block{content: text.Value()})
 	case "ExitPlanMode":
 		return []event.Event{planApproval(l, text, &call)}
 	}

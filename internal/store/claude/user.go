@@ -123,6 +123,7 @@ func summaryIn(text jsonv.Text) jsonv.Text {
 		summary = cmp.Or(withoutLeadingContext(jsonv.Escape(strings.TrimSpace(rest))).Plain(), summary)
 	}
 	summary, _, _ = strings.Cut(summary, "\n"+summaryClosing)
+	summary, _, _ = strings.Cut(summary, "\n"+summaryInstruction)
 	return jsonv.Escape(summary)
 }
 
