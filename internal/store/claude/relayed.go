@@ -51,7 +51,8 @@ func peerMessage(sender jsonv.Text, e *element, arrival event.Arrival) event.Eve
 			Style: event.Quoted,
 		}
 	}
-	message := event.Event{Arrival: arrival, Text: jsonv.Escape(e.words()), Detail: jsonv.Escape(e.attribute("summary"))}
+	message := event.Event{Arrival: arrival, Text: jsonv.Escape(e.words())}
+	message.Detail = jsonv.Escape(e.attribute("summary"))
 	if signal.Get("type") != "" && signal.Get("from") != "" {
 		message.Text = tool.Fields(signal, sender)
 	}

@@ -77,7 +77,8 @@ func decodeAttachment(r *decode.Record, l *line) {
 	case "hook_blocking_error":
 		isSaidAgain := field("hookEvent").HasSuffix("Stop") // in a user line, as feedback
 		if !isSaidAgain {
-			r.Add(hookMessage(field("hookName"), cmp.Or(field("blockingError", "blockingError"), field("blockingError"))))
+			reason := cmp.Or(field("blockingError", "blockingError"), field("blockingError"))
+			r.Add(hookMessage(field("hookName"), reason))
 		}
 	case "hook_stopped_continuation":
 		r.Add(hookMessage(field("hookName"), field("message")))

@@ -42,7 +42,8 @@ func (w wording) check(t *testing.T, tree *storetest.Tree, session string) {
 	for words, want := range w.said {
 		for _, text := range []string{pages, chat} {
 			if got := headingAbove(text, words); got != "## "+want || strings.Count(text, words) != 1 {
-				t.Errorf("%q shows %d times, under %q; want once, under %q", words, strings.Count(text, words), got, want)
+				t.Errorf("%q shows %d times, under %q; want once, under %q",
+					words, strings.Count(text, words), got, want)
 			}
 		}
 	}
@@ -83,7 +84,10 @@ func TestWordsOfTheFeatureSamples(t *testing.T) {
 	tree := storetest.Open(t, claude.Kind, storetest.Sample(t, "features/claude"))
 	for session, want := range map[string]wording{
 		id + "01": {
-			said:   said{"No percentages, we keep everything in cents.": refusing, "Fine, but leave the tests alone.": approving},
+			said: said{
+				"No percentages, we keep everything in cents.": refusing,
+				"Fine, but leave the tests alone.":             approving,
+			},
 			chat:   list{"Store the discount in percent.", "Store the discount in cents.", "Plan approved"},
 			hidden: list{"want to proceed", "You can now start coding", "Approved Plan"},
 		},
@@ -138,7 +142,10 @@ func TestWordsOfTheFeatureSamples(t *testing.T) {
 			hidden: list{"## User", `"success"`},
 		},
 		id + "10": {
-			said:   said{"Leave room for the mugs.": "From `driver` · mid-turn", "The van leaves at noon.": "From `driver`"},
+			said: said{
+				"Leave room for the mugs.": "From `driver` · mid-turn",
+				"The van leaves at noon.":  "From `driver`",
+			},
 			hidden: list{"cross-session-message", "This came from another"},
 		},
 		id + "07": {chat: list{"## From `timer`", "a scheduled prompt\n\nCheck whether the build is green."}},
@@ -170,7 +177,7 @@ func TestWordsOfEachSpeaker(t *testing.T) {
 		"rejection-words": {said: said{"Move the old recipes": refusing}, hidden: list{"want to proceed"}},
 		"replay":          {said: said{"What next?": "User", "Wedge the clay": "Assistant"}, hidden: list{"Rewound"}},
 		"synthetic-reply": {hidden: list{"No response requested."}},
-		"teammate":        {said: said{"All twelve tiles": "From `tester` · Report"}, hidden: list{"teammate-message"}},
+		"teammate":        {said: said{"All twelve tiles": "From `tester` · Report"}, hidden: list{"<teammate"}},
 	} {
 		t.Run(session, func(t *testing.T) { want.check(t, tree, session) })
 	}
@@ -215,7 +222,8 @@ func checkMade(t *testing.T, lines []string, want wording) {
 	t.Helper()
 	var log strings.Builder
 	for i, members := range append([]string{user("Begin.")}, lines...) {
-		fmt.Fprintf(&log, `{"sessionId":"made","uuid":"u%d","timestamp":"2026-03-14T09:00:%02d.000Z",%s}`+"\n", i, i, members)
+		fmt.Fprintf(&log, `{"sessionId":"made","uuid":"u%d","timestamp":"2026-03-14T09:00:%02d.000Z",%s}`+"\n",
+			i, i, members)
 	}
 	dir := t.TempDir()
 	project := filepath.Join(dir, "projects", "p")
@@ -259,7 +267,10 @@ func TestWordsInOtherForms(t *testing.T) {
 			wording{shown: list{"User has answered"}, hidden: list{"answering a question"}},
 		},
 		"plan as proposed": {
-			list{call("ExitPlanMode", plan), result("User has approved your plan.\n## Approved Plan:\nFire twice.", false)},
+			list{
+				call("ExitPlanMode", plan),
+				result("User has approved your plan.\n## Approved Plan:\nFire twice.", false),
+			},
 			wording{shown: list{"Fire twice."}},
 		},
 		"plan as edited": {
@@ -303,20 +314,25 @@ func TestWordsInOtherForms(t *testing.T) {
 			wording{shown: list{"Model changed", "second-model"}},
 		},
 		"unknown block and origin": {
-			list{reply(`{"type":"hologram","caption":"A vase"}`), user("Wake up.", `"isMeta":true,"origin":{"kind":"pager"}`)},
+			list{
+				reply(`{"type":"hologram","caption":"A vase"}`),
+				user("Wake up.", `"isMeta":true,"origin":{"kind":"pager"}`),
+			},
 			wording{said: said{"Wake up.": "From `pager`"}, shown: list{"Unrecognised `hologram`", "A vase"}},
 		},
 		"web search": {
 			list{
 				call("WebSearch", `{"query":"cone six"}`),
-				result("Web search results for query: \"cone six\"\n\nLinks: [{\"title\":\"Cones\",\"url\":\"u\"}]\n", false),
+				result("Web search results for query: \"cone six\"\n\n"+
+					`Links: [{"title":"Cones","url":"u"}]`, false),
 			},
 			wording{shown: list{"cone six", "Cones: u"}},
 		},
 		"task output": {
 			list{
 				call("TaskOutput", `{"task_id":"b1"}`),
-				result("<retrieval_status>x</retrieval_status>\n<status>running</status>\n<output>\n<b>\n</output>", false),
+				result("<retrieval_status>x</retrieval_status>\n"+
+					"<status>running</status>\n<output>\n<b>\n</output>", false),
 			},
 			wording{shown: list{"status: running\n<b>\n"}, hidden: list{"<output>"}},
 		},
