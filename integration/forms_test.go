@@ -235,7 +235,8 @@ func TestCodexLinesThatTheSamplesLack(t *testing.T) {
 	}
 	c.Close()
 	contains(t, withoutTimes(markdown(t, mountStores(t, root).session(c.ID))), "Tidy up.", "> *Thinking:* Raw thought.", "### WebSearch `tides`", "### Bash `ls`",
-		"> *Task:* (encrypted)", "### Edit `/old.go`\n\n  ```diff\n  -gone\n", "## From `t`\n\nSome mail.", "abandons the last 2 turns")
+		"> *Task:* (encrypted)", "### Edit `/old.go`\n\nDeleted.\n\n  ```diff\n  -gone\n",
+		"## From `t`\n\nSome mail.", "abandons the last 2 turns")
 }
 
 func TestAnArchiveThatIsCutShortKeepsItsEarlierSegments(t *testing.T) {

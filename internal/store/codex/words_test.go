@@ -29,7 +29,7 @@ type reading struct {
 func (want reading) check(t *testing.T, tree *storetest.Tree, log string) {
 	t.Helper()
 	page, chat := tree.Read(log+"/latest.md"), tree.Read(log+"/whole/chat.md")
-	chat = chat[strings.Index(chat, "\n## "):] // the title may repeat a prompt
+	_, chat, _ = strings.Cut(chat, "\n## ") // the title may repeat a prompt
 	events := tree.Read(log + "/events/latest.jsonl")
 	var typed string
 	for line := range strings.Lines(events) {
