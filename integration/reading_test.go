@@ -30,6 +30,14 @@ type line struct {
 	}
 }
 
+// words returns the text of a `message` or a `user_message`.
+func (l line) words() string {
+	if l.Kind == "message" {
+		return fmt.Sprint(l.Msg.Params.Update["text"])
+	}
+	return l.Msg.Text
+}
+
 // page is a file of pages/ or events/.
 type page struct {
 	first, last int64

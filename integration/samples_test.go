@@ -189,7 +189,7 @@ func TestSampleAgents(t *testing.T) {
 			lines := events(t, trajectories+want.dir)
 			_, calls, _ := countKinds(lines)
 			equal(t, want.dir+": calls", calls, want.calls)
-			equal(t, want.dir+": task", lines[0].Msg.Text, want.task)
+			equal(t, want.dir+": task", lines[0].words(), want.task)
 			contains(t, index, want.index, "`trajectories/"+want.dir+"/` | "+want.answer+" |")
 			contains(t, read(t, trajectories+want.dir+"/latest.md"), want.answer)
 			equal(t, "listed",

@@ -69,7 +69,7 @@ func TestALongTrajectoryIsWholeAndOpensFromItsEnd(t *testing.T) {
 	dir := mnt.session(chat, "trajectories", "long")
 	mnt.readsAtMost(t, 4<<20, "opening", func() { read(t, dir+"/pages/latest,limit=2.md") })
 	lines := events(t, dir)
-	equal(t, "the first line", lines[0].Msg.Text, "The very first line.")
+	equal(t, "the first line", lines[0].words(), "The very first line.")
 	equal(t, "a huge line is a stub", lines[2].Msg.Omitted.Reason, "too_large")
 	equal(t, "lines", len(lines), strings.Count(read(t, agent.Path), `"uuid"`))
 	for _, forward := range []bool{false, true} {
