@@ -136,9 +136,19 @@ func decodeMCPCall(r *decode.Record, id jsonv.Text, item jsonv.Value) {
 
 // hasFailed reads the outcome of an item, or of the legacy event that stands for one.
 func hasFailed(item jsonv.Value) bool {
-	status, result := item.Get("status").Text(), item.Get("result")
-	return status == "failed" || status == "declined" || item.Get("success") == "false" ||
-		result.Get("isError").True() || result.Get("Ok", "isError").True() || result.Get("Err") != ""
+	for key, value := range item.Members() {
+		switch key {
+		case "status":
+			return value.Text() == "failed" || value.Text() == "declined"
+		case "success":
+			return value == "false"
+		case "result":
+			if value.Get("isError").True() || value.Get("Ok", "isError").True() || value.Get("Err") != "" {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func decodeFileChange(r *decode.Record, id jsonv.Text, item jsonv.Value) {
