@@ -13,15 +13,18 @@ import (
 
 // outputFile is a process's real output file, read by range.
 type outputFile struct {
-	row  *procfs.Row
-	mu   sync.Mutex // guards seen
-	seen safeopen.Stamp
+	row *procfs.Row
+	// start is the output's offset at which this file begins. When the store drops the oldest
+	// output, a lookup gives a new file, and this one goes on growing for whoever follows it.
+	start int64
+	mu    sync.Mutex // guards seen
+	seen  safeopen.Stamp
 }
 
 var _ File = (*outputFile)(nil)
 
 // open fails with ErrStale once the path leads to another file.
-func (f *outputFile) open() (*safeopen.File, safeopen.Stamp, error) {
+func (f *outputFile) open() (*procfs.Output, safeopen.Stamp, error) {
 	file, err := f.row.OpenOutput()
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -41,20 +44,24 @@ func (f *outputFile) Stat() (Attr, error) {
 	if err == nil {
 		file.Close()
 	}
-	version := maphash.Comparable(versionSeed, [2]uint64{stamp.Device, stamp.Inode})
-	return Attr{Size: stamp.Size, Modified: event.Time(stamp.Modified / 1e6), Version: version, Appends: true}, nil
+	version := maphash.Comparable(versionSeed, [3]uint64{stamp.Device, stamp.Inode, uint64(f.start)})
+	size := max(stamp.Size-f.start, 0)
+	return Attr{Size: size, Modified: event.Time(stamp.Modified / 1e6), Version: version, Appends: true}, nil
 }
 
 func (f *outputFile) Open() (Handle, error) {
 	file, _, err := f.open()
-	return outputHandle{file}, err
+	return outputHandle{file, f.start}, err
 }
 
-type outputHandle struct{ *safeopen.File }
+type outputHandle struct {
+	*procfs.Output
+	start int64
+}
 
 func (h outputHandle) Read(offset int64, size int) ([]byte, error) {
 	data := make([]byte, size)
-	n, err := h.ReadAt(data, offset)
+	n, err := h.ReadAt(data, h.start+offset)
 	if errors.Is(err, io.EOF) {
 		err = nil
 	}

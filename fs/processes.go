@@ -161,5 +161,5 @@ func (d processDir) lookup(name string) (Node, error) {
 		return nil, err
 	}
 	file.Close()
-	return &outputFile{row: row, seen: file.Stamp}, nil
+	return &outputFile{row: row, start: file.Start, seen: file.Stamp}, nil
 }

@@ -2,44 +2,73 @@ package procfs
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 
+	"acpfs/internal/store"
 	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
 
 var errNotRecorded = errors.New("the log names no output file and holds no output")
 
+// Output is a process's output, open for reading.
+type Output struct {
+	OutputReader
+	// Stamp has the offset of the output's end as its size.
+	Stamp safeopen.Stamp
+	// Start is the offset of the first byte that is still kept.
+	Start int64
+}
+
+// OutputReader reads an output, also what it gains after it was opened.
+type OutputReader interface {
+	io.ReaderAt
+	Close()
+}
+
 // outputSize returns nil with an error.
 func (r *Row) outputSize(outputs *safeopen.Outputs) (*int64, error) {
 	if r.OutputRecord != 0 {
 		return &r.OutputBytes, nil
 	}
-	file, err := r.open(outputs)
+	output, err := r.open(outputs)
 	if err != nil {
 		return nil, err
 	}
-	file.Close()
-	return &file.Stamp.Size, nil
+	output.Close()
+	size := output.Stamp.Size - output.Start
+	return &size, nil
 }
 
-func (r *Row) open(outputs *safeopen.Outputs) (*safeopen.File, error) {
+func (r *Row) open(outputs *safeopen.Outputs) (*Output, error) {
+	if runner, runsTasks := r.log.(store.TaskRunner); runsTasks && r.RunByStore {
+		pieces, err := runner.TaskOutput(r.TaskID)
+		if err != nil {
+			return nil, err
+		}
+		return &Output{OutputReader: pieces, Stamp: pieces.Stamp, Start: pieces.Start}, nil
+	}
 	if r.OutputFile == "" {
 		return nil, errNotRecorded
 	}
-	return outputs.Open(r.OutputFile, r.TaskID)
+	file, err := outputs.Open(r.OutputFile, r.TaskID)
+	if err != nil {
+		return nil, err
+	}
+	return &Output{OutputReader: file, Stamp: file.Stamp}, nil
 }
 
-// OpenOutput opens the process's output file. Whatever prevents that, the error
+// OpenOutput opens the process's output. Whatever prevents that, the error
 // matches fs.ErrNotExist, and Info gives the reason.
-func (r *Row) OpenOutput() (*safeopen.File, error) {
+func (r *Row) OpenOutput() (*Output, error) {
 	var outputs safeopen.Outputs
 	defer outputs.Close()
-	file, err := r.open(&outputs)
+	output, err := r.open(&outputs)
 	if err != nil {
 		return nil, errors.Join(fs.ErrNotExist, err)
 	}
-	return file, nil
+	return output, nil
 }
 
 // LoggedOutput returns the output of a process whose OutputRecord is set.

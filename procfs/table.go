@@ -18,7 +18,7 @@ import (
 // Row is a process. A row never changes; a newer table has another in its place.
 type Row struct {
 	event.Process
-	// log is the log whose record holds the output, if OutputRecord is set.
+	// log is the log that tells of the process. If OutputRecord is set, that record is in it.
 	log store.Log
 }
 
@@ -72,7 +72,7 @@ func (b *builder) apply(c change) {
 	case event.StartProcess:
 		// A start without a call is only a mention, and ids of ended tasks may come again.
 		if !callKnown && (!taskKnown || c.ToolCallID != "" && b.rows[ofTask].State.Ended()) {
-			b.add(c.Process)
+			b.add(c)
 		}
 	case event.EndProcess:
 		if taskKnown {
@@ -82,23 +82,26 @@ func (b *builder) apply(c change) {
 		if callKnown {
 			b.end(ofCall, c)
 		} else {
-			b.add(c.Process)
+			b.add(c)
 		}
 	case event.ReplaceProcess:
 		if index, found := b.ids.Load(c.ID); found {
-			b.set(index.(int), &Row{Process: c.Process})
+			b.set(index.(int), &Row{Process: c.Process, log: c.log})
 		} else {
-			b.add(c.Process)
+			b.add(c)
 		}
 	case event.LoseProcesses:
 		lost := event.Process{State: event.ProcessLost, Reason: "harness_exit", EndedAt: c.EndedAt}
 		for index := range b.running {
-			b.end(index, change{ProcessChange: &event.ProcessChange{Process: lost}})
+			if !b.rows[index].RunByStore {
+				b.end(index, change{ProcessChange: &event.ProcessChange{Process: lost}})
+			}
 		}
 	}
 }
 
-func (b *builder) add(p event.Process) {
+func (b *builder) add(c change) {
+	p := c.Process
 	id := p.ID
 	for n := 2; ; n++ {
 		if _, taken := b.ids.LoadOrStore(p.ID, len(b.rows)); !taken {
@@ -107,7 +110,7 @@ func (b *builder) add(p event.Process) {
 		p.ID = fmt.Sprintf("%s-%d", id, n)
 	}
 	b.rows = append(b.rows, nil)
-	b.set(len(b.rows)-1, &Row{Process: p})
+	b.set(len(b.rows)-1, &Row{Process: p, log: c.log})
 	b.bytes += rowOverhead + len(p.Command) + len(p.Cwd) + len(p.OutputFile)
 }
 

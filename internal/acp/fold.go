@@ -15,6 +15,7 @@ import (
 //  2. An update that carries only output loses its content if a newer one has content.
 //  3. If it then says nothing new and ends nothing, it is provisional: it goes as soon
 //     as an older record of the call comes. The oldest stays, to give the start time.
+//     A piece of output says something new unless a newer update has the whole.
 //  4. Any other update stays. The call's start stays, and clears the call's state.
 //  5. A stub supersedes nothing.
 type Folder struct {
@@ -30,6 +31,8 @@ const (
 	statusField fields = 1 << iota
 	contentField
 	otherField
+	// wholeOutput is no field. It marks an update that has all the output so far.
+	wholeOutput
 )
 
 type foldedCall struct {
@@ -69,23 +72,27 @@ func (f *Folder) Examine(record *event.Record, isDelivered bool) Step {
 	case kind == "tool_call_update" && isDelivered:
 		step.key = call.CallKey()
 		step.kind = event.Update
-		f.examineUpdate(&step, record, call.Status)
+		f.examineUpdate(&step, record, call)
 	}
 	return step
 }
 
-func (f *Folder) examineUpdate(step *Step, record *event.Record, status event.Status) {
+func (f *Folder) examineUpdate(step *Step, record *event.Record, call *event.Event) {
 	params := record.Native.Params
 	var content jsonv.Value
 	step.fields, content = fieldsOf(params.Get("update"))
+	if call.Change == event.ReplaceOutput && call.Text != "" {
+		step.fields |= wholeOutput
+	}
 	newer := f.calls[step.key]
 	if newer == nil || !isOutputOnly(step.fields, content, params) {
 		return
 	}
-	saysNothingNew := step.fields&^newer.fields == 0
+	isOnlyCopy := call.Change == event.AppendOutput && newer.fields&wholeOutput == 0
+	saysNothingNew := step.fields&^newer.fields&^wholeOutput == 0 && !isOnlyCopy
 	// Damage before the record is marked on its line, so such a record must stay.
 	marksDamage := record.Events[0].Topic == event.Damage
-	step.isProvisional = saysNothingNew && !status.Ended() && !marksDamage
+	step.isProvisional = saysNothingNew && !call.Status.Ended() && !marksDamage
 	if step.fields&newer.fields&contentField != 0 {
 		step.Line = withoutContent(record, len(content))
 	}

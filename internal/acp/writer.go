@@ -24,8 +24,8 @@ func (w *Writer) Lines(
 	b.Bytes = b.Bytes[:0]
 	for i := range record.Events {
 		e := &record.Events[i]
-		if record.Native.Kind != "" && e.Topic != event.Damage {
-			continue // its own line says it
+		if saysItself(record, e) {
+			continue
 		}
 		for _, kind := range kindsOf(e) {
 			if keeps(kind) {
@@ -40,6 +40,15 @@ func (w *Writer) Lines(
 		lastKind = record.Native.Kind
 	}
 	return jsonv.Strict(b.Bytes), lastKind
+}
+
+// saysItself reports whether a record's own line stands for an event. The person's words
+// are a user_message even where they were logged as something else, such as an answer.
+func saysItself(record *event.Record, e *event.Event) bool {
+	if e.Kind == event.Prompt {
+		return record.Native.Kind == "user_message"
+	}
+	return record.Native.Kind != "" && e.Topic != event.Damage
 }
 
 // longestID bounds each text in a stub, so that a stub fits any page.

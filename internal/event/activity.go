@@ -35,6 +35,9 @@ type Process struct {
 	Detail     string
 	Origin     string
 	OutputFile string
+	// RunByStore is set for a process that the store's own program runs. It outlives the
+	// agent, and its session is a store.TaskRunner, which has its output.
+	RunByStore bool
 
 	// Where there is no file, the record at OutputRecord may hold the output.
 	OutputRecord Position

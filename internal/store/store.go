@@ -80,6 +80,12 @@ type Solitary interface {
 	IsSolitary() bool
 }
 
+// TaskRunner is a Session whose store runs background tasks itself, and keeps their output.
+type TaskRunner interface {
+	// TaskOutput opens the output of one of the session's tasks. The id is as logged, so untrusted.
+	TaskOutput(taskID string) (*safeopen.Pieces, error)
+}
+
 // Agent is a subagent or a workflow's agent.
 type Agent interface {
 	Log

@@ -1,6 +1,7 @@
 package acpmux
 
 import (
+	"slices"
 	"strings"
 
 	"acpfs/internal/decode"
@@ -8,15 +9,33 @@ import (
 	"acpfs/internal/jsonv"
 )
 
-// sessionFormat reads a session's log. It has no Usage, since session.json has the totals.
-var sessionFormat = decode.Format{
-	Decode:    decodeRecord,
-	IsRecord:  isRecord,
-	Time:      timeOf,
-	Seq:       seqOf,
-	Joined:    decode.Hints(`_chunk"`, `"terminal_output"`),
-	Processes: &processChanges,
+// decoder reads one session's log. It holds what only session.json says of the lines.
+type decoder struct {
+	// ownThreads are the ids of the session's own conversations, which older daemons log as subagents'.
+	ownThreads []string
+	// forkedAt is when the session was forked, or 0. Turns before it were paid for by its parent.
+	forkedAt event.Time
+	habits
 }
+
+func (d *decoder) format() decode.Format {
+	return decode.Format{
+		Decode:    d.decodeRecord,
+		IsRecord:  isRecord,
+		Omitted:   &omitted,
+		Time:      timeOf,
+		Seq:       seqOf,
+		Joined:    joinedLines,
+		Processes: &processChanges,
+		Usage:     &decode.Extractor[event.Usage]{Hints: usageHints, Extract: d.extractUsage},
+	}
+}
+
+// joinedLines finds the chunks, the pieces of output, and the records that show an earlier one's
+// words: a decision has its request's, and a dropped prompt those that were queued.
+var joinedLines = decode.Hints(`_chunk"`, `"terminal_output`, `_decision"`, `"prompt_refused"`, `"queue_`)
+
+func (d *decoder) isOwnThread(id string) bool { return slices.Contains(d.ownThreads, id) }
 
 func seqOf(line jsonv.Value) (event.Position, bool) {
 	seq, isNumber := line.Get("seq").Number()
@@ -30,21 +49,32 @@ func isRecord(object jsonv.Value) bool {
 	return isNumbered && object.Get("kind").IsString()
 }
 
-func decodeRecord(r *decode.Record, _ decode.Context) {
+func (d *decoder) decodeRecord(r *decode.Record, c decode.Context) {
 	msg := readEnvelope(r)
 	if isDaemonEvent(r) {
-		decodeMux(r, msg)
+		decodeMux(r, msg, c)
 		return
 	}
 	n, isUpdate := readNotification(r, msg)
 	if !isUpdate {
+		skip(r)
 		return
 	}
 	first := len(r.Events)
-	decodeNotification(r, n)
+	d.decodeNotification(r, n)
 	owner := n.owner()
+	if owner == "" || d.isOwnThread(owner.Plain()) {
+		return
+	}
 	for i := first; i < len(r.Events); i++ {
 		r.Events[i].Owner = owner
+	}
+}
+
+// skip is for a line that is neither the daemon's event nor an update of the transcript.
+func skip(r *decode.Record) {
+	if belongs(r) && !isReplay(r.Native.Kind) && r.Native.Dir != "out" {
+		omitted.Skip(r, r.Native.Kind)
 	}
 }
 
@@ -121,18 +151,21 @@ func readNotification(r *decode.Record, msg jsonv.Value) (n notification, isUpda
 
 func isTranscriptUpdate(kind jsonv.Text) bool {
 	switch kind {
-	case "usage_update", "available_commands_update", "current_mode_update", "config_option_update",
-		"compaction_summary":
-		return false
+	case "agent_message_chunk", "agent_thought_chunk", "tool_call", "tool_call_update":
+		return true // most lines, which are spared the search
 	}
-	isRawTraffic := strings.HasPrefix(string(kind), "claude.") || strings.HasPrefix(string(kind), "codex.")
-	return !isRawTraffic && !strings.HasSuffix(string(kind), ".replay")
+	return !decode.Matches(agentTraffic, string(kind)) && !isReplay(kind)
 }
 
-func decodeNotification(r *decode.Record, n notification) {
+// isReplay is true of the history that an agent repeats when it loads a session.
+func isReplay(kind jsonv.Text) bool { return strings.HasSuffix(string(kind), ".replay") }
+
+func (d *decoder) decodeNotification(r *decode.Record, n notification) {
 	r.Native.Shown = true
-	decodeUpdate(r, n)
-	for change := range n.agentChanges().Items() {
-		decodeAgentChange(r, parseAgentChange(change))
+	d.decodeUpdate(r, n)
+	for item := range n.agentChanges().Items() {
+		if change := parseAgentChange(item); !d.isOwnThread(change.id) {
+			decodeAgentChange(r, change)
+		}
 	}
 }

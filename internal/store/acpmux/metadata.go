@@ -27,6 +27,20 @@ type metadata struct {
 	currentIsClaude                bool
 	claudeDir                      string
 	claudeHints                    []string
+	habits                         habits
+}
+
+// habits is what an agent does that its records do not say.
+type habits struct {
+	countsCacheAsInput bool
+	diffsWholeFiles    bool
+}
+
+func habitsOf(m *metadata, adapter string) habits {
+	family := cmp.Or(m.family, m.harness)
+	isDaemonsCodex := family == "codex" && m.harness != "codex-acp" && !strings.HasSuffix(adapter, "/codex-acp")
+	isGemini := family == "gemini" || strings.HasPrefix(adapter, "gemini")
+	return habits{countsCacheAsInput: isDaemonsCodex || isGemini, diffsWholeFiles: isDaemonsCodex}
 }
 
 // parentage is the daemon's word on a fork's parent.
@@ -65,7 +79,6 @@ func parseMetadata(file jsonv.Value) *metadata {
 		status:  fields["status"].Copy(),
 		created: event.TimeOf(fields["createdAt"]),
 		updated: event.TimeOf(fields["updatedAt"]),
-		totals:  parseTotals(fields["totals"]),
 		historyFrom: historyFrom{
 			session: fields["historyFrom"].Get("session").Copy(),
 			through: event.Position(fields["historyFrom"].Get("throughSeq").Int()),
@@ -80,6 +93,8 @@ func parseMetadata(file jsonv.Value) *metadata {
 		retiredIDs: parseIDs(fields["retiredAgentSessionIds"]),
 	}
 	slices.Reverse(m.agentIDs)
+	m.habits = habitsOf(m, fields["agentInfo"].Get("name").Str())
+	m.totals = m.habits.parseTotals(fields["totals"])
 	m.chooseTitle(fields)
 	m.findClaude(fields)
 	return m
@@ -129,17 +144,4 @@ func parseIDs(array jsonv.Value) []string {
 		ids = append(ids, id.Copy())
 	}
 	return ids
-}
-
-func parseTotals(totals jsonv.Value) *event.Usage {
-	if !totals.IsObject() {
-		return nil
-	}
-	tokens := event.Tokens{
-		Input:      totals.Get("inputTokens").Int(),
-		Output:     totals.Get("outputTokens").Int(),
-		CacheRead:  totals.Get("cacheReadTokens").Int(),
-		CacheWrite: totals.Get("cacheWriteTokens").Int(),
-	}
-	return &event.Usage{Tokens: tokens, CostUSD: totals.Get("costUsd").Float()}
 }

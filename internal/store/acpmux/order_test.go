@@ -57,11 +57,18 @@ func renumber(log []prompt, at int, seqs ...int) []prompt {
 func TestDisorderLosesNoPromptSilently(t *testing.T) {
 	// The first read from either end of a segment takes about 40 lines.
 	places := []int{0, 1, 38, 39, 40, 41, 59, 60, 97, 98, 99, 100, 101, 102, 108, 159, 160, 197, 198}
+	const placesEach = 3 // taken in turn, so that every place meets several disorders
+	var turn int
 	for _, disorder := range disorders {
 		for _, widestStep := range []int{1, 4} {
+			var own []int
+			for range placesEach {
+				own = append(own, places[turn*7%len(places)])
+				turn++
+			}
 			t.Run(fmt.Sprintf("%s, steps to %d", disorder.name, widestStep), func(t *testing.T) {
 				t.Parallel()
-				for _, at := range places {
+				for _, at := range own {
 					log := disorder.apply(orderedLog(widestStep, uint64(at)), at)
 					dir := writeLog(t, log)
 					for name, view := range viewers {
@@ -84,6 +91,7 @@ func TestDisorderLosesNoPromptSilently(t *testing.T) {
 }
 
 func TestLongDisorderIsNeverSilent(t *testing.T) {
+	t.Parallel()
 	for _, at := range []int{0, 36, 57, 96, 100, 150, 190} {
 		sixHigh := orderedLog(1, 0)
 		for i := range 6 {

@@ -108,6 +108,7 @@ func parseProcess(row jsonv.Value) (p event.Process) {
 			p.Detail = value.Copy()
 		case "origin":
 			p.Origin = value.Copy()
+			p.RunByStore = p.Origin == "daemon_task"
 		case "outputFile":
 			p.OutputFile = value.Copy()
 		}
@@ -119,7 +120,7 @@ func processNotice(p event.Process) event.Event {
 	e := event.Event{
 		Kind: event.Notice, Topic: event.ProcessStart, ID: jsonv.Text(p.ID),
 		Title: "Process", Subject: jsonv.Escape(p.Command), Verb: "is running",
-		Process: p.ID, HasOutput: p.OutputFile != "",
+		Process: p.ID, HasOutput: p.OutputFile != "" || p.RunByStore && isTaskID(p.TaskID),
 	}
 	if p.State.Ended() {
 		e.Topic = event.ProcessEnd

@@ -34,17 +34,36 @@ func (s *session) Exists() bool { return s.store.holds(s.dir) }
 
 // SourcePaths includes the sessions that a fork's history is in.
 func (s *session) SourcePaths() []string {
-	var chain []*session
 	var paths []string
-	for link := s; ; {
-		chain = append(chain, link)
+	for _, link := range s.history() {
 		paths = append(paths, link.Location())
-		parent := link.metadata().historyFrom.session
-		if s.store.whyUnusable(parent, chain) != "" {
-			return paths
-		}
-		link = s.store.session(parent)
 	}
+	return paths
+}
+
+// history returns the session, and then those whose logs its own continues.
+func (s *session) history() []*session {
+	chain := []*session{s}
+	for {
+		parent := chain[len(chain)-1].metadata().historyFrom.session
+		if s.store.whyUnusable(parent, chain) != "" {
+			return chain
+		}
+		chain = append(chain, s.store.session(parent))
+	}
+}
+
+func (s *session) decoder() *decoder {
+	m := s.metadata()
+	d := &decoder{habits: m.habits}
+	if m.parent != "" {
+		d.forkedAt = m.created
+	}
+	for _, link := range s.history() {
+		ids := link.metadata()
+		d.ownThreads = slices.Concat(d.ownThreads, ids.agentIDs[:1], ids.retiredIDs)
+	}
+	return d
 }
 
 func (s *session) Transcript() (*transcript.Transcript, error) {
@@ -56,7 +75,7 @@ func (s *session) own() (*transcript.Transcript, error) {
 	return s.ownLog.Get(s.store.engine, s.ownSources, s.shape)
 }
 
-func (s *session) shape() transcript.Shape { return store.SessionShape(s.id, sessionFormat) }
+func (s *session) shape() transcript.Shape { return store.SessionShape(s.id, s.decoder().format()) }
 
 func (s *session) Info() (store.Info, error) {
 	m := s.metadata()

@@ -2,6 +2,7 @@ package acpmux
 
 import (
 	"cmp"
+	"slices"
 
 	"acpfs/internal/cache"
 	"acpfs/internal/decode"
@@ -15,17 +16,19 @@ import (
 // a trajectory like any other, read from the span of the log that its lines lie in.
 
 // streamedFormat reads one subagent's part of a log.
-func streamedFormat(id jsonv.Text) decode.Format {
-	format := sessionFormat
-	format.Decode = func(r *decode.Record, _ decode.Context) { decodeStreamed(r, id) }
+func (d *decoder) streamedFormat(id jsonv.Text) decode.Format {
+	format := d.format()
+	format.Decode = func(r *decode.Record, _ decode.Context) { d.decodeStreamed(r, id) }
 	format.Processes = nil // the session's transcript has them
+	format.Usage = nil
 	return format
 }
 
-func decodeStreamed(r *decode.Record, id jsonv.Text) {
+func (d *decoder) decodeStreamed(r *decode.Record, id jsonv.Text) {
 	msg := readEnvelope(r)
 	if isDaemonEvent(r) {
-		if r.Native.Kind == "user_message" || r.Native.Kind == "turn_started" {
+		opensTurn := r.Native.Kind == "user_message" && !isSteer(msg) || r.Native.Kind == "turn_started"
+		if opensTurn {
 			r.Add(event.Event{Kind: event.TurnStart, Resets: true})
 		}
 		return
@@ -35,7 +38,7 @@ func decodeStreamed(r *decode.Record, id jsonv.Text) {
 		return
 	}
 	if n.owner() == id {
-		decodeNotification(r, n)
+		d.decodeNotification(r, n)
 		return
 	}
 	for change := range n.agentChanges().Items() {
@@ -45,13 +48,13 @@ func decodeStreamed(r *decode.Record, id jsonv.Text) {
 	}
 }
 
-// decodeOwnChange makes the record that spawns an agent its first prompt.
+// decodeOwnChange makes the record that spawns an agent its first message.
 func decodeOwnChange(r *decode.Record, change jsonv.Value) {
 	switch r.Native.Kind {
 	case "subagent_spawned", "tool_call":
 		if task := cmp.Or(change.Get("prompt").Text(), change.Get("task").Text()); task != "" {
 			r.Native = event.Native{}
-			r.Add(event.Event{Kind: event.Prompt, Text: task})
+			r.Add(event.Event{Kind: event.Message, Title: "parent", Text: task})
 		}
 	case "subagent_state_update":
 		r.Add(event.Event{Kind: event.TurnEnd})
@@ -96,10 +99,12 @@ func (s *session) streamedAgents() ([]*streamedAgent, error) {
 	const agentCost = 512
 	return cache.Load(t.Current(), agentsKey{}, func() ([]*streamedAgent, int, error) {
 		facts, err := transcript.Gather(t, &agentFacts)
+		d := s.decoder()
+		facts = slices.DeleteFunc(facts, func(fact agentFact) bool { return d.isOwnThread(fact.id) })
 		agents := agentsIn(facts)
 		for _, a := range agents {
 			a.session = s
-			a.transcript = t.Within(a.span, store.AgentShape("", a.name, streamedFormat(jsonv.Escape(a.id))))
+			a.transcript = t.Within(a.span, store.AgentShape("", a.name, d.streamedFormat(jsonv.Escape(a.id))))
 		}
 		return agents, agentCost * len(agents), err
 	})
