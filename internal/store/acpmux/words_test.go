@@ -56,7 +56,7 @@ func TestEachAgentsFiveTurns(t *testing.T) {
 	every := counts{
 		"3 tests, 0 failures": 1, "OLD_VAT is deprecated": 1, "T-1 is open": 1, "no ticket has that key": 1,
 		"### Bash": 5, "cwd": 0, "working directory": 0, "```console": 0, "````": 0, "Result of": 0,
-		"+PRICE_012": 1, "+PRICE_288": 1, "### Write `/home/dev/shop/NOTES.md`": 1,
+		"+PRICE_012": 1, "+PRICE_288": 1, "PRICE_150": 0, "### Write `/home/dev/shop/NOTES.md`": 1,
 		"### Read `/home/dev/shop/README.md`": 1, "removed 'stale.lock'": 1, "` asked": 2,
 		"`rm -v stale.lock` allowed by the user": 1, "`rm -v orders.db` refused by the user": 1,
 	}
@@ -99,6 +99,8 @@ func TestTheDaemonsRecords(t *testing.T) {
 		session, file string
 		want          counts
 	}{
+		{"diff-two-hunks", page, counts{"\n  -": 2, "\n  +": 2, "\n  @@": 2}},
+		{"diff-big-file", page, counts{"\n  -": 1, "\n  +": 1, "Too large": 0}},
 		{"deltas", page, deltas},
 		{"deltas", events, deltas},
 		{"deltas-and-content", page, deltas},

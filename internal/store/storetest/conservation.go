@@ -1,6 +1,7 @@
 package storetest
 
 import (
+	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
@@ -46,6 +47,9 @@ func checkConservation(t *testing.T, tree *Tree, session string, logs []store.Lo
 			if c.omitted.Lines != nil && c.omitted.Lines(record.Line) {
 				continue
 			}
+			if record.Inherited && len(record.Events) == 0 {
+				continue // a fork takes only some kinds of record, and its parent shows the rest
+			}
 			c.lost = nil
 			c.value(record.Line, "", "")
 			if len(c.lost) > 0 {
@@ -77,9 +81,16 @@ func (c *conservation) value(v jsonv.Value, parent, key string) {
 	}
 	if nested, isJSON := jsonv.Object(v.Str()); isJSON {
 		c.value(nested, parent, key)
+	} else if isArrayOfObjects(v.Str()) {
+		c.value(jsonv.Value(v.Str()), parent, key)
 	} else if v.IsString() {
 		c.text(v.Str(), parent, key)
 	}
+}
+
+func isArrayOfObjects(text string) bool {
+	var objects []map[string]any
+	return strings.HasPrefix(text, "[") && json.Unmarshal([]byte(text), &objects) == nil
 }
 
 var tag = regexp.MustCompile(`</?[a-zA-Z][\w-]*(\s[^<>]*)?>`)
