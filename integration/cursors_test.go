@@ -175,7 +175,7 @@ func TestAcpmuxEventsThatAReaderSees(t *testing.T) {
 	dir := mountStores(t, root).session(chat)
 	for _, file := range []string{"/latest.md", "/whole/transcript.md"} {
 		text := withoutTimes(read(t, dir+file))
-		contains(t, text, "> *Thinking:* Hmm.", "### Plan\n\n- [ ] Look", "Edit `/a.go`", "  -x\n  +y\n", "### Permission `Edit a.go` asked", "### Permission answered · allow",
+		contains(t, text, "> *Thinking:* Hmm.", "### Plan\n\n- [ ] Look", "Edit `/a.go`", "  -x\n  +y\n", "### Permission `Edit a.go` asked", "### Permission `Edit a.go` answered by the user · allow",
 			"### Bash `ls 'a b'`\n\n**Failed:** exit 2\n\n  ```text\n  increments\n", "First try.\n\n### Superseded", "### Compacted")
 		equal(t, "errors", strings.Count(text, "out of credit"), 1)
 		lacks(t, text, "REPLAYED")

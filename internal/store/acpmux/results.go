@@ -146,6 +146,7 @@ func splitPatch(patch string) []event.Diff {
 
 func (call *callFields) isEditReceipt(text jsonv.Text) bool {
 	metadata := call.output.Get("metadata")
-	isEdit := tool.Claude[call.claudeTool()].Kind == "edit" || metadata.Get("diff") != "" || metadata.Get("filepath") != ""
+	isOpenCodes := metadata.Get("diff") != "" || metadata.Get("filepath") != ""
+	isEdit := isOpenCodes || tool.Claude[call.claudeTool()].Kind == "edit"
 	return isEdit && !strings.Contains(string(text), `\n`) && decode.Matches(editReceipts, string(text))
 }
