@@ -60,14 +60,22 @@ func TestEachAgentsFiveTurns(t *testing.T) {
 		"### Read `/home/dev/shop/README.md`": 1, "removed 'stale.lock'": 1, "` asked": 2,
 		"`rm -v stale.lock` allowed by the user": 1, "`rm -v orders.db` refused by the user": 1,
 	}
-	allButGemini := counts{"**Failed:** exit 3": 1, "### Plan": 2, "Replace the rate": 2, "The rate is 21 % from May.": 1}
+	allButGemini := counts{
+		"**Failed:** exit 3": 1, "### Plan": 2, "Replace the rate": 2, "The rate is 21 % from May.": 1,
+	}
 	for i, agent := range []struct {
 		own   counts
 		usage string
 	}{
-		{counts{"### mcp__tickets__lookup": 2, "kept in cents": 1, "### Interrupted": 2}, "{22000 12000 750 [{gpt-5.5}]}"},
 		{
-			counts{"allowed by policy": 7, "Exit code": 0, "want to proceed": 0, "successfully": 0, "### Interrupted": 1},
+			counts{"### mcp__tickets__lookup": 2, "kept in cents": 1, "### Interrupted": 2},
+			"{22000 12000 750 [{gpt-5.5}]}",
+		},
+		{
+			counts{
+				"allowed by policy": 7, "Exit code": 0, "want to proceed": 0,
+				"successfully": 0, "### Interrupted": 1,
+			},
 			"{459 45900 850 [{claude-sonnet-4-5}]}",
 		},
 		{counts{"allowed by policy": 9, "### Interrupted": 1}, "{310500 12000 750 [{gemini-2.5-pro}]}"},
@@ -107,7 +115,9 @@ func TestTheDaemonsRecords(t *testing.T) {
 		{"steer", page, counts{"Result of": 0, "timed out": 1, "mid-turn": 1}},
 		{"steer", chat, counts{"`make deploy` **failed**": 1}},
 		{"steer-rerun", chat, counts{"also this": 1, "· mid-turn": 1, "runs as a turn": 1}},
-		{"senders", page, counts{"## User": 0, "From `lane-7`": 1, "staging table": 1, "to `s2`": 1, "From `acpmux`": 1}},
+		{"senders", page, counts{
+			"## User": 0, "From `lane-7`": 1, "staging table": 1, "to `s2`": 1, "From `acpmux`": 1,
+		}},
 		{"senders", events, counts{"user_message": 0, `"sender":"lane-7"`: 1, `"sender":"acpmux"`: 1}},
 		{"questions", chat, counts{"Which database?": 1, "Postgres": 1, "\nSQLite\n": 1, "\n7001, please\n": 1}},
 		{"questions", events, counts{`"text":"SQLite"`: 1, `"text":"7001, please"`: 1, "permission_decision": 2}},
@@ -120,8 +130,9 @@ func TestTheDaemonsRecords(t *testing.T) {
 		{"kinds", page, counts{"`apt install x` approved": 1, "as root": 2, "`TOKEN` declined": 1}},
 		{"kinds", chat, counts{"never delivered · REFUSED\n\nQUEUEDTEXT": 1}},
 		{"kinds", events, counts{
-			"REFUSED": 2, "QUEUEDTEXT": 2, "HOSTNOTICE": 1, "RECAP": 1, "FORKFAILED": 1, "UNENFORCED": 1, "MODELCHANGE": 1,
-			"bypassPermissions": 1, "RETRYING": 1, "CODEXERROR": 1, "approved": 1, "declined": 1, "TOKEN": 1, `"apt"`: 1,
+			"REFUSED": 2, "QUEUEDTEXT": 2, "HOSTNOTICE": 1, "RECAP": 1, "FORKFAILED": 1,
+			"UNENFORCED": 1, "MODELCHANGE": 1, "bypassPermissions": 1, "RETRYING": 1, "CODEXERROR": 1,
+			"approved": 1, "declined": 1, "TOKEN": 1, `"apt"`: 1,
 		}},
 		{"own-root", page, counts{"EARLIER ROOT'S ANSWER": 1, "CHAT'S OWN ANSWER": 1, "CHILD'S": 0}},
 		{"own-root", "trajectories/index.md", counts{"trajectories/child/": 1, "root0": 0, "root1": 0}},
@@ -148,7 +159,8 @@ func writeSession(root, id, meta string, records ...string) {
 	var log strings.Builder
 	for i, record := range records {
 		parts := strings.SplitN(record, " ", 3)
-		fmt.Fprintf(&log, `{"seq":%d,"at":%[1]d000,"dir":%q,"kind":%q,"msg":%s}`+"\n", i+1, parts[0], parts[1], parts[2])
+		fmt.Fprintf(&log, `{"seq":%d,"at":%[1]d000,"dir":%q,"kind":%q,"msg":%s}`+"\n",
+			i+1, parts[0], parts[1], parts[2])
 	}
 	synth.WriteFile(filepath.Join(root, "sessions", id, "session.json"), meta)
 	synth.WriteFile(filepath.Join(root, "sessions", id, "events/000001.ndjson"), log.String())
