@@ -78,6 +78,10 @@ func (d *doctor) survey(sessions []catalog.Described) error {
 		if found.problem != nil {
 			d.problem("  %s: %v", sessions[i].Name, found.problem)
 		}
+		if found.damaged > 0 {
+			places := english.Plural(found.damaged, "place", "")
+			d.problem("  %s: damaged in %s, first at %s", sessions[i].Name, places, found.firstDamage)
+		}
 		for name, count := range found.unknownTypes {
 			unknownTypes[name] += count
 		}

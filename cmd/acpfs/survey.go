@@ -2,8 +2,10 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 
 	"acpfs/internal/catalog"
+	"acpfs/internal/event"
 	"acpfs/internal/store"
 	"acpfs/internal/transcript"
 	"acpfs/trajectories"
@@ -13,6 +15,9 @@ import (
 type survey struct {
 	// problem is the first thing that could not be read.
 	problem error
+	// damaged counts the marks of damage, and firstDamage says where and what one is.
+	damaged     int
+	firstDamage string
 	// unknownTypes counts the lines that were skipped, by their type.
 	unknownTypes map[string]int
 }
@@ -40,8 +45,21 @@ func (s *survey) read(log store.Log) {
 	for record, err := range t.Records(transcript.Scan{Span: t.All()}) {
 		if err != nil {
 			s.problem = cmp.Or(s.problem, err)
-		} else if record.UnknownType != "" {
-			s.unknownTypes[store.Title(record.UnknownType)]++
+		} else {
+			s.note(t, record)
+		}
+	}
+}
+
+func (s *survey) note(t *transcript.Transcript, record *transcript.Record) {
+	if record.UnknownType != "" {
+		s.unknownTypes[store.Title(record.UnknownType)]++
+	}
+	for i := range record.Events {
+		if e := &record.Events[i]; e.Topic == event.Damage {
+			s.damaged++
+			where := fmt.Sprintf("%srecords/%d.md", t.Dir, record.Position)
+			s.firstDamage = cmp.Or(s.firstDamage, where+": "+e.Detail.Plain())
 		}
 	}
 }

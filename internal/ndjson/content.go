@@ -38,8 +38,12 @@ func (c content) tail(buffer []byte, end int64) ([]byte, error) {
 }
 
 // lastLineEnd holds back a line that is still being written. One without a line feed
-// counts once it is a whole object.
+// counts once it is a whole object, or if it ends in a NUL: a crash left that, not a writer.
 func (c content) lastLineEnd() (int64, error) {
+	last, err := c.tail(make([]byte, 1), c.end)
+	if err != nil || string(last) == "\x00" {
+		return c.end, err
+	}
 	start, err := c.lineStart(0, c.end)
 	if err != nil || start == c.end || c.end-start > MaxLine {
 		return start, err

@@ -326,6 +326,17 @@ func (w *walker) followsOn(raw *rawRecord) bool {
 	return false
 }
 
+// leavesRepeats is for a forward scan that was located in a run of repeats. It reports whether
+// the scan's first gap is the end of that run, and passes over records that lie before it.
+func (w *walker) leavesRepeats(raw *rawRecord) bool {
+	isGap := w.last != 0 && raw.position > w.last+1
+	if !isGap || w.metGap || !w.scan.isBounded || w.scan.Direction == Backward || !w.checksOrder() {
+		return false
+	}
+	w.metGap = true
+	return w.transcript.isHidden(w.last+1, raw.span.From)
+}
+
 var errDisorder = errors.New("its records are out of order; whole/raw.jsonl has every line")
 
 func (t *Transcript) disorderAt(place Place) error {

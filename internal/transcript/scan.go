@@ -55,6 +55,8 @@ type walker struct {
 	// floor is the first position of a backward scan's span. A repeat of a record below it
 	// belongs to the span before.
 	floor event.Position
+	// metGap is set once the scan has passed a gap in the seqs.
+	metGap bool
 	// leftOut counts the records since the last that were out of order.
 	leftOut int
 	// held is a block's first record in a numbered log, which a backward scan keeps
@@ -178,6 +180,10 @@ func (w *walker) emit(raw *rawRecord) bool {
 	}
 	if w.checksOrder() && !w.followsOn(raw) {
 		return true
+	}
+	if w.leavesRepeats(raw) {
+		w.yield(nil, w.transcript.disorderAt(raw.span.To))
+		return false
 	}
 	r := &w.record
 	r.Reset()

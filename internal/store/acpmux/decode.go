@@ -102,7 +102,7 @@ func belongs(r *decode.Record) bool {
 	}
 	switch r.Native.Kind {
 	case "user_message", "agent_message_chunk", "agent_thought_chunk", "tool_call", "tool_call_update",
-		"plan", "turn_started", "turn_result", "turn_end", noticeKind:
+		"plan", "turn_started", "turn_result", "turn_end", noticeKind, lossKind:
 		return true
 	}
 	return false

@@ -69,6 +69,12 @@ func (s *session) ownPart(through event.Position) ([]ndjson.Source, historyFrom,
 		from = historyFrom{} // the daemon has copied that history in
 	}
 	part, err := between(own, from.through, through)
+	if err == nil {
+		part, err = withGapsMarked(own, part, from.through == 0)
+	}
+	if err == nil && through == noCut {
+		part, err = withEndMarked(own, part)
+	}
 	return part, from, err
 }
 

@@ -103,6 +103,10 @@ func decodeNotice(r *decode.Record, msg jsonv.Value) {
 		r.Add(remark("Earlier history is elsewhere", "it is in the agent's own transcript"))
 	case "recap":
 		r.Add(quotation("Recap", text("text")))
+	case lossKind:
+		if detail := text("detail"); detail != "" {
+			r.Add(lossMark(detail))
+		}
 	case "host_notice", noticeKind:
 		r.Add(quotation(cmp.Or(text("title"), "Notice"), text("text")))
 	default:

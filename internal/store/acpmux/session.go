@@ -140,13 +140,15 @@ func endsInArchive(t *transcript.Transcript) bool {
 
 func readStart(t *transcript.Transcript) (start, error) {
 	var found start
+	var opening store.Opening
 	for record, err := range t.End(transcript.Scan{Direction: transcript.Forward}) {
 		if err != nil {
 			return found, err
 		}
 		found.created = cmp.Or(found.created, record.At)
-		found.prompt = store.PromptTitle(record)
-		if found.prompt != "" {
+		opening.Read(record)
+		found.prompt = opening.Title()
+		if opening.Request != "" {
 			break
 		}
 	}

@@ -1,0 +1,55 @@
+//go:build linux
+
+package integration
+
+import (
+	"os"
+	"strings"
+	"testing"
+)
+
+func TestARecordBeforeFinalNULsShows(t *testing.T) {
+	eachStore(t, func(t *testing.T, w writer) {
+		w.prompt("the last words")
+		dir := w.edit(t, func(log string) string { return strings.TrimSpace(log) + strings.Repeat("\x00", 4096) })
+		eachView(t, dir, func(text string) { contains(t, text, "\nthe last words\n", "### Damaged", "4,096 bytes") })
+		doctor := try(t, w.root, "acpfs doctor --store .")
+		equal(t, "doctor's status", doctor.status, 1)
+		contains(t, doctor.stdout, w.id+": damaged in 1 place", "4,096 bytes")
+	})
+}
+
+func TestAMissingSegmentIsReported(t *testing.T) {
+	root, m := newMux(t, 1<<10, "")
+	for range 40 {
+		m.Prompt("Go on.")
+	}
+	m.Close()
+	check(t, os.Remove(m.Dir+"/events/000002.ndjson"))
+	doctor := try(t, root, "acpfs doctor --store .")
+	equal(t, "doctor's status", doctor.status, 1)
+	contains(t, doctor.stdout, chat+": damaged in 1 place", "segment 000002 is missing")
+}
+
+func TestRecordsAfterADamagedEndAreNotHiddenByItsMark(t *testing.T) {
+	t.Parallel()
+	root, m := newMux(t, 1<<20, "")
+	defer m.Close()
+	m.Prompt("before")
+	m.Raw("\x00\x00\n")
+	m.Flush()
+	dir := mountStores(t, root).session(chat)
+	contains(t, read(t, dir+"/latest.md"), "### Damaged")
+	m.Record("mux", "user_message", `{"text":"after"}`)
+	m.Flush()
+	settle()
+	contains(t, read(t, dir+"/latest.md"), "\nbefore\n", "### Damaged", "\nafter\n")
+}
+
+func TestDoctorCountsUnknownTypesOfLine(t *testing.T) {
+	root, c := newClaude(t)
+	c.Prompt("Hello.")
+	c.Raw(strings.Repeat(`{"type":"from-the-future"}`+"\n", 3))
+	c.Close()
+	contains(t, sh(t, root, "acpfs doctor --store ."), `skipped 3 lines of the unknown type "from-the-future"`)
+}
