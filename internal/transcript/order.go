@@ -334,7 +334,7 @@ func (w *walker) leavesRepeats(raw *rawRecord) bool {
 		return false
 	}
 	w.metGap = true
-	return w.transcript.isHidden(w.last+1, raw.span.From)
+	return w.transcript.isHidden(w.last+1, raw.position, raw.span.From)
 }
 
 var errDisorder = errors.New("its records are out of order; whole/raw.jsonl has every line")
@@ -357,7 +357,7 @@ func (t *Transcript) checkMissing(position event.Position, place Place) error {
 		if err != nil {
 			break
 		}
-		if passed == 0 && record.Position > position && t.isHidden(position, place) {
+		if passed == 0 && record.Position > position && t.isHidden(position, record.Position, place) {
 			return t.disorderAt(record.Span.To)
 		}
 		// A narrow gap, as compaction leaves many, is not worth a long look.
@@ -373,8 +373,8 @@ func (t *Transcript) checkMissing(position event.Position, place Place) error {
 }
 
 // isHidden reports whether the lines before a place end in a run of repeats that stops short
-// of a position, though the lines that it repeats went on to it.
-func (t *Transcript) isHidden(position event.Position, place Place) bool {
+// of a position, though the lines that it repeats went on to it. next follows the run.
+func (t *Transcript) isHidden(position, next event.Position, place Place) bool {
 	for line := range t.linesBeside(Span{From: place}, Backward) {
 		object, _ := jsonv.Object(line.Text)
 		if !t.hasTwin(object, line.Span, Backward) {
@@ -384,7 +384,7 @@ func (t *Transcript) isHidden(position event.Position, place Place) bool {
 	}
 	for line, bytes := range t.linesBeside(Span{From: place}, Backward) {
 		object, _ := jsonv.Object(line.Text)
-		if seq, _ := t.Format.Seq(object); seq >= position {
+		if seq, _ := t.Format.Seq(object); position <= seq && seq < next {
 			return true
 		}
 		if bytes > nearbyBytes {
