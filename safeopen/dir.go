@@ -1,7 +1,10 @@
 package safeopen
 
 import (
+	"errors"
+	"io"
 	"io/fs"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -17,13 +20,16 @@ type Entry struct {
 }
 
 // ReadDir lists the directory at rel ("." for the root), sorted by name.
-func (r Root) ReadDir(rel string) ([]Entry, error) { return r.readDir(rel, -1) }
+func (r Root) ReadDir(rel string) ([]Entry, error) { return r.readDir(rel, math.MaxInt) }
 
 // Sample returns a few entries of a directory of any size, or none if it cannot.
 func (r Root) Sample(rel string) []Entry {
-	entries, _ := r.readDir(rel, 64)
+	entries, _ := r.readDir(rel, batch)
 	return entries
 }
+
+// batch is how many entries one call reads, so that a long listing over a slow link is seen to move.
+const batch = 64
 
 func (r Root) readDir(rel string, limit int) ([]Entry, error) {
 	fd, err := r.open(rel, dirFlags)
@@ -32,13 +38,20 @@ func (r Root) readDir(rel string, limit int) ([]Entry, error) {
 	}
 	dir := os.NewFile(uintptr(fd), r.Path(rel))
 	defer dir.Close()
-	found, err := dir.ReadDir(limit)
-	if err != nil {
-		return nil, err
-	}
-	entries := make([]Entry, len(found))
-	for i, entry := range found {
-		entries[i] = Entry{entry.Name(), entry.Type()}
+	entries := []Entry{}
+	for len(entries) < limit {
+		call := begin(string(r))
+		found, err := dir.ReadDir(batch)
+		end(call)
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			return nil, err
+		}
+		for _, entry := range found {
+			entries = append(entries, Entry{entry.Name(), entry.Type()})
+		}
 	}
 	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
 	return entries, nil
@@ -80,6 +93,7 @@ type Identity struct{ device, inode uint64 }
 
 // Identity returns the root's identity. It fails unless the root is a directory.
 func (r Root) Identity() (Identity, error) {
+	defer end(begin(string(r)))
 	var st unix.Stat_t
 	if err := unix.Stat(string(r)+"/", &st); err != nil {
 		return Identity{}, &fs.PathError{Op: "stat", Path: string(r), Err: err}

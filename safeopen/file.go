@@ -30,6 +30,7 @@ type File struct {
 }
 
 func regular(fd int, path string, sole bool) (*File, error) {
+	defer end(begin(path))
 	var st unix.Stat_t
 	err := unix.Fstat(fd, &st)
 	switch {
@@ -52,6 +53,7 @@ func stampOf(st *unix.Stat_t) Stamp {
 
 // Restat returns the file's state now.
 func (f *File) Restat() (Stamp, error) {
+	defer end(begin(f.path))
 	var st unix.Stat_t
 	if err := unix.Fstat(f.fd, &st); err != nil {
 		return Stamp{}, &fs.PathError{Op: "stat", Path: f.path, Err: err}
@@ -63,7 +65,7 @@ func (f *File) Restat() (Stamp, error) {
 func (f *File) ReadAt(p []byte, offset int64) (int, error) {
 	done := 0
 	for done < len(p) {
-		n, err := retry(func() (int, error) { return unix.Pread(f.fd, p[done:], offset+int64(done)) })
+		n, err := f.readOnce(p[done:], offset+int64(done))
 		if err != nil {
 			return done, &fs.PathError{Op: "read", Path: f.path, Err: err}
 		}
@@ -73,6 +75,13 @@ func (f *File) ReadAt(p []byte, offset int64) (int, error) {
 		done += n
 	}
 	return done, nil
+}
+
+// readOnce asks for a bounded piece, so that a long read over a slow link is seen to move.
+func (f *File) readOnce(p []byte, offset int64) (int, error) {
+	const piece = 256 << 10
+	defer end(begin(f.path))
+	return retry(func() (int, error) { return unix.Pread(f.fd, p[:min(len(p), piece)], offset) })
 }
 
 // ReadAll returns the bytes that the file had when opened, unless they are over limit.
@@ -89,4 +98,7 @@ func (f *File) ReadAll(limit int64) (string, error) {
 }
 
 // Close releases the file.
-func (f *File) Close() { closeFD(f.fd) }
+func (f *File) Close() {
+	defer end(begin(f.path))
+	closeFD(f.fd)
+}

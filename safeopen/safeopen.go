@@ -66,6 +66,7 @@ func (r Root) open(rel string, flags int) (int, error) {
 	if !fs.ValidPath(rel) {
 		return -1, refuse(r.Path(rel), "the path leaves its root")
 	}
+	defer end(begin(string(r)))
 	root, err := retry(func() (int, error) { return unix.Open(string(r), searchFlags, 0) })
 	if err != nil {
 		return -1, &fs.PathError{Op: "open", Path: string(r), Err: err}
