@@ -44,3 +44,19 @@ func TestWhatKeepsAUserFromMountingIsNamed(t *testing.T) {
 		contains(t, r.stdout, "README.md", want)
 	}
 }
+
+func TestFusermountAloneIsEnough(t *testing.T) {
+	r := asUser(t, `helper=$(command -v fusermount3); cp -p "$helper" ../dev/fusermount
+		touch none; mount --bind none "$helper"; PATH=$PWD/../dev:$PATH`,
+		`acpfs --demo doctor; acpfs mount --daemon --demo mnt; ls mnt; acpfs unmount mnt; ! ls mnt/README.md
+		while ls -d acpfs-demo-* > /dev/null 2>&1; do sleep 0.01; done; test ! -e mnt/README.md`, "")
+	equal(t, "status: "+r.stderr, r.status, 0)
+	contains(t, r.stdout, "this user can mount", "README.md")
+}
+
+func TestFilesCanOnlyBeRead(t *testing.T) {
+	t.Parallel()
+	allowed := sh(t, start(t, nil, "--demo").dir, `for path in README.md recent/01_*/latest.md . recent/01_*; do
+		for mode in r w x; do if env test -$mode "$path"; then printf $mode; fi; done; echo; done`)
+	equal(t, "what is allowed", allowed, "r\nr\nrx\nrx")
+}

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/hanwen/go-fuse/v2/fuse"
-	"github.com/moby/sys/mountinfo"
 	"github.com/sirupsen/logrus"
 
 	"acpfs/fs"
@@ -28,7 +27,7 @@ type Mount struct {
 	// Dir is the mountpoint's real path.
 	Dir    string
 	server *fuse.Server
-	info   *mountinfo.Info
+	id     [2]int
 }
 
 // Start mounts root at dir, which it creates if need be, and returns once the mount
@@ -51,7 +50,9 @@ func Start(dir string, root fs.Dir, stores []string) (*Mount, error) {
 		Logger:                   log.New(logrus.StandardLogger().WriterLevel(logrus.DebugLevel), "", 0),
 		Debug:                    logrus.IsLevelEnabled(logrus.TraceLevel),
 	}
-	mountDirectly(options)
+	if err := adapt(options); err != nil {
+		return nil, err
+	}
 	server, err := fuse.NewServer(newServer(root), dir, options)
 	if err != nil {
 		if cause := Check(); cause != nil {
@@ -60,26 +61,23 @@ func Start(dir string, root fs.Dir, stores []string) (*Mount, error) {
 		return nil, fmt.Errorf("cannot mount %s: %s; %s", dir, strings.TrimSpace(err.Error()), withoutMount)
 	}
 	go server.Serve()
-	m := &Mount{dir, server, mountAt(dir)}
 	if err = server.WaitMount(); err == nil {
 		err = safeopen.Avoid(dir)
 	}
 	if err != nil {
 		return nil, errors.Join(err, Unmount(dir))
 	}
-	return m, nil
+	return &Mount{dir, server, mountID(dir)}, nil // on macOS it is in the mount table only now
 }
 
-const withoutMount = "`acpfs ls` and `acpfs cat` read the same tree with no mount"
+const withoutMount = "`acpfs ls` and `acpfs cat` read the same tree with no mount, and `acpfs grep` searches it"
 
 // Wait returns once the tree has been unmounted, and nothing has it open.
 func (m *Mount) Wait() { m.server.Wait() }
 
 // Stop unmounts the tree, unless that has been done and dir is now another's.
 func (m *Mount) Stop() error {
-	now := mountAt(m.Dir)
-	isOurs := now != nil && m.info != nil && now.Major == m.info.Major && now.Minor == m.info.Minor
-	if !isOurs {
+	if mountAt(m.Dir) == nil || mountID(m.Dir) != m.id {
 		return nil
 	}
 	return detach(m.Dir)

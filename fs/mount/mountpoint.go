@@ -1,16 +1,21 @@
 package mount
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/moby/sys/mountinfo"
 	"github.com/sirupsen/logrus"
+
+	"acpfs/safeopen"
 )
 
 // prepare makes dir an empty directory that nothing is mounted on, and returns its real path.
@@ -19,10 +24,10 @@ func prepare(dir string, stores []string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	for _, store := range stores {
-		if resolved, err := realPath(store); err == nil && (within(dir, resolved) || within(resolved, dir)) {
+	for i, resolved := range realPaths(stores) {
+		if within(dir, resolved) || within(resolved, dir) {
 			return "", fmt.Errorf("%s overlaps the store %s, which acpfs would then wait on itself to read; "+
-				"choose a directory outside it", dir, store)
+				"choose a directory outside it", dir, stores[i])
 		}
 	}
 	if mountAt(dir) != nil {
@@ -53,7 +58,39 @@ func prepare(dir string, stores []string) (string, error) {
 // isDisconnected reports whether the server of the mount at dir is gone.
 func isDisconnected(dir string) bool {
 	err := syscall.Statfs(dir, new(syscall.Statfs_t))
-	return errors.Is(err, syscall.ENOTCONN) || errors.Is(err, syscall.ECONNABORTED)
+	if err == nil { // macOS may answer that from memory
+		_, err = os.ReadDir(dir)
+	}
+	return slices.ContainsFunc(deadErrors, func(dead error) bool { return errors.Is(err, dead) })
+}
+
+// realPaths resolves the links in the paths of stores. One that does not answer stays as it is.
+func realPaths(stores []string) []string {
+	type answer struct {
+		index int
+		path  string
+	}
+	answers := make(chan answer, len(stores))
+	for i, store := range stores {
+		go func() {
+			path := store
+			if !safeopen.Root(store).IsStalled() {
+				path, _ = realPath(store)
+			}
+			answers <- answer{i, cmp.Or(path, store)}
+		}()
+	}
+	paths := slices.Clone(stores)
+	expired := time.After(safeopen.Patience)
+	for range stores {
+		select {
+		case a := <-answers:
+			paths[a.index] = a.path
+		case <-expired:
+			return paths
+		}
+	}
+	return paths
 }
 
 // realPath resolves the links in as much of a path as exists and answers.
