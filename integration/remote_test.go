@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"os"
 	"os/exec"
 	"strings"
 	"sync"
@@ -23,6 +24,7 @@ type remote struct {
 	dir             string
 	requests, bytes atomic.Int64
 	stall           sync.RWMutex
+	client          *os.Process
 }
 
 func serveRemotely(t *testing.T, dir string) *remote {
@@ -43,6 +45,7 @@ func serveRemotely(t *testing.T, dir string) *remote {
 	client := exec.Command("sshfs", "-f", "127.0.0.1:/", r.dir, "-o", options)
 	client.Env = environment(t)
 	check(t, client.Start())
+	r.client = client.Process
 	connection, err := listener.Accept()
 	check(t, err)
 	go r.relay(in, connection, &r.requests, new(atomic.Int64))

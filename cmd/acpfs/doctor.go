@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
@@ -45,24 +46,26 @@ func (d *doctor) problem(format string, args ...any) {
 }
 
 func (d *doctor) examine(a *app, _ []string) error {
-	index := a.catalog.Index()
-	for _, source := range a.catalog.Sources() {
+	index, leftOut := a.catalog.Select(nil)
+	stores := a.catalog.Stores()
+	for _, source := range stores.Sources {
 		var sessions []catalog.Described
 		for _, session := range index {
 			if session.Source == source {
 				sessions = append(sessions, session)
 			}
 		}
-		switch present, err := a.catalog.Check(source); {
-		case err != nil:
-			d.problem("%s store %v", source.Kind.Name, err)
-		case !present:
-			d.say("%s store %s: not there", source.Kind.Name, source.Root)
-		default:
-			d.say("%s store %s: %s", source.Kind.Name, source.Root, english.Plural(len(sessions), "session", ""))
-		}
+		d.say("%s store %s: %s", source.Kind.Name, source.Root, english.Plural(len(sessions), "session", ""))
 		if err := d.survey(sessions); err != nil {
 			return err
+		}
+	}
+	for _, vacancy := range stores.Vacant {
+		d.say("%s: not there", strings.TrimSpace(vacancy.Kind+" store "+string(vacancy.Root)))
+	}
+	for _, omission := range leftOut {
+		if omission.Session == "" { // the survey has named the others
+			d.problem("%v", omission)
 		}
 	}
 	return nil

@@ -32,7 +32,7 @@ func grepCommand(flags *globalFlags) *cobra.Command {
 		Short: "Search all history, newest first",
 		Long: "Search every session's pages/ and records/, trajectories included, newest first.\n" +
 			"PATTERN is an extended regular expression (RE2). The exit status is 0 if a line\n" +
-			"matched, 1 if none did, and 2 after an error.",
+			"matched, 1 if none did, and 2 after an error or if anything could not be read.",
 		Args: arguments(1, 1),
 		RunE: flags.run(g.run),
 	}
@@ -61,7 +61,13 @@ func (g *grepFlags) run(a *app, args []string) error {
 	if g.project != "" {
 		screen = nil // a project's name depends on all the others
 	}
-	sessions, err := g.choose(catalog.Unwrapped(a.catalog.Select(screen)), since)
+	index, leftOut := a.catalog.Select(screen)
+	var trouble error
+	for _, omission := range leftOut {
+		complain(omission)
+		trouble = exitStatus(2)
+	}
+	sessions, err := g.choose(catalog.Unwrapped(index), since)
 	if err != nil {
 		return err
 	}
@@ -74,7 +80,6 @@ func (g *grepFlags) run(a *app, args []string) error {
 		colour:  term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == "",
 	}
 	var status error = exitStatus(1) // until something matches
-	var trouble error
 	for file := range s.Run(sessions) {
 		progress.aside(func() {
 			if file.Err != nil {

@@ -10,6 +10,8 @@ import (
 	"golang.org/x/term"
 
 	"acpfs/fs/mount"
+	"acpfs/internal/catalog"
+	"acpfs/internal/warn"
 )
 
 func mountCommand(flags *globalFlags) *cobra.Command {
@@ -39,10 +41,12 @@ func serve(a *app, args []string) error {
 	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
 		signal.Notify(signals, syscall.SIGHUP)
 	}
-	var stores []string
-	for _, source := range a.catalog.Sources() {
-		stores = append(stores, string(source.Root))
+	a.catalog.Report = func(omission catalog.Omission) { warn.Once(omission.Error()) }
+	found := a.catalog.Stores()
+	for _, omission := range found.LeftOut {
+		a.catalog.Report(omission)
 	}
+	stores := found.Roots()
 	if a.config.ClaudeDir != "" {
 		stores = append(stores, a.config.ClaudeDir)
 	}

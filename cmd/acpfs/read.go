@@ -1,24 +1,32 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
 	"acpfs/fs"
+	"acpfs/internal/catalog"
 	"acpfs/internal/transcript"
 )
 
-// eachPath goes on after a path that fails, as ls and cat do.
-func eachPath(paths []string, use func(path string) error) (failure error) {
+// eachPath goes on after a path that fails, as ls and cat do. It names what a listing lacks.
+func (a *app) eachPath(paths []string, use func(path string) error) (failure error) {
+	var said sync.Map
+	a.catalog.Report = func(omission catalog.Omission) {
+		if _, isRepeat := said.LoadOrStore(omission.Error(), true); !isRepeat {
+			complain(omission)
+		}
+	}
 	for _, path := range paths {
-		_, err := transcript.Retry(func() (struct{}, error) { return struct{}{}, use(path) })
+		err := use(path)
 		switch {
 		case err == nil:
 			continue
@@ -41,14 +49,36 @@ func lsCommand(flags *globalFlags) *cobra.Command {
 		Args:  arguments(0, 1),
 		RunE: flags.run(func(a *app, args []string) error {
 			dir := cmp.Or(strings.Join(args, ""), ".")
-			return eachPath([]string{dir}, func(path string) error { return list(a.tree, path, long) })
+			return a.eachPath([]string{dir}, func(path string) error { return list(stdout{}, a.tree, path, long) })
 		}),
 	}
 	command.Flags().BoolVarP(&long, "long", "l", false, "also show each entry's size, time and target")
 	return command
 }
 
-func list(tree *fs.Tree, path string, long bool) error {
+// retry starts work again if a log is rewritten under it.
+func retry(work func() error) error {
+	_, err := transcript.Retry(func() (struct{}, error) { return struct{}{}, work() })
+	return err
+}
+
+// list prints only its last attempt at a listing.
+func list(out io.Writer, root walker, path string, long bool) error {
+	var listing strings.Builder
+	failure := retry(func() error {
+		listing.Reset()
+		return listOnce(&listing, root, path, long)
+	})
+	_, err := io.WriteString(out, listing.String())
+	return cmp.Or(err, failure)
+}
+
+// walker is what list needs of a tree.
+type walker interface {
+	Walk(path string, follow bool) (fs.Node, error)
+}
+
+func listOnce(out io.Writer, tree walker, path string, long bool) error {
 	node, err := tree.Walk(path, !long)
 	if err != nil {
 		return err
@@ -62,7 +92,6 @@ func list(tree *fs.Tree, path string, long bool) error {
 		byName := func(a, b fs.Entry) int { return strings.Compare(a.Name, b.Name) }
 		entries = slices.SortedFunc(slices.Values(entries), byName)
 	}
-	out := bufio.NewWriter(stdout{})
 	var failure error
 	for _, entry := range entries {
 		line := entry.Name
@@ -75,7 +104,7 @@ func list(tree *fs.Tree, path string, long bool) error {
 		}
 		fmt.Fprintln(out, line)
 	}
-	return cmp.Or(out.Flush(), failure)
+	return failure
 }
 
 func describe(dir fs.Dir, entry fs.Entry) (line string, err error) {
@@ -104,7 +133,9 @@ func catCommand(flags *globalFlags) *cobra.Command {
 		Short: "Print files of the tree, with no mount",
 		Args:  arguments(1, math.MaxInt),
 		RunE: flags.run(func(a *app, args []string) error {
-			return eachPath(args, func(path string) error { return cat(a.tree, path) })
+			return a.eachPath(args, func(path string) error {
+				return retry(func() error { return cat(a.tree, path) })
+			})
 		}),
 	}
 }

@@ -97,11 +97,10 @@ func (f *globalFlags) run(command func(*app, []string) error) func(*cobra.Comman
 			defer demo.Remove()
 			named, settings.ClaudeDir = demo.Stores, demo.ClaudeDir
 		}
-		sources, err := findStores(settings, named)
+		sessions, err := findStores(settings, named)
 		if err != nil {
 			return err
 		}
-		sessions := catalog.New(sources)
 		tree := fs.New(sessions, fs.Options{PageBytes: int(settings.Page.Bytes), Recent: settings.Recent.Count})
 		return command(&app{settings, sessions, tree}, args)
 	}
@@ -116,7 +115,7 @@ func (f *globalFlags) settings() (config.Config, error) {
 		return settings, errors.New("--demo shows its own store; leave out --store or --demo")
 	}
 	settings.Page.Bytes = cmp.Or(f.pageBytes, settings.Page.Bytes)
-	if f.claudeDir != "" && !claude.Kind.Recognises(safeopen.Root(f.claudeDir)) {
+	if f.claudeDir != "" && !mayBeClaudeStore(f.claudeDir) {
 		return settings, fmt.Errorf(
 			"--claude-dir %s is not a Claude Code store; name the directory that holds projects/", f.claudeDir)
 	}
@@ -126,7 +125,16 @@ func (f *globalFlags) settings() (config.Config, error) {
 	return settings, err
 }
 
-func findStores(settings config.Config, named []string) ([]*catalog.Source, error) {
+func mayBeClaudeStore(dir string) bool {
+	err := catalog.Recognise(claude.Kind, dir)
+	if errors.Is(err, catalog.ErrStalled) {
+		complain(fmt.Errorf("--claude-dir %s: %w", dir, err))
+		return true
+	}
+	return err == nil
+}
+
+func findStores(settings config.Config, named []string) (*catalog.Catalog, error) {
 	budgets := transcript.Budgets{Rendered: int64(settings.Cache.Rendered), Tables: int64(settings.Cache.Tables)}
 	engine := transcript.NewEngine(budgets)
 	known := kinds(settings.ClaudeDir)

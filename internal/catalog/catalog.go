@@ -21,9 +21,14 @@ import (
 
 // Catalog is every session of some stores.
 type Catalog struct {
-	sources []*Source
+	// Report, if set before the first use, is told what each List and Index lacks.
+	Report func(Omission)
+
+	stores   func() Stores
+	isSingle bool // there can be only one store
+
 	found   cache.Memo // of the latest look at each name
-	listed  cache.Fresh[[]Entry]
+	listed  cache.Fresh[listing]
 	index   cache.Fresh[[]Described]
 	wrapped cache.Fresh[[]string]
 
@@ -31,6 +36,12 @@ type Catalog struct {
 	// names is who had each name at the last look. A session keeps its name while it is
 	// there, even if another with its id appears.
 	names map[string]Entry
+}
+
+type listing struct {
+	sources []*Source
+	entries []Entry
+	leftOut []Omission
 }
 
 // Entry is a session and its name in sessions/.
@@ -52,13 +63,17 @@ type Described struct {
 
 // New returns the catalogue of sources, earlier ones first in any tie.
 func New(sources []*Source) *Catalog {
-	const foundBudget = 256 << 10 // about a thousand names
-	found := cache.NewBudget(foundBudget).For(nil)
-	return &Catalog{sources: sources, found: found, names: map[string]Entry{}}
+	return newCatalog(func() Stores { return Stores{Sources: sources} }, len(sources) == 1)
 }
 
-// Sources returns the stores.
-func (c *Catalog) Sources() []*Source { return c.sources }
+func newCatalog(stores func() Stores, isSingle bool) *Catalog {
+	const foundBudget = 256 << 10 // about a thousand names
+	found := cache.NewBudget(foundBudget).For(nil)
+	return &Catalog{stores: stores, isSingle: isSingle, found: found, names: map[string]Entry{}}
+}
+
+// Stores returns the stores as they are now.
+func (c *Catalog) Stores() Stores { return c.stores() }
 
 // Find returns the session with this name.
 func (c *Catalog) Find(name string) (Entry, error) {
@@ -91,15 +106,19 @@ func (c *Catalog) keeper(name string) (known Entry, stays bool, err error) {
 	if !found {
 		return Entry{}, false, nil
 	}
-	there, err := ask(c, known.Source, func(func()) ([]bool, error) { return []bool{known.Exists()}, nil })
-	return known, err == nil && there[0], err
+	there, leftOut := ask(c, known.Source, func(func()) ([]bool, error) { return []bool{known.Exists()}, nil })
+	if leftOut != nil {
+		return known, false, leftOut[0]
+	}
+	return known, there[0], nil
 }
 
 // find returns the first session with an id, or the one that has it in a long name.
 func (c *Catalog) find(id, name string) (Entry, error) {
-	var failure error
-	for _, source := range c.sources {
-		entries, err := ask(c, source, func(progress func()) ([]Entry, error) {
+	stores := c.stores()
+	failures := slices.Clone(stores.LeftOut)
+	for _, source := range stores.Sources {
+		entries, leftOut := ask(c, source, func(progress func()) ([]Entry, error) {
 			return source.entries(source.Store.Find(id, progress))
 		})
 		for _, entry := range entries {
@@ -108,22 +127,41 @@ func (c *Catalog) find(id, name string) (Entry, error) {
 				return entry, nil
 			}
 		}
-		failure = cmp.Or(failure, err)
+		failures = append(failures, leftOut...)
 	}
-	return Entry{}, cmp.Or(failure, fs.ErrNotExist)
+	if len(failures) > 0 {
+		return Entry{}, failures[0]
+	}
+	return Entry{}, fs.ErrNotExist
 }
 
 // List returns every session of the stores that answer.
 func (c *Catalog) List() []Entry {
-	entries, _ := c.listed.Get(func([]Entry) ([]Entry, error) {
-		entries := c.list(c.sources)
-		c.name(entries)
-		return entries, nil
-	})
-	return entries
+	listed := c.listing()
+	c.report(listed.leftOut)
+	return listed.entries
 }
 
-func (c *Catalog) list(sources []*Source) []Entry {
+func (c *Catalog) report(leftOut []Omission) {
+	if c.Report == nil {
+		return
+	}
+	for _, omission := range leftOut {
+		c.Report(omission)
+	}
+}
+
+func (c *Catalog) listing() listing {
+	listed, _ := c.listed.Get(func(listing) (listing, error) {
+		stores := c.stores()
+		entries, leftOut := c.list(stores.Sources)
+		c.name(entries)
+		return listing{stores.Sources, entries, slices.Concat(stores.LeftOut, leftOut)}, nil
+	})
+	return listed
+}
+
+func (c *Catalog) list(sources []*Source) ([]Entry, []Omission) {
 	return askAll(c, sources, func(source *Source, progress func()) ([]Entry, error) {
 		return source.entries(source.Store.List(progress))
 	})
@@ -176,13 +214,19 @@ var errGone = errors.New("the session has just been removed")
 
 // Index returns every session, newest first.
 func (c *Catalog) Index() []Described {
-	index, _ := c.index.Get(func([]Described) ([]Described, error) { return c.Select(nil), nil })
+	index, _ := c.index.Get(func([]Described) ([]Described, error) {
+		index, leftOut := c.Select(nil)
+		c.report(leftOut)
+		return index, nil
+	})
 	return index
 }
 
 // Select is Index for the sessions that keep, which runs on all cores, does not rule out.
-func (c *Catalog) Select(keep func(Entry) bool) []Described {
-	index := c.describe(c.sources, c.List(), keep)
+// It also returns all that could not be read, which a caller must not pass over in silence.
+func (c *Catalog) Select(keep func(Entry) bool) ([]Described, []Omission) {
+	listed := c.listing()
+	index, leftOut := c.describe(listed.sources, listed.entries, keep)
 	wrapped := c.Wrapped()
 	for i := range index {
 		_, index[i].Wrapped = slices.BinarySearch(wrapped, index[i].ID())
@@ -190,20 +234,24 @@ func (c *Catalog) Select(keep func(Entry) bool) []Described {
 	slices.SortFunc(index, func(a, b Described) int {
 		return cmp.Or(cmp.Compare(b.Info.UpdatedAt, a.Info.UpdatedAt), strings.Compare(a.Name, b.Name))
 	})
-	return index
+	return index, distinct(slices.Concat(listed.leftOut, leftOut, undescribed(index)))
 }
 
 // Wrapped returns the ids that some session says it repeats, sorted. It reads only the stores
 // whose sessions can.
 func (c *Catalog) Wrapped() []string {
 	ids, _ := c.wrapped.Get(func([]string) ([]string, error) {
-		wrapping := slices.DeleteFunc(slices.Clone(c.sources), func(s *Source) bool { return !s.Kind.Wraps })
-		if len(wrapping) == 0 || len(wrapping) == len(c.sources) {
+		sources := c.stores().Sources
+		wrapping := slices.DeleteFunc(slices.Clone(sources), func(s *Source) bool { return !s.Kind.Wraps })
+		if len(wrapping) == 0 || len(wrapping) == len(sources) {
 			return nil, nil
 		}
 		var ids []string
 		own := map[string]bool{}
-		for _, session := range c.describe(wrapping, c.list(wrapping), nil) {
+		// What cannot be read here hides nothing: the sessions that it repeats then show.
+		entries, _ := c.list(wrapping)
+		sessions, _ := c.describe(wrapping, entries, nil)
+		for _, session := range sessions {
 			ids = append(ids, session.Info.Wraps...)
 			own[session.ID()] = true
 		}
@@ -213,7 +261,7 @@ func (c *Catalog) Wrapped() []string {
 	return ids
 }
 
-func (c *Catalog) describe(sources []*Source, entries []Entry, keep func(Entry) bool) []Described {
+func (c *Catalog) describe(sources []*Source, entries []Entry, keep func(Entry) bool) ([]Described, []Omission) {
 	return askAll(c, sources, func(source *Source, progress func()) ([]Described, error) {
 		own := slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return e.Source != source })
 		described, err := parallel.Map(own, func(entry Entry) (Described, error) {

@@ -3,130 +3,130 @@ package catalog
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
+	"slices"
 	"strings"
-	"sync/atomic"
 
+	"acpfs/internal/cache"
 	"acpfs/internal/store"
 	"acpfs/internal/transcript"
 	"acpfs/internal/warn"
 	"acpfs/safeopen"
 )
 
-// Named returns the stores at paths, each of the first kind that recognises it. With
-// patient, a path that is no store yet is watched, so long as some other is one.
-func Named(engine *transcript.Engine, kinds []store.Kind, paths []string, patient bool) ([]*Source, error) {
-	var sources []*Source
-	var problems []error
-	roots := distinct(paths)
-	for _, root := range roots {
-		kind, err := recognise(kinds, root)
-		if err == nil {
-			sources = append(sources, NewSource(engine, kind, root))
-			continue
-		}
-		problems = append(problems, err)
-		for _, kind := range kinds {
-			sources = append(sources, awaited(engine, kind, root))
-		}
-	}
-	if problems != nil && (!patient || len(problems) == len(roots)) {
-		return nil, problems[0]
-	}
-	for _, problem := range problems {
-		warn.Once("waiting for a store: " + problem.Error())
-	}
-	return sources, nil
+// Stores is what one look at the places of stores found.
+type Stores struct {
+	Sources []*Source
+	// Vacant is the places where there is no store yet.
+	Vacant []Vacancy
+	// LeftOut is the places that could not be read.
+	LeftOut []Omission
 }
 
-func recognise(kinds []store.Kind, root safeopen.Root) (store.Kind, error) {
-	switch _, err := root.Identity(); {
-	case errors.Is(err, fs.ErrNotExist):
-		return store.Kind{}, fmt.Errorf(
-			"the store %s does not exist; check the path, or mount the disk that it is on", root)
-	case err != nil:
-		return store.Kind{}, fmt.Errorf(
-			"the store %s cannot be read: %w; name a directory that you may read", root, errors.Unwrap(err))
-	}
-	for _, kind := range kinds {
-		if kind.Recognises(root) {
-			return kind, nil
-		}
-	}
-	return store.Kind{}, fmt.Errorf("%s is not a store; name an agent's own directory, "+
-		"the one that holds projects/ or sessions/, such as ~/.claude, ~/.codex or ~/.acpmux", root)
+// Vacancy is a place where there is no store yet.
+type Vacancy struct {
+	Root safeopen.Root
+	// Kind is the name of the only kind that is looked for there, if there is only one.
+	Kind string
+	Why  error
 }
 
-// Discover returns the stores in their usual places, those that may yet appear included.
-func Discover(engine *transcript.Engine, kinds []store.Kind) ([]*Source, error) {
-	var sources []*Source
-	var looked []string
-	found := false
-	for _, kind := range kinds {
-		for _, root := range distinct(kind.Places(os.Getenv)) {
-			looked = append(looked, string(root))
-			if kind.Recognises(root) {
-				sources = append(sources, NewSource(engine, kind, root))
-				found = true
-			} else {
-				sources = append(sources, awaited(engine, kind, root))
-			}
-		}
+// Roots returns every directory that is read as a store, or will be once it is one.
+func (s Stores) Roots() []string {
+	var roots []string
+	for _, source := range s.Sources {
+		roots = append(roots, string(source.Root))
 	}
-	if !found {
-		places := strings.Join(looked, ", ")
-		return nil, fmt.Errorf("no stores found in %s; name one with --store PATH, or try --demo", places)
+	for _, vacancy := range s.Vacant {
+		roots = append(roots, string(vacancy.Root))
 	}
-	return sources, nil
-}
-
-// distinct returns absolute roots, and one for each directory however it is named.
-func distinct(paths []string) (roots []safeopen.Root) {
-	seen := map[any]bool{}
-	for _, path := range paths {
-		absolute, _ := filepath.Abs(path)
-		var key any = absolute
-		if identity, err := safeopen.Root(absolute).Identity(); err == nil {
-			key = identity
-		}
-		if !seen[key] {
-			roots = append(roots, safeopen.Root(absolute))
-			seen[key] = true
-		}
+	for _, omission := range s.LeftOut {
+		roots = append(roots, string(omission.Root))
 	}
 	return roots
 }
 
-// awaitedStore is empty until its directory has its kind's layout.
-type awaitedStore struct {
-	store.Store
-	appeared func() bool
+// finder keeps looking for stores, since one may appear or start to answer at any time.
+type finder struct {
+	engine   *transcript.Engine
+	patterns []*pattern
+	found    cache.Fresh[Stores] // its load alone touches the patterns
 }
 
-func awaited(engine *transcript.Engine, kind store.Kind, root safeopen.Root) *Source {
-	var seen atomic.Bool
-	source := NewSource(engine, kind, root)
-	source.Store = awaitedStore{source.Store, func() bool {
-		if !seen.Load() && kind.Recognises(root) {
-			seen.Store(true)
+func (f *finder) stores() Stores {
+	stores, _ := f.found.Get(func(Stores) (Stores, error) { return f.look(), nil })
+	return stores
+}
+
+func (f *finder) look() Stores {
+	atOnce(f.patterns, func(_ int, p *pattern) { p.look() })
+	var places []*place
+	for _, p := range f.patterns {
+		places = append(places, p.places...)
+	}
+	var stores Stores
+	for _, p := range f.patterns {
+		stores.LeftOut = append(stores.LeftOut, omissions(p.base.root, p.problem)...)
+		for _, place := range p.places {
+			if place.source == nil && place.problem == nil && !slices.ContainsFunc(places, place.isSameAs) {
+				place.source = NewSource(f.engine, place.kind, place.root)
+			}
+			stores.add(place)
 		}
-		return seen.Load()
-	}}
-	return source
+	}
+	return stores
 }
 
-func (s awaitedStore) List(progress func()) ([]store.Session, error) {
-	if !s.appeared() {
-		return nil, fs.ErrNotExist
+func (s *Stores) add(p *place) {
+	switch {
+	case p.source != nil:
+		s.Sources = append(s.Sources, p.source)
+	case isAbsent(p.problem):
+		vacancy := Vacancy{Root: p.root, Why: p.problem}
+		if len(p.kinds) == 1 {
+			vacancy.Kind = p.kinds[0].Name
+		}
+		s.Vacant = append(s.Vacant, vacancy)
+	default:
+		s.LeftOut = append(s.LeftOut, omissions(p.root, p.problem)...)
 	}
-	return s.Store.List(progress)
 }
 
-func (s awaitedStore) Find(id string, progress func()) ([]store.Session, error) {
-	if !s.appeared() {
-		return nil, fs.ErrNotExist
+// Named returns the catalogue of the stores at paths, each of the first kind that recognises
+// it. A path that does not answer is watched. With patient, so is one that is no store yet,
+// so long as some other may be one.
+func Named(engine *transcript.Engine, kinds []store.Kind, paths []string, patient bool) (*Catalog, error) {
+	f := &finder{engine: engine}
+	for _, path := range paths {
+		f.patterns = append(f.patterns, exactly(path, kinds))
 	}
-	return s.Store.Find(id, progress)
+	stores := f.stores()
+	var problems []error
+	for _, p := range f.patterns {
+		if problem := p.base.problem; problem != nil && !errors.Is(problem, ErrStalled) {
+			problems = append(problems, problem)
+		}
+	}
+	if problems != nil && (!patient || len(problems) == len(paths)) {
+		return nil, problems[0]
+	}
+	for _, vacancy := range stores.Vacant {
+		warn.Once("waiting for a store: " + vacancy.Why.Error())
+	}
+	return newCatalog(f.stores, len(paths) == 1), nil
+}
+
+// Discover returns the catalogue of the stores in their usual places, now or later.
+func Discover(engine *transcript.Engine, kinds []store.Kind) (*Catalog, error) {
+	f := &finder{engine: engine}
+	for _, kind := range kinds {
+		for _, path := range kind.Places(os.Getenv) {
+			f.patterns = append(f.patterns, matching(path, kind))
+		}
+	}
+	if stores := f.stores(); stores.Sources == nil && stores.LeftOut == nil {
+		places := strings.Join(stores.Roots(), ", ")
+		return nil, fmt.Errorf("no stores found in %s; name one with --store PATH, or try --demo", places)
+	}
+	return newCatalog(f.stores, false), nil
 }

@@ -1,11 +1,6 @@
 package store
 
-import (
-	"io/fs"
-	"os"
-	"path/filepath"
-	"strings"
-)
+import "path/filepath"
 
 // UsualPlaces is Kind.Places for a store that lies where a variable says, or else at
 // patterns below the home directory.
@@ -20,13 +15,7 @@ func UsualPlaces(variable string, patterns ...string) func(getenv func(string) s
 		}
 		var places []string
 		for _, pattern := range patterns {
-			matches := []string{pattern}
-			if strings.Contains(pattern, "*") {
-				matches, _ = fs.Glob(os.DirFS(home), pattern)
-			}
-			for _, match := range matches {
-				places = append(places, filepath.Join(home, match))
-			}
+			places = append(places, filepath.Join(home, pattern))
 		}
 		return places
 	}

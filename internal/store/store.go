@@ -14,7 +14,8 @@ import (
 // Kind is one agent's way of storing history.
 type Kind struct {
 	Name string
-	// Places returns where the store lies, or would, given the environment.
+	// Places returns where the store lies, or would, given the environment. It reads
+	// nothing: one component of a path may be "*", which stands for any name.
 	Places func(getenv func(string) string) []string
 	// Wraps is set if its sessions run other agents, whose own stores repeat them.
 	Wraps bool
@@ -27,7 +28,8 @@ type Kind struct {
 // Store is a directory of sessions. It returns the same Session for the same files.
 type Store interface {
 	// List returns every session, in a fixed order. It calls progress after each
-	// read, which tells a slow store from a stalled one.
+	// read, which tells a slow store from a stalled one. Beside the sessions that it could
+	// list, it returns the errors of the folders that it could not, joined.
 	List(progress func()) ([]Session, error)
 	// Find returns the sessions with this id, in List's order, without listing all.
 	Find(id string, progress func()) ([]Session, error)

@@ -6,6 +6,8 @@
 package acpmux
 
 import (
+	"errors"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -92,8 +94,12 @@ func (s *muxStore) Find(id string, progress func()) ([]store.Session, error) {
 // holds tells a session from a stray directory, and from the residue of a deletion:
 // a closed session with nothing in its log.
 func (s *muxStore) holds(dir string) bool {
-	if size, _ := s.sizeOf(dir + "/events/000001.ndjson"); size > 0 {
+	size, err := s.sizeOf(dir + "/events/000001.ndjson")
+	if size > 0 {
 		return true
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return s.root.HasDir("sessions") // a folder that cannot be read is a session with a problem
 	}
 	if !s.root.HasDir(dir) {
 		return false

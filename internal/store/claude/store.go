@@ -9,11 +9,11 @@ import (
 	"errors"
 	"io/fs"
 	"strings"
+	"syscall"
 
 	"acpfs/internal/cache"
 	"acpfs/internal/store"
 	"acpfs/internal/transcript"
-	"acpfs/internal/warn"
 	"acpfs/safeopen"
 )
 
@@ -78,10 +78,10 @@ func (s *claudeStore) addLinked(projects []*project, links []string) []*project 
 	for _, name := range links {
 		p := s.project(name)
 		identity, err := p.root.Identity()
-		if err != nil || seen[identity] {
+		if seen[identity] || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.ELOOP) {
 			continue
 		}
-		seen[identity] = true
+		seen[identity] = err == nil // a link that cannot be followed stays, for List to report
 		projects = append(projects, p)
 	}
 	return projects
@@ -102,10 +102,11 @@ func (s *claudeStore) session(p *project, id string) *session {
 func (s *claudeStore) List(progress func()) ([]store.Session, error) {
 	var sessions []store.Session
 	projects, err := s.listProjects()
+	unread := []error{err}
 	for _, p := range projects {
 		files, err := p.files()
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			warn.Once("a project folder is left out: " + err.Error())
+			unread = append(unread, err)
 		}
 		for _, id := range files.sessions {
 			sessions = append(sessions, s.session(p, id))
@@ -113,7 +114,7 @@ func (s *claudeStore) List(progress func()) ([]store.Session, error) {
 		progress()
 	}
 	s.sessions.Sweep()
-	return sessions, err
+	return sessions, errors.Join(unread...)
 }
 
 func (s *claudeStore) Find(id string, progress func()) ([]store.Session, error) {

@@ -1,7 +1,7 @@
 package codex
 
 import (
-	"cmp"
+	"errors"
 	"io/fs"
 	"path"
 	"slices"
@@ -12,7 +12,6 @@ import (
 
 	"acpfs/internal/cache"
 	"acpfs/internal/store"
-	"acpfs/internal/warn"
 	"acpfs/safeopen"
 )
 
@@ -32,6 +31,7 @@ type listing struct {
 	since     string
 	byThread  map[threadKey][]rollout // oldest first
 	byRollout map[string]rollout
+	unread    error // of the folders that could not be read, joined
 
 	familyOnce sync.Once // sets both
 	family     family
@@ -104,11 +104,9 @@ func (s *codexStore) list(since string, progress func()) (*listing, error) {
 	files := &listing{since: since, byThread: map[threadKey][]rollout{}, byRollout: map[string]rollout{}}
 	liveErr := files.addDir(s.root, liveDir, "", progress)
 	archiveErr := files.addDir(s.root, archiveDir, "", progress)
-	if err := cmp.Or(liveErr, archiveErr); err != nil {
-		if len(files.byRollout) == 0 {
-			return nil, err
-		}
-		warn.Once("a folder of rollouts is left out: " + err.Error())
+	files.unread = errors.Join(liveErr, archiveErr)
+	if files.unread != nil && len(files.byRollout) == 0 {
+		return nil, files.unread
 	}
 	for _, rollouts := range files.byThread {
 		// The first rollout has the thread's id; later ids sort by time.
@@ -120,7 +118,7 @@ func (s *codexStore) list(since string, progress func()) (*listing, error) {
 }
 
 // addDir adds what can be read in and below dir, which stands for a date or the start of
-// one. It returns the first error.
+// one. It returns the errors of the rest, joined.
 func (l *listing) addDir(root safeopen.Root, dir, date string, progress func()) error {
 	entries, err := store.Optional(root.ReadDir(dir))
 	progress()
@@ -137,7 +135,7 @@ func (l *listing) addDir(root safeopen.Root, dir, date string, progress func()) 
 		longerDate := path.Join(date, entry.Name)
 		if mayBeDir && l.covers(longerDate) {
 			errBelow := l.addDir(root, dir+"/"+entry.Name, longerDate, progress)
-			err = cmp.Or(err, errBelow)
+			err = errors.Join(err, errBelow)
 		}
 	}
 	return err

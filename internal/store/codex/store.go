@@ -6,6 +6,8 @@
 package codex
 
 import (
+	"errors"
+	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -30,8 +32,15 @@ var Kind = store.Kind{
 // namesFile is where renames and generated titles go.
 const namesFile = "session_index.jsonl"
 
+// homeFiles are written by Codex alone, some of them before its first session.
+var homeFiles = []string{namesFile, "config.toml", "installation_id", "version.json"}
+
 func recognises(root safeopen.Root) bool {
-	return root.HasDir(archiveDir) || root.HasFile(namesFile) || slices.ContainsFunc(root.Sample(liveDir), isYearDir)
+	if filepath.Base(string(root)) == ".codex" && root.HasDir(".") {
+		return true
+	}
+	return root.HasDir(archiveDir) || slices.ContainsFunc(homeFiles, root.HasFile) ||
+		slices.ContainsFunc(root.Sample(liveDir), isYearDir)
 }
 
 func isYearDir(entry safeopen.Entry) bool {
@@ -67,7 +76,7 @@ func (s *codexStore) List(progress func()) ([]store.Session, error) {
 		s.thread(key) // sub-agents outlast the sweep too, or a reader of one would see a rewrite
 	}
 	s.threads.Sweep()
-	return sessions, err
+	return sessions, errors.Join(files.unread, err)
 }
 
 func (s *codexStore) Find(id string, progress func()) ([]store.Session, error) {
