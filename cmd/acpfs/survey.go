@@ -42,7 +42,9 @@ func (s *survey) read(log store.Log) {
 	if t.IsWithin() {
 		return // its lines have been read as its parent's
 	}
-	for record, err := range t.Records(transcript.Scan{Span: t.All()}) {
+	streamed, done := t.Streamed()
+	defer done()
+	for record, err := range streamed.Records(transcript.Scan{Span: t.All()}) {
 		if err != nil {
 			s.problem = cmp.Or(s.problem, err)
 		} else {

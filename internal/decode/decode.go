@@ -32,6 +32,8 @@ type Format struct {
 	// Joined has a word of every line whose text on a page is more than the line holds: a
 	// chunk of a stream, or the preview of a side file. It is empty if there are none.
 	Joined []needle.Needle
+	// AgentHints has a word of every line that tells of an agent whose lines are in this log.
+	AgentHints []needle.Needle
 
 	Processes *Extractor[event.ProcessChange]
 	Usage     *Extractor[event.Usage]

@@ -55,6 +55,9 @@ func asString(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b
 // Blocks yields the lines of span in blocks, abridging any over maxLine bytes. A
 // segment that fails yields one error, and the scan goes on with the next.
 func (v *View) Blocks(span Span, direction Direction, maxLine int64) iter.Seq2[Block, error] {
+	if v.stream != nil && direction == Forward {
+		return v.stream.blocks(span, maxLine)
+	}
 	return func(yield func(Block, error) bool) {
 		first, last := span.From.Segment, min(span.To.Segment, len(v.Segments)-1)
 		if last == span.To.Segment && span.To.Offset == 0 {

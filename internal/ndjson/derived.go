@@ -1,7 +1,6 @@
 package ndjson
 
 import (
-	"errors"
 	"hash/maphash"
 	"io"
 
@@ -71,12 +70,43 @@ func (d Derived) stamp() (Stamp, error) {
 }
 
 func (d Derived) open(spools *Spools) (opened, error) {
+	s, err := d.currentSpool(spools)
+	if err != nil {
+		return nil, err
+	}
+	return openDerived{s}, nil
+}
+
+func (d Derived) currentSpool(spools *Spools) (*spool, error) {
 	original, err := d.Open()
 	if err != nil {
 		return nil, err
 	}
 	defer original.Close()
-	return openDerived{spools.acquire(d.Derivation, original)}, nil
+	return spools.acquire(d.Derivation, original)
+}
+
+// spool returns the lines of one state if they are still there, and else the current ones.
+func (d Derived) spool(spools *Spools, stamp Stamp) (*spool, error) {
+	if s := spools.acquireFilled(d.Derivation, stamp); s != nil {
+		return s, nil
+	}
+	return d.currentSpool(spools)
+}
+
+// openAsSeen serves a view from the spool that it was made from. An original that changes
+// all the time would otherwise be derived again for each read.
+func (s *Segment) openAsSeen() (opened, error) {
+	derived, isDerived := s.Storage.(Derived)
+	seen := s.snapshot()
+	if !isDerived || seen == nil {
+		return s.Storage.open(s.epoch.spools)
+	}
+	spool, err := derived.spool(s.epoch.spools, seen.stamp)
+	if err != nil {
+		return nil, err
+	}
+	return openDerived{spool}, nil
 }
 
 type openDerived struct{ *spool }
@@ -93,7 +123,7 @@ func (d openDerived) snapshot(limit int64) (*snapshot, error) {
 	case d.err != nil:
 		return nil, d.err
 	case limit > d.size:
-		return nil, errors.New("the archive ends before this member does")
+		return nil, errShortArchive
 	}
 	end, err := c.lastLineEnd()
 	if err != nil {
@@ -107,8 +137,14 @@ func (d openDerived) holds(seen *snapshot) bool {
 	if d.size <= seen.hashedTo {
 		return d.size == seen.hashedTo && d.hash.Sum64() == seen.fingerprint
 	}
+	if known, found := d.prefixHashes.Load(seen.hashedTo); found {
+		return known == seen.fingerprint
+	}
 	var hash maphash.Hash
 	hash.SetSeed(fingerprintSeed)
-	_, err := io.Copy(&hash, io.NewSectionReader(d, 0, seen.hashedTo))
-	return err == nil && hash.Sum64() == seen.fingerprint
+	if _, err := io.Copy(&hash, io.NewSectionReader(d, 0, seen.hashedTo)); err != nil {
+		return false
+	}
+	d.prefixHashes.Store(seen.hashedTo, hash.Sum64())
+	return hash.Sum64() == seen.fingerprint
 }

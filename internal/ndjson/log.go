@@ -38,6 +38,7 @@ type View struct {
 	// Version is unique to one extent of one log.
 	Version uint64
 	epoch   *epoch
+	stream  *stream // set by Streamed
 }
 
 // epoch is one log between two rewrites.

@@ -29,6 +29,9 @@ type Segment struct {
 	seen     *snapshot
 	shared   *sharedContent
 	firstKey atomic.Pointer[keyOrNone]
+	// member is set in a streamed view. streamedAt is the state that was first streamed.
+	member     *member
+	streamedAt atomic.Pointer[Stamp]
 }
 
 // End returns the offset after the segment's last line.
@@ -71,7 +74,10 @@ func (s *Segment) clip(end int64) int64 {
 }
 
 func (s *Segment) openAnew() (content, error) {
-	storage, err := s.Storage.open(s.epoch.spools)
+	if s.member != nil {
+		return s.member.content()
+	}
+	storage, err := s.openAsSeen()
 	if err != nil {
 		return content{}, s.explain(err)
 	}
@@ -109,14 +115,14 @@ func (s *Segment) check(storage opened) (*snapshot, error) {
 func (s *Segment) refresh(last bool) (*Segment, bool) {
 	seen := s.snapshot()
 	if seen == nil {
-		return s, true
+		return s, s.isAsStreamed()
 	}
 	if stamp, err := s.Storage.stamp(); err != nil || stamp == seen.stamp {
 		return s, err == nil
 	}
 	storage, err := s.Storage.open(s.epoch.spools)
 	if err != nil {
-		return nil, false
+		return s, isSpoolFailure(err) // which says nothing of the log
 	}
 	defer storage.Close()
 	if !storage.holds(seen) {
@@ -132,6 +138,9 @@ func (s *Segment) refresh(last bool) (*Segment, bool) {
 // explain keeps a segment that is gone apart from one that cannot be read. Neither
 // may pass for a name that does not exist.
 func (s *Segment) explain(err error) error {
+	if isSpoolFailure(err) {
+		return err
+	}
 	if errors.Is(err, ErrStale) || safeopen.IsMissing(err) {
 		s.epoch.foundStale.Store(true)
 		return fmt.Errorf("%s: %w", s.Storage.Path(), ErrStale)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/klauspost/compress/zstd"
@@ -25,43 +26,85 @@ func Zstd(file File) Derived { return Converted(file, unzstd{}) }
 type unzstd struct{}
 
 func (unzstd) Convert(w io.Writer, file *safeopen.File) error {
-	stream, err := newStream(file)
+	archive, err := newArchiveReader(file)
 	if err != nil {
 		return err
 	}
-	defer stream.Close()
-	limit := expansionGrace + MaxExpansion*file.Stamp.Size
-	size, err := io.Copy(w, io.LimitReader(stream, limit+1))
-	switch {
-	case size > limit:
-		why := fmt.Errorf("it decodes to over %s, more than %d times its size",
-			humanize.IBytes(uint64(limit)), MaxExpansion)
-		return refusedWhole{why}
-	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
-		return fmt.Errorf("its zstd window is over the limit of %s", humanize.IBytes(MaxWindow))
-	case err != nil:
-		return fmt.Errorf("decoding zstd: %w", err)
-	}
-	return nil
+	defer archive.decoder.Close()
+	_, err = io.Copy(w, archive)
+	return err
 }
 
-func newStream(file *safeopen.File) (*zstd.Decoder, error) {
+// archiveFile returns the file that was given to Zstd, if storage came from there.
+func archiveFile(storage Storage) (file File, isArchive bool) {
+	derived, _ := storage.(Derived)
+	c, _ := derived.Derivation.(conversion)
+	return c.file, c.converter == unzstd{}
+}
+
+// Modified returns when the source's file was last written.
+func (s Source) Modified() (time.Time, error) {
+	stamp, err := s.Storage.stamp()
+	return time.Unix(0, stamp.File.Modified), err
+}
+
+// archiveReader decodes a file within the limits.
+type archiveReader struct {
+	file    *safeopen.File
+	decoder *zstd.Decoder
+	size    int64 // so far
+}
+
+func openArchive(compressed File) (*archiveReader, error) {
+	file, err := compressed.Open()
+	if err != nil {
+		return nil, err
+	}
+	archive, err := newArchiveReader(file)
+	if err != nil {
+		file.Close()
+	}
+	return archive, err
+}
+
+func newArchiveReader(file *safeopen.File) (*archiveReader, error) {
 	size := file.Stamp.Size
-	compressed := bufio.NewReaderSize(io.NewSectionReader(file, 0, size), int(min(size, 64<<10)))
-	return zstd.NewReader(compressed, zstd.WithDecoderMaxWindow(MaxWindow), zstd.WithDecoderConcurrency(1))
+	compressed := bufio.NewReaderSize(io.NewSectionReader(file, 0, size), int(min(size, 16<<10)))
+	decoder, err := zstd.NewReader(compressed, zstd.WithDecoderMaxWindow(MaxWindow), zstd.WithDecoderConcurrency(1))
+	if err != nil {
+		return nil, err
+	}
+	return &archiveReader{file: file, decoder: decoder}, nil
+}
+
+func (a *archiveReader) Read(p []byte) (int, error) {
+	n, err := a.decoder.Read(p)
+	a.size += int64(n)
+	limit := expansionGrace + MaxExpansion*a.file.Stamp.Size
+	switch {
+	case a.size > limit:
+		why := fmt.Errorf("it decodes to over %s, more than %d times its size",
+			humanize.IBytes(uint64(limit)), MaxExpansion)
+		return n, refusedWhole{why}
+	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
+		return n, fmt.Errorf("its zstd window is over the limit of %s", humanize.IBytes(MaxWindow))
+	case err != nil && !errors.Is(err, io.EOF):
+		return n, fmt.Errorf("decoding zstd: %w", err)
+	}
+	return n, err
+}
+
+func (a *archiveReader) Close() {
+	a.decoder.Close()
+	a.file.Close()
 }
 
 // FirstZstdLine is File.FirstLine for a zstd stream. It decodes no more than that line.
 func FirstZstdLine(compressed File, limit int64) (string, error) {
-	file, err := compressed.Open()
+	archive, err := openArchive(compressed)
 	if err != nil {
 		return "", err
 	}
-	defer file.Close()
-	stream, err := newStream(file)
-	if err != nil {
-		return "", err
-	}
-	defer stream.Close()
-	return firstLine(compressed.Path(), stream, limit)
+	defer archive.Close()
+	return firstLine(compressed.Path(), archive.decoder, limit)
 }

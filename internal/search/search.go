@@ -108,6 +108,9 @@ func only(files ...File) iter.Seq[File] { return slices.Values(files) }
 // log searches a short log at once, and a long one when its results are wanted.
 func (s *Search) log(dir string, log store.Log) iter.Seq[File] {
 	t, err := log.Transcript()
+	if err == nil && t.NeedsSpool() && s.Pattern.sieve(t).rulesOutStream() {
+		return only()
+	}
 	var spans []transcript.Span
 	if err == nil {
 		spans, err = t.Sections()

@@ -78,6 +78,42 @@ func (s sieve) examine(span transcript.Span) (found finding, _ error) {
 	return found, nil
 }
 
+// rulesOutStream reports whether one pass, which needs no spool, shows that nothing matches.
+func (s sieve) rulesOutStream() bool {
+	streamed, done := s.transcript.Streamed()
+	defer done()
+	s.transcript = streamed
+	var unmet []*clause
+	for i := range s.clauses {
+		unmet = append(unmet, &s.clauses[i])
+	}
+	streams := map[event.CallKey][]byte{}
+	for block, err := range streamed.Blocks(streamed.All()) {
+		if err != nil || block.Long != nil {
+			return false
+		}
+		end := transcript.Place{Segment: block.Place.Segment, Offset: block.Place.Offset + int64(len(block.Text))}
+		var metInSideFile map[*clause]bool
+		if slices.ContainsFunc(streamed.Format.Joined, func(n needle.Needle) bool { return n.In(block.Text) }) {
+			metInSideFile, err = s.join(streams, transcript.Span{From: block.Place, To: end})
+		}
+		unmet = slices.DeleteFunc(unmet, func(c *clause) bool {
+			return c.metBy(block.Text) || metUnescaped(c, block.Text) || c.metJoined(streams) || metInSideFile[c]
+		})
+		if err != nil || len(unmet) == 0 {
+			return false
+		}
+		const overlap = 4 << 10 // a word may run on in the next block
+		for key, joined := range streams {
+			streams[key] = []byte(jsonv.Text(joined).Tail(overlap))
+			if key != 0 {
+				delete(streams, key) // endsIn finds the rest of a word
+			}
+		}
+	}
+	return len(unmet) > 0
+}
+
 func (s sieve) examineClause(span transcript.Span, c *clause) (found finding, _ error) {
 	hints := s.transcript.Format.Joined
 	joins := false
@@ -144,12 +180,19 @@ func (s sieve) lends(block transcript.Block, c *clause) bool {
 	return false
 }
 
-// metJoined puts streamed texts together, and fetches side files.
 func (s sieve) metJoined(span transcript.Span, c *clause) (bool, error) {
-	streams := map[event.CallKey][]byte{} // each call's output, and under 0 the messages
+	streams := map[event.CallKey][]byte{}
+	metInSideFile, err := s.join(streams, span)
+	return metInSideFile[c] || c.metJoined(streams), err
+}
+
+// join puts streamed texts together: each call's output, and under 0 the messages. It
+// returns the clauses that a side file meets.
+func (s sieve) join(streams map[event.CallKey][]byte, span transcript.Span) (map[*clause]bool, error) {
+	metInSideFile := map[*clause]bool{}
 	for record, err := range s.transcript.Records(transcript.Scan{Span: span, Hints: s.transcript.Format.Joined}) {
 		if err != nil {
-			return false, err
+			return nil, err
 		}
 		for i := range record.Events {
 			switch e := &record.Events[i]; {
@@ -159,20 +202,28 @@ func (s sieve) metJoined(span transcript.Span, c *clause) (bool, error) {
 			case e.Change == event.AppendOutput:
 				streams[e.CallKey()] = append(streams[e.CallKey()], e.Text...)
 			case e.SideFile != "":
-				if s.transcript.Restore(e); c.metBy(plaintext.Clean(e.Text.Plain())) {
-					return true, nil
+				s.transcript.Restore(e)
+				plain := plaintext.Clean(e.Text.Plain())
+				for i := range s.clauses {
+					if s.clauses[i].metBy(plain) {
+						metInSideFile[&s.clauses[i]] = true
+					}
 				}
 			}
 		}
 	}
+	return metInSideFile, nil
+}
+
+func (c *clause) metJoined(streams map[event.CallKey][]byte) bool {
 	for key, joined := range streams {
 		plain := plaintext.Clean(jsonv.Text(joined).Plain())
 		// A first increment continues an output that the hints passed over.
 		if c.metBy(plain) || key != 0 && c.endsIn(plain) {
-			return true, nil
+			return true
 		}
 	}
-	return false, nil
+	return false
 }
 
 // endsIn reports whether text starts with the end of one of the clause's words.

@@ -24,7 +24,7 @@ func (e Ends) AgentInfo() AgentInfo {
 
 // ReadEnds reads a log's ends once for each version of it. The state comes from its last
 // record that has events. isComplete, which may be nil, is for a store that ends a turn
-// with no event of its own.
+// with no event of its own. A session that ends in an archive is dated by that file.
 func ReadEnds(t *transcript.Transcript, isComplete func(last *decode.Record) bool) (Ends, error) {
 	return transcript.Described(t, func() (Ends, error) {
 		var ends Ends
@@ -32,6 +32,9 @@ func ReadEnds(t *transcript.Transcript, isComplete func(last *decode.Record) boo
 			return ends, err
 		}
 		err := ends.readEnd(t, isComplete)
+		if err == nil && ends.UpdatedAt == 0 {
+			ends.UpdatedAt, err = t.ArchivedAt()
+		}
 		return ends, err
 	})
 }
@@ -55,7 +58,11 @@ func (e *Ends) readStart(t *transcript.Transcript) error {
 }
 
 func (e *Ends) readEnd(t *transcript.Transcript, isComplete func(last *decode.Record) bool) error {
-	for record, err := range t.End(transcript.Scan{Direction: transcript.Backward}) {
+	records := t.PlainEnd(transcript.Scan{})
+	if isAgent := t.Dir != ""; isAgent {
+		records = t.End(transcript.Scan{Direction: transcript.Backward}) // only its end has its state
+	}
+	for record, err := range records {
 		if err != nil {
 			return err
 		}

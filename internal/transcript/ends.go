@@ -11,10 +11,33 @@ import (
 const endBytes = 1 << 20
 
 // End yields the records at one end of the transcript, from that end inward: the start
-// if the scan goes forward. The scan's span is ignored.
+// if the scan goes forward. The scan's span is ignored. An archive's start costs no more
+// than a plain log's, but its end costs a spool.
 func (t *Transcript) End(scan Scan) iter.Seq2[*Record, error] {
+	scan.Span = t.All()
+	if scan.Direction == Backward {
+		return t.firstRecords(scan)
+	}
 	return func(yield func(*Record, error) bool) {
-		scan.Span = t.All()
+		streamed, done := t.Streamed()
+		defer done()
+		streamed.firstRecords(scan)(yield)
+	}
+}
+
+// PlainEnd is End going backward, but stops short of any archive. It is for listings.
+func (t *Transcript) PlainEnd(scan Scan) iter.Seq2[*Record, error] {
+	if !t.HasArchive() {
+		scan.Direction = Backward
+		return t.End(scan)
+	}
+	// Without the archives, neither does a look-back reach one.
+	plain := t.engine.Snapshot(t.Sources(Span{From: t.afterArchives(), To: t.All().To}), t.Shape)
+	return plain.PlainEnd(scan)
+}
+
+func (t *Transcript) firstRecords(scan Scan) iter.Seq2[*Record, error] {
+	return func(yield func(*Record, error) bool) {
 		var read int64
 		for record, err := range t.Records(scan) {
 			if !yield(record, err) || err != nil {
@@ -29,10 +52,9 @@ func (t *Transcript) End(scan Scan) iter.Seq2[*Record, error] {
 	}
 }
 
-// Time returns the first time recorded from one end: the start going forward, the
-// last activity going backward.
-func (t *Transcript) Time(direction Direction) (event.Time, error) {
-	for record, err := range t.End(Scan{Direction: direction, isProbe: true}) {
+// LastTime returns the last time recorded after the log's archives, or 0.
+func (t *Transcript) LastTime() (event.Time, error) {
+	for record, err := range t.PlainEnd(Scan{isProbe: true}) {
 		if err != nil {
 			return 0, err
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"acpfs/internal/cache"
 	"acpfs/internal/decode"
 )
 
@@ -47,12 +48,30 @@ func extractInto[Fact any](facts []Fact, t *Transcript, extractor *decode.Extrac
 type factsKey[Fact any] struct{ section Span }
 
 // Gather returns the facts of the whole transcript, oldest first. They are remembered by
-// section, so after an append only the last is read.
+// section, so after an append only the last is read. Archives are streamed.
 func Gather[Fact any](t *Transcript, extractor *decode.Extractor[Fact]) ([]Fact, error) {
 	if extractor == nil {
 		return nil, nil
 	}
-	sections, err := t.Sections()
+	all := t.All()
+	archived := Span{From: all.From, To: t.clamp(t.afterArchives())}
+	if archived.From == archived.To {
+		return gatherSections(t, extractor, all)
+	}
+	older, err := cache.Load(t.archivesMemo(), factsKey[Fact]{archived}, func() ([]Fact, int, error) {
+		streamed, done := t.Streamed()
+		defer done()
+		return extractCosted(streamed, extractor, archived)
+	})
+	if err != nil || archived == all {
+		return slices.Clone(older), err
+	}
+	newer, err := gatherSections(t, extractor, Span{From: archived.To, To: all.To})
+	return slices.Concat(older, newer), err
+}
+
+func gatherSections[Fact any](t *Transcript, extractor *decode.Extractor[Fact], span Span) ([]Fact, error) {
+	sections, err := t.sectionsOf(span)
 	if err != nil {
 		return nil, err
 	}
@@ -60,12 +79,16 @@ func Gather[Fact any](t *Transcript, extractor *decode.Extractor[Fact]) ([]Fact,
 	for i, section := range sections {
 		keys[i].section = section
 	}
-	const stringsOfAFact = 96
-	var one Fact
-	factCost := int(unsafe.Sizeof(one)) + stringsOfAFact
 	bySection, err := Remembered(t, keys, func(key factsKey[Fact]) ([]Fact, int, error) {
-		facts, err := Extract(t, extractor, key.section)
-		return facts, factCost * len(facts), err
+		return extractCosted(t, extractor, key.section)
 	})
 	return slices.Concat(bySection...), err
+}
+
+// extractCosted is Extract that also says how many bytes the facts hold.
+func extractCosted[Fact any](t *Transcript, extractor *decode.Extractor[Fact], span Span) ([]Fact, int, error) {
+	const stringsOfAFact = 96
+	var one Fact
+	facts, err := Extract(t, extractor, span)
+	return facts, (int(unsafe.Sizeof(one)) + stringsOfAFact) * len(facts), err
 }

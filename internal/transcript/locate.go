@@ -7,7 +7,6 @@ import (
 
 	"acpfs/internal/decode"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
 	"acpfs/internal/ndjson"
 )
 
@@ -47,12 +46,6 @@ func (t *Transcript) locateSeq(position event.Position) (Span, error) {
 		return between, err
 	}
 	return between, t.checkMissing(position, between.To)
-}
-
-// LocateBy is Locate for a number in the lines that is not their position, but grows
-// through the log as that does.
-func (t *Transcript) LocateBy(number func(line jsonv.Value) (int64, bool), wanted int64) (Span, error) {
-	return t.bisect(wanted, func(r *Record) (int64, bool) { return number(r.Line) })
 }
 
 func (t *Transcript) bisect(wanted int64, keyOf func(*Record) (int64, bool)) (Span, error) {

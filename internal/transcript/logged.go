@@ -51,7 +51,7 @@ type Block = ndjson.Block
 
 // Blocks yields the lines of a span unparsed, oldest first, for a search to rule them out.
 func (t *Transcript) Blocks(span Span) iter.Seq2[Block, error] {
-	return t.view.Blocks(span, Forward, ndjson.MaxLine)
+	return t.blocks(span, Forward, ndjson.MaxLine)
 }
 
 // Restore replaces the preview of an output that went to a side file with the whole,

@@ -94,7 +94,7 @@ func (w *walker) walk(yield func(*Record, error) bool) {
 	if w.scan.Whole {
 		maxLine = ndjson.MaxWholeLine
 	}
-	for block, err := range w.transcript.view.Blocks(w.scan.Span, w.scan.Direction, maxLine) {
+	for block, err := range w.transcript.blocks(w.scan.Span, w.scan.Direction, maxLine) {
 		w.block = block
 		var more bool
 		if err != nil {

@@ -14,8 +14,10 @@ const SectionBytes = 4 << 20
 // Sections cuts the transcript at marks: the first record after each SectionBytes of a
 // segment that no streamed message runs across. Appends never move a mark, so sections
 // are worked on in parallel and remembered, and only the last one changes.
-func (t *Transcript) Sections() ([]Span, error) {
-	all := t.All()
+func (t *Transcript) Sections() ([]Span, error) { return t.sectionsOf(t.All()) }
+
+// sectionsOf is Sections for the end of the transcript, from the start of a segment on.
+func (t *Transcript) sectionsOf(all Span) ([]Span, error) {
 	end, err := t.view.End()
 	if err != nil && !IsUnreadable(err) {
 		return nil, err

@@ -7,6 +7,7 @@ package transcript
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"acpfs/internal/cache"
 	"acpfs/internal/decode"
@@ -47,6 +48,9 @@ type Transcript struct {
 	view   *ndjson.View
 	// within is set for an agent whose lines are among its parent's.
 	within *Span
+	// whole is set by Streamed, to the transcript that this one streams.
+	whole       *Transcript
+	lacksAgents atomic.Bool
 	// tables, rendered and title last until the log is rewritten.
 	tables, rendered cache.Memo
 	title            *bestTitle

@@ -20,14 +20,15 @@ type decoder struct {
 
 func (d *decoder) format() decode.Format {
 	return decode.Format{
-		Decode:    d.decodeRecord,
-		IsRecord:  isRecord,
-		Omitted:   &omitted,
-		Time:      timeOf,
-		Seq:       seqOf,
-		Joined:    joinedLines,
-		Processes: &processChanges,
-		Usage:     &decode.Extractor[event.Usage]{Hints: usageHints, Extract: d.extractUsage},
+		Decode:     d.decodeRecord,
+		IsRecord:   isRecord,
+		Omitted:    &omitted,
+		Time:       timeOf,
+		Seq:        seqOf,
+		AgentHints: agentFacts.Hints,
+		Joined:     joinedLines,
+		Processes:  &processChanges,
+		Usage:      &decode.Extractor[event.Usage]{Hints: usageHints, Extract: d.extractUsage},
 	}
 }
 

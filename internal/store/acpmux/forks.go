@@ -95,14 +95,14 @@ func (s *muxStore) whyUnusable(id string, chain []*session) string {
 func between(t *transcript.Transcript, after, through event.Position) ([]ndjson.Source, error) {
 	span := t.All()
 	if after > 0 {
-		found, err := t.Locate(after + 1)
+		found, err := t.Cut(after + 1)
 		if err != nil {
 			return nil, err
 		}
 		span.From = found.From
 	}
 	if through < noCut {
-		found, err := t.Locate(through + 1)
+		found, err := t.Cut(through + 1)
 		if err != nil {
 			return nil, err
 		}

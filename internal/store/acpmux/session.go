@@ -6,7 +6,6 @@ import (
 
 	"acpfs/internal/cache"
 	"acpfs/internal/event"
-	"acpfs/internal/ndjson"
 	"acpfs/internal/store"
 	"acpfs/internal/transcript"
 	"acpfs/safeopen"
@@ -112,11 +111,11 @@ func (s *session) readEnds(m *metadata) (ends, error) {
 	if err != nil {
 		return ends{}, err
 	}
-	if m.updated != 0 && endsInArchive(t) {
-		return ends{}, nil // nothing is added to an archive, so it is not worth a decode
-	}
 	var found ends
-	found.updated, err = transcript.Described(t, func() (event.Time, error) { return t.Time(transcript.Backward) })
+	found.updated, err = transcript.Described(t, t.LastTime)
+	if err == nil && found.updated == 0 && m.updated == 0 {
+		found.updated, err = t.ArchivedAt()
+	}
 	isDescribed := m.title != "" && m.created != 0
 	if err != nil || isDescribed {
 		return found, err
@@ -127,15 +126,6 @@ func (s *session) readEnds(m *metadata) (ends, error) {
 		return first, len(first.prompt), err
 	})
 	return found, err
-}
-
-func endsInArchive(t *transcript.Transcript) bool {
-	sources := t.Sources(t.All())
-	if len(sources) == 0 {
-		return false
-	}
-	_, isArchive := sources[len(sources)-1].Storage.(ndjson.Derived)
-	return isArchive
 }
 
 func readStart(t *transcript.Transcript) (start, error) {

@@ -92,7 +92,7 @@ func (a *streamedAgent) learn(fact agentFact) {
 
 func (s *session) streamedAgents() ([]*streamedAgent, error) {
 	t, err := s.Transcript()
-	if err != nil {
+	if err != nil || t.LacksAgents() {
 		return nil, err
 	}
 	type agentsKey struct{}

@@ -65,6 +65,8 @@ func (t *thread) turnsBefore(end event.Time) map[jsonv.Text]bool {
 		return nil
 	}
 	turns := map[jsonv.Text]bool{}
+	log, done := log.Streamed()
+	defer done()
 	scan := transcript.Scan{Span: log.All(), Undecoded: true, Hints: decode.Hints("task_started", "turn_started")}
 	for record, err := range log.Records(scan) {
 		if err != nil || timeOf(record.Line) > end {

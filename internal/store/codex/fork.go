@@ -13,68 +13,102 @@ import (
 // A fork copies nothing. Its header names a base, which is another rollout, and the
 // ordinal at which it leaves that one. The base may have a base of its own.
 
-// inherited returns the history before a thread's own rollouts, oldest first.
-func (t *thread) inherited(own []rollout, links linkRule) ([]ndjson.Source, error) {
+// base is a rollout that a thread continues, and the first ordinal of it that the thread lacks.
+type base struct {
+	rollout
+	end int64
+}
+
+// bases returns the rollouts before a thread's own, oldest first. If the chain is broken,
+// gap has a line that stands in for the rest.
+func (t *thread) bases(own []rollout) (bases []base, gap []ndjson.Source, err error) {
 	var visited []string
 	for _, r := range own {
 		visited = append(visited, r.id)
 	}
-	var sources []ndjson.Source
 	h := t.store.header(own[0])
 	end := h.baseEnd
-	for depth := 0; h.base != ""; depth++ {
+	for h.base != "" {
 		files, err := t.store.filesWith(h.base, noProgress)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		base, found := files.byRollout[h.base]
+		older, found := files.byRollout[h.base]
 		switch {
 		case !found:
-			return slices.Insert(sources, 0, missing(h, "is not in this store")), nil
-		case slices.Contains(visited, base.id):
-			return slices.Insert(sources, 0, missing(h, "itself continues this one")), nil
-		case depth >= MaxDepth:
-			return slices.Insert(sources, 0, missing(h, fmt.Sprintf("is more than %d forks away", MaxDepth))), nil
+			return bases, missing(h, "is not in this store"), nil
+		case slices.Contains(visited, older.id):
+			return bases, missing(h, "itself continues this one"), nil
+		case len(bases) >= MaxDepth:
+			return bases, missing(h, fmt.Sprintf("is more than %d forks away", MaxDepth)), nil
 		}
-		older, err := t.sourcesOf(cut{base: base.storage(t.store.root, links), end: end})
+		bases = slices.Insert(bases, 0, base{older, end})
+		visited = append(visited, older.id)
+		h = t.store.header(older)
+		end = min(end, h.baseEnd)
+	}
+	return bases, nil, nil
+}
+
+// extent says how much of a log is going to be read.
+type extent uint8
+
+const (
+	allOfIt extent = iota
+	// onlyEnds leaves a compressed base uncut, unless the cut is near its start.
+	onlyEnds
+)
+
+// inherited returns the history before a thread's own rollouts, oldest first.
+func (t *thread) inherited(own []rollout, links linkRule, wanted extent) ([]ndjson.Source, error) {
+	bases, sources, err := t.bases(own)
+	if err != nil {
+		return nil, err
+	}
+	for _, b := range bases {
+		c := cut{base: b.storage(t.store.root, links), end: b.end, onlyStart: b.compressed && wanted == onlyEnds}
+		part, err := t.store.sourcesOf(b.thread, c)
 		if err != nil {
 			return nil, err
 		}
-		sources = slices.Concat(older, sources)
-		visited = append(visited, base.id)
-		h = t.store.header(base)
-		end = min(end, h.baseEnd)
+		sources = append(sources, part...)
 	}
 	return sources, nil
 }
 
 // cut is a base's lines below an ordinal.
 type cut struct {
-	base ndjson.Storage
-	end  int64
+	base      ndjson.Storage
+	end       int64
+	onlyStart bool
 }
 
 // sourcesOf finds a cut by ordinal: the header's byte offset goes stale when a file is rewritten.
-func (t *thread) sourcesOf(c cut) ([]ndjson.Source, error) {
+// The base's thread keeps it, for all the forks that descend from there.
+func (s *codexStore) sourcesOf(baseThread string, c cut) ([]ndjson.Source, error) {
 	whole := []ndjson.Source{{Storage: c.base, Inherited: true}}
-	follower := t.bases.Get(c, func() *transcript.Follower { return new(transcript.Follower) })
-	base, err := follower.Get(t.store.engine,
+	follower := s.thread(threadKey{id: baseThread}).cuts.Get(c, func() *transcript.Follower {
+		return new(transcript.Follower)
+	})
+	log, err := follower.Get(s.engine,
 		func() ([]ndjson.Source, error) { return whole, nil },
 		func() transcript.Shape { return transcript.Shape{Format: decode.Format{IsRecord: isRecord}} })
 	if err != nil {
 		return nil, err
 	}
+	find := log.CutBy
+	if c.onlyStart {
+		find = log.CutStartBy
+	}
+	sources, err := transcript.Described(log, func() ([]ndjson.Source, error) {
+		end, err := find(ordinalOf, c.end)
+		return log.Sources(transcript.Span{To: end}), err
+	})
 	// Whoever reads an unreadable base is told why. No cut is kept, as it may become readable.
-	if transcript.IsUnreadable(base.Check()) {
+	if transcript.IsUnreadable(err) {
 		return whole, nil
 	}
-	return transcript.Described(base, func() ([]ndjson.Source, error) {
-		between, err := base.LocateBy(ordinalOf, c.end)
-		if err != nil {
-			return nil, err
-		}
-		return base.Sources(transcript.Span{To: between.To}), nil
-	})
+	return sources, err
 }
 
 func ordinalOf(object jsonv.Value) (int64, bool) { return object.Get("ordinal").Number() }
@@ -83,8 +117,8 @@ func ordinalOf(object jsonv.Value) (int64, bool) { return object.Get("ordinal").
 const noticeType = "acpfs_notice"
 
 // missing returns a line that stands in for the base of a header.
-func missing(h header, why string) ndjson.Source {
+func missing(h header, why string) []ndjson.Source {
 	const format = `{"timestamp":%q,"type":%q,"payload":{"text":"%s"}}` + "\n"
 	text := jsonv.Escape("It is in rollout " + h.base + ", which " + why + ".")
-	return ndjson.Source{Storage: ndjson.Literal(fmt.Sprintf(format, h.created.String(), noticeType, text))}
+	return []ndjson.Source{{Storage: ndjson.Literal(fmt.Sprintf(format, h.created.String(), noticeType, text))}}
 }

@@ -3,6 +3,7 @@ package codex
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"acpfs/internal/cache"
@@ -17,10 +18,11 @@ const MaxDepth = 64
 // thread is a session, or the log of a sub-agent.
 type thread struct {
 	threadKey
-	store    *codexStore
-	log      transcript.Follower
-	agentLog transcript.Follower
-	bases    cache.Registry[cut, *transcript.Follower]
+	store     *codexStore
+	log       transcript.Follower
+	agentLog  transcript.Follower
+	listedLog transcript.Follower
+	cuts      cache.Registry[cut, *transcript.Follower]
 }
 
 var _ store.Session = (*thread)(nil)
@@ -56,19 +58,30 @@ func (t *thread) header() header {
 	return t.store.header(rollouts[0])
 }
 
-func (t *thread) Transcript() (*transcript.Transcript, error) {
-	sources := func() ([]ndjson.Source, error) { return t.sources(anyLinks) }
+func (t *thread) Transcript() (*transcript.Transcript, error) { return t.follow(&t.log, allOfIt) }
+
+// listed returns a transcript whose ends are right, and that costs no archive a whole decode.
+func (t *thread) listed(own []rollout) (*transcript.Transcript, error) {
+	bases, _, _ := t.bases(own)
+	if slices.ContainsFunc(bases, func(b base) bool { return b.compressed }) {
+		return t.follow(&t.listedLog, onlyEnds)
+	}
+	return t.Transcript()
+}
+
+func (t *thread) follow(log *transcript.Follower, wanted extent) (*transcript.Transcript, error) {
+	sources := func() ([]ndjson.Source, error) { return t.sources(anyLinks, wanted) }
 	shape := func() transcript.Shape { return store.SessionShape(t.id, t.format()) }
-	return t.log.Get(t.store.engine, sources, shape)
+	return log.Get(t.store.engine, sources, shape)
 }
 
 // sources is what the thread inherits, then all its own rollouts.
-func (t *thread) sources(links linkRule) ([]ndjson.Source, error) {
+func (t *thread) sources(links linkRule, wanted extent) ([]ndjson.Source, error) {
 	rollouts, err := t.rollouts()
 	if err != nil {
 		return nil, err
 	}
-	sources, err := t.inherited(rollouts, links)
+	sources, err := t.inherited(rollouts, links, wanted)
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +103,7 @@ func (t *thread) SourcePaths() []string {
 
 func (t *thread) ownPaths() []string {
 	var paths []string
-	sources, _ := t.sources(anyLinks)
+	sources, _ := t.sources(anyLinks, onlyEnds)
 	for _, source := range sources {
 		if path := source.Storage.Path(); path != "" {
 			paths = append(paths, path)
@@ -119,7 +132,7 @@ func (t *thread) Info() (store.Info, error) {
 	if strings.HasPrefix(newest.path, archiveDir) {
 		info.Status = "archived"
 	}
-	log, err := t.Transcript()
+	log, err := t.listed(rollouts)
 	if err != nil {
 		return info, err
 	}

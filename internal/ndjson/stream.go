@@ -1,0 +1,154 @@
+package ndjson
+
+import (
+	"iter"
+	"slices"
+)
+
+// An archive can be decoded only from its start. Reading it anywhere takes a spool, but a
+// pass from start to end need not pay for one: it decodes as it goes, and keeps in memory
+// as much as a look-back can reach. To the code above, such a segment is a growing log.
+
+const (
+	// keptBehind is a look-back's reach, and room for the stretch that it ends in.
+	keptBehind = 18 << 20
+	// readAhead is a stretch, so that a look-back meets only whole ones.
+	readAhead = 256 << 10
+	// largestStep bounds the lines that are decoded for one turn of a pass.
+	largestStep = 1 << 20
+)
+
+// stream is the state of one pass. It is not for concurrent use.
+type stream struct {
+	decoded *View // reads what has been decoded so far
+	windows map[Storage]*window
+	chunks  []*window // the owner of each chunk in memory, oldest first
+}
+
+// IsArchive reports whether the segment is in a zstd stream, which is decoded from its start.
+func (s Source) IsArchive() bool {
+	_, is := archiveFile(s.Storage)
+	return is
+}
+
+// NeedsSpool reports whether reading the segment out of order would first decode an archive.
+func (s *Segment) NeedsSpool() bool {
+	if !s.IsArchive() {
+		return false
+	}
+	stamp, err := s.Storage.stamp()
+	return err != nil || !s.epoch.spools.has(s.Storage.(Derived).Derivation, stamp)
+}
+
+// Streamed returns a view of the same lines for one forward pass, by one goroutine, until
+// done is called. A read further back than a look-back reaches is served from a spool.
+func (v *View) Streamed() (streamed *View, done func()) {
+	s := &stream{windows: map[Storage]*window{}}
+	segments := slices.Clone(v.Segments)
+	for i, segment := range segments {
+		if !segment.NeedsSpool() {
+			continue
+		}
+		if s.windows[segment.Storage] == nil {
+			s.windows[segment.Storage] = &window{stream: s}
+		}
+		member := &member{window: s.windows[segment.Storage], segment: segment}
+		member.last = member
+		segments[i] = &Segment{Source: segment.Source, epoch: v.epoch, member: member}
+	}
+	s.decoded = &View{Segments: segments, Version: v.Version, epoch: v.epoch}
+	return &View{Segments: segments, Version: v.Version, epoch: v.epoch, stream: s}, s.close
+}
+
+func (s *stream) close() {
+	for _, w := range s.windows {
+		w.close()
+	}
+	s.trim(0)
+}
+
+// trim drops the oldest chunks, until no more than so many bytes are in memory.
+func (s *stream) trim(bytes int64) {
+	for int64(len(s.chunks))*largestRead > bytes {
+		s.chunks[0].dropChunk()
+		s.chunks = s.chunks[1:]
+	}
+}
+
+// blocks is View.Blocks going forward.
+func (s *stream) blocks(span Span, maxLine int64) iter.Seq2[Block, error] {
+	return func(yield func(Block, error) bool) {
+		for i := span.From.Segment; i < len(s.decoded.Segments); i++ {
+			part := Place{Segment: i}.restOfSegment()
+			if !part.From.Before(span.To) {
+				return
+			}
+			if i == span.From.Segment {
+				part.From = span.From
+			}
+			if i == span.To.Segment {
+				part.To = span.To
+			}
+			if !s.yieldSegment(part, maxLine, yield) {
+				return
+			}
+		}
+	}
+}
+
+// yieldSegment yields a span within one segment, a step at a time.
+func (s *stream) yieldSegment(span Span, maxLine int64, yield func(Block, error) bool) (more bool) {
+	index := span.From.Segment
+	segment := s.decoded.Segments[index]
+	m := segment.member
+	if m == nil {
+		return s.yieldDecoded(span, maxLine, yield)
+	}
+	at := Place{index, max(span.From.Offset, segment.Start)}
+	for step := int64(firstRead); at.Before(span.To); step = min(4*step, largestStep) {
+		end, err := m.step(at.Offset, step, maxLine)
+		if err != nil {
+			return yield(Block{Place: Place{Segment: index}}, segment.explain(err))
+		}
+		if end <= at.Offset {
+			return true
+		}
+		lines := Span{at, Place{index, end}}
+		if span.To.Before(lines.To) {
+			lines.To = span.To
+		}
+		long := m.long
+		if long.Long != nil && long.Place.Offset == at.Offset && lines.To.Offset-at.Offset > maxLine {
+			long.Place = at
+			more = yield(long, nil)
+		} else {
+			more = s.yieldDecoded(lines, maxLine, yield)
+		}
+		if !more {
+			return false
+		}
+		at = lines.To
+	}
+	return true
+}
+
+func (s *stream) yieldDecoded(span Span, maxLine int64, yield func(Block, error) bool) (more bool) {
+	for block, err := range s.decoded.Blocks(span, Forward, maxLine) {
+		if !yield(block, err) {
+			return false
+		}
+	}
+	return true
+}
+
+// isAsStreamed is for a segment whose extent has not been taken. It reports whether what a
+// pass found in it, if any has, still holds. Nothing is appended to an archive, nor is one
+// rewritten in place to its old size.
+func (s *Segment) isAsStreamed() bool {
+	streamed := s.streamedAt.Load()
+	if streamed == nil {
+		return true
+	}
+	now, err := s.Storage.stamp()
+	return err == nil && now.File.SameFile(streamed.File) && now.File.Size == streamed.File.Size
+}
