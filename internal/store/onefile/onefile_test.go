@@ -98,7 +98,7 @@ func TestADocumentThatGainsLinesIsTheSameLog(t *testing.T) {
 	if edited := after("won\ntwo\nthree\n"); edited.Epoch() == first.Epoch() {
 		t.Error("a changed line was not taken for a rewrite")
 	}
-	if _, err := first.Time(transcript.Forward); !errors.Is(err, transcript.ErrStale) {
+	if _, err := first.LastTime(); !errors.Is(err, transcript.ErrStale) {
 		t.Errorf("reading the old transcript gave %v", err)
 	}
 }
