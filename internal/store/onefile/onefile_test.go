@@ -1,7 +1,6 @@
 package onefile_test
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -98,7 +97,14 @@ func TestADocumentThatGainsLinesIsTheSameLog(t *testing.T) {
 	if edited := after("won\ntwo\nthree\n"); edited.Epoch() == first.Epoch() {
 		t.Error("a changed line was not taken for a rewrite")
 	}
-	if _, err := first.LastTime(); !errors.Is(err, transcript.ErrStale) {
-		t.Errorf("reading the old transcript gave %v", err)
+	var old string
+	for block, err := range first.Blocks(first.All()) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		old += strings.Clone(block.Text)
+	}
+	if !strings.Contains(old, "one") || strings.Contains(old, "three") {
+		t.Errorf("the old transcript reads %q", old)
 	}
 }
