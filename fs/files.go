@@ -2,7 +2,6 @@ package fs
 
 import (
 	"hash/maphash"
-	"sync"
 
 	"acpfs/internal/event"
 	"acpfs/internal/transcript"
@@ -44,9 +43,9 @@ func (read readFunc) Read(offset int64, size int) ([]byte, error) { return read(
 
 func (readFunc) Close() {}
 
-// renderedFile knows its size, and makes its bytes again when they are read. Most
-// opens never do, since the kernel has kept them.
+// renderedFile knows its size, and makes its bytes again when it is opened.
 type renderedFile struct {
+	log    logRef
 	attr   Attr
 	render func() ([]byte, error)
 }
@@ -56,20 +55,35 @@ var _ File = (*renderedFile)(nil)
 func (f *renderedFile) Stat() (Attr, error) { return f.attr, nil }
 
 func (f *renderedFile) Open() (Handle, error) {
-	render := sync.OnceValues(f.render)
-	return readFunc(func(offset int64, size int) ([]byte, error) {
-		bytes, err := render()
-		if err == nil && int64(len(bytes)) != f.attr.Size {
-			return nil, ErrStale
-		}
-		return window(bytes, offset, size), err
-	}), nil
+	bytes, err := readFollowing(f.log, f.render)
+	if err != nil {
+		return nil, err
+	}
+	if int64(len(bytes)) != f.attr.Size {
+		return nil, ErrStale
+	}
+	return readFunc((&bytesFile{bytes: bytes}).read), nil
+}
+
+// readFollowing reads from an earlier transcript of a log. If the log has moved since, a new
+// look at it tells that transcript where to.
+func readFollowing(log logRef, read func() ([]byte, error)) ([]byte, error) {
+	data, err := read()
+	if !isStale(err) {
+		return data, err
+	}
+	_, _ = transcript.Retry(log.transcript)
+	return read()
 }
 
 // longFile is a file that is read piece by piece and never changes.
 type longFile struct {
+	log  logRef
 	attr Attr
 	file *whole.File
+	// The file is made from this span of this transcript.
+	transcript *transcript.Transcript
+	span       transcript.Span
 }
 
 var _ File = (*longFile)(nil)
@@ -77,60 +91,17 @@ var _ File = (*longFile)(nil)
 func (f *longFile) Stat() (Attr, error) { return f.attr, nil }
 
 func (f *longFile) Open() (Handle, error) {
-	reader := new(whole.Reader)
-	return readFunc(func(offset int64, size int) ([]byte, error) {
-		return reader.Read(f.file, offset, size)
-	}), nil
+	return &longHandle{node: f, unpin: f.transcript.Pin(f.span)}, nil
 }
 
-// growingFile is a file of whole/ that grows with its log, until that is rewritten.
-type growingFile struct {
-	log   logRef
-	epoch uint64
-	build func(*transcript.Transcript) (*whole.File, error)
+type longHandle struct {
+	node   *longFile
+	reader whole.Reader
+	unpin  func()
 }
 
-var _ File = (*growingFile)(nil)
-
-func (f *growingFile) now() (*whole.File, error) {
-	t, err := f.log.transcript()
-	if isNotExist(err) || err == nil && t.Epoch() != f.epoch {
-		return nil, ErrStale
-	}
-	if err != nil {
-		return nil, err
-	}
-	return f.build(t)
+func (h *longHandle) Read(offset int64, size int) ([]byte, error) {
+	return readFollowing(h.node.log, func() ([]byte, error) { return h.reader.Read(h.node.file, offset, size) })
 }
 
-func (f *growingFile) Stat() (Attr, error) {
-	file, err := f.now()
-	if err != nil {
-		return Attr{}, err
-	}
-	return Attr{Size: file.Size(), Modified: f.log.modified(), Version: f.epoch, Appends: true}, nil
-}
-
-func (f *growingFile) Open() (Handle, error) {
-	file, err := f.now()
-	if err != nil {
-		return nil, err
-	}
-	var mu sync.Mutex // guards file
-	reader := new(whole.Reader)
-	return readFunc(func(offset int64, size int) ([]byte, error) {
-		mu.Lock()
-		known := file
-		mu.Unlock()
-		if offset+int64(size) > known.Size() {
-			var err error
-			if known, err = f.now(); err != nil {
-				return nil, err
-			}
-			mu.Lock()
-			file = known
-			mu.Unlock()
-		}
-		return reader.Read(known, offset, size)
-	}), nil
-}
+func (h *longHandle) Close() { h.unpin() }

@@ -38,12 +38,12 @@ func (f *outputFile) open() (*procfs.Output, safeopen.Stamp, error) {
 	return nil, f.seen, ErrStale
 }
 
-// Stat keeps the last size of a file that is gone, since open handles still read it.
 func (f *outputFile) Stat() (Attr, error) {
 	file, stamp, err := f.open()
-	if err == nil {
-		file.Close()
+	if err != nil {
+		return Attr{}, ErrNotExist
 	}
+	file.Close()
 	version := maphash.Comparable(versionSeed, [3]uint64{stamp.Device, stamp.Inode, uint64(f.start)})
 	size := max(stamp.Size-f.start, 0)
 	return Attr{Size: size, Modified: event.Time(stamp.Modified / 1e6), Version: version, Appends: true}, nil

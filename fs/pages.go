@@ -64,7 +64,7 @@ func (r logRef) pageFile(book pages.Book, page pages.Range, size pages.Size) Nod
 		size.Modified = r.modified()
 	}
 	attr := Attr{Size: size.Bytes, Modified: size.Modified, Version: book.Epoch()}
-	return &renderedFile{attr, func() ([]byte, error) {
+	return &renderedFile{r, attr, func() ([]byte, error) {
 		rendered, err := book.Render(page)
 		return rendered.Bytes, err
 	}}

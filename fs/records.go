@@ -50,7 +50,7 @@ func (d recordsDir) lookup(name string) (Node, error) {
 	// The size is part of the version, as a side file may come or go.
 	version := t.Epoch()<<32 ^ uint64(size.Bytes)
 	attr := Attr{Size: size.Bytes, Modified: cmp.Or(size.Modified, d.modified()), Version: version}
-	return &renderedFile{attr, func() ([]byte, error) {
+	return &renderedFile{d.logRef, attr, func() ([]byte, error) {
 		record, err := pages.Record(t, position)
 		return record.Bytes, err
 	}}, nil
@@ -62,7 +62,7 @@ func (d recordsDir) loggedLine(t *transcript.Transcript, position event.Position
 	err := t.At(position, transcript.Scan{}, func(record *transcript.Record) error {
 		file := whole.Line(t, record)
 		attr := Attr{Size: file.Size(), Modified: cmp.Or(record.At, d.modified()), Version: t.Epoch()}
-		node = &longFile{attr, file}
+		node = &longFile{d.logRef, attr, file, t, record.Span}
 		return nil
 	})
 	return node, err

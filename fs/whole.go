@@ -3,7 +3,6 @@ package fs
 import (
 	"acpfs/internal/catalog"
 	"acpfs/internal/event"
-	"acpfs/internal/transcript"
 	"acpfs/internal/whole"
 	"acpfs/pages"
 )
@@ -13,23 +12,14 @@ type wholeDir struct{ logRef }
 var wholeChildren = children[logRef]{
 	{"chat.md", KindFile, logRef.chatFile},
 	{"outline.md", KindFile, logRef.outlineFile},
-	{"raw.jsonl", KindFile, func(r logRef) (Node, error) { return r.growingFile(whole.Raw) }},
-	{"transcript.md", KindFile, func(r logRef) (Node, error) { return r.growingFile(whole.Transcript) }},
+	{"raw.jsonl", KindFile, func(r logRef) (Node, error) { return r.growingFile(rawGrowth) }},
+	{"transcript.md", KindFile, func(r logRef) (Node, error) { return r.growingFile(transcriptGrowth) }},
 	{"usage.json", KindFile, logRef.usageFile},
 }
 
 func (d wholeDir) List() ([]Entry, error) { return wholeChildren.list(d.logRef), nil }
 
 func (d wholeDir) lookup(name string) (Node, error) { return wholeChildren.lookup(d.logRef, name) }
-
-func (r logRef) growingFile(build func(*transcript.Transcript) (*whole.File, error)) (Node, error) {
-	t, err := r.transcript()
-	if err != nil {
-		return nil, err
-	}
-	_, err = build(t) // a rewrite is met here, where the lookup can try again
-	return &growingFile{r, t.Epoch(), build}, err
-}
 
 func (r logRef) chatFile() (Node, error) {
 	t, err := r.transcript()
@@ -40,7 +30,8 @@ func (r logRef) chatFile() (Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &longFile{Attr{Size: file.Size(), Modified: r.modified(), Version: t.Version()}, file}, nil
+	attr := Attr{Size: file.Size(), Modified: r.modified(), Version: t.Version()}
+	return &longFile{r, attr, file, t, t.All()}, nil
 }
 
 func (r logRef) outlineFile() (Node, error) {

@@ -11,6 +11,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -19,6 +20,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/klauspost/compress/zstd"
 
 	"acpfs/internal/synth"
 )
@@ -47,8 +50,9 @@ func checkSoaked(session, text string) error {
 	return nil
 }
 
-// soakWriter appends to a session, and now and then rolls, compacts, cuts, archives or deletes it.
-func soakWriter(ctx context.Context, root, session string, isMux bool) {
+// soakWriter appends to a session, and now and then rolls, compacts, cuts, touches, moves,
+// compresses, archives or deletes it.
+func soakWriter(ctx context.Context, t *testing.T, root, session string, isMux bool) {
 	s := synth.New(uint64(session[len(session)-1]))
 	for ctx.Err() == nil {
 		var log func() *synth.Log
@@ -89,10 +93,19 @@ func soakWriter(ctx context.Context, root, session string, isMux bool) {
 				synth.WriteFile(path, "\n"+string(text))
 				log().Close()
 				*log() = *synth.NewLog(path)
+			case 2:
+				touch(path)
+			case 3:
+				if !isMux {
+					dir = moveLog(log(), fmt.Sprint(root, "/projects/moved-", s.IntN(3)))
+				} else if segments := synth.Segments(dir); len(segments) > 1 {
+					compressFile(t, segments[0])
+				}
 			}
 		}
 		log().Close()
 		if isMux {
+			decompressSegments(dir)
 			synth.Archive(dir)
 		}
 		time.Sleep(300 * time.Millisecond)
@@ -100,6 +113,27 @@ func soakWriter(ctx context.Context, root, session string, isMux bool) {
 			_ = os.Rename(dir, dir+".tmp-gone")
 			_ = os.RemoveAll(dir + ".tmp-gone")
 		}
+	}
+}
+
+// moveLog puts a log that is being written in another folder, and returns its new path.
+func moveLog(log *synth.Log, folder string) string {
+	path := filepath.Join(folder, filepath.Base(log.Path))
+	_ = os.MkdirAll(folder, 0o700)
+	_ = os.Rename(log.Path, path)
+	log.Path = path
+	return path
+}
+
+func decompressSegments(dir string) {
+	decoder, _ := zstd.NewReader(nil)
+	defer decoder.Close()
+	paths, _ := filepath.Glob(dir + "/events/*.zst")
+	for _, path := range paths {
+		compressed, _ := os.ReadFile(path)
+		text, _ := decoder.DecodeAll(compressed, nil)
+		synth.WriteFile(strings.TrimSuffix(path, ".zst"), string(text))
+		_ = os.Remove(path)
 	}
 }
 
@@ -175,7 +209,7 @@ func TestSoak(t *testing.T) {
 	var all sync.WaitGroup
 	var checked, refused atomic.Int64
 	for i := range 4 {
-		all.Go(func() { soakWriter(ctx, []string{mux, claude}[i%2], fmt.Sprint("soak", i), i%2 == 0) })
+		all.Go(func() { soakWriter(ctx, t, []string{mux, claude}[i%2], fmt.Sprint("soak", i), i%2 == 0) })
 	}
 	for i := range 32 {
 		all.Go(func() {

@@ -16,6 +16,7 @@ type inode struct {
 	key     inodeKey
 	parent  uint64 // its inode number
 	lookups uint64
+	told    *told
 }
 
 // inodeKey gives each version of a file its own kernel inode, and so its own page
@@ -36,6 +37,7 @@ type inodes struct {
 
 func newInodes(root fs.Dir) *inodes {
 	top := &inode{node: root, key: inodeKey{number: fuse.FUSE_ROOT_ID, kind: fs.KindDir}, parent: fuse.FUSE_ROOT_ID}
+	top.told = new(told)
 	return &inodes{
 		byID:  map[uint64]*inode{fuse.FUSE_ROOT_ID: top},
 		byKey: map[inodeKey]uint64{},
@@ -59,18 +61,21 @@ func (t *inodes) get(id uint64) inode {
 }
 
 // remember counts one lookup of a node, and returns its id.
-func (t *inodes) remember(found inode) uint64 {
+func (t *inodes) remember(found inode, attr fs.Attr) uint64 {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	id, known := t.byKey[found.key]
 	if known {
 		found.lookups = t.byID[id].lookups
+		found.told = t.byID[id].told
 	} else {
+		found.told = new(told)
 		t.last++
 		id = t.last
 		t.byKey[found.key] = id
 	}
 	found.lookups++
+	found.told.noteAttr(attr)
 	t.byID[id] = &found
 	return id
 }

@@ -23,7 +23,7 @@ type server struct {
 	fuse.RawFileSystem
 	owner  fuse.Owner
 	inodes *inodes
-	files  handles[fs.Handle]
+	files  handles[*descriptor]
 	dirs   handles[*listing]
 }
 
@@ -63,7 +63,7 @@ type found struct {
 
 func (s *server) fillEntry(out *fuse.EntryOut, parent *inode, number uint64, f found, timeout time.Duration) {
 	key := inodeKey{number, f.attr.Version, f.attr.Kind, f.attr.Appends}
-	out.NodeId = s.inodes.remember(inode{node: f.node, key: key, parent: parent.key.number})
+	out.NodeId = s.inodes.remember(inode{node: f.node, key: key, parent: parent.key.number}, f.attr)
 	s.fillAttr(&out.Attr, number, f.attr)
 	out.SetEntryTimeout(timeout)
 	out.SetAttrTimeout(attrTimeout(f.attr, timeout))
@@ -71,7 +71,10 @@ func (s *server) fillEntry(out *fuse.EntryOut, parent *inode, number uint64, f f
 
 // attrTimeout lets the kernel keep what cannot change: a new version is a new inode.
 func attrTimeout(attr fs.Attr, timeout time.Duration) time.Duration {
-	if attr.Kind == fs.KindDir || attr.Appends {
+	switch {
+	case attr.Appends:
+		return 0 // a read may pass a kept size, and tail would take the file for truncated
+	case attr.Kind == fs.KindDir:
 		return timeout
 	}
 	return forever
@@ -99,7 +102,7 @@ func (s *server) Forget(id, lookups uint64) { s.inodes.forget(id, lookups) }
 
 func (s *server) GetAttr(cancel <-chan struct{}, in *fuse.GetAttrIn, out *fuse.AttrOut) fuse.Status {
 	held := s.inodes.get(in.NodeId)
-	attr, status := answer(cancel, held.node.Stat, nil)
+	attr, status := answer(cancel, held.stat, nil)
 	s.fillAttr(&out.Attr, held.key.number, attr)
 	out.SetTimeout(attrTimeout(attr, trusted))
 	return status
@@ -111,31 +114,35 @@ func (s *server) Readlink(_ <-chan struct{}, header *fuse.InHeader) ([]byte, fus
 
 func (s *server) Open(cancel <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut) fuse.Status {
 	held := s.inodes.get(in.NodeId)
-	var handle fs.Handle
-	var code fuse.Status
+	out.OpenFlags = fuse.FOPEN_KEEP_CACHE | fuse.FOPEN_NOFLUSH
 	if held.key.appends {
 		// The page cache would show a racing reader NULs where the file has just grown.
 		out.OpenFlags = fuse.FOPEN_DIRECT_IO | fuse.FOPEN_NOFLUSH
-		handle, code = answer(cancel, held.node.(fs.File).Open, fs.Handle.Close)
-	} else {
-		out.OpenFlags = fuse.FOPEN_KEEP_CACHE | fuse.FOPEN_NOFLUSH
-		opened, err := held.node.(fs.File).Open()
-		handle = opened
-		code = status(err)
 	}
-	if code == fuse.OK {
-		out.Fh = s.files.add(handle)
+	if held.told.isCached() {
+		out.Fh = s.files.add(&descriptor{Handle: unopened{held.node.(fs.File)}, inode: held})
+		return fuse.OK
 	}
-	return code
+	opened, status := answer(cancel, func() (*descriptor, error) { return openDescriptor(held) }, (*descriptor).Close)
+	if status == fuse.OK {
+		out.Fh = s.files.add(opened)
+	}
+	return status
 }
 
 func (s *server) Read(cancel <-chan struct{}, in *fuse.ReadIn, _ []byte) (fuse.ReadResult, fuse.Status) {
-	handle := s.files.get(in.Fh)
+	opened := s.files.get(in.Fh)
+	read := opened.Read
+	// A read without an owner fills a mapping, where an early end would show as NULs.
+	if opened.inode.key.appends && in.ReadFlags&fuse.READ_LOCKOWNER != 0 {
+		read = opened.readToStop
+	}
 	offset, size := int64(in.Offset), int(in.Size)
-	data, status := answer(cancel, func() ([]byte, error) { return handle.Read(offset, size) }, nil)
+	data, status := answer(cancel, func() ([]byte, error) { return read(offset, size) }, nil)
 	if status != fuse.OK {
 		return nil, status // beside a result, go-fuse would drop it and report the end of the file
 	}
+	opened.inode.told.noteRead(offset, len(data))
 	return fuse.ReadResultData(data), fuse.OK
 }
 

@@ -96,13 +96,12 @@ func (d Derived) spool(spools *Spools, stamp Stamp) (*spool, error) {
 
 // openAsSeen serves a view from the spool that it was made from. An original that changes
 // all the time would otherwise be derived again for each read.
-func (s *Segment) openAsSeen() (opened, error) {
+func (s Source) openAsSeen(spools *Spools, seen *snapshot) (opened, error) {
 	derived, isDerived := s.Storage.(Derived)
-	seen := s.snapshot()
 	if !isDerived || seen == nil {
-		return s.Storage.open(s.epoch.spools)
+		return s.Storage.open(spools)
 	}
-	spool, err := derived.spool(s.epoch.spools, seen.stamp)
+	spool, err := derived.spool(spools, seen.stamp)
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,6 @@ package ndjson
 import (
 	"hash/maphash"
 	"io"
-	"time"
 
 	"acpfs/safeopen"
 )
@@ -80,29 +79,28 @@ func (f openFile) snapshot(int64) (*snapshot, error) {
 	return &snapshot{stamp: Stamp{File: f.Stamp}, end: c.end, fingerprint: fingerprint, hashedTo: c.end}, nil
 }
 
+// holds takes a file that has grown, and still has its last lines, to be appended to.
 func (f openFile) holds(seen *snapshot) bool {
 	then := seen.stamp.File
-	switch {
-	case f.Stamp == then:
-		return true
-	case !f.Stamp.SameFile(then) || f.Stamp.Size < seen.end:
-		return false
-	case f.Stamp.Size == then.Size && !f.grows():
-		return false
-	}
+	return f.Stamp == then || f.Stamp.SameFile(then) && f.Stamp.Size > then.Size && hasTail(f, seen)
+}
+
+// hasTail reports whether storage has the last bytes of a plain file's snapshot.
+func hasTail(storage io.ReaderAt, seen *snapshot) bool {
 	var buffer [fingerprintSize]byte
-	tail, err := content{ReaderAt: f}.tail(buffer[:], seen.hashedTo)
+	tail, err := content{ReaderAt: storage}.tail(buffer[:], seen.hashedTo)
 	return err == nil && maphash.Bytes(fingerprintSeed, tail) == seen.fingerprint
 }
 
-// grows tells a rewrite to the same size from an append that is under way: a write
-// sets the file's time before its size.
-func (f openFile) grows() bool {
-	for wait := time.Millisecond; wait < 100*time.Millisecond; wait *= 2 {
-		time.Sleep(wait)
-		if now, err := f.Restat(); err == nil && now.Size != f.Stamp.Size {
-			return true
-		}
-	}
-	return false
+// restated returns the same descriptor with the file's state now.
+func (f openFile) restated() (openFile, error) {
+	stamp, err := f.Restat()
+	now := *f.File
+	now.Stamp = stamp
+	return openFile{&now}, err
+}
+
+func (f openFile) hasGrown() bool {
+	now, err := f.Restat()
+	return err == nil && now.Size > f.Stamp.Size
 }

@@ -1,16 +1,18 @@
 // Package ndjson reads lines, forward and backward, from logs that other programs
 // append to and rewrite. A log is one or more segments, each in some Storage.
 //
-// Each Refresh gives a View of a log: a fixed extent of
-// it, which later appends do not change. Views share an Epoch for as long as the log
+// A View is a fixed extent of a log,
+// which later appends do not change. Views share an Epoch for as long as the log
 // only grows, so whatever was worked out from a span of one holds for the next.
-// Nothing stays open between reads.
+// Nothing stays open between reads, unless it is pinned.
 package ndjson
 
 import (
 	"errors"
 	"slices"
 	"sync/atomic"
+
+	"acpfs/safeopen"
 )
 
 // ErrStale means that a log was rewritten, moved or removed after the view was taken.
@@ -44,7 +46,6 @@ type View struct {
 // epoch is one log between two rewrites.
 type epoch struct {
 	number     uint64
-	spools     *Spools
 	foundStale atomic.Bool
 }
 
@@ -70,42 +71,47 @@ func (v *View) End() (Place, error) {
 // serial numbers epochs and versions.
 var serial atomic.Uint64
 
-// Refresh returns the view of a log that now consists of sources. previous is the
-// last view of it, or nil; it is returned itself if nothing changed.
-func Refresh(previous *View, sources []Source, spools *Spools) *View {
-	view := &View{Segments: make([]*Segment, 0, len(sources))}
-	if previous != nil && view.inherit(previous, sources) {
-		view.epoch = previous.epoch
-	} else {
-		view.Segments = view.Segments[:0]
-		view.epoch = &epoch{number: serial.Add(1), spools: spools}
-	}
-	for _, source := range sources[len(view.Segments):] {
-		view.Segments = append(view.Segments, &Segment{Source: source, epoch: view.epoch})
-	}
-	if previous != nil && view.epoch == previous.epoch && slices.Equal(view.Segments, previous.Segments) {
-		return previous
-	}
-	view.Version = serial.Add(1)
+// NewView returns the first view of a log that consists of sources.
+func NewView(sources []Source, spools *Spools) *View {
+	view := &View{Version: serial.Add(1), epoch: &epoch{number: serial.Add(1)}}
+	view.add(sources, spools)
 	return view
 }
 
-// inherit takes over previous's segments, and reports whether the log only grew.
-func (v *View) inherit(previous *View, sources []Source) bool {
-	if len(sources) < len(previous.Segments) {
-		return false
+func (v *View) add(sources []Source, spools *Spools) {
+	for _, source := range sources {
+		at := &backing{source: source, spools: spools}
+		v.Segments = append(v.Segments, &Segment{Source: source, epoch: v.epoch, backing: at})
 	}
-	for i, old := range previous.Segments {
-		if old.Source != sources[i] {
-			return false
-		}
-		now, intact := old.refresh(i == len(previous.Segments)-1)
-		if !intact {
-			return false
-		}
-		v.Segments = append(v.Segments, now)
+}
+
+// Refresh returns the view of the log that now consists of sources: v itself if nothing changed.
+// It fails with ErrStale if the last segment is not where they say. It may be on its way
+// elsewhere, so v is still the view to refresh.
+func (v *View) Refresh(sources []Source, spools *Spools) (*View, error) {
+	if len(sources) < len(v.Segments) {
+		return NewView(sources, spools), nil
 	}
-	return true
+	next := &View{epoch: v.epoch, Segments: make([]*Segment, 0, len(sources))}
+	for i, old := range v.Segments {
+		last := i == len(v.Segments)-1
+		now, err := old.refresh(sources[i], last)
+		switch {
+		case safeopen.IsMissing(err) && last:
+			return nil, old.explain(err)
+		case safeopen.IsMissing(err), isSpoolFailure(err):
+			now = old // whoever reads it finds out
+		case err != nil:
+			return NewView(sources, spools), nil
+		}
+		next.Segments = append(next.Segments, now)
+	}
+	next.add(sources[len(v.Segments):], spools)
+	if slices.Equal(next.Segments, v.Segments) {
+		return v, nil
+	}
+	next.Version = serial.Add(1)
+	return next, nil
 }
 
 // Sources returns the sources of a log that has only the lines of span.

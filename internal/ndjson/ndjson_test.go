@@ -27,7 +27,7 @@ func FuzzLinesAreTheSameInBothDirections(f *testing.F) {
 		for _, text := range segments {
 			sources = append(sources, Source{Storage: Literal(text)})
 		}
-		view := Refresh(nil, sources, nil)
+		view := NewView(sources, nil)
 		for _, direction := range []Direction{Forward, Backward} {
 			var got []string
 			for line, err := range view.Lines(view.All(), direction) {

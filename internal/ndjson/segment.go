@@ -9,22 +9,12 @@ import (
 	"acpfs/safeopen"
 )
 
-// Source says where a segment's lines are. Equal sources name the same segment.
-type Source struct {
-	Storage Storage
-	// Start and Limit, unless it is 0, bound the lines within the storage.
-	Start, Limit int64
-	// Generation is the writer's own count of rewrites, where it keeps one.
-	Generation string
-	// Inherited is set if the lines are those of another log, which this one continues.
-	Inherited bool
-}
-
 // Segment is a source with a fixed extent, which is taken when it is first read:
 // opening a log of a thousand segments looks at one.
 type Segment struct {
 	Source
 	epoch    *epoch
+	backing  *backing
 	mu       sync.Mutex // guards seen, shared and its users
 	seen     *snapshot
 	shared   *sharedContent
@@ -66,73 +56,59 @@ func (s *Segment) snapshot() *snapshot {
 	return s.seen
 }
 
-func (s *Segment) clip(end int64) int64 {
-	if s.Limit > 0 {
-		end = min(end, s.Limit)
-	}
-	return max(end, s.Start)
-}
-
+// openAnew fixes the segment's extent at the first open, and at later ones makes sure
+// that the storage still holds it.
 func (s *Segment) openAnew() (content, error) {
 	if s.member != nil {
 		return s.member.content()
 	}
-	storage, err := s.openAsSeen()
+	storage, latest, err := s.backing.open()
 	if err != nil {
-		return content{}, s.explain(err)
+		explained := s.explain(err)
+		if !safeopen.IsMissing(err) {
+			return content{}, explained
+		}
+		var isPinned bool
+		if storage, latest, isPinned = s.backing.openPinned(); !isPinned {
+			return content{}, explained
+		}
 	}
-	seen, err := s.check(storage)
-	if err != nil {
-		storage.Close()
-		return content{}, s.explain(err)
-	}
-	return content{storage, s.clip(seen.end), storage.Close}, nil
-}
-
-// check fixes the segment's extent at the first open, and at later ones makes sure
-// that the storage still holds it.
-func (s *Segment) check(storage opened) (*snapshot, error) {
 	s.mu.Lock()
-	seen := s.seen
-	if seen == nil {
-		defer s.mu.Unlock()
-		var err error
-		s.seen, err = storage.snapshot(s.Limit)
-		return s.seen, err
+	defer s.mu.Unlock()
+	if s.seen == nil {
+		s.seen = latest
 	}
-	s.mu.Unlock()
-	if storage.holds(seen) {
-		return seen, nil
-	}
-	if _, err := storage.snapshot(s.Limit); err != nil {
-		return nil, err // it has not changed, but failed
-	}
-	return nil, ErrStale
+	return content{witnessed{storage, &s.backing.read}, s.clip(s.seen.end), storage.Close}, nil
 }
 
-// refresh returns the segment as it is now, and whether it still starts with what
-// it held. Only a log's last segment may have grown.
-func (s *Segment) refresh(last bool) (*Segment, bool) {
+// refresh returns the segment as it is now, at source. It fails unless that still starts
+// with what the segment held. Only a log's last segment may have grown.
+func (s *Segment) refresh(source Source, last bool) (*Segment, error) {
+	if !source.takesSameLines(s.Source) {
+		return nil, ErrStale
+	}
 	seen := s.snapshot()
-	if seen == nil {
-		return s, s.isAsStreamed()
+	if seen == nil && !s.isAsStreamed(source) {
+		return nil, ErrStale
 	}
-	if stamp, err := s.Storage.stamp(); err != nil || stamp == seen.stamp {
-		return s, err == nil
+	if source == s.Source {
+		if seen == nil {
+			return s, nil
+		}
+		if stamp, err := s.Storage.stamp(); err != nil || stamp == seen.stamp {
+			return s, err
+		}
 	}
-	storage, err := s.Storage.open(s.epoch.spools)
+	now, err := s.backing.look(source)
 	if err != nil {
-		return s, isSpoolFailure(err) // which says nothing of the log
+		return nil, err
 	}
-	defer storage.Close()
-	if !storage.holds(seen) {
-		return nil, false
+	if !last && seen != nil && s.clip(now.end) != s.clip(seen.end) {
+		return nil, ErrStale
 	}
-	now, err := storage.snapshot(s.Limit)
-	if err != nil || !last && s.clip(now.end) != s.clip(seen.end) {
-		return nil, false
-	}
-	return &Segment{Source: s.Source, epoch: s.epoch, seen: now}, true
+	next := &Segment{Source: source, epoch: s.epoch, backing: s.backing, seen: now}
+	next.streamedAt.Store(s.streamedAt.Load())
+	return next, nil
 }
 
 // explain keeps a segment that is gone apart from one that cannot be read. Neither

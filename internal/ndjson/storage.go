@@ -31,7 +31,7 @@ type opened interface {
 	Close()
 	// snapshot notes the state of the lines before limit, or with 0 of all.
 	snapshot(limit int64) (*snapshot, error)
-	// holds reports whether the lines still start with those of a snapshot.
+	// holds reports whether the lines plainly still start with those of a snapshot of this storage.
 	holds(seen *snapshot) bool
 }
 

@@ -37,7 +37,7 @@ func (s *Segment) NeedsSpool() bool {
 		return false
 	}
 	stamp, err := s.Storage.stamp()
-	return err != nil || !s.epoch.spools.has(s.Storage.(Derived).Derivation, stamp)
+	return err != nil || !s.backing.spools.has(s.Storage.(Derived).Derivation, stamp)
 }
 
 // Streamed returns a view of the same lines for one forward pass, by one goroutine, until
@@ -54,7 +54,7 @@ func (v *View) Streamed() (streamed *View, done func()) {
 		}
 		member := &member{window: s.windows[segment.Storage], segment: segment}
 		member.last = member
-		segments[i] = &Segment{Source: segment.Source, epoch: v.epoch, member: member}
+		segments[i] = &Segment{Source: segment.Source, epoch: v.epoch, backing: segment.backing, member: member}
 	}
 	s.decoded = &View{Segments: segments, Version: v.Version, epoch: v.epoch}
 	return &View{Segments: segments, Version: v.Version, epoch: v.epoch, stream: s}, s.close
@@ -106,7 +106,8 @@ func (s *stream) yieldSegment(span Span, maxLine int64, yield func(Block, error)
 	}
 	at := Place{index, max(span.From.Offset, segment.Start)}
 	for step := int64(firstRead); at.Before(span.To); step = min(4*step, largestStep) {
-		end, err := m.step(at.Offset, step, maxLine)
+		end, err := m.step(segment.inStorage(at.Offset), step, maxLine)
+		end -= segment.Member.Offset
 		if err != nil {
 			return yield(Block{Place: Place{Segment: index}}, segment.explain(err))
 		}
@@ -118,7 +119,7 @@ func (s *stream) yieldSegment(span Span, maxLine int64, yield func(Block, error)
 			lines.To = span.To
 		}
 		long := m.long
-		if long.Long != nil && long.Place.Offset == at.Offset && lines.To.Offset-at.Offset > maxLine {
+		if long.Long != nil && long.Place.Offset == segment.inStorage(at.Offset) && lines.To.Offset-at.Offset > maxLine {
 			long.Place = at
 			more = yield(long, nil)
 		} else {
@@ -144,11 +145,11 @@ func (s *stream) yieldDecoded(span Span, maxLine int64, yield func(Block, error)
 // isAsStreamed is for a segment whose extent has not been taken. It reports whether what a
 // pass found in it, if any has, still holds. Nothing is appended to an archive, nor is one
 // rewritten in place to its old size.
-func (s *Segment) isAsStreamed() bool {
+func (s *Segment) isAsStreamed(source Source) bool {
 	streamed := s.streamedAt.Load()
 	if streamed == nil {
 		return true
 	}
-	now, err := s.Storage.stamp()
+	now, err := source.Storage.stamp()
 	return err == nil && now.File.SameFile(streamed.File) && now.File.Size == streamed.File.Size
 }

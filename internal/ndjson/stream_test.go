@@ -52,10 +52,10 @@ func TestAStreamedArchiveHasTheLinesOfASpooledOne(t *testing.T) {
 			sources = nil
 		}
 		for _, member := range c.members {
-			sources = append(sources, Source{Storage: archive, Start: member[0], Limit: member[1]})
+			sources = append(sources, Source{Storage: archive, Member: Member{member[0], member[1] - member[0]}})
 		}
 		var spools Spools
-		view := Refresh(nil, sources, &spools)
+		view := NewView(sources, &spools)
 		streamed, done := view.Streamed()
 		got := everyLine(streamed)
 		done()
@@ -84,7 +84,7 @@ func (d *database) WriteLines(w io.Writer) error {
 
 func TestAnOldViewIsServedFromItsOwnSpool(t *testing.T) {
 	original := &database{revision: 1}
-	view := Refresh(nil, []Source{{Storage: Derived{original}}}, new(Spools))
+	view := NewView([]Source{{Storage: Derived{original}}}, new(Spools))
 	for ; original.revision < 10; original.revision++ {
 		if lines := everyLine(view); len(lines) != 1 || original.derived != 1 {
 			t.Fatalf("revision %d: lines %q after %d derivations", original.revision, lines, original.derived)

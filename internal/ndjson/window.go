@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"math"
 )
 
 // window is the part of an archive that a pass has in memory.
@@ -76,6 +77,7 @@ func (w *window) from(offset int64) []byte {
 }
 
 // member is a segment as a pass sees it: as long as what has been decoded of it.
+// Its offsets count from the start of the archive.
 type member struct {
 	*window
 	segment *Segment // the same lines, in a spool
@@ -90,11 +92,13 @@ var errShortArchive = errors.New("the archive ends before this member does")
 
 // content is Segment.open for a member.
 func (m *member) content() (content, error) {
-	start := m.segment.Start
+	start := m.segment.inStorage(m.segment.Start)
 	if err := m.reach(start, start+1, MaxLine); err != nil && m.end <= start {
 		return content{}, m.segment.explain(err)
 	}
-	return content{m, m.segment.clip(m.end), func() {}}, nil
+	offset := m.segment.Member.Offset
+	lines := witnessed{io.NewSectionReader(m, offset, math.MaxInt64-offset), &m.segment.backing.read}
+	return content{lines, m.segment.clip(m.end - offset), func() {}}, nil
 }
 
 // ReadAt implements io.ReaderAt.
@@ -114,7 +118,7 @@ func (m *member) ReadAt(p []byte, offset int64) (n int, err error) {
 
 func (m *member) readSpooled(p []byte, offset int64) (int, error) {
 	derived := m.segment.Storage.(Derived)
-	spool, err := derived.spool(m.segment.epoch.spools, m.stamp)
+	spool, err := derived.spool(m.segment.backing.spools, m.stamp)
 	if err != nil {
 		return 0, err
 	}
@@ -133,14 +137,14 @@ func (m *member) readSpooled(p []byte, offset int64) (int, error) {
 // known to be over maxLine bytes. needed is the first byte that the pass has yet to read.
 func (m *member) reach(needed, offset, maxLine int64) error {
 	for !m.isWhole {
-		limit := m.segment.Limit
+		limit := m.segment.storageLimit()
 		switch {
 		case limit > 0 && m.size >= limit:
 			return m.finish(limit)
 		case limit == 0 && errors.Is(m.err, io.EOF):
 			return m.finish(m.size)
 		}
-		m.end = max(m.afterLines, m.segment.Start)
+		m.end = max(m.afterLines, m.segment.inStorage(m.segment.Start))
 		switch {
 		case m.end >= offset, m.size-m.end > maxLine && m.size > needed:
 			return nil
@@ -209,7 +213,8 @@ func (m *member) passLongLine() error {
 		if at == m.size && m.err == nil {
 			m.decodeChunk(m.segment.Storage, at)
 		}
-		isCut := at == m.size || m.segment.Limit > 0 && at >= m.segment.Limit
+		limit := m.segment.storageLimit()
+		isCut := at == m.size || limit > 0 && at >= limit
 		if isCut {
 			return m.reach(at, at+1, MaxLine)
 		}
@@ -217,6 +222,7 @@ func (m *member) passLongLine() error {
 		if feed := bytes.IndexByte(data, '\n'); feed >= 0 {
 			data, ended = data[:feed+1], true
 		}
+		m.segment.backing.read.note(data, at-m.segment.Member.Offset)
 		if len(a.out) <= 2*abridgedBudget {
 			a.write(data)
 		}

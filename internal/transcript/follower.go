@@ -1,6 +1,8 @@
 package transcript
 
 import (
+	"errors"
+
 	"acpfs/internal/cache"
 	"acpfs/internal/ndjson"
 )
@@ -16,24 +18,32 @@ func (f *Follower) Get(e *Engine, sources func() ([]ndjson.Source, error), shape
 	if known, fresh := f.fresh.Peek(); fresh && known.view.FoundStale() {
 		f.fresh.Expire()
 	}
-	return f.fresh.Get(func(previous *Transcript) (*Transcript, error) {
+	t, err := f.fresh.Get(func(previous *Transcript) (*Transcript, error) {
 		now, err := sources()
-		if err != nil {
-			return nil, err
-		}
-		if previous == nil {
+		switch {
+		case err != nil:
+			return previous, err // the log may come back as it was
+		case previous == nil:
 			return e.Snapshot(now, shape()), nil
 		}
-		view := ndjson.Refresh(previous.view, now, &e.spools)
-		if view == previous.view {
-			return previous, nil
+		view, err := previous.view.Refresh(now, &e.spools)
+		if err != nil || view == previous.view {
+			return previous, err
 		}
 		next := e.newTranscript(view, shape())
 		if next.Epoch() == previous.Epoch() {
 			next.title = previous.title
+			next.sides = previous.sides
 		}
 		return next, nil
 	})
+	if errors.Is(err, ErrStale) {
+		f.fresh.Expire() // the next caller may know where the log has gone
+	}
+	if err != nil {
+		return nil, err
+	}
+	return t, nil
 }
 
 // GetFile is Get for a log that is all of one storage.

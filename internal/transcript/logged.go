@@ -5,10 +5,7 @@ import (
 	"iter"
 	"strings"
 
-	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
 	"acpfs/internal/ndjson"
-	"acpfs/safeopen"
 )
 
 // Logged returns the log's lines as they were logged, in pieces to be laid end to end.
@@ -52,22 +49,4 @@ type Block = ndjson.Block
 // Blocks yields the lines of a span unparsed, oldest first, for a search to rule them out.
 func (t *Transcript) Blocks(span Span) iter.Seq2[Block, error] {
 	return t.blocks(span, Forward, ndjson.MaxLine)
-}
-
-// Restore replaces the preview of an output that went to a side file with the whole,
-// or says why it cannot.
-func (t *Transcript) Restore(e *event.Event) {
-	if e.SideFile == "" || t.Format.SideFile == nil {
-		return
-	}
-	whole, err := t.Format.SideFile(e.SideFile)
-	switch {
-	case err == nil:
-		e.Text = jsonv.Escape(whole)
-	case safeopen.IsMissing(err):
-		e.Text = jsonv.Join(e.Text, jsonv.Escape("[… the rest was in "+e.SideFile+", which is gone …]"))
-	default:
-		e.Text = jsonv.Join(e.Text, jsonv.Escape("[… the rest cannot be shown: "+err.Error()+" …]"))
-	}
-	e.SideFile = ""
 }

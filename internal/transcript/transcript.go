@@ -51,9 +51,10 @@ type Transcript struct {
 	// whole is set by Streamed, to the transcript that this one streams.
 	whole       *Transcript
 	lacksAgents atomic.Bool
-	// tables, rendered and title last until the log is rewritten.
+	// tables, rendered, title and sides last until the log is rewritten.
 	tables, rendered cache.Memo
 	title            *bestTitle
+	sides            *sideFiles
 
 	describing  sync.Mutex // guards description
 	description any
@@ -69,19 +70,20 @@ func (e *Engine) newTranscript(view *ndjson.View, shape Shape) *Transcript {
 	var owner any = identity{view.Epoch(), shape.Dir}
 	return &Transcript{
 		Shape: shape, engine: e, view: view,
-		tables: e.tables.For(owner), rendered: e.rendered.For(owner), title: new(bestTitle),
+		tables: e.tables.For(owner), rendered: e.rendered.For(owner), title: new(bestTitle), sides: new(sideFiles),
 	}
 }
 
 // Snapshot returns a log as it is now, for one reading. A Follower is for many.
 func (e *Engine) Snapshot(sources []ndjson.Source, shape Shape) *Transcript {
-	return e.newTranscript(ndjson.Refresh(nil, sources, &e.spools), shape)
+	return e.newTranscript(ndjson.NewView(sources, &e.spools), shape)
 }
 
 // Within returns the transcript of an agent whose lines are among those of a span of t.
 func (t *Transcript) Within(span Span, shape Shape) *Transcript {
 	agent := t.engine.newTranscript(t.view, shape)
 	agent.within = &span
+	agent.sides = t.sides
 	return agent
 }
 
@@ -116,6 +118,9 @@ func (t *Transcript) All() Span {
 
 // Hold keeps the log open until release is called, for a run of small reads.
 func (t *Transcript) Hold() (release func()) { return t.view.Hold() }
+
+// Pin keeps the lines of span readable until release is called, even if the log is deleted.
+func (t *Transcript) Pin(span Span) (release func()) { return t.view.Pin(span) }
 
 // Sources returns the sources of a log that has only the lines of span. It is for a
 // store in which one log continues another.

@@ -87,9 +87,16 @@ func (r *Reader) part(f *File, i int, from, size int64) ([]byte, error) {
 	}
 	bytes, err := r.hold(f, i)()
 	if err != nil {
+		r.drop() // the next read tries again
 		return nil, err
 	}
 	return bytes[from : from+size], nil
+}
+
+func (r *Reader) drop() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.held = nil
 }
 
 func (r *Reader) hold(f *File, i int) func() ([]byte, error) {

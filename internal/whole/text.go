@@ -1,6 +1,7 @@
 package whole
 
 import (
+	"fmt"
 	"io"
 	"sync"
 
@@ -76,9 +77,7 @@ func reread(t *transcript.Transcript, s section, size int64, render renderer) (b
 	if !found {
 		bytes, err = render(make([]byte, 0, size), t, s)
 	}
-	if err == nil && int64(len(bytes)) != size { // a side file has changed
-		t.Lasting().Forget(s)
-		t.Lasting().Forget(s.file)
+	if err == nil && int64(len(bytes)) != size { // a side file has changed, so there is a new edition
 		return nil, transcript.ErrStale
 	}
 	return bytes, err
@@ -87,7 +86,8 @@ func reread(t *transcript.Transcript, s section, size int64, render renderer) (b
 // Transcript returns transcript.md: everything, oldest first. A later one starts with
 // the bytes of an earlier one.
 func Transcript(t *transcript.Transcript) (*File, error) {
-	return bySection(t, fileKey{"transcript"}, markdown.Title(t.Heading), renderTranscript)
+	edition := fileKey{fmt.Sprint("transcript ", t.Edition())}
+	return bySection(t, edition, markdown.Title(t.Heading), renderTranscript)
 }
 
 func renderTranscript(out []byte, t *transcript.Transcript, s section) ([]byte, error) {
@@ -103,7 +103,7 @@ func renderTranscript(out []byte, t *transcript.Transcript, s section) ([]byte, 
 			return nil, err
 		}
 		for i := range record.Events {
-			t.Restore(&record.Events[i])
+			t.RestoreSteadily(&record.Events[i])
 		}
 		stream.Add(&record.Record)
 	}

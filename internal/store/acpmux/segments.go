@@ -131,9 +131,9 @@ func archiveMembers(archive ndjson.Storage, header string) ([]ndjson.Source, err
 			return nil, malformed("its header gives a file no valid length")
 		}
 		number, form := parseSegmentName(file.Get("name").Str())
-		if form == plainForm && size > 0 {
-			member := ndjson.Source{Storage: archive, Start: offset, Limit: offset + size, Inherited: number == 0}
-			members = append(members, member)
+		if form == plainForm {
+			member := ndjson.Member{Offset: offset, Size: size}
+			members = append(members, ndjson.Source{Storage: archive, Member: member, Inherited: number == 0})
 		}
 		offset += size
 	}

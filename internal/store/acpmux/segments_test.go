@@ -12,11 +12,12 @@ func FuzzArchiveMembersLieInOrderAfterTheHeader(f *testing.F) {
 	f.Fuzz(func(t *testing.T, header string) {
 		members, _ := archiveMembers(ndjson.File{}, header)
 		end := int64(len(header))
-		for _, member := range members {
-			if member.Start < end || member.Limit <= member.Start {
-				t.Fatalf("a member from %d to %d, after %d", member.Start, member.Limit, end)
+		for _, source := range members {
+			member := source.Member
+			if member.Offset < end || member.Size < 0 {
+				t.Fatalf("a member of %d bytes at %d, after %d", member.Size, member.Offset, end)
 			}
-			end = member.Limit
+			end = member.Offset + member.Size
 		}
 	})
 }

@@ -16,7 +16,6 @@ type agent struct {
 	session      *session
 	project      *project
 	dir, run, id string
-	log          transcript.Follower
 	journal      *store.SideLog
 }
 
@@ -28,7 +27,7 @@ func (a *agent) SourcePaths() []string { return []string{a.project.root.Path(age
 
 func (a *agent) Transcript() (*transcript.Transcript, error) {
 	file := ndjson.File{Root: a.project.root, Name: agentFile(a.dir, a.id), OneLink: true}
-	return a.log.GetFile(a.project.engine, file, func() transcript.Shape {
+	return a.session.followers().agent(file.Name).GetFile(a.project.engine, file, func() transcript.Shape {
 		return store.AgentShape(a.run, a.id, a.project.format(owner{isAgent: true}))
 	})
 }

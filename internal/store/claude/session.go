@@ -16,7 +16,8 @@ type session struct {
 	project *project
 	id      string
 
-	log      transcript.Follower
+	movable  *movable
+	own      followers
 	agents   cache.Registry[string, *agent]
 	journals cache.Registry[string, *store.SideLog]
 }
@@ -48,7 +49,7 @@ func (s *session) SourcePaths() []string {
 
 func (s *session) Transcript() (*transcript.Transcript, error) {
 	file := ndjson.File{Root: s.project.root, Name: s.id + logSuffix}
-	return s.log.GetFile(s.project.engine, file, func() transcript.Shape {
+	return s.followers().log.GetFile(s.project.engine, file, func() transcript.Shape {
 		format := s.project.format(owner{})
 		format.Usage = &decode.Extractor[event.Usage]{Hints: usageHints, Extract: s.extractUsage}
 		return store.SessionShape(s.id, format)

@@ -38,6 +38,7 @@ type claudeStore struct {
 	listed   cache.Fresh[[]*project]
 	projects cache.Registry[string, *project]
 	sessions cache.Registry[sessionKey, *session]
+	movables cache.Registry[string, *movable]
 	clients  store.Clients
 	outputs  cache.Fresh[map[string][]string]
 }
@@ -94,8 +95,10 @@ func (s *claudeStore) project(name string) *project {
 }
 
 func (s *claudeStore) session(p *project, id string) *session {
+	id = strings.Clone(id)
+	moves := s.movables.Get(id, func() *movable { return &movable{home: p} })
 	return s.sessions.Get(sessionKey{p, id}, func() *session {
-		return &session{store: s, project: p, id: strings.Clone(id)}
+		return &session{store: s, project: p, id: id, movable: moves}
 	})
 }
 
@@ -114,6 +117,7 @@ func (s *claudeStore) List(progress func()) ([]store.Session, error) {
 		progress()
 	}
 	s.sessions.Sweep()
+	s.movables.Sweep()
 	return sessions, errors.Join(unread...)
 }
 
