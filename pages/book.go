@@ -31,6 +31,12 @@ type Book struct {
 // records is a scan.
 type records = iter.Seq2[*transcript.Record, error]
 
+// The scans that fill a page.
+var (
+	oldestFirst = transcript.Scan{OnlyEvents: true}
+	newestFirst = transcript.Scan{OnlyEvents: true, Direction: transcript.Backward}
+)
+
 // draft is a page in the making. Records come in the order of one direction.
 type draft interface {
 	// add takes a record, and reports whether the page shows it, and whether only in
@@ -85,13 +91,13 @@ func (b Book) Resolve(cursor Cursor, position event.Position) (Page, error) {
 }
 
 func (b Book) resolveAfter(position event.Position) (Page, error) {
-	return b.newFiller(transcript.Forward).fill(b.From(position + 1))
+	return b.newFiller(transcript.Forward).fill(b.Between(position+1, transcript.Newest, oldestFirst))
 }
 
 // resolveBefore also renders the page, since whoever follows a cursor is about to read it.
 func (b Book) resolveBefore(position event.Position) (Page, error) {
 	f := &filler{draft: b.newDraft(transcript.Backward, true)}
-	page, err := f.fill(b.Before(position))
+	page, err := f.fill(b.Between(1, position, newestFirst))
 	if err != nil || page.First == 0 {
 		return Page{}, err
 	}
@@ -160,7 +166,7 @@ func (b Book) KnownSize(r Range) (Size, bool) {
 // fill adds a range to a backward draft.
 func (b Book) fill(d draft, r Range) error {
 	hasLast := false
-	for record, err := range b.Between(r.First, r.Last+1, transcript.Scan{Direction: transcript.Backward}) {
+	for record, err := range b.Between(r.First, r.Last+1, newestFirst) {
 		if err != nil {
 			return err
 		}

@@ -62,7 +62,7 @@ func (d *eventsDraft) add(record *transcript.Record) (shown, partial bool) {
 	if len(lines) == 0 {
 		return false, false
 	}
-	partial = len(lines) > d.options.Bytes || record.Abridged
+	partial = len(lines) > d.options.Bytes || record.Cut || isNative && record.Abridged
 	if partial {
 		lines = d.writer.Stub(&record.Record, kind, isNative)
 	} else {

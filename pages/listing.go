@@ -76,6 +76,7 @@ func (b Book) PagesOf(section Section) ([]Page, error) {
 		options Options
 	}
 	pages, err := cache.Load(b.Lasting(), sectionKey{section, b.Options}, func() ([]Page, int, error) {
+		defer b.Admit(section.Span)()
 		c := cutter{book: b, filler: b.newFiller(transcript.Backward)}
 		err := c.cut(section)
 		return c.pages, pageCost * len(c.pages), err
@@ -111,7 +112,9 @@ func (c *cutter) cut(section Section) error {
 
 // scan stops early if a page gives up records, since they have to be read again.
 func (c *cutter) scan(section Section) error {
-	for record, err := range c.book.Records(transcript.Scan{Span: section.Span, Direction: transcript.Backward}) {
+	scan := newestFirst
+	scan.Span = section.Span
+	for record, err := range c.book.Records(scan) {
 		if transcript.IsUnreadable(err) {
 			c.turnPage()
 			c.pages = append(c.pages, Page{})

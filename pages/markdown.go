@@ -3,7 +3,6 @@ package pages
 import (
 	"slices"
 
-	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/markdown"
 	"acpfs/internal/transcript"
@@ -55,7 +54,7 @@ func (d *markdownDraft) add(record *transcript.Record) (shown, partial bool) {
 	}
 	d.scratch = markdown.AppendItems(d.scratch[:0], &record.Record)
 	items := d.scratch
-	if total := d.measure(items); total > d.room || total > 0 && record.Abridged {
+	if total := d.measure(items); total > d.room || total > 0 && record.Cut {
 		hidden := func(it markdown.Item) bool { return !d.layout.Shows(&it.Event) }
 		items = d.layout.Stub(slices.DeleteFunc(items, hidden), record.Size, d.room)
 		d.measure(items)
@@ -118,7 +117,7 @@ func (d *markdownDraft) render(r Range, older records) (Rendered, error) {
 // NameCalls names the calls whose starts are older than f, and reports whether an older
 // page may exist.
 func NameCalls(layout markdown.Layout, f *markdown.Folded, older records) (anyOlder bool, err error) {
-	var count, bytes int64
+	var reach lookBackReach
 	for record, err := range older {
 		if transcript.IsUnreadable(err) {
 			return true, nil
@@ -130,9 +129,8 @@ func NameCalls(layout markdown.Layout, f *markdown.Folded, older records) (anyOl
 		for i := range record.Events {
 			anyOlder = anyOlder || layout.Shows(&record.Events[i])
 		}
-		count++
-		bytes += record.Size
-		if anyOlder && !f.Wants() || count >= decode.LookBackRecords || bytes >= decode.LookBackBytes {
+		reach.spend(record)
+		if anyOlder && !f.Wants() || reach.isSpent() {
 			return true, nil
 		}
 	}

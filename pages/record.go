@@ -22,7 +22,7 @@ func RecordSize(t *transcript.Transcript, position event.Position) (Size, error)
 func Record(t *transcript.Transcript, position event.Position) (Rendered, error) {
 	return cache.Load(t.Rendered(), recordKey{position}, func() (Rendered, int, error) {
 		var page Rendered
-		err := t.At(position, transcript.Scan{Whole: true}, func(record *transcript.Record) (err error) {
+		err := t.At(position, transcript.Scan{Uncut: true}, func(record *transcript.Record) (err error) {
 			page, err = renderRecord(t, record)
 			return err
 		})

@@ -3,6 +3,7 @@ package decode
 import (
 	"iter"
 
+	"acpfs/internal/cache"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
 	"acpfs/internal/ndjson"
@@ -38,6 +39,8 @@ type Context interface {
 	// Know returns a fact of a stretch, which is worked out once for all its lines. It is
 	// nil if the stretch cannot be read.
 	Know(s Stretch, fact *Fact) any
+	// Memo keeps what follows from earlier lines alone. It may forget, which must change no result.
+	Memo() cache.Memo
 }
 
 // Index says under which keys lines can be found again. It is known by its address, so

@@ -127,6 +127,23 @@ type Event struct {
 	HasOutput  bool       // that process has an output to point to
 	Trajectory Trajectory // that this starts or ends
 	SideFile   string     // names the file with the whole output, to the transcript's store
+
+	joiner *jsonv.Joiner // has made Text, unless that has been set since
+}
+
+// AddText puts texts after the event's Text, on lines of their own. However often it is
+// called, each is copied about once.
+func (e *Event) AddText(texts ...jsonv.Text) {
+	if e.Text == "" {
+		e.Text = jsonv.Join(texts...)
+		return
+	}
+	if e.joiner == nil || e.joiner.Text() != e.Text {
+		e.joiner = new(jsonv.Joiner)
+		e.joiner.Add(e.Text)
+	}
+	e.joiner.Add(texts...)
+	e.Text = e.joiner.Text()
 }
 
 // Arrival says how words reached the agent, or that they did not. Its values are part of events/.
@@ -180,7 +197,11 @@ type Attachment struct {
 
 // Base64Image describes a picture that is inline in the log.
 func Base64Image(mediaType, data jsonv.Text) Attachment {
-	return Attachment{Type: mediaType, Bytes: (int64(len(data)) + data.Head(8<<10).Abridged()) * 3 / 4}
+	size := int64(len(data))
+	if cut := data.Head(8 << 10).Abridged(); cut > 0 {
+		size += cut - int64(len(jsonv.Gap(cut)))
+	}
+	return Attachment{Type: mediaType, Bytes: size * 3 / 4}
 }
 
 // Step is an entry of a plan.
@@ -203,6 +224,7 @@ type Diff struct {
 // may be far larger than anything that is shown of it.
 func (e *Event) Detach() {
 	e.Input = ""
+	e.joiner = nil
 	e.Attachments = slices.Clone(e.Attachments)
 	e.Steps = slices.Clone(e.Steps)
 	e.Diffs = slices.Clone(e.Diffs)

@@ -50,6 +50,7 @@ type Record struct {
 	Line     jsonv.Value // as logged, unless Abridged; "" if the record is only damage
 	Size     int64       // of the line as logged
 	Abridged bool        // the line is too long to hold, and its long strings were cut
+	Cut      bool        // abridging has taken something from the events too
 	Events   []Event
 
 	Native Native

@@ -77,27 +77,42 @@ func (t Text) startsCharacter(at int) bool {
 
 // Join puts texts on lines of their own, leaving out the empty ones.
 func Join(texts ...Text) Text {
-	var only Text
-	var joined strings.Builder
+	var j Joiner
+	j.Add(texts...)
+	return j.Text()
+}
+
+// Joiner is Join for texts that come one by one. It must not be copied.
+type Joiner struct {
+	only   Text // until there is a second, which spares most texts a copy
+	joined strings.Builder
+}
+
+// Add puts texts after those so far.
+func (j *Joiner) Add(texts ...Text) {
 	for _, text := range texts {
 		switch {
 		case text == "":
-		case only == "":
-			only = text
+		case j.only == "":
+			j.only = text
 		default:
-			if joined.Len() == 0 {
-				joined.WriteString(string(only))
+			if j.joined.Len() == 0 {
+				j.joined.WriteString(string(j.only))
 			}
-			if !strings.HasSuffix(joined.String(), `\n`) || strings.HasSuffix(joined.String(), `\\n`) {
-				joined.WriteString(`\n`)
+			if !strings.HasSuffix(j.joined.String(), `\n`) || strings.HasSuffix(j.joined.String(), `\\n`) {
+				j.joined.WriteString(`\n`)
 			}
-			joined.WriteString(string(text))
+			j.joined.WriteString(string(text))
 		}
 	}
-	if joined.Len() == 0 {
-		return only
+}
+
+// Text returns the texts so far. Later ones do not change it.
+func (j *Joiner) Text() Text {
+	if j.joined.Len() == 0 {
+		return j.only
 	}
-	return Text(joined.String())
+	return Text(j.joined.String())
 }
 
 // WholeLines drops an unfinished last line, unless that is most of the text.

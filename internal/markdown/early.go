@@ -53,10 +53,11 @@ func (f *Folded) joinEarlyResults() {
 
 // releaseEarly writes the results whose calls have not come.
 func (s *Stream) releaseEarly() {
-	for _, c := range slices.Clone(s.waiting) {
+	for _, c := range s.early {
 		if c.mayBeEarly && c.Status.Ended() {
 			s.finish(c)
 		}
 		c.mayBeEarly = false
 	}
+	s.early = s.early[:0]
 }

@@ -2,7 +2,7 @@ package markdown
 
 import (
 	"cmp"
-	"slices"
+	"container/list"
 	"strings"
 
 	"acpfs/internal/event"
@@ -15,26 +15,30 @@ import (
 type Stream struct {
 	blocks
 	// lookBack names a call that started before the stream did.
-	lookBack func(position event.Position, orphans *Folded)
+	// It is nil after a reset, since no earlier call goes on.
+	lookBack func(event.CallKey) *CallNames
 
 	message *Item // streamed, and still open
 	chunks  []jsonv.Text
 	calls   map[event.CallKey]*streamedCall
-	waiting []*streamedCall // those with something unwritten, in order
-	newest  *streamedCall   // the one that the last block belongs to
-	items   []Item
+	waiting list.List // the calls with something unwritten, in order
+	// Of the calls started since each was last emptied, those that had no heading, and those that might be early.
+	unannounced, early []*streamedCall
+	newest             *streamedCall // the one that the last block belongs to
+	items              []Item
 }
 
 type streamedCall struct {
 	*call
 	announced bool
+	inWaiting *list.Element // nil unless it waits
 	// mayBeEarly is set for a result that is held back, as its call may come next.
 	mayBeEarly bool
 	linked     string // the trajectory that has been written, which progress reports repeat
 }
 
-// NewStream returns a stream that appends to out. lookBack names calls from the records before a position.
-func (l Layout) NewStream(out []byte, lookBack func(event.Position, *Folded)) *Stream {
+// NewStream returns a stream that appends to out. lookBack finds a call in the records before the stream.
+func (l Layout) NewStream(out []byte, lookBack func(event.CallKey) *CallNames) *Stream {
 	return &Stream{
 		blocks:   blocks{writer: writer{out: out}, Layout: l},
 		lookBack: lookBack,
@@ -59,6 +63,7 @@ func (s *Stream) Add(record *event.Record) {
 		}
 		if it.Resets {
 			clear(s.calls)
+			s.lookBack = nil
 		}
 		if !s.Shows(&it.Event) {
 			continue
@@ -92,8 +97,8 @@ func (s *Stream) endsMessage(it *Item) bool {
 // Close writes what is still open. It is for a point that no message runs across.
 func (s *Stream) Close() {
 	s.closeMessage()
-	for len(s.waiting) > 0 {
-		s.finish(s.waiting[0])
+	for s.waiting.Len() > 0 {
+		s.finish(s.waiting.Front().Value.(*streamedCall))
 	}
 }
 
@@ -118,8 +123,8 @@ func (s *Stream) addToCall(it *Item) {
 	} else {
 		s.update(c, it)
 	}
-	if !slices.Contains(s.waiting, c) {
-		s.waiting = append(s.waiting, c)
+	if c.inWaiting == nil {
+		c.inWaiting = s.waiting.PushBack(c)
 	}
 	if c.mayBeEarly {
 		return
@@ -137,10 +142,16 @@ func (s *Stream) start(it *Item) *streamedCall {
 	earlier := s.calls[key]
 	c := &streamedCall{call: newCall(it), announced: it.Kind == event.Update}
 	s.calls[key] = c
+	if !c.announced {
+		s.unannounced = append(s.unannounced, c)
+	}
 	switch {
 	case it.Kind == event.Update:
-		s.lookBack(it.Position, &Folded{orphans: map[event.CallKey]*call{key: c.call}})
+		if s.lookBack != nil {
+			s.lookBack(key).name(key, c.call)
+		}
 		c.mayBeEarly = !c.startFound
+		s.early = append(s.early, c)
 	case earlier != nil && earlier.mayBeEarly && c.lacksResult():
 		c.takeEarlyResult(earlier.call)
 		s.stopWaiting(earlier)
@@ -162,9 +173,10 @@ func (s *Stream) update(c *streamedCall, it *Item) {
 }
 
 func (s *Stream) announceWaiting() {
-	for _, c := range s.waiting {
+	for _, c := range s.unannounced {
 		s.announce(c)
 	}
+	s.unannounced = s.unannounced[:0]
 }
 
 func (s *Stream) announce(c *streamedCall) {
@@ -214,5 +226,8 @@ func (s *Stream) finish(c *streamedCall) {
 
 func (s *Stream) stopWaiting(c *streamedCall) {
 	c.mayBeEarly = false
-	s.waiting = slices.DeleteFunc(s.waiting, func(other *streamedCall) bool { return other == c })
+	if c.inWaiting != nil {
+		s.waiting.Remove(c.inWaiting)
+		c.inWaiting = nil
+	}
 }

@@ -2,6 +2,8 @@ package ndjson
 
 import (
 	"bytes"
+	"slices"
+	"strings"
 
 	"acpfs/internal/jsonv"
 )
@@ -9,30 +11,54 @@ import (
 const (
 	keptEnds       = 4 << 10 // of a long string, at each end
 	longString     = 64 << 10
-	abridgedBudget = 1 << 20 // past it arrays lose their later items, and at twice it all is lost
-	keptTail       = 1 << 20
+	longArray      = 64 << 10
+	abridgedBudget = 1 << 20 // past it long arrays lose their later items, and at twice it all is lost
+	keptTail       = 1 << 20 // of a line that is no object
+	shortTail      = 64      // of any other
+	hollowHead     = 64      // of a long string: enough to say what kind it is
 )
 
-// abridge streams the line from start to end and returns it as JSON of the same
-// shape but small, so that the ordinary decoder can say what the line is.
-func abridge(c content, start, end int64, buffer []byte) (string, *LongLine, error) {
+// abridge streams a line and returns it as JSON of the same shape but small, so that the
+// ordinary decoder can say what the line is.
+func abridge(c content, line Span, buffer []byte) (Block, error) {
 	var a abridger
-	for offset := start; offset < end && len(a.out) <= 2*abridgedBudget; {
-		data := buffer[:min(int64(len(buffer)), end-offset)]
-		if err := c.fill(data, offset); err != nil {
-			return "", nil, err
-		}
-		a.write(data)
-		offset += int64(len(data))
+	if _, err := c.streamLine(line.From.Offset, line.To.Offset, buffer, a.write); err != nil {
+		return Block{}, err
 	}
-	tail, err := c.tail(make([]byte, min(keptTail, end-start)), end)
-	return asString(a.out), &LongLine{Size: end - start, Tail: asString(tail)}, err
+	return a.finish(c, line)
 }
+
+// finish returns the line that has been written.
+func (a *abridger) finish(c content, line Span) (Block, error) {
+	text := string(a.out)
+	tailSize := int64(keptTail)
+	if _, whole := jsonv.Object(text); whole {
+		tailSize = shortTail
+	}
+	tail, err := c.tail(make([]byte, min(tailSize, line.size())), line.To.Offset)
+	long := &LongLine{Size: line.size(), Tail: asString(tail), Hollow: a.hollow()}
+	return Block{Text: text, Place: line.From, Long: long}, err
+}
+
+func (a *abridger) hollow() string {
+	var hollow strings.Builder
+	from := 0
+	for _, cut := range a.cuts {
+		hollow.Write(a.out[from:cut.from])
+		from = cut.to
+	}
+	hollow.Write(a.out[from:])
+	return hollow.String()
+}
+
+// remnant is the part of an abridger's output that is left of a value that was cut.
+type remnant struct{ from, to int }
 
 type abridger struct {
 	out      []byte
-	open     []byte // the brackets that are open
-	skipping int    // while not 0, the depth of the array whose other items are dropped
+	open     []int // for each bracket that is open, the offset in out after it
+	skipping int   // while not 0, the depth of the array whose other items are dropped
+	cuts     []remnant
 
 	inString, escaped bool
 	head              jsonv.Text // of the current string, once it is known to be long
@@ -41,7 +67,7 @@ type abridger struct {
 }
 
 func (a *abridger) write(data []byte) {
-	for len(data) > 0 {
+	for len(data) > 0 && len(a.out) <= 2*abridgedBudget {
 		if a.inString {
 			data = a.writeString(data)
 			continue
@@ -50,7 +76,7 @@ func (a *abridger) write(data []byte) {
 		case c == '"':
 			a.inString = true
 		case c <= ' ':
-		case c == ',' && a.skipping == 0 && len(a.out) > abridgedBudget && bytes.HasSuffix(a.open, []byte{'['}):
+		case c == ',' && a.skipping == 0 && a.isInLongArray():
 			a.skipping = len(a.open)
 		default:
 			a.writeToken(c)
@@ -59,17 +85,34 @@ func (a *abridger) write(data []byte) {
 	}
 }
 
+// isInLongArray reports whether the innermost value is an array that must lose its other items.
+func (a *abridger) isInLongArray() bool {
+	if len(a.out) <= abridgedBudget || len(a.open) == 0 {
+		return false
+	}
+	start := a.open[len(a.open)-1]
+	return a.out[start-1] == '[' && len(a.out)-start > longArray
+}
+
 func (a *abridger) writeToken(c byte) {
-	if (c == '{' || c == '[') && len(a.open) < abridgedBudget {
-		a.open = append(a.open, c)
-	} else if (c == '}' || c == ']') && len(a.open) > 0 {
-		a.open = a.open[:len(a.open)-1]
-		if len(a.open) < a.skipping {
-			a.skipping = 0
-		}
+	if (c == '}' || c == ']') && len(a.open) > 0 {
+		a.closeBracket()
 	}
 	if a.skipping == 0 {
 		a.out = append(a.out, c)
+	}
+	if (c == '{' || c == '[') && len(a.open) < longArray {
+		a.open = append(a.open, len(a.out))
+	}
+}
+
+func (a *abridger) closeBracket() {
+	start := a.open[len(a.open)-1]
+	a.open = a.open[:len(a.open)-1]
+	if len(a.open) < a.skipping {
+		a.skipping = 0
+		a.cuts = slices.DeleteFunc(a.cuts, func(inner remnant) bool { return inner.from >= start })
+		a.cuts = append(a.cuts, remnant{start, len(a.out)})
 	}
 }
 
@@ -95,11 +138,15 @@ func (a *abridger) writeString(data []byte) []byte {
 	}
 	if a.skipping == 0 {
 		a.out = append(a.out, '"')
+		cutFrom := len(a.out) + len(a.head.Head(hollowHead))
 		a.out = append(a.out, a.head...)
 		if a.dropped > 0 {
 			a.out = append(a.out, jsonv.Gap(int64(a.dropped))...)
 		}
 		a.out = append(a.out, a.rest...)
+		if a.dropped > 0 {
+			a.cuts = append(a.cuts, remnant{cutFrom, len(a.out)})
+		}
 		a.out = append(a.out, '"')
 	}
 	a.inString = false

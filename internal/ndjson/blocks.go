@@ -3,6 +3,7 @@ package ndjson
 import (
 	"bytes"
 	"iter"
+	"strings"
 	"sync"
 	"unsafe"
 )
@@ -39,10 +40,21 @@ type Block struct {
 	Long *LongLine
 }
 
-// LongLine describes a line that was abridged.
-type LongLine struct {
-	Size int64  // with its line feed
-	Tail string // its last bytes as logged, where a record may follow a broken one
+// Span returns the block's lines.
+func (b Block) Span() Span {
+	size := int64(len(b.Text))
+	if b.Long != nil {
+		size = b.Long.Size
+	}
+	return Span{b.Place, Place{b.Place.Segment, b.Place.Offset + size}}
+}
+
+// Detached returns the block in memory that no read overwrites.
+func (b Block) Detached() Block {
+	if len(b.Text) <= largestRead { // a longer one has memory of its own
+		b.Text = strings.Clone(b.Text)
+	}
+	return b
 }
 
 type readBuffer = [largestRead]byte
@@ -65,7 +77,7 @@ func (v *View) Blocks(span Span, direction Direction, maxLine int64) iter.Seq2[B
 		}
 		buffer := buffers.Get().(*readBuffer)
 		defer buffers.Put(buffer)
-		s := scanner{buffer: buffer, size: firstRead, maxLine: maxLine, direction: direction}
+		s := scanner{epoch: v.epoch, buffer: buffer, size: firstRead, maxLine: maxLine, direction: direction}
 		for n := range last - first + 1 {
 			s.segment = first + n
 			if direction == Backward {
@@ -86,11 +98,13 @@ func (v *View) Blocks(span Span, direction Direction, maxLine int64) iter.Seq2[B
 // scanner takes blocks off one end of the bytes from low to high.
 type scanner struct {
 	content
+	epoch     *epoch
 	buffer    *readBuffer
 	size      int64 // of the next read
 	maxLine   int64
 	direction Direction
 	segment   int
+	start     int64 // of the segment
 	low, high int64
 }
 
@@ -99,6 +113,7 @@ func (s *scanner) scan(segment *Segment, span Span, yield func(Block, error) boo
 		return false, err
 	}
 	defer s.close()
+	s.start = segment.Start
 	s.low, s.high = segment.Start, s.end
 	if span.From.Segment == s.segment {
 		s.low = max(s.low, span.From.Offset)
@@ -119,6 +134,9 @@ func (s *scanner) scan(segment *Segment, span Span, yield func(Block, error) boo
 }
 
 func (s *scanner) next() (Block, error) {
+	if line, known := s.knownLine(); known {
+		return s.takeLong(line)
+	}
 	for {
 		size := min(s.size, s.high-s.low)
 		s.size = min(4*s.size, largestRead)
@@ -157,26 +175,4 @@ func (s *scanner) take(size int64) {
 	} else {
 		s.high -= size
 	}
-}
-
-// nextLong measures a line that outruns the buffer before it decides to hold it.
-func (s *scanner) nextLong() (block Block, err error) {
-	start, end := s.low, s.high
-	if s.direction == Forward {
-		end, err = s.lineEnd(s.low+largestRead, s.high)
-	} else {
-		start, err = s.lineStart(s.low, s.high-largestRead)
-	}
-	if err != nil {
-		return Block{}, err
-	}
-	s.take(end - start)
-	block.Place = Place{s.segment, start}
-	if end-start > s.maxLine {
-		block.Text, block.Long, err = abridge(s.content, start, end, s.buffer[:])
-		return block, err
-	}
-	line := make([]byte, end-start)
-	block.Text = asString(line)
-	return block, s.fill(line, start)
 }

@@ -7,13 +7,21 @@ import (
 
 // LineStart returns the start of the line that holds the byte at place.
 func (v *View) LineStart(place Place) (Place, error) {
-	return v.align(place, func(c content, low, offset int64) (int64, error) { return c.lineStart(low, offset) })
+	return v.align(place, func(c content, low, offset int64) (int64, error) {
+		if line, known := v.KnownLongLine(place); known {
+			return line.From.Offset, nil
+		}
+		return c.lineStart(low, offset)
+	})
 }
 
 // NextLineStart returns the first line start at or after place. It looks no further
 // than the offset limit, which it returns if it finds none.
 func (v *View) NextLineStart(place Place, limit int64) (Place, error) {
 	return v.align(place, func(c content, _, offset int64) (int64, error) {
+		if line, known := v.KnownLongLine(Place{place.Segment, offset - 1}); known {
+			return min(line.To.Offset, limit, c.end), nil
+		}
 		return c.lineEnd(offset-1, min(limit, c.end))
 	})
 }
@@ -71,10 +79,10 @@ func (v *View) Lines(span Span, direction Direction) iter.Seq2[Line, error] {
 
 // AppendLines appends the block's lines, each with its line feed.
 func (b Block) AppendLines(lines []Line) []Line {
-	from := b.Place
 	if b.Long != nil {
-		return append(lines, Line{b.Text, Span{from, Place{from.Segment, from.Offset + b.Long.Size}}, b.Long})
+		return append(lines, Line{b.Text, b.Span(), b.Long})
 	}
+	from := b.Place
 	for text := range strings.Lines(b.Text) {
 		to := Place{from.Segment, from.Offset + int64(len(text))}
 		lines = append(lines, Line{Text: text, Span: Span{from, to}})

@@ -47,6 +47,7 @@ type View struct {
 type epoch struct {
 	number     uint64
 	foundStale atomic.Bool
+	longLines  SpanSet
 }
 
 // Epoch is unique to one log between two rewrites.

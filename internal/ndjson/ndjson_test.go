@@ -57,9 +57,14 @@ func FuzzAnAbridgedLineKeepsItsShape(f *testing.F) {
 		}
 		long := strings.Repeat(piece, 3*longString/len(piece)+1)
 		line, _ := json.Marshal(map[string]any{"a": []string{long}, "id": "kept", "z": long})
-		abridged, _, err := abridge(content{ReaderAt: strings.NewReader(string(line))}, 0, int64(len(line)), make([]byte, int(readSize)+64))
+		span := Span{To: Place{Offset: int64(len(line))}}
+		block, err := abridge(content{ReaderAt: strings.NewReader(string(line))}, span, make([]byte, int(readSize)+64))
+		if err != nil || !json.Valid([]byte(block.Long.Hollow)) || len(block.Long.Hollow) > 4*hollowHead {
+			t.Fatalf("got %v and %+v", err, block.Long)
+		}
+		abridged := block.Text
 		object, _ := jsonv.Object(abridged)
-		if err != nil || !json.Valid([]byte(abridged)) || object.Get("id") != `"kept"` || len(abridged) > 2*(longString+2*keptEnds) || object.Get("z").Text().Abridged() == 0 {
+		if !json.Valid([]byte(abridged)) || object.Get("id") != `"kept"` || len(abridged) > 2*(longString+2*keptEnds) || object.Get("z").Text().Abridged() == 0 {
 			t.Fatalf("got %v and %.300q", err, abridged)
 		}
 	})

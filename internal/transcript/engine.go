@@ -15,6 +15,8 @@ type Engine struct {
 
 	spools ndjson.Spools
 	passes passLimit
+	// largeSections limits the sections in hand that may hold long lines.
+	largeSections passLimit
 }
 
 // Budgets bounds an engine's memory, in bytes.
@@ -32,10 +34,11 @@ var DefaultBudgets = Budgets{Rendered: 16 << 20, Tables: 32 << 20}
 func NewEngine(budgets Budgets) *Engine {
 	forProcesses := budgets.Tables / 3
 	return &Engine{
-		rendered:  cache.NewBudget(budgets.Rendered),
-		tables:    cache.NewBudget(budgets.Tables - forProcesses),
-		processes: cache.NewBudget(forProcesses),
-		passes:    newPassLimit(),
+		rendered:      cache.NewBudget(budgets.Rendered),
+		tables:        cache.NewBudget(budgets.Tables - forProcesses),
+		processes:     cache.NewBudget(forProcesses),
+		largeSections: newPassLimit(),
+		passes:        newPassLimit(),
 	}
 }
 

@@ -80,6 +80,7 @@ func gatherSections[Fact any](t *Transcript, extractor *decode.Extractor[Fact], 
 		keys[i].section = section
 	}
 	bySection, err := Remembered(t, keys, func(key factsKey[Fact]) ([]Fact, int, error) {
+		defer t.Admit(key.section)()
 		return extractCosted(t, extractor, key.section)
 	})
 	return slices.Concat(bySection...), err

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"acpfs/internal/cache"
 	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
@@ -20,6 +21,8 @@ import (
 const (
 	nearLines = 24
 	nearBytes = 16 << 10
+	// longestNearLine sends the search to the tables, which spare the next record the reading.
+	longestNearLine = decode.StretchBytes / 2
 )
 
 // lookBack is a scan's decode.Context.
@@ -46,6 +49,14 @@ func (b *lookBack) fail(err error) {
 
 func (b *lookBack) Path() string {
 	return b.transcript.view.Segments[b.record.Span.To.Segment].Storage.Path()
+}
+
+// Memo keeps apart whatever is worked out after a failed read, which may be wrong.
+func (b *lookBack) Memo() cache.Memo {
+	if b.failure != nil {
+		return cache.NewBudget(0).For(b)
+	}
+	return b.transcript.Lasting()
 }
 
 // match is a line that answers a query. Its text is "" unless it had to be read.
@@ -98,6 +109,9 @@ func (b *lookBack) searchNear(q decode.Query, yield func(match) bool) (rest reac
 		if line.Span.From.Before(q.Since) {
 			break
 		}
+		if line.Span.To.Offset-line.Span.From.Offset > longestNearLine {
+			return b.reachFrom(line.Span, rest)
+		}
 		if strings.Contains(line.Text, string(q.Key)) {
 			keys = q.Index.Keys(keys[:0], line.Text)
 			if slices.Contains(keys, q.Key) && !yield(match{line.Span, line.Text}) {
@@ -115,6 +129,19 @@ func (b *lookBack) searchNear(q decode.Query, yield func(match) bool) (rest reac
 		}
 	}
 	return rest, true
+}
+
+// reachFrom returns the rest of a look-back from a long line on, given the line's last part.
+// That line is within reach whatever its length.
+func (b *lookBack) reachFrom(part Span, rest reach) (far reach, ended bool) {
+	line, err := b.transcript.view.LongLineAt(part.From)
+	if err != nil {
+		b.fail(err)
+		return rest, true
+	}
+	rest.before = Place{Segment: line.From.Segment, Offset: line.From.Offset + 1}
+	rest.bytes = max(rest.bytes-(line.To.Offset-line.From.Offset), 1)
+	return rest, false
 }
 
 func isBefore(at, limit event.Time) bool { return at != 0 && at < limit }
@@ -149,7 +176,7 @@ type linesBehind struct {
 }
 
 // readBefore keeps the first lines that it reads. All the records near a block's start
-// look at those, and would otherwise each read them again.
+// look at those, and would otherwise each read them again. Of a long line it yields only the end.
 func (b *lookBack) readBefore(place Place, yield func(ndjson.Line) bool) {
 	if b.behind.before != place {
 		b.behind = linesBehind{before: place}
@@ -164,7 +191,11 @@ func (b *lookBack) readBefore(place Place, yield func(ndjson.Line) bool) {
 		size += len(line.Text)
 		unread = line.Span.From
 	}
-	for line, err := range b.transcript.view.Lines(Span{To: unread}, Backward) {
+	near := Span{To: unread}
+	if unread.Offset-decode.StretchBytes > b.transcript.view.Segments[unread.Segment].Start {
+		near.From = Place{Segment: unread.Segment, Offset: unread.Offset - decode.StretchBytes}
+	}
+	for line, err := range b.transcript.view.Lines(near, Backward) {
 		if err != nil {
 			b.fail(err)
 			return
@@ -271,12 +302,10 @@ func (b *lookBack) lineAt(line Span, maxLine int64) string {
 	if text, inMemory := b.blockBefore(line.To); inMemory && size <= int64(len(text)) {
 		return text[int64(len(text))-size:]
 	}
-	for block, err := range b.transcript.view.Blocks(line, Forward, maxLine) {
-		if err != nil {
-			b.fail(err)
-			return ""
-		}
-		return strings.Clone(block.Text)
+	block, err := b.transcript.readLine(line, maxLine)
+	if err != nil {
+		b.fail(err)
+		return ""
 	}
-	return ""
+	return block.Text
 }

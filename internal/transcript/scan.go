@@ -22,6 +22,10 @@ type Scan struct {
 	Direction Direction
 	// Whole holds long lines in memory instead of abridging them.
 	Whole bool
+	// Uncut holds a long line only if its events would otherwise be Cut.
+	Uncut bool
+	// OnlyEvents lets the scan leave out records that have no events.
+	OnlyEvents bool
 	// Undecoded leaves the records without their times and events.
 	Undecoded bool
 	// Hints, if there are any, leave out the lines that hold none of them. Such a scan sees
@@ -62,6 +66,9 @@ type walker struct {
 	// held is a block's first record in a numbered log, which a backward scan keeps
 	// until the next block shows whether damage precedes it.
 	held *rawRecord
+	// hadEvents is set if the current block had any, and quiet is the last run of blocks that had none.
+	hadEvents bool
+	quiet     Span
 }
 
 var walkers = sync.Pool{New: func() any { return new(walker) }}
@@ -90,12 +97,9 @@ func (w *walker) walk(yield func(*Record, error) bool) {
 	if isPart && w.scan.Direction == Backward && w.checksOrder() {
 		w.floor = w.transcript.firstPosition(w.scan.Span)
 	}
-	maxLine := int64(ndjson.MaxLine)
-	if w.scan.Whole {
-		maxLine = ndjson.MaxWholeLine
-	}
-	for block, err := range w.transcript.blocks(w.scan.Span, w.scan.Direction, maxLine) {
+	for block, err := range w.blocks() {
 		w.block = block
+		w.hadEvents = false
 		var more bool
 		if err != nil {
 			more = w.emitHeld() && yield(nil, err)
@@ -104,6 +108,9 @@ func (w *walker) walk(yield func(*Record, error) bool) {
 		}
 		if !more {
 			return
+		}
+		if err == nil && !w.hadEvents && w.skipsQuiet() {
+			w.noteQuiet(block)
 		}
 	}
 	w.block = ndjson.Block{}
@@ -186,14 +193,11 @@ func (w *walker) emit(raw *rawRecord) bool {
 		return false
 	}
 	r := &w.record
-	r.Reset()
-	r.UnknownType = ""
-	r.Position, r.Line, r.Size, r.Abridged = raw.position, raw.line, raw.size, raw.abridged
-	r.Span, r.Offset, r.Alone = raw.span, raw.offset, raw.alone
-	r.Inherited = w.transcript.view.Segments[raw.span.To.Segment].Inherited
+	w.setRecord(raw)
 	if !w.scan.Undecoded {
 		w.decode(raw)
 	}
+	w.hadEvents = w.hadEvents || len(r.Events) > 0 || r.Native.Shown
 	w.last, w.leftOut = raw.position, 0
 	if w.failure != nil {
 		w.yield(nil, w.failure)
@@ -202,12 +206,23 @@ func (w *walker) emit(raw *rawRecord) bool {
 	return w.yield(r, nil)
 }
 
+// setRecord makes a record the current one, undecoded.
+func (w *walker) setRecord(raw *rawRecord) {
+	r := &w.record
+	r.Reset()
+	r.UnknownType = ""
+	r.Position, r.Line, r.Size, r.Abridged = raw.position, raw.line, raw.size, raw.long != nil
+	r.Span, r.Offset, r.Alone = raw.span, raw.offset, raw.alone
+	r.Inherited = w.transcript.view.Segments[raw.span.To.Segment].Inherited
+}
+
 func (w *walker) decode(raw *rawRecord) {
 	r := &w.record
 	w.markDamage(raw)
 	if r.Line == "" {
 		return
 	}
+	r.Cut = r.Abridged && w.isCut(raw.long)
 	w.format.Decode(r, &w.lookBack)
 	if len(r.Events) == 0 {
 		w.noteTitle()

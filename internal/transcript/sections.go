@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"acpfs/internal/cache"
+	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/parallel"
 )
@@ -81,19 +82,34 @@ func (t *Transcript) rememberedMark(from, logEnd Place) (*Place, error) {
 	return mark, err
 }
 
+// nextLineStart measures a long line once, for all the marks that would fall in it.
+func (t *Transcript) nextLineStart(from Place) (Place, error) {
+	near := from.Offset + decode.StretchBytes
+	next, err := t.view.NextLineStart(from, near)
+	if err != nil || next.Offset < near {
+		return next, err
+	}
+	line, err := t.view.LongLineAt(from)
+	return line.To, err
+}
+
 // findMark returns the first mark between a place and an offset, or nil.
 func (t *Transcript) findMark(from Place, limit int64) (*Place, error) {
-	from, err := t.view.NextLineStart(from, limit)
+	from, err := t.nextLineStart(from)
 	if err != nil || from.Offset >= limit {
 		return nil, err
 	}
 	first := true // damage before the first record is out of sight
-	for record, err := range t.Records(Scan{Span: Span{From: from, To: Place{Segment: from.Segment + 1}}}) {
+	rest := Span{From: from, To: Place{Segment: from.Segment + 1}}
+	for record, err := range t.Records(Scan{Span: rest, OnlyEvents: true}) {
 		if err != nil {
 			return nil, err
 		}
 		if record.Span.From.Offset >= limit {
 			break
+		}
+		if t.Format.Seq == nil { // the scan may have left the first out
+			first = record.Span.From == from
 		}
 		if !first && record.Alone && record.Flow() == event.Breaks && !t.isRepeat(record) {
 			return new(record.Span.From), nil

@@ -18,7 +18,7 @@ type rawRecord struct {
 	offset   int64
 	size     int64
 	alone    bool
-	abridged bool
+	long     *ndjson.LongLine // set if line is abridged
 	// damage counts the bytes at or beside it that are no record.
 	damage int64
 	// wrongSeq is the seq on the line, if that is out of order and so not its position.
@@ -126,7 +126,7 @@ func (s *splitter) longLine(block ndjson.Block) {
 		return
 	}
 	lineEnd := int64(len(long.Tail) - len(strings.TrimRight(long.Tail, "\r\n")))
-	s.add(rawRecord{line: object, span: span, size: long.Size - lineEnd, alone: true, abridged: true})
+	s.add(rawRecord{line: object, span: span, size: long.Size - lineEnd, alone: true, long: long})
 }
 
 // recoveryEffort bounds the bytes parsed in a damaged line, as a multiple of its size.

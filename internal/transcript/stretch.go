@@ -49,6 +49,9 @@ func (b *lookBack) linesOf(s decode.Stretch, end int64, hints []needle.Needle) i
 		// From a byte early, the first line is the end of another stretch's.
 		span := Span{From: s.Start(), To: Place{Segment: s.Segment, Offset: end}}
 		span.From.Offset--
+		if other, known := view.KnownLongLine(span.From); known {
+			span.From = other.To
+		}
 		var lines []ndjson.Line
 		for block, err := range view.Blocks(span, Forward, ndjson.MaxLine) {
 			if err != nil {

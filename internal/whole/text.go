@@ -90,15 +90,18 @@ func Transcript(t *transcript.Transcript) (*File, error) {
 	return bySection(t, edition, markdown.Title(t.Heading), renderTranscript)
 }
 
+// textOf is the scan for all that a span shows.
+func textOf(span transcript.Span) transcript.Scan {
+	return transcript.Scan{Span: span, Uncut: true, OnlyEvents: true}
+}
+
 func renderTranscript(out []byte, t *transcript.Transcript, s section) ([]byte, error) {
 	layout := markdown.Layout{Dir: t.Dir}
-	var lookBackErr error
-	stream := layout.NewStream(out, func(position event.Position, orphans *markdown.Folded) {
-		if _, err := pages.NameCalls(layout, orphans, t.Before(position)); err != nil {
-			lookBackErr = err
-		}
-	})
-	for record, err := range t.Records(transcript.Scan{Span: s.span, Whole: true}) {
+	defer t.Admit(s.span)()
+	earlier := pages.CallsBefore(t, s.span.From)
+	defer earlier.Stop()
+	stream := layout.NewStream(out, earlier.Find)
+	for record, err := range t.Records(textOf(s.span)) {
 		if err != nil {
 			return nil, err
 		}
@@ -110,7 +113,7 @@ func renderTranscript(out []byte, t *transcript.Transcript, s section) ([]byte, 
 	if s.sealed {
 		stream.Close()
 	}
-	return stream.Bytes(), lookBackErr
+	return stream.Bytes(), earlier.Err
 }
 
 // Chat returns chat.md: prompts and answers, and one line for each tool call.
@@ -122,7 +125,8 @@ func renderChat(out []byte, t *transcript.Transcript, s section) ([]byte, error)
 	layout := markdown.Layout{Dir: t.Dir, Chat: true}
 	var items []*markdown.Item
 	var scratch []markdown.Item
-	for record, err := range t.Records(transcript.Scan{Span: s.span, Whole: true}) {
+	defer t.Admit(s.span)()
+	for record, err := range t.Records(textOf(s.span)) {
 		if err != nil {
 			return nil, err
 		}

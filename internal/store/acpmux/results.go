@@ -68,7 +68,7 @@ func (call *callFields) addRawOutput(r *decode.Record, e *event.Event) {
 	if structured := output.Get("result", "structuredContent"); structured.IsSet() && e.Text == "" {
 		e.Text = tool.Compact(structured)
 	}
-	e.Text = jsonv.Join(e.Text, errorText(output.Get("error")))
+	e.AddText(errorText(output.Get("error")))
 	if e.Text != "" || e.Attachments != nil {
 		e.Change = event.ReplaceOutput
 		return

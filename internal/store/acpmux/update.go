@@ -78,19 +78,19 @@ func addContent(r *decode.Record, e *event.Event, block jsonv.Value) {
 	}
 	switch kind {
 	case "text":
-		e.Text = jsonv.Join(e.Text, text)
+		e.AddText(text)
 	case "image":
-		e.Text = jsonv.Join(e.Text, block.Get("uri").Text())
+		e.AddText(block.Get("uri").Text())
 		e.Attachments = append(e.Attachments, event.Base64Image(block.Get("mimeType").Text(), block.Get("data").Text()))
 	case "diff":
 		e.Diffs = append(e.Diffs, parseDiff(block))
 	case "resource_link":
-		e.Text = jsonv.Join(e.Text, block.Get("uri").Text())
+		e.AddText(block.Get("uri").Text())
 	case "resource":
-		e.Text = jsonv.Join(e.Text, block.Get("resource", "uri").Text(), block.Get("resource", "text").Text())
+		e.AddText(block.Get("resource", "uri").Text(), block.Get("resource", "text").Text())
 	default:
 		if kind == "" && text != "" {
-			e.Text = jsonv.Join(e.Text, text)
+			e.AddText(text)
 		} else if block.IsObject() && !omitted.HasType(kind) {
 			r.Add(tool.Unrecognised(cmp.Or(kind, "content"), block))
 		}

@@ -168,7 +168,7 @@ func (b *block) addTo(e *event.Event) {
 	case b.kind != "text" && text == "":
 		text = tool.Fields(b.logged, "")
 	}
-	e.Text = jsonv.Join(e.Text, text)
+	e.AddText(text)
 }
 
 func (b *block) attachment() event.Attachment {

@@ -5,9 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"acpfs/internal/cache"
 	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
+	"acpfs/internal/ndjson"
 )
 
 // What is typed while the agent works is queued, and gets no user line. Its delivery is
@@ -74,7 +76,7 @@ func addUnqueued(r *decode.Record, l *line, c decode.Context) {
 		if awaitsAttachment(r.Line) {
 			return
 		}
-		q := queueSoFar(c)
+		q := queueSoFar(r, c)
 		text := q.take(l.content)
 		if !slices.Contains(q.attached, text) {
 			addQueued(r, text, event.MidTurn)
@@ -82,7 +84,7 @@ func addUnqueued(r *decode.Record, l *line, c decode.Context) {
 	case "popAll":
 		takenBack := []jsonv.Text{queuedText(l.content)}
 		if l.content == "" {
-			takenBack = queueSoFar(c).waiting
+			takenBack = queueSoFar(r, c).waiting
 		}
 		for _, text := range takenBack {
 			addQueued(r, text, event.TakenBack)
@@ -106,7 +108,7 @@ func dropShownByRemoval(r *decode.Record, l *line, c decode.Context) {
 		return
 	}
 	text := queuedText(l.attachment.Get("prompt"))
-	if text == "" || isNotification(text) || !slices.Contains(queueSoFar(c).removed, text) {
+	if text == "" || isNotification(text) || !slices.Contains(queueSoFar(r, c).removed, text) {
 		return
 	}
 	r.Events = slices.DeleteFunc(r.Events, func(e event.Event) bool { return e.Attachments == nil })
@@ -139,20 +141,60 @@ var queueLines = indexOf(func(text string) bool {
 	return spoken && (by == byPerson || by == byTask)
 })
 
-// queueSoFar follows the queue from the start of the turn up to the current record.
-func queueSoFar(c decode.Context) queue {
-	var lines []jsonv.Value
-	for earlier := range c.LookBack(decode.Query{Index: queueLines}) {
-		if parseLine(earlier.Line).kind == "user" || len(lines) == decode.LookBackRecords {
+// queueWindow bounds a turn that has no start in reach. The queue is followed from the
+// multiple of it before the last, so that neighbouring records share their work.
+const queueWindow = decode.LookBackBytes / 2
+
+// queueKey names the queue as it is after a line, when followed from an offset.
+type queueKey struct {
+	since int64
+	line  ndjson.Place
+}
+
+// queueSoFar follows the queue from the start of the turn up to the current record. It goes
+// on from the last line after which the queue is remembered.
+func queueSoFar(r *decode.Record, c decode.Context) queue {
+	type step struct {
+		key  queueKey
+		line jsonv.Value
+	}
+	since := r.Span.From
+	since.Offset = max(since.Offset/queueWindow-1, 0) * queueWindow
+	var steps []step
+	var q queue
+	for earlier := range c.LookBack(decode.Query{Index: queueLines, Since: since}) {
+		key := queueKey{since.Offset, earlier.Span.From}
+		if known, found := cache.Peek[queue](c.Memo(), key); found {
+			q = known.clone()
 			break
 		}
-		lines = append(lines, jsonv.Value(strings.Clone(string(earlier.Line))))
+		if parseLine(earlier.Line).kind == "user" {
+			break
+		}
+		steps = append(steps, step{key, jsonv.Value(strings.Clone(string(earlier.Line)))})
 	}
-	var q queue
-	for _, object := range slices.Backward(lines) {
-		q.apply(object)
+	for _, step := range slices.Backward(steps) {
+		q.apply(step.line)
+		q.forgetOldest()
+		c.Memo().Put(step.key, q.clone(), q.cost()+len(step.line))
 	}
 	return q
+}
+
+func (q *queue) clone() queue {
+	return queue{slices.Clone(q.waiting), slices.Clone(q.removed), slices.Clone(q.attached)}
+}
+
+// cost leaves out the texts, which the states of a queue share.
+func (q *queue) cost() int { return 16 * (len(q.waiting) + len(q.removed) + len(q.attached)) }
+
+// forgetOldest bounds the lists. The two records of one delivery lie close together, and
+// many a removal has no attachment.
+func (q *queue) forgetOldest() {
+	const mostUnpaired = 64
+	q.waiting = q.waiting[max(len(q.waiting)-decode.LookBackRecords, 0):]
+	q.removed = q.removed[max(len(q.removed)-mostUnpaired, 0):]
+	q.attached = q.attached[max(len(q.attached)-mostUnpaired, 0):]
 }
 
 func (q *queue) apply(object jsonv.Value) {

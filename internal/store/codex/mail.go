@@ -21,9 +21,9 @@ func decodeMail(r *decode.Record, payload jsonv.Value) {
 		}
 	}
 	for part := range payload.Get("content").Items() {
-		e.Text = jsonv.Join(e.Text, encryptedText(part))
+		e.AddText(encryptedText(part))
 	}
-	e.Text = jsonv.Join(e.Text, encryptedText(payload))
+	e.AddText(encryptedText(payload))
 	r.Add(e)
 }
 

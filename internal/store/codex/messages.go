@@ -14,7 +14,7 @@ import (
 
 // addContent adds to an event the texts and pictures of a string or of an array of parts.
 func addContent(e *event.Event, content jsonv.Value) {
-	e.Text = jsonv.Join(e.Text, content.Text())
+	e.AddText(content.Text())
 	for part := range content.Items() {
 		addPart(e, part)
 	}
@@ -28,7 +28,7 @@ func addPart(e *event.Event, part jsonv.Value) {
 	}
 	switch {
 	case text.IsString():
-		e.Text = jsonv.Join(e.Text, text.Text())
+		e.AddText(text.Text())
 	case kind == "skill", kind == "mention": // the prompt's text names it
 	case kind == "encrypted_content": // only mail has one, and reads it itself
 	case kind == "image" && part.Get("data") != "":
@@ -36,7 +36,7 @@ func addPart(e *event.Event, part jsonv.Value) {
 	case part.Get("image_url") != "", kind == "local_image":
 		e.Attachments = append(e.Attachments, imageAt(cmp.Or(part.Get("image_url"), part.Get("path")).Text()))
 	default:
-		e.Text = jsonv.Join(e.Text, tool.Fields(part, ""))
+		e.AddText(tool.Fields(part, ""))
 	}
 }
 

@@ -153,7 +153,7 @@ func answersIn(answers, questions jsonv.Value) []event.Event {
 	for id, answer := range answers.Members() {
 		e := event.Event{Kind: event.Prompt, Arrival: event.AsAnswer}
 		for part := range answer.Get("answers").Items() {
-			e.Text = jsonv.Join(e.Text, jsonv.Text(strings.TrimPrefix(string(part.Text()), notePrefix)))
+			e.AddText(jsonv.Text(strings.TrimPrefix(string(part.Text()), notePrefix)))
 		}
 		for _, question := range asked {
 			if len(asked) > 1 && question.Get("id").Text() == id {
