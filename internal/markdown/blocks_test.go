@@ -10,7 +10,7 @@ import (
 )
 
 func streamed(events []event.Event) string {
-	stream := Layout{}.NewStream(nil, func(event.Position, *Folded) {})
+	stream := Layout{}.NewStream(nil, nil)
 	for _, e := range events {
 		stream.Add(&event.Record{At: 1, Events: []event.Event{e}})
 	}

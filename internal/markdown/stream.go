@@ -49,6 +49,21 @@ func (l Layout) NewStream(out []byte, lookBack func(event.CallKey) *CallNames) *
 // Bytes returns what has been written.
 func (s *Stream) Bytes() []byte { return s.out }
 
+// Held returns about how many bytes the stream holds.
+func (s *Stream) Held() int {
+	const callCost, chunkCost = 1 << 10, 32
+	held := cap(s.out) + callCost*len(s.calls)
+	for _, chunk := range s.chunks {
+		held += chunkCost + len(chunk)
+	}
+	for waiting := s.waiting.Front(); waiting != nil; waiting = waiting.Next() {
+		for _, output := range waiting.Value.(*streamedCall).output {
+			held += chunkCost + len(output)
+		}
+	}
+	return held
+}
+
 // Add writes what a record completes.
 func (s *Stream) Add(record *event.Record) {
 	s.items = AppendItems(s.items[:0], record)

@@ -37,8 +37,8 @@ func NewEngine(budgets Budgets) *Engine {
 		rendered:      cache.NewBudget(budgets.Rendered),
 		tables:        cache.NewBudget(budgets.Tables - forProcesses),
 		processes:     cache.NewBudget(forProcesses),
-		largeSections: newPassLimit(),
-		passes:        newPassLimit(),
+		largeSections: newPassLimit(1),
+		passes:        newPassLimit(concurrentPasses),
 	}
 }
 

@@ -85,8 +85,8 @@ func (t *Transcript) readLine(line Span, maxLine int64) (ndjson.Block, error) {
 // largeSection is the size from which a section may hold a line of some MiB.
 const largeSection = SectionBytes * 3 / 2
 
-// Admit waits until a pass may read a section, and returns what to call once it has. Only
-// a few large sections are read at once, so that memory does not grow with the cores.
+// Admit waits until a pass may read a section, and returns what to call once it has. Large
+// sections are read one at a time, so that memory does not grow with the cores.
 func (t *Transcript) Admit(section Span) (leave func()) {
 	if !t.IsLarge(section) {
 		return func() {}

@@ -36,6 +36,10 @@ type lookBack struct {
 	known knownFact
 	// behind is the lines before the block that a look-back has had to read.
 	behind linesBehind
+	// tables are those that the scan has used lately.
+	tables map[stretchKey]keyTable
+	// around is the bytes about the last short line that was read, as the next is likely among them.
+	around ndjson.Block
 }
 
 var _ decode.Context = (*lookBack)(nil)
@@ -103,6 +107,9 @@ type reach struct {
 
 func (b *lookBack) searchNear(q decode.Query, yield func(match) bool) (rest reach, ended bool) {
 	rest = reach{b.record.Span.From, decode.LookBackBytes}
+	if b.prefersTables(q) {
+		return rest, false
+	}
 	var keys []jsonv.Text
 	lines := 0
 	for line := range b.linesBefore(rest.before) {
@@ -131,6 +138,18 @@ func (b *lookBack) searchNear(q decode.Query, yield func(match) bool) (rest reac
 	return rest, true
 }
 
+// prefersTables reports whether the near lines are in a table that is at hand, and which
+// gives the same answers.
+func (b *lookBack) prefersTables(q decode.Query) bool {
+	if q.NotBefore != 0 || q.Index.Hints != nil {
+		return false
+	}
+	place := b.record.Span.From
+	near, _ := b.blockBefore(place)
+	_, atHand := b.tables[stretchKey{stretch: decode.StretchOf(place), index: q.Index}]
+	return atHand && len(near) >= nearBytes
+}
+
 // reachFrom returns the rest of a look-back from a long line on, given the line's last part.
 // That line is within reach whatever its length.
 func (b *lookBack) reachFrom(part Span, rest reach) (far reach, ended bool) {
@@ -140,7 +159,7 @@ func (b *lookBack) reachFrom(part Span, rest reach) (far reach, ended bool) {
 		return rest, true
 	}
 	rest.before = Place{Segment: line.From.Segment, Offset: line.From.Offset + 1}
-	rest.bytes = max(rest.bytes-(line.To.Offset-line.From.Offset), 1)
+	rest.bytes = max(rest.bytes-(line.To.Offset-line.From.Offset)+1, 1)
 	return rest, false
 }
 
@@ -302,10 +321,36 @@ func (b *lookBack) lineAt(line Span, maxLine int64) string {
 	if text, inMemory := b.blockBefore(line.To); inMemory && size <= int64(len(text)) {
 		return text[int64(len(text))-size:]
 	}
+	if size <= aroundBytes/2 {
+		return b.shortLineAt(line)
+	}
 	block, err := b.transcript.readLine(line, maxLine)
 	if err != nil {
 		b.fail(err)
 		return ""
 	}
 	return block.Text
+}
+
+// aroundBytes is what is read on each side of a short line.
+const aroundBytes = 2 << 10
+
+func (b *lookBack) shortLineAt(line Span) string {
+	if held := b.around.Span(); line.From.Before(held.From) || held.To.Before(line.To) {
+		segment := b.transcript.view.Segments[line.From.Segment]
+		from := Place{Segment: line.From.Segment, Offset: max(line.From.Offset-aroundBytes, segment.Start)}
+		end, err := segment.End()
+		if err != nil {
+			b.fail(err)
+			return ""
+		}
+		bytes := make([]byte, min(line.To.Offset+aroundBytes, end)-from.Offset)
+		if _, err := segment.ReadAt(bytes, from.Offset); err != nil {
+			b.fail(err)
+			return ""
+		}
+		b.around = ndjson.Block{Text: string(bytes), Place: from}
+	}
+	start := b.around.Place.Offset
+	return b.around.Text[line.From.Offset-start : line.To.Offset-start]
 }

@@ -23,8 +23,8 @@ const (
 	passPatience = 5 * time.Second
 )
 
-func newPassLimit() passLimit {
-	return passLimit{running: make(chan struct{}, concurrentPasses), steps: new(atomic.Uint64)}
+func newPassLimit(atOnce int) passLimit {
+	return passLimit{running: make(chan struct{}, atOnce), steps: new(atomic.Uint64)}
 }
 
 func (l passLimit) enter() (leave func()) {

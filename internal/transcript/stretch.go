@@ -98,7 +98,25 @@ func (b *lookBack) yieldCutLine(from Place, onlyIfShort bool, yield func(ndjson.
 	}
 }
 
+// table keeps the last few at hand, since a look-back may go through dozens for each record.
 func (b *lookBack) table(s decode.Stretch, index *decode.Index) (keyTable, error) {
+	const mostAtHand = 4 * decode.LookBackBytes / decode.StretchBytes
+	key := stretchKey{stretch: s, index: index}
+	if table, atHand := b.tables[key]; atHand {
+		return table, nil
+	}
+	table, err := b.rememberedTable(s, index)
+	if err != nil {
+		return nil, err
+	}
+	if b.tables == nil || len(b.tables) == mostAtHand {
+		b.tables = map[stretchKey]keyTable{}
+	}
+	b.tables[key] = table
+	return table, nil
+}
+
+func (b *lookBack) rememberedTable(s decode.Stretch, index *decode.Index) (keyTable, error) {
 	const keyCost = 96
 	return rememberOf(b.transcript, stretchKey{stretch: s, index: index}, func(end int64) (keyTable, int, error) {
 		var table keyTable

@@ -95,27 +95,6 @@ func textOf(span transcript.Span) transcript.Scan {
 	return transcript.Scan{Span: span, Uncut: true, OnlyEvents: true}
 }
 
-func renderTranscript(out []byte, t *transcript.Transcript, s section) ([]byte, error) {
-	layout := markdown.Layout{Dir: t.Dir}
-	defer t.Admit(s.span)()
-	earlier := pages.CallsBefore(t, s.span.From)
-	defer earlier.Stop()
-	stream := layout.NewStream(out, earlier.Find)
-	for record, err := range t.Records(textOf(s.span)) {
-		if err != nil {
-			return nil, err
-		}
-		for i := range record.Events {
-			t.RestoreSteadily(&record.Events[i])
-		}
-		stream.Add(&record.Record)
-	}
-	if s.sealed {
-		stream.Close()
-	}
-	return stream.Bytes(), earlier.Err
-}
-
 // Chat returns chat.md: prompts and answers, and one line for each tool call.
 func Chat(t *transcript.Transcript) (*File, error) {
 	return bySection(t, fileKey{"chat"}, markdown.Title(t.Heading), renderChat)
@@ -123,7 +102,7 @@ func Chat(t *transcript.Transcript) (*File, error) {
 
 func renderChat(out []byte, t *transcript.Transcript, s section) ([]byte, error) {
 	layout := markdown.Layout{Dir: t.Dir, Chat: true}
-	var items []*markdown.Item
+	kept := markdown.Kept{Layout: layout}
 	var scratch []markdown.Item
 	defer t.Admit(s.span)()
 	for record, err := range t.Records(textOf(s.span)) {
@@ -132,10 +111,10 @@ func renderChat(out []byte, t *transcript.Transcript, s section) ([]byte, error)
 		}
 		scratch = markdown.AppendItems(scratch[:0], &record.Record)
 		for i := range scratch {
-			items = append(items, layout.Keep(&scratch[i]))
+			kept.Add(&scratch[i])
 		}
 	}
-	folded := layout.Fold(items)
+	folded := layout.Fold(kept.Items())
 	if folded.Wants() {
 		before := transcript.Span{From: t.All().From, To: s.span.From}
 		older := transcript.Scan{Span: before, Direction: transcript.Backward}

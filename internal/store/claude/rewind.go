@@ -32,36 +32,50 @@ func markRewind(r *decode.Record, l *line, c decode.Context) {
 func promptsSinceParent(r *decode.Record, l *line, c decode.Context) int {
 	if l.parent != "" {
 		for parent := range c.LookBack(decode.Query{Index: linesByUUID, Key: l.parent}) {
-			return promptsSince(parent.Span.To, c)
+			return promptsBetween(parent.Span.To, r.Span.From, c)
 		}
 		return 0
 	}
 	if r.Line.Get("parentUuid") == jsonv.Null {
-		return promptsSince(ndjson.Place{}, c)
+		return promptsBetween(ndjson.Place{}, r.Span.From, c)
 	}
 	return 0
 }
 
-// promptsSince does not count replays, which are no turns.
-func promptsSince(place ndjson.Place, c decode.Context) int {
-	type prompt struct {
-		record decode.Record
-		line   line
-	}
-	var prompts []prompt
-	for earlier := range c.LookBack(decode.Query{Index: promptLines, Since: place}) {
-		l := parseLine(earlier.Line)
-		record := decode.Record{Record: event.Record{At: l.time()}, Span: earlier.Span}
-		prompts = append(prompts, prompt{record, line{kind: "user", uuid: l.uuid.Clone()}})
+// promptsBetween counts the turns from a place up to the current record, within a look-back's reach.
+func promptsBetween(since, current ndjson.Place, c decode.Context) int {
+	if c.Count(decode.Query{Index: promptLines, Since: since}) == 0 {
+		return 0
 	}
 	count := 0
-	for _, p := range prompts {
-		if !isReplay(&p.record, &p.line, c) {
-			count++
+	newest := decode.StretchOf(current)
+	for back := range min(newest.N, lookBackStretches) + 1 {
+		stretch := newest.Back(back)
+		starts, _ := c.Know(stretch, turnStarts).([]ndjson.Place)
+		for _, start := range starts {
+			if !start.Before(since) && start.Before(current) {
+				count++
+			}
+		}
+		if !since.Before(stretch.Start()) {
+			break
 		}
 	}
 	return count
 }
+
+// turnStarts are the places of a stretch's prompts, without replays, which are no turns.
+var turnStarts = &decode.Fact{Of: func(s decode.Stretch, c decode.Context) any {
+	var starts []ndjson.Place
+	for earlier := range c.In(s, promptLines, "") {
+		l := parseLine(earlier.Line)
+		record := decode.Record{Record: event.Record{At: l.time()}, Span: earlier.Span}
+		if !isReplay(&record, &line{kind: "user", uuid: l.uuid.Clone()}, c) {
+			starts = append(starts, earlier.Span.From)
+		}
+	}
+	return starts
+}}
 
 var promptLines = indexOf(func(text string) bool {
 	by, spoken := speakerOf(text)

@@ -1,6 +1,7 @@
 package storetest
 
 import (
+	"encoding/json"
 	"fmt"
 	"reflect"
 	"slices"
@@ -50,7 +51,9 @@ func decodeAll(t *testing.T, whole *transcript.Transcript, direction transcript.
 	var records []string
 	for record, err := range whole.Records(transcript.Scan{Span: whole.All(), Direction: direction}) {
 		must(t, err)
-		records = append(records, fmt.Sprint(record.Position, record.At, record.Events))
+		events, err := json.Marshal(record.Events)
+		must(t, err)
+		records = append(records, fmt.Sprint(record.Position, record.At, string(events)))
 	}
 	return records
 }
