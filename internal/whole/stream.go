@@ -1,7 +1,7 @@
 package whole
 
 import (
-	"sync"
+	"sync/atomic"
 
 	"acpfs/internal/cache"
 	"acpfs/internal/event"
@@ -46,52 +46,60 @@ func (s *sectionStream) extend(t *transcript.Transcript, to transcript.Place) er
 	return s.earlier.Err
 }
 
+// renderTranscript pauses in a last section that has outgrown the others, as one does while
+// a long message streams in, so that an append costs only itself.
 func renderTranscript(out []byte, t *transcript.Transcript, s section) ([]byte, error) {
-	if !s.sealed && t.IsLarge(s.span) {
-		return resumeTranscript(out, t, s.span)
+	stream := takePaused(t, s.span)
+	mayPause := !s.sealed && t.IsLarge(s.span)
+	hasOwnBuffer := stream != nil || mayPause
+	switch {
+	case !hasOwnBuffer:
+		stream = newSectionStream(out, t, s.span.From)
+	case stream == nil:
+		stream = newSectionStream(nil, t, s.span.From)
 	}
-	stream := newSectionStream(out, t, s.span.From)
 	if err := stream.extend(t, s.span.To); err != nil {
 		return nil, err
 	}
 	if s.sealed {
 		stream.Close()
 	}
-	return stream.Bytes(), nil
-}
-
-// pausedStream waits for the log to grow.
-type pausedStream struct {
-	mu     sync.Mutex // guards stream, which is nil while it is in use
-	stream *sectionStream
-}
-
-func (p *pausedStream) take() *sectionStream {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	stream := p.stream
-	p.stream = nil
-	return stream
-}
-
-// resumeTranscript renders a last section that has outgrown the others, as one does while a
-// long message streams in. It goes on from where the last rendering stopped.
-func resumeTranscript(out []byte, t *transcript.Transcript, span transcript.Span) ([]byte, error) {
-	type pausedKey struct{}
-	var stream *sectionStream
-	if paused, found := cache.Peek[*pausedStream](t.Rendered(), pausedKey{}); found {
-		stream = paused.take()
-	}
-	if stream == nil || stream.from != span.From || span.To.Before(stream.upTo) {
-		stream = newSectionStream(nil, t, span.From)
-	}
-	if err := stream.extend(t, span.To); err != nil {
-		return nil, err
+	// More text than this comes of long lines, and is not worth holding twice.
+	isShort := len(stream.Bytes()) <= 2*transcript.SectionBytes
+	if !mayPause || !isShort || !stream.canGoOn {
+		return stream.after(out, hasOwnBuffer), nil
 	}
 	out = append(out, stream.Bytes()...)
-	// More text than this comes of long lines, and is not worth holding twice.
-	if stream.canGoOn && len(stream.Bytes()) <= 2*transcript.SectionBytes {
-		t.Rendered().Put(pausedKey{}, &pausedStream{stream: stream}, stream.Held())
-	}
+	paused := new(pausedStream)
+	paused.Store(stream)
+	t.Rendered().Put(pausedKey{s.span.From}, paused, stream.Held())
 	return out, nil
+}
+
+// after returns out followed by the text of a stream that is not used again.
+func (s *sectionStream) after(out []byte, hasOwnBuffer bool) []byte {
+	if !hasOwnBuffer || len(out) == 0 {
+		return s.Bytes()
+	}
+	return append(out, s.Bytes()...)
+}
+
+type (
+	pausedKey struct{ from transcript.Place }
+	// pausedStream is nil once a rendering has taken the stream.
+	pausedStream = atomic.Pointer[sectionStream]
+)
+
+// takePaused returns the stream that has written the start of a section, or nil.
+func takePaused(t *transcript.Transcript, span transcript.Span) *sectionStream {
+	paused, found := cache.Peek[*pausedStream](t.Rendered(), pausedKey{span.From})
+	if !found {
+		return nil
+	}
+	t.Rendered().Forget(pausedKey{span.From})
+	stream := paused.Swap(nil)
+	if stream == nil || span.To.Before(stream.upTo) {
+		return nil
+	}
+	return stream
 }
