@@ -37,7 +37,7 @@ func (s *sectionStream) extend(t *transcript.Transcript, to transcript.Place) er
 			return err
 		}
 		for i := range record.Events {
-			t.Restore(&record.Events[i])
+			t.RestoreSteadily(&record.Events[i])
 		}
 		s.Add(&record.Record)
 		s.upTo = record.Span.To
@@ -49,7 +49,7 @@ func (s *sectionStream) extend(t *transcript.Transcript, to transcript.Place) er
 // renderTranscript pauses in a last section that has outgrown the others, as one does while
 // a long message streams in, so that an append costs only itself.
 func renderTranscript(out []byte, t *transcript.Transcript, s section) ([]byte, error) {
-	stream := takePaused(t, s.span)
+	stream := takePaused(t, s)
 	mayPause := !s.sealed && t.IsLarge(s.span)
 	hasOwnBuffer := stream != nil || mayPause
 	switch {
@@ -72,7 +72,7 @@ func renderTranscript(out []byte, t *transcript.Transcript, s section) ([]byte, 
 	out = append(out, stream.Bytes()...)
 	paused := new(pausedStream)
 	paused.Store(stream)
-	t.Rendered().Put(pausedKey{s.span.From}, paused, stream.Held())
+	t.Rendered().Put(pausedKey{s.file, s.span.From}, paused, stream.Held())
 	return out, nil
 }
 
@@ -85,20 +85,23 @@ func (s *sectionStream) after(out []byte, hasOwnBuffer bool) []byte {
 }
 
 type (
-	pausedKey struct{ from transcript.Place }
+	pausedKey struct {
+		file fileKey
+		from transcript.Place
+	}
 	// pausedStream is nil once a rendering has taken the stream.
 	pausedStream = atomic.Pointer[sectionStream]
 )
 
 // takePaused returns the stream that has written the start of a section, or nil.
-func takePaused(t *transcript.Transcript, span transcript.Span) *sectionStream {
-	paused, found := cache.Peek[*pausedStream](t.Rendered(), pausedKey{span.From})
+func takePaused(t *transcript.Transcript, s section) *sectionStream {
+	paused, found := cache.Peek[*pausedStream](t.Rendered(), pausedKey{s.file, s.span.From})
 	if !found {
 		return nil
 	}
-	t.Rendered().Forget(pausedKey{span.From})
+	t.Rendered().Forget(pausedKey{s.file, s.span.From})
 	stream := paused.Swap(nil)
-	if stream == nil || span.To.Before(stream.upTo) {
+	if stream == nil || s.span.To.Before(stream.upTo) {
 		return nil
 	}
 	return stream
