@@ -57,6 +57,7 @@ func TestLinesJustUnderTheLimitAreNotAllHeldAtOnce(t *testing.T) {
 	c.Close()
 	mnt := mountStores(t, root)
 	contains(t, read(t, mnt.session(c.ID, "whole/transcript.md")), "Summary 0", "Summary 7")
+	read(t, mnt.session(c.ID, "processes/ps.txt"))
 	mnt.staysUnder(t, 128)
 }
 

@@ -130,6 +130,7 @@ func tolerate(log unread, err error) error {
 }
 
 func changesIn(section unread) ([]change, error) {
+	defer section.transcript.Admit(section.span)()
 	found, err := transcript.Extract(section.transcript, section.transcript.Format.Processes, section.span)
 	changes := make([]change, len(found))
 	for i := range found {
