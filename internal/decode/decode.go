@@ -29,9 +29,17 @@ type Format struct {
 	Seq func(line jsonv.Value) (position event.Position, ok bool)
 	// SideFile returns the output that Event.SideFile names.
 	SideFile func(name string) (string, error)
-	// Joined has a word of every line whose text on a page is more than the line holds: a
-	// chunk of a stream, or the preview of a side file. It is empty if there are none.
-	Joined []needle.Needle
+
+	// A search goes by a line's raw bytes, so it must know of the words in events that are not
+	// there. storetest checks these three against the samples.
+
+	// Labels has the words that the decoder writes itself, beyond those of SharedLabels.
+	Labels string
+	// Borrowers has a word of every line that shows words of an earlier line or of a side file,
+	// or that runs the words of two fields together.
+	Borrowers []needle.Needle
+	// Streams is set if a message or an output may come in pieces.
+	Streams bool
 	// AgentHints has a word of every line that tells of an agent whose lines are in this log.
 	AgentHints []needle.Needle
 

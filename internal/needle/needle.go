@@ -9,7 +9,10 @@ import (
 	"unsafe"
 )
 
-// Needle is a word of two or more bytes to look for.
+// Shortest is the fewest bytes that a needle can have.
+const Shortest = 2
+
+// Needle is a word to look for.
 type Needle struct {
 	word      string
 	anyCase   bool

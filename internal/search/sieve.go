@@ -1,239 +1,144 @@
 package search
 
 import (
-	_ "embed"
 	"slices"
 	"strings"
 
+	"acpfs/internal/decode"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
 	"acpfs/internal/needle"
-	"acpfs/internal/plaintext"
 	"acpfs/internal/transcript"
 )
 
-// A word on a page was put there by acpfs, or else it stands in the log, unless:
+// sieve finds the records of one transcript whose pages are worth rendering. It has three
+// depths, by how much of the pattern acpfs's own labels could account for:
 //
-//   - an escape or a colour code lies inside it;
-//   - it is joined from streamed chunks, or comes from a side file;
-//   - it is in the name of a call that started a little earlier.
-//
-// So the sieve rules out a span by looking at its raw bytes, and decodes only the lines
-// where one of these may apply.
-
-// vocabulary is every word in the strings of the packages that write pages. A test
-// keeps it so.
-//
-//go:embed vocabulary.txt
-var vocabulary string
-
-// isOwnWord reports whether acpfs itself could write word, as or within one of its own.
-func isOwnWord(word string) bool {
-	word = strings.ToLower(word)
-	isTimeOrNumber := strings.Trim(strings.TrimSuffix(word, "z"), "0123456789") == ""
-	return isTimeOrNumber || strings.Contains(vocabulary, word)
-}
-
-// sieve rules out the spans of one transcript.
+//   - With a word that only a log can have, it decodes just the lines that may hold it.
+//   - With a phrase that only an event can have, it decodes every line, and renders no more.
+//   - With neither, it rules out nothing.
 type sieve struct {
 	transcript *transcript.Transcript
-	clauses    []clause // none if nothing can be ruled out
+	phrases    clause // nil if nothing can be ruled out
+	words      clause // nil if every line must be decoded
 }
 
-func (p *Pattern) sieve(t *transcript.Transcript) sieve {
-	const mostClauses = 3
-	s, names := sieve{transcript: t}, strings.ToLower(t.Heading+" "+t.Dir)
-	for _, c := range p.clauses {
-		if len(s.clauses) < mostClauses && !slices.ContainsFunc(c.words, func(word string) bool {
-			return isOwnWord(word) || strings.Contains(names, strings.ToLower(word))
-		}) {
-			s.clauses = append(s.clauses, c)
-		}
-	}
-	return s
-}
+// escapeHints find the lines in which an escape may stand for a letter, or a colour code
+// lie inside a word.
+var escapeHints = decode.Hints(`\u`, "\x1b[")
 
-// finding is what a span's bytes allow.
-type finding struct {
-	mayMatch bool
-	// lends is set if a newer span's pages may show text of this one that matters.
-	lends bool
-	bytes int64
-}
-
-var escapedASCII = needle.New(`\u00`, false)
-
-func (s sieve) examine(span transcript.Span) (found finding, _ error) {
-	for i := range s.clauses {
-		one, err := s.examineClause(span, &s.clauses[i])
-		if transcript.IsUnreadable(err) {
-			break // paging reports it
-		}
-		if one.lends = one.lends || found.lends; err != nil || !one.mayMatch {
-			return one, err
-		}
-		found = one
-	}
-	found.mayMatch = true
-	return found, nil
-}
-
-// rulesOutStream reports whether one pass, which needs no spool, shows that nothing matches.
-func (s sieve) rulesOutStream() bool {
-	streamed, done := s.transcript.Streamed()
-	defer done()
-	s.transcript = streamed
-	var unmet []*clause
-	for i := range s.clauses {
-		unmet = append(unmet, &s.clauses[i])
-	}
-	streams := map[event.CallKey][]byte{}
-	for block, err := range streamed.Blocks(streamed.All()) {
-		if err != nil || block.Long != nil {
-			return false
-		}
-		end := transcript.Place{Segment: block.Place.Segment, Offset: block.Place.Offset + int64(len(block.Text))}
-		var metInSideFile map[*clause]bool
-		if slices.ContainsFunc(streamed.Format.Joined, func(n needle.Needle) bool { return n.In(block.Text) }) {
-			metInSideFile, err = s.join(streams, transcript.Span{From: block.Place, To: end})
-		}
-		unmet = slices.DeleteFunc(unmet, func(c *clause) bool {
-			return c.metBy(block.Text) || metUnescaped(c, block.Text) || c.metJoined(streams) || metInSideFile[c]
-		})
-		if err != nil || len(unmet) == 0 {
-			return false
-		}
-		const overlap = 4 << 10 // a word may run on in the next block
-		for key, joined := range streams {
-			streams[key] = []byte(jsonv.Text(joined).Tail(overlap))
-			if key != 0 {
-				delete(streams, key) // endsIn finds the rest of a word
-			}
-		}
-	}
-	return len(unmet) > 0
-}
-
-func (s sieve) examineClause(span transcript.Span, c *clause) (found finding, _ error) {
-	hints := s.transcript.Format.Joined
-	joins := false
-	for block, err := range s.transcript.Blocks(span) {
-		if err != nil {
-			return found, err
-		}
-		found.bytes += int64(len(block.Text))
-		if block.Long != nil || c.metBy(block.Text) || metUnescaped(c, block.Text) {
-			found.mayMatch = true
-			found.lends = found.lends || s.lends(block, c)
-		}
-		joins = joins || !found.mayMatch && slices.ContainsFunc(hints, func(n needle.Needle) bool { return n.In(block.Text) })
-	}
-	if found.mayMatch || !joins {
-		return found, nil
-	}
-	var err error
-	found.mayMatch, err = s.metJoined(span, c)
-	return found, err
-}
-
-// metUnescaped looks again at the lines where an escape may stand for a letter, or for
-// the start of a colour code.
-func metUnescaped(c *clause, text string) bool {
-	if strings.IndexByte(text, '\x1b') >= 0 {
-		return true // not JSON, but read all the same
-	}
-	for {
-		at := escapedASCII.Index(text)
-		if at < 0 {
-			return false
-		}
-		line, _, _ := strings.Cut(text[at:], "\n")
-		plain := text[strings.LastIndexByte(text[:at], '\n')+1 : at+len(line)]
-		text = text[at+len(line):]
-		for range 2 { // JSON may hold JSON in a string
-			unescaped := jsonv.Text(plain).Plain()
-			if unescaped == plain && escapedASCII.In(plain) || c.metBy(plaintext.Clean(unescaped)) {
-				return true
-			}
-			if plain = unescaped; !escapedASCII.In(plain) {
-				break
-			}
-		}
-	}
-}
-
-// lends reports whether a block that meets a clause does so in a call's name, or in a
-// line that shows nothing itself and that a later one may quote.
-func (s sieve) lends(block transcript.Block, c *clause) bool {
-	for _, line := range block.AppendLines(nil) {
-		if block.Long == nil && !c.metBy(line.Text) && !metUnescaped(c, line.Text) {
-			continue
-		}
-		for record, err := range s.transcript.Records(transcript.Scan{Span: line.Span}) {
-			if err != nil || len(record.Events) == 0 || slices.ContainsFunc(record.Events, func(e event.Event) bool {
-				return c.metBy(plaintext.Clean((e.Title + " " + e.Subject).Plain()))
-			}) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-func (s sieve) metJoined(span transcript.Span, c *clause) (bool, error) {
-	streams := map[event.CallKey][]byte{}
-	metInSideFile, err := s.join(streams, span)
-	return metInSideFile[c] || c.metJoined(streams), err
-}
-
-// join puts streamed texts together: each call's output, and under 0 the messages. It
-// returns the clauses that a side file meets.
-func (s sieve) join(streams map[event.CallKey][]byte, span transcript.Span) (map[*clause]bool, error) {
-	metInSideFile := map[*clause]bool{}
-	for record, err := range s.transcript.Records(transcript.Scan{Span: span, Hints: s.transcript.Format.Joined}) {
-		if err != nil {
-			return nil, err
-		}
-		for i := range record.Events {
-			switch e := &record.Events[i]; {
-			case e.Owner != "":
-			case e.Streamed:
-				streams[0] = append(streams[0], e.Text...)
-			case e.Change == event.AppendOutput:
-				streams[e.CallKey()] = append(streams[e.CallKey()], e.Text...)
-			case e.SideFile != "":
-				s.transcript.Restore(e)
-				plain := plaintext.Clean(e.Text.Plain())
-				for i := range s.clauses {
-					if s.clauses[i].metBy(plain) {
-						metInSideFile[&s.clauses[i]] = true
-					}
-				}
-			}
-		}
-	}
-	return metInSideFile, nil
-}
-
-func (c *clause) metJoined(streams map[event.CallKey][]byte) bool {
-	for key, joined := range streams {
-		plain := plaintext.Clean(jsonv.Text(joined).Plain())
-		// A first increment continues an output that the hints passed over.
-		if c.metBy(plain) || key != 0 && c.endsIn(plain) {
+func hasHint(text string, hints []needle.Needle) bool {
+	for i := range hints {
+		if hints[i].In(text) {
 			return true
 		}
 	}
 	return false
 }
 
-// endsIn reports whether text starts with the end of one of the clause's words.
-func (c *clause) endsIn(text string) bool {
-	return slices.ContainsFunc(c.words, func(word string) bool {
-		for size := 1; size < len(word) && size <= len(text); size++ {
-			if strings.EqualFold(word[len(word)-size:], text[:size]) {
-				return true
+func (p *Pattern) sieve(t *transcript.Transcript) sieve {
+	s := sieve{transcript: t}
+	for _, phrases := range p.inEvents {
+		if t.Dir != "" && phrases.metBy(t.Dir) { // the renderer writes it in paths
+			continue
+		}
+		if words := loggedWords(phrases, &t.Format); words != nil {
+			return sieve{t, phrases, words}
+		}
+		if s.phrases == nil {
+			s.phrases = phrases
+		}
+	}
+	return s
+}
+
+// finding is what the sieve leaves of a span.
+type finding struct {
+	// everything is set if any of its pages may match.
+	everything bool
+	// positions are the records whose pages may, in rising order.
+	positions []event.Position
+	// calls are the ids of those that may match by their names, which a newer page repeats
+	// above their results.
+	calls []string
+}
+
+func (f *finding) isEmpty() bool { return !f.everything && len(f.positions) == 0 }
+
+func (f *finding) touches(first, last event.Position) bool {
+	i, _ := slices.BinarySearch(f.positions, first)
+	return f.everything || i < len(f.positions) && f.positions[i] <= last
+}
+
+// examine leaves everything of a span that cannot be read, so that paging reports it.
+func (s sieve) examine(span transcript.Span) (finding, error) {
+	found, err := s.sift(span)
+	if transcript.IsUnreadable(err) {
+		return finding{everything: true}, nil
+	}
+	slices.Sort(found.positions)
+	return found, err
+}
+
+func (s sieve) sift(span transcript.Span) (finding, error) {
+	c := confirmer{transcript: s.transcript, phrases: s.phrases}
+	switch {
+	case s.phrases == nil:
+		return finding{everything: true}, nil
+	case s.words == nil:
+		return c.confirm(transcript.Scan{Span: span})
+	case s.transcript.Format.Streams:
+		return s.siftChunks(span)
+	}
+	hints := slices.Concat(escapeHints, s.transcript.Format.Borrowers)
+	for _, word := range s.words {
+		hints = append(hints, word.needle)
+	}
+	return c.confirm(transcript.Scan{Span: span, Hints: hints})
+}
+
+// siftChunks decodes all of a span if a word may be in it, since its chunks must be joined.
+func (s sieve) siftChunks(span transcript.Span) (finding, error) {
+	chunks := newChunkSieve(s.words)
+	c := confirmer{transcript: s.transcript, phrases: s.phrases}
+	for block, err := range s.transcript.Blocks(span) {
+		if err != nil {
+			return finding{}, err
+		}
+		if block.Long != nil || chunks.mayHold(block.Text) {
+			whole := confirmer{transcript: s.transcript, phrases: s.phrases}
+			return whole.confirm(transcript.Scan{Span: span})
+		}
+		if borrowers := s.transcript.Format.Borrowers; hasHint(block.Text, borrowers) {
+			if _, err := c.confirm(transcript.Scan{Span: block.Span(), Hints: borrowers}); err != nil {
+				return finding{}, err
 			}
 		}
-		return false
-	})
+	}
+	return c.found, nil
+}
+
+// mostCalls bounds the calls whose results are looked for, each at the cost of a pass.
+const mostCalls = 16
+
+// addResults adds to a span's finding the records that may be results of some calls.
+func (s sieve) addResults(found *finding, span transcript.Span, calls []string) error {
+	isTooShort := func(id string) bool { return len(id) < needle.Shortest || strings.Contains(id, `\`) }
+	if len(calls) > mostCalls || slices.ContainsFunc(calls, isTooShort) {
+		found.everything = true
+	}
+	if len(calls) == 0 || found.everything {
+		return nil
+	}
+	scan := transcript.Scan{Span: span, Undecoded: true, Hints: decode.Hints(calls...)}
+	for record, err := range s.transcript.Records(scan) {
+		if transcript.IsUnreadable(err) {
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		found.positions = append(found.positions, record.Position)
+	}
+	slices.Sort(found.positions)
+	return nil
 }

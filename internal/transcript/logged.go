@@ -50,3 +50,20 @@ type Block = ndjson.Block
 func (t *Transcript) Blocks(span Span) iter.Seq2[Block, error] {
 	return t.blocks(span, Forward, ndjson.MaxLine)
 }
+
+// Bytes returns the size of a span's lines. A segment that cannot be read counts for nothing.
+func (t *Transcript) Bytes(span Span) int64 {
+	var bytes int64
+	for i := span.From.Segment; i <= min(span.To.Segment, len(t.view.Segments)-1); i++ {
+		segment := t.view.Segments[i]
+		from, to := segment.Start, span.To.Offset
+		if i == span.From.Segment {
+			from = max(from, span.From.Offset)
+		}
+		if i < span.To.Segment {
+			to, _ = segment.End()
+		}
+		bytes += max(to-from, 0)
+	}
+	return bytes
+}

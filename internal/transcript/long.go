@@ -100,11 +100,4 @@ func (t *Transcript) Admit(section Span) (leave func()) {
 }
 
 // IsLarge reports whether a section is well over SectionBytes, for lack of a place to cut it.
-func (t *Transcript) IsLarge(section Span) bool {
-	size := section.To.Offset - section.From.Offset
-	for _, segment := range t.view.Segments[section.From.Segment:max(section.From.Segment, section.To.Segment)] {
-		end, _ := segment.End() // whoever reads the section meets any error
-		size += end
-	}
-	return size > largeSection
-}
+func (t *Transcript) IsLarge(section Span) bool { return t.Bytes(section) > largeSection }

@@ -26,15 +26,13 @@ func (d *decoder) format() decode.Format {
 		Time:       timeOf,
 		Seq:        seqOf,
 		AgentHints: agentFacts.Hints,
-		Joined:     joinedLines,
+		Labels:     labels,
+		Borrowers:  borrowers,
+		Streams:    true,
 		Processes:  &processChanges,
 		Usage:      &decode.Extractor[event.Usage]{Hints: usageHints, Extract: d.extractUsage},
 	}
 }
-
-// joinedLines finds the chunks, the pieces of output, and the records that show an earlier one's
-// words: a decision has its request's, and a dropped prompt those that were queued.
-var joinedLines = decode.Hints(`_chunk"`, `"terminal_output`, `_decision"`, `"prompt_refused"`, `"queue_`)
 
 func (d *decoder) isOwnThread(id string) bool { return slices.Contains(d.ownThreads, id) }
 

@@ -19,7 +19,8 @@ func (p *project) format(o owner) decode.Format {
 		Omitted:   omitted,
 		Time:      timeOf,
 		SideFile:  p.readSideFile,
-		Joined:    sideFileHints,
+		Labels:    labels,
+		Borrowers: borrowers,
 		Processes: &decode.Extractor[event.ProcessChange]{Hints: processHints, Extract: o.extractProcesses},
 		Usage:     &decode.Extractor[event.Usage]{Hints: usageHints, Extract: o.extractUsage},
 	}

@@ -4,7 +4,6 @@ import (
 	"path"
 	"strings"
 
-	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
 	"acpfs/internal/ndjson"
@@ -13,8 +12,6 @@ import (
 )
 
 const sideFileMarker = "Full output saved to: "
-
-var sideFileHints = decode.Hints(sideFileMarker)
 
 const persistedTag = "persisted-output"
 

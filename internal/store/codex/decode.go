@@ -33,6 +33,8 @@ func (d decoder) format() decode.Format {
 		Decode:    d.decode,
 		IsRecord:  isRecord,
 		Omitted:   omitted,
+		Labels:    labels,
+		Borrowers: borrowers,
 		Time:      timeOf,
 		Processes: &decode.Extractor[event.ProcessChange]{Hints: processHints, Extract: d.extractProcesses},
 		Usage:     &decode.Extractor[event.Usage]{Hints: usageHints, Extract: d.extractUsage},

@@ -18,9 +18,9 @@ type format struct {
 }
 
 var (
-	markdown = format{dir: "pages", extension: ".md", unfolded: ".md"}
-	events   = format{dir: "events", extension: ".jsonl", unfolded: ",fold=off.jsonl"}
-	formats  = []format{markdown, events}
+	markdownPages = format{dir: "pages", extension: ".md", unfolded: ".md"}
+	events        = format{dir: "events", extension: ".jsonl", unfolded: ",fold=off.jsonl"}
+	formats       = []format{markdownPages, events}
 )
 
 type page struct {

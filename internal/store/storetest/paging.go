@@ -16,7 +16,7 @@ func checkPaging(tree *Tree, log string) {
 	allEvents := parseEvents(tree, afterChain(tree, log+"/events", ",bytes=16MiB.jsonl"))
 	for _, pageBytes := range []int{smallCap, defaultCap} {
 		capped := tree.Fresh(pageBytes)
-		for _, paging := range pagings(capped, log, markdown) {
+		for _, paging := range pagings(capped, log, markdownPages) {
 			checkPages(capped, paging.pages)
 			checkHasWords(capped, log, paging, allMarkdown)
 		}

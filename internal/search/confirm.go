@@ -1,0 +1,136 @@
+package search
+
+import (
+	"strings"
+
+	"acpfs/internal/event"
+	"acpfs/internal/jsonv"
+	"acpfs/internal/markdown"
+	"acpfs/internal/plaintext"
+	"acpfs/internal/transcript"
+)
+
+// confirmer looks for phrases in the texts of events.
+type confirmer struct {
+	transcript *transcript.Transcript
+	phrases    clause
+	found      finding
+
+	message stream
+	flow    event.Flow
+	outputs map[event.CallKey]*stream
+	scratch []byte
+	texts   []jsonv.Text
+}
+
+// stream is a text that comes in pieces, and the records that they are in.
+type stream struct {
+	text      []byte
+	positions []event.Position
+}
+
+func (s *stream) add(piece jsonv.Text, position event.Position) {
+	s.text = append(s.text, piece...)
+	s.positions = append(s.positions, position)
+}
+
+// confirm adds what a scan finds, and returns all that has been found.
+func (c *confirmer) confirm(scan transcript.Scan) (finding, error) {
+	for record, err := range c.transcript.Records(scan) {
+		if err != nil {
+			return finding{}, err
+		}
+		for i := range record.Events {
+			if e := &record.Events[i]; e.Owner == "" {
+				c.examine(e, record)
+			}
+		}
+	}
+	c.close(&c.message)
+	c.closeOutputs()
+	return c.found, nil
+}
+
+func (c *confirmer) examine(e *event.Event, record *transcript.Record) {
+	if c.transcript.Format.Streams {
+		c.join(e, record.Position)
+	}
+	isCall := e.Kind == event.Call || e.Kind == event.Update
+	if isCall && e.ID != "" && (c.holds(e.Title) || c.holds(e.Subject)) {
+		c.found.calls = append(c.found.calls, string(e.ID.Clone()))
+	}
+	// Only records/ has the middle of a text that was abridged.
+	if record.Cut || c.shows(e) {
+		c.found.positions = append(c.found.positions, record.Position)
+	}
+}
+
+func (c *confirmer) shows(e *event.Event) bool {
+	c.texts = markdown.AppendTexts(c.texts[:0], e)
+	if e.SideFile != "" {
+		whole := *e
+		c.transcript.Restore(&whole)
+		c.texts = append(c.texts, whole.Text)
+	}
+	for _, text := range c.texts {
+		if c.holds(text) {
+			return true
+		}
+	}
+	return false
+}
+
+// holds spares most texts their unescaping: only a phrase with a quote, a backslash or a tab
+// is spelled otherwise in a text whose escapes are the usual ones.
+func (c *confirmer) holds(text jsonv.Text) bool {
+	raw := string(text)
+	if raw == "" {
+		return false
+	}
+	if c.phrases.isSpelledAsIs() && !hasHint(raw, escapeHints) && !strings.Contains(raw, `\/`) {
+		return c.phrases.metBy(raw)
+	}
+	return c.phrases.metBy(plaintext.Clean(text.PlainIn(&c.scratch)))
+}
+
+func (c *confirmer) join(e *event.Event, position event.Position) {
+	if flow := e.Flow(); flow != event.Passes && flow != c.flow {
+		c.close(&c.message)
+		c.flow = flow
+	}
+	if e.Resets {
+		c.closeOutputs()
+	}
+	if e.Streamed {
+		c.message.add(e.Text, position)
+	}
+	if e.Change == event.KeepOutput {
+		return
+	}
+	output := c.outputs[e.CallKey()]
+	if output == nil {
+		if c.outputs == nil {
+			c.outputs = map[event.CallKey]*stream{}
+		}
+		output = new(stream)
+		c.outputs[e.CallKey()] = output
+	}
+	if e.Change == event.ReplaceOutput {
+		c.close(output)
+	}
+	output.add(e.Text, position)
+}
+
+func (c *confirmer) close(s *stream) {
+	if len(s.positions) > 1 && c.holds(jsonv.Text(s.text)) {
+		c.found.positions = append(c.found.positions, s.positions...)
+	}
+	s.text, s.positions = s.text[:0], s.positions[:0]
+}
+
+func (c *confirmer) closeOutputs() {
+	for _, output := range c.outputs {
+		c.close(output)
+	}
+	clear(c.outputs)
+}

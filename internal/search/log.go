@@ -1,0 +1,213 @@
+package search
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+
+	"acpfs/internal/decode"
+	"acpfs/internal/parallel"
+	"acpfs/internal/store"
+	"acpfs/internal/transcript"
+	"acpfs/pages"
+)
+
+// logSearch is a search of one log.
+type logSearch struct {
+	*Search
+	dir   string
+	book  pages.Book
+	sieve sieve
+}
+
+// log searches a short log at once, and a long one when its results are wanted.
+func (s *Search) log(dir string, log store.Log) iter.Seq[File] {
+	t, err := log.Transcript()
+	if err != nil {
+		return only(File{Path: dir, Err: err})
+	}
+	l := logSearch{s, dir + t.Dir, pages.Book{Transcript: t, Options: s.Pages}, s.Pattern.sieve(t)}
+	if t.NeedsSpool() && l.rulesOutArchive() {
+		return only()
+	}
+	defer t.Hold()()
+	spans, err := t.Sections()
+	if err != nil {
+		return only(File{Path: l.dir, Err: err})
+	}
+	if len(spans) > 1 {
+		return l.long
+	}
+	return only(slices.Collect(l.short(spans[0]))...)
+}
+
+// rulesOutArchive spares an archive its spool, if one pass as a stream finds nothing.
+func (l logSearch) rulesOutArchive() bool {
+	streamed, done := l.book.Streamed()
+	defer done()
+	found, err := l.Pattern.sieve(streamed).examine(streamed.All())
+	return err == nil && found.isEmpty()
+}
+
+func (l logSearch) failure(err error) File { return File{Path: l.dir + "pages", Err: err} }
+
+// short searches a log of one section.
+func (l logSearch) short(span transcript.Span) iter.Seq[File] {
+	found, err := l.sieve.examine(span)
+	if err == nil {
+		err = l.sieve.addResults(&found, span, found.calls)
+	}
+	if err != nil {
+		return only(l.failure(err))
+	}
+	if found.isEmpty() {
+		return only()
+	}
+	listed, err := l.book.List()
+	if err != nil {
+		return only(l.failure(err))
+	}
+	return only(l.pages(listed, found)...)
+}
+
+// long searches the latest page whatever the sieve says, as that page may lie across a mark.
+func (l logSearch) long(yield func(File) bool) {
+	latest, sections, err := l.book.Sections()
+	if latest.First != 0 && !yieldAll(l.page(latest), yield) {
+		return
+	}
+	if err != nil {
+		yield(l.failure(err))
+		return
+	}
+	findings := l.newFindings(sections)
+	for files, err := range parallel.Stream(findings.indexes(), sectionsAhead, findings.search) {
+		if err != nil {
+			files = append(files, l.failure(err))
+		}
+		if !yieldAll(files, yield) || err != nil {
+			return
+		}
+	}
+}
+
+// sectionsAhead bounds the sections whose hits wait for the reader.
+const sectionsAhead = 16
+
+func yieldAll(files []File, yield func(File) bool) bool {
+	for _, file := range files {
+		if !yield(file) {
+			return false
+		}
+	}
+	return true
+}
+
+// findings examines each of a log's sections once, when it is first needed.
+type findings struct {
+	logSearch
+	sections []pages.Section // newest first
+	results  []*parallel.Once[finding]
+}
+
+func (l logSearch) newFindings(sections []pages.Section) findings {
+	f := findings{logSearch: l, sections: sections}
+	for _, section := range sections {
+		f.results = append(f.results, parallel.NewOnce(func() (finding, error) {
+			defer l.book.Admit(section.Span)()
+			return l.sieve.examine(section.Span)
+		}))
+	}
+	return f
+}
+
+func (f findings) indexes() []int {
+	indexes := make([]int, len(f.sections))
+	for i := range indexes {
+		indexes[i] = i
+	}
+	return indexes
+}
+
+// search returns the hits of one section. The older ones that a look-back can reach say
+// which calls' results in it may match.
+func (f findings) search(i int) ([]File, error) {
+	reach := f.results[i : i+1+f.reachFrom(i)]
+	for _, result := range reach {
+		result.Start() // what another core is examining is waited for only afterwards
+	}
+	var calls []string
+	for _, result := range reach {
+		found, err := result.Get()
+		if err != nil {
+			return nil, err
+		}
+		calls = append(calls, found.calls...)
+	}
+	found, _ := f.results[i].Get()
+	found.positions = slices.Clone(found.positions)
+	if err := f.sieve.addResults(&found, f.sections[i].Span, calls); err != nil || found.isEmpty() {
+		return nil, err
+	}
+	listed, err := f.book.PagesOf(f.sections[i])
+	return f.pages(listed, found), err
+}
+
+// reachFrom counts the older sections that a look-back from a section can get to.
+func (f findings) reachFrom(i int) int {
+	if f.sieve.phrases == nil {
+		return 0
+	}
+	count := 0
+	var between int64
+	for _, older := range f.sections[i+1:] {
+		if between > decode.LookBackBytes {
+			break
+		}
+		count++
+		between += f.book.Bytes(older.Span)
+	}
+	return count
+}
+
+// pages searches those of some pages that a finding touches.
+func (l logSearch) pages(listed []pages.Page, found finding) []File {
+	var files []File
+	for _, page := range listed {
+		if page.First == 0 || found.touches(page.First, page.Last) {
+			files = append(files, l.page(page)...)
+		}
+	}
+	return files
+}
+
+var errUnreadable = errors.New("part of the log cannot be read; `acpfs doctor` says why")
+
+// page searches a page and the records that it shows only in part.
+func (l logSearch) page(page pages.Page) []File {
+	if page.First == 0 {
+		return []File{l.failure(errUnreadable)}
+	}
+	rendered, err := l.book.Render(page.Range)
+	files := l.file(l.dir+"pages/"+l.Pages.FileName(page.Range), rendered, err)
+	for _, position := range page.Partial {
+		rendered, err := pages.Record(l.book.Transcript, position)
+		files = append(files, l.file(fmt.Sprintf("%srecords/%d.md", l.dir, position), rendered, err)...)
+	}
+	return files
+}
+
+func (l logSearch) file(path string, rendered pages.Rendered, err error) []File {
+	if err != nil {
+		return []File{{Path: path, Err: err}}
+	}
+	if rendered.Modified != 0 && rendered.Modified < l.Since {
+		return nil
+	}
+	hits := l.Pattern.hits(rendered.Bytes, l.FirstOnly)
+	if hits == nil {
+		return nil
+	}
+	return []File{{Path: path, Hits: hits}}
+}

@@ -1,0 +1,91 @@
+package search
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"acpfs/internal/needle"
+)
+
+// phrase is a fixed text to look for.
+type phrase struct {
+	text    string // folded, if its case does not matter
+	anyCase bool
+	needle  needle.Needle
+	// foldsWide is set if it has a letter beyond ASCII whose case must be ignored, which a
+	// needle cannot do.
+	foldsWide bool
+	// isAsLogged is set if JSON has no short escape for any of it, and pages put none of it
+	// in the place of something else.
+	isAsLogged bool
+}
+
+func newPhrase(text string, anyCase bool) phrase {
+	p := phrase{text: text, anyCase: anyCase}
+	p.isAsLogged = !strings.ContainsFunc(text, isRespelled)
+	if anyCase {
+		p.text = fold(text)
+		p.foldsWide = strings.ContainsFunc(p.text, hasWideCase)
+	}
+	if len(p.text) >= needle.Shortest {
+		p.needle = needle.New(p.text, anyCase)
+	}
+	return p
+}
+
+func isRespelled(r rune) bool {
+	isControlPicture := '␀' <= r && r <= '␡'
+	return r < ' ' || r == '"' || r == '\\' || r == utf8.RuneError || isControlPicture
+}
+
+func hasWideCase(r rune) bool { return r >= utf8.RuneSelf && unicode.SimpleFold(r) != r }
+
+// fold gives all the cases of a letter one form. Lowering alone would keep σ and ς apart.
+func fold(text string) string { return strings.ToLower(strings.ToUpper(text)) }
+
+// in reports whether text may hold the phrase. One that is too short to look for always may.
+func (p *phrase) in(text string) bool {
+	switch {
+	case len(p.text) < needle.Shortest:
+		return true
+	case p.foldsWide:
+		return strings.Contains(fold(text), p.text)
+	}
+	return p.needle.In(text)
+}
+
+// clause is met by a text that holds any of its phrases.
+type clause []phrase
+
+func (c clause) metBy(text string) bool {
+	for i := range c {
+		if c[i].in(text) {
+			return true
+		}
+	}
+	return false
+}
+
+func (c clause) isSpelledAsIs() bool {
+	for i := range c {
+		if !c[i].isAsLogged {
+			return false
+		}
+	}
+	return true
+}
+
+func (c clause) shortest() int {
+	return len(slices.MinFunc(c, func(a, b phrase) int { return len(a.text) - len(b.text) }).text)
+}
+
+func meetsAll(clauses []clause, text string) bool {
+	for _, c := range clauses {
+		if !c.metBy(text) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,103 @@
+package storetest
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"unicode"
+
+	"acpfs/internal/decode"
+	"acpfs/internal/event"
+	"acpfs/internal/jsonv"
+	"acpfs/internal/markdown"
+	"acpfs/internal/needle"
+	"acpfs/internal/plaintext"
+	"acpfs/internal/store"
+	"acpfs/internal/transcript"
+)
+
+// A search rules out pages by the words of the raw log. These checks are the reverse of
+// conservation: no word may come from nowhere.
+
+// checkDecoderLabels checks that each word of an event is in its line, or is declared.
+func checkDecoderLabels(t *testing.T, log store.Log) {
+	whole, err := log.Transcript()
+	must(t, err)
+	for record, err := range whole.Records(transcript.Scan{Span: whole.All()}) {
+		must(t, err)
+		if slices.ContainsFunc(whole.Format.Borrowers, func(n needle.Needle) bool { return n.In(string(record.Line)) }) {
+			continue
+		}
+		logged := plain(jsonv.Text(record.Line))
+		logged += plain(jsonv.Text(logged)) // JSON may hold JSON in a string
+		var undeclared []string
+		for word := range wordsWithLetters(textsOf(record.Events)) {
+			if !strings.Contains(logged, word) && !whole.Format.MayLabel(word, false) {
+				undeclared = append(undeclared, word)
+			}
+		}
+		if undeclared != nil {
+			t.Errorf("%s, record %d: add %q to the format's Labels, or a word of the line to its Borrowers",
+				whole.Heading, record.Position, undeclared)
+		}
+	}
+}
+
+var (
+	headerOrFooter = regexp.MustCompile(`(?s)\A.*?\n\n.*?\n|\n---\n\n[^\n]*\n\z`)
+	timeOrCutWord  = regexp.MustCompile(`\d\d:\d\d:\d\dZ|\S*…|…\]?\n\S*`)
+	nonWord        = regexp.MustCompile(`[^\pL\pN_]+`)
+)
+
+// checkRendererLabels checks that each word of a page is in an event, or in markdown.Labels.
+func checkRendererLabels(t *testing.T, tree *Tree, session string, log store.Log) {
+	whole, err := log.Transcript()
+	must(t, err)
+	known := strings.Join(markdown.Labels, "\n") + whole.Dir
+	var chunks string
+	for record, err := range whole.Records(transcript.Scan{Span: whole.All()}) {
+		must(t, err)
+		known += textsOf(record.Events)
+		for _, e := range record.Events {
+			chunks += plain(e.Text)
+		}
+	}
+	known += chunks
+	undeclared := map[string]bool{}
+	for _, page := range tree.files("sessions/" + session + "/" + whole.Dir + "pages") {
+		body := headerOrFooter.ReplaceAllString(tree.Read(page), "")
+		body = nonWord.ReplaceAllString(timeOrCutWord.ReplaceAllString(body, " "), " ")
+		for word := range wordsWithLetters(body) {
+			if !strings.Contains(known, word) {
+				undeclared[word] = true
+			}
+		}
+	}
+	if len(undeclared) > 0 {
+		t.Errorf("%s: add %q to markdown.Labels or AppendTexts", whole.Heading, slices.Sorted(maps.Keys(undeclared)))
+	}
+}
+
+func plain(text jsonv.Text) string { return plaintext.Clean(text.Plain()) }
+
+func textsOf(events []event.Event) string {
+	var all strings.Builder
+	for i := range events {
+		for _, text := range markdown.AppendTexts(nil, &events[i]) {
+			all.WriteString(plain(text) + "\n")
+		}
+	}
+	return all.String()
+}
+
+func wordsWithLetters(text string) map[string]bool {
+	words := map[string]bool{}
+	for word := range decode.Words(text) {
+		if strings.ContainsFunc(word, unicode.IsLetter) {
+			words[word] = true
+		}
+	}
+	return words
+}
