@@ -6,23 +6,19 @@ import (
 	"fmt"
 	"os"
 	"regexp"
-	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"acpfs/internal/catalog"
-	"acpfs/internal/event"
 	"acpfs/internal/search"
 	"acpfs/pages"
 )
 
 type grepFlags struct {
 	ignoreCase, fixed, namesOnly bool
-	project, since               string
+	choice                       choiceFlags
 }
 
 func grepCommand(flags *globalFlags) *cobra.Command {
@@ -40,9 +36,7 @@ func grepCommand(flags *globalFlags) *cobra.Command {
 	command.Flags().BoolVarP(&g.fixed, "fixed-strings", "F", false, "take PATTERN as plain text")
 	command.Flags().BoolVarP(&g.namesOnly, "files-with-matches", "l", false,
 		"print only the names of the files that match")
-	command.Flags().StringVar(&g.project, "project", "", "search only the project with this `NAME` in projects/")
-	command.Flags().StringVar(&g.since, "since", "",
-		"search only pages that end after `WHEN`: 90m, 6h, 3d, 2w, today, yesterday, 2027-01-02 or RFC 3339")
+	g.choice.addTo(command)
 	return command
 }
 
@@ -51,25 +45,20 @@ func (g *grepFlags) run(a *app, args []string) error {
 	if err != nil {
 		return err
 	}
-	since, err := parseSince(g.since, time.Now())
+	since, err := parseSince(g.choice.since, time.Now())
 	if err != nil {
 		return err
 	}
 	s := search.Search{Pattern: pattern, Since: since, FirstOnly: g.namesOnly,
 		Pages: pages.Options{Format: pages.Markdown, Bytes: int(a.config.Page.Bytes)}}
-	screen := s.Screen()
-	if g.project != "" {
-		screen = nil // a project's name depends on all the others
+	sessions, leftOut, err := g.choice.choose(a.catalog, &s)
+	if err != nil {
+		return err
 	}
-	index, leftOut := a.catalog.Select(screen)
 	var trouble error
 	for _, omission := range leftOut {
 		complain(omission)
 		trouble = exitStatus(2)
-	}
-	sessions, err := g.choose(catalog.Unwrapped(index), since)
-	if err != nil {
-		return err
 	}
 	progress := startProgress(len(sessions))
 	defer progress.stop()
@@ -95,42 +84,6 @@ func (g *grepFlags) run(a *app, args []string) error {
 		}
 	}
 	return errors.Join(trouble, status)
-}
-
-func (g *grepFlags) choose(sessions []*catalog.Described, since event.Time) ([]*catalog.Described, error) {
-	if g.project != "" {
-		names := catalog.ProjectNames(sessions)
-		inOtherProject := func(s *catalog.Described) bool { return names[s.Info.Cwd] != g.project }
-		sessions = slices.DeleteFunc(sessions, inOtherProject)
-		if len(sessions) == 0 {
-			return nil, fmt.Errorf("no project is named %q; `acpfs ls projects` lists them", g.project)
-		}
-	}
-	return slices.DeleteFunc(sessions, func(s *catalog.Described) bool { return s.Info.UpdatedAt < since }), nil
-}
-
-func parseSince(when string, now time.Time) (event.Time, error) {
-	today := time.Date(now.Year(), now.Month(), now.Day(), 0, 0, 0, 0, now.Location())
-	moments := map[string]time.Time{"": time.UnixMilli(0), "today": today, "yesterday": today.AddDate(0, 0, -1)}
-	for unit, days := range map[string]int{"d": 1, "w": 7} {
-		number, hasUnit := strings.CutSuffix(when, unit)
-		if count, err := strconv.ParseUint(number, 10, 16); err == nil && hasUnit {
-			moments[when] = now.AddDate(0, 0, -days*int(count))
-		}
-	}
-	if ago, err := time.ParseDuration(when); err == nil && ago >= 0 {
-		moments[when] = now.Add(-ago)
-	}
-	for _, layout := range []string{time.DateOnly, "2006-01-02 15:04", time.DateTime, time.RFC3339} {
-		if moment, err := time.ParseInLocation(layout, when, now.Location()); err == nil {
-			moments[when] = moment
-		}
-	}
-	if moment, known := moments[when]; known {
-		return event.Time(moment.UnixMilli()), nil
-	}
-	return 0, fmt.Errorf(
-		"--since %q is not a time; write one such as 90m, 6h, 3d, 2w, today, yesterday or 2027-01-02", when)
 }
 
 // printer writes hits as grep -n does, in its colours.
