@@ -24,6 +24,10 @@ func Run(t *testing.T, kind store.Kind, dir string) {
 		t.Fatal("the store has no sessions")
 	}
 	checkNoStaleGolden(t, goldenDir, sessions)
+	t.Run("search", func(t *testing.T) {
+		t.Parallel()
+		checkSearches(t, kind, dir)
+	})
 	for _, session := range sessions {
 		t.Run(session, func(t *testing.T) {
 			t.Parallel()

@@ -1,0 +1,98 @@
+package storetest
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"acpfs/internal/catalog"
+	"acpfs/internal/search"
+	"acpfs/internal/search/searchtest"
+	"acpfs/internal/store"
+	"acpfs/pages"
+	"acpfs/safeopen"
+)
+
+// checkSearches checks a store as it is, and a copy of it with needless escapes.
+func checkSearches(t *testing.T, kind store.Kind, dir string) {
+	const queries = 60
+	CheckSearch(t, kind, dir, queries)
+	respelled := isolate(t, dir)
+	must(t, searchtest.Respell(rand.New(rand.NewPCG(*searchtest.Seed, 1)), respelled))
+	CheckSearch(t, kind, respelled, queries)
+}
+
+// CheckSearch checks that about so many random pieces of a store's pages and records are found wherever they are.
+// Its pages are small, since a hit that the sieve overlooks is still found if its page has another.
+func CheckSearch(t *testing.T, kind store.Kind, dir string, queries int) {
+	random := rand.New(rand.NewPCG(*searchtest.Seed, 2))
+	tree := Open(t, kind, dir).Fresh(smallCap)
+	sessions := catalog.New([]*catalog.Source{catalog.NewSource(newEngine(), kind, safeopen.Root(tree.dir))})
+	names := tree.List("sessions")
+	for _, name := range names {
+		entry, err := sessions.Find(name)
+		must(t, err)
+		session := catalog.Describe(entry)
+		files := readSearched(tree, name)
+		drawer := searchtest.NewDrawer(random, files.texts)
+		if drawer.IsEmpty() {
+			continue
+		}
+		for range (1 + queries/len(names)) * *searchtest.Effort {
+			query := drawer.Draw()
+			fault := searchtest.Compare(query, searchFor(t, query, &session), files.grep(query), files.byPath)
+			if fault != "" {
+				t.Error(fault)
+			}
+		}
+	}
+}
+
+// searched is a session's pages and records.
+type searched struct {
+	paths, texts []string
+	byPath       map[string]string
+}
+
+func readSearched(tree *Tree, session string) searched {
+	files := searched{byPath: map[string]string{}}
+	for _, log := range tree.Logs(session) {
+		for _, name := range slices.Concat(tree.files(log+"/pages"), tree.files(log+"/records")) {
+			path := searchtest.WithoutRank(name)
+			text := tree.Read(name)
+			files.paths = append(files.paths, path)
+			files.texts = append(files.texts, text)
+			files.byPath[path] = text
+		}
+	}
+	return files
+}
+
+func (files searched) grep(query searchtest.Query) []searchtest.Hit {
+	pattern := query.Regexp()
+	var hits []searchtest.Hit
+	for _, path := range files.paths {
+		for i, line := range strings.Split(strings.TrimSuffix(files.byPath[path], "\n"), "\n") {
+			if pattern.MatchString(line) {
+				hits = append(hits, searchtest.Hit{Path: path, Number: i + 1, Line: line})
+			}
+		}
+	}
+	return hits
+}
+
+// searchFor passes over what cannot be read, as some samples are damaged. Any hit that is lost so still counts.
+func searchFor(t *testing.T, query searchtest.Query, session *catalog.Described) []searchtest.Hit {
+	pattern, err := search.Compile(query.Text, query.Fixed, query.IgnoreCase)
+	must(t, err)
+	options := pages.Options{Format: pages.Markdown, Bytes: smallCap}
+	s := search.Search{Pattern: pattern, Pages: options, Progress: func() {}}
+	var hits []searchtest.Hit
+	for file := range s.Run([]*catalog.Described{session}) {
+		for _, hit := range file.Hits {
+			hits = append(hits, searchtest.Hit{Path: file.Path, Number: hit.Number, Line: string(hit.Line)})
+		}
+	}
+	return hits
+}
