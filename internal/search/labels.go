@@ -39,7 +39,7 @@ func loggedParts(literal phrase) []phrase {
 			continue
 		}
 		part := strings.TrimSpace(text[start:end])
-		if len(part) >= needle.Shortest && utf8.ValidString(part) && !mayBeWorkedOut(part, text) {
+		if len(part) >= needle.Shortest && utf8.ValidString(part) && !mayBeWorkedOut(part) {
 			parts = append(parts, newPhrase(part, literal.anyCase))
 		}
 		start = end + 1
@@ -76,11 +76,9 @@ func splitsWord(text string, at int) bool {
 }
 
 // mayBeWorkedOut reports whether a part of a literal may be a number that acpfs works out, such
-// as a position or a size. A number on its own is not taken for one: whoever looks for 404
-// means the logged one, and would otherwise wait for every page to be rendered.
-func mayBeWorkedOut(part, literal string) bool {
-	isBareNumber := part == literal && strings.Trim(part, "0123456789.:-") == ""
-	return !isBareNumber && !hasLetter(part) && strings.ContainsAny(part, "0123456789")
+// as a position or a size.
+func mayBeWorkedOut(part string) bool {
+	return !hasLetter(part) && strings.ContainsAny(part, "0123456789")
 }
 
 func hasLetter(text string) bool { return strings.ContainsFunc(text, unicode.IsLetter) }

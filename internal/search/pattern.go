@@ -6,6 +6,8 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
+
+	"acpfs/internal/needle"
 )
 
 // Pattern is a regular expression, and the phrases that any match must hold.
@@ -36,8 +38,7 @@ func Compile(text string, fixed, ignoreCase bool) (*Pattern, error) {
 	}
 	compiled.Longest()
 	parsed, _ := syntax.Parse(expression, syntax.Perl)
-	whole := func(literal phrase) []phrase { return []phrase{literal} }
-	return &Pattern{compiled, required(parsed, whole), required(parsed, loggedParts)}, nil
+	return &Pattern{compiled, required(parsed, whole), requiredInEvents(parsed)}, nil
 }
 
 // mostAlternatives bounds a clause, since each of its phrases costs a pass over the text.
@@ -60,16 +61,70 @@ func required(re *syntax.Regexp, parts func(literal phrase) []phrase) []clause {
 			clauses = append(clauses, required(sub, parts)...)
 		}
 	case syntax.OpAlternate:
-		var either clause
-		for _, sub := range re.Sub {
-			branch := required(sub, parts)
-			if branch == nil || len(either) > mostAlternatives {
-				return nil
-			}
-			either = append(either, branch[0]...)
-		}
-		clauses = []clause{either}
+		return anyOf(re.Sub, func(branch *syntax.Regexp) []clause { return required(branch, parts) })
 	}
 	slices.SortStableFunc(clauses, func(a, b clause) int { return b.shortest() - a.shortest() })
 	return clauses
+}
+
+func whole(literal phrase) []phrase { return []phrase{literal} }
+
+// anyOf returns the clause that a match of any branch meets, if each branch has one.
+func anyOf(branches []*syntax.Regexp, clausesOf func(*syntax.Regexp) []clause) []clause {
+	var either clause
+	for _, branch := range branches {
+		clauses := clausesOf(branch)
+		if clauses == nil || len(either) > mostAlternatives {
+			return nil
+		}
+		either = append(either, clauses[0]...)
+	}
+	return []clause{either}
+}
+
+// requiredInEvents returns the clauses that the events behind a match meet. A number may be
+// one that acpfs works out, such as a position or a size. But one that is all of a pattern is
+// not taken for that: whoever looks for 404 means the logged one, and would otherwise wait
+// for every page to be rendered.
+func requiredInEvents(re *syntax.Regexp) []clause {
+	switch {
+	case isBareNumber(re):
+		return required(re, numberIn)
+	case re.Op == syntax.OpAlternate:
+		return anyOf(re.Sub, requiredInEvents)
+	case re.Op == syntax.OpCapture:
+		return requiredInEvents(re.Sub[0])
+	}
+	return required(re, loggedParts)
+}
+
+// isBareNumber reports whether a pattern matches only numbers, as 40[34] and 10.0.0.1 do.
+func isBareNumber(re *syntax.Regexp) bool {
+	switch re.Op {
+	case syntax.OpLiteral:
+		return strings.Trim(string(re.Rune), "0123456789"+numberMarks) == ""
+	case syntax.OpCharClass:
+		return len(re.Rune) > 0 && re.Rune[0] >= '0' && re.Rune[len(re.Rune)-1] <= '9'
+	case syntax.OpAnyChar, syntax.OpAnyCharNotNL:
+		return false
+	}
+	for i, sub := range re.Sub {
+		isInnerDot := re.Op == syntax.OpConcat && sub.Op == syntax.OpAnyCharNotNL && i > 0 && i < len(re.Sub)-1
+		if !isInnerDot && !isBareNumber(sub) {
+			return false
+		}
+	}
+	return true
+}
+
+// numberMarks is what may stand between a number's digits.
+const numberMarks = ".:-"
+
+// numberIn leaves off the marks at a number's ends, which may be a label's.
+func numberIn(literal phrase) []phrase {
+	number := strings.Trim(literal.text, numberMarks)
+	if len(number) < needle.Shortest {
+		return nil
+	}
+	return []phrase{newPhrase(number, false)}
 }
