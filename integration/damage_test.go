@@ -141,11 +141,12 @@ func TestTextStaysText(t *testing.T) {
 
 func TestOrdinaryVariationsReadLikeACleanLog(t *testing.T) {
 	needs(t, "jq")
-	clean, _ := mountSamples(t)
+	clean, cleanDir := mountSamples(t)
 	varied := samples(t)
 	sh(t, varied, `find claude codex -name '*.jsonl' | while read -r f; do
 		{ printf '\xef\xbb\xbf'; jq -S --ascii-output --indent 1 . "$f" | awk '{ sub(/^ +/, " "); printf "%s", $0 } /^}$/ { printf " \r\n\r\n" }' | sed 's/</\\u003c/g' | head -c -5; } > "$f.new"; mv "$f.new" "$f"; done
 		find . -exec touch -d 2001-01-01 {} +`)
+	sh(t, cleanDir, "find . -name '*.zst' -exec touch -d 2001-01-01 {} +") // an archive is dated so
 	mnt := mountStores(t, varied+"/claude", varied+"/codex")
 	equal(t, "the index", read(t, mnt.path("index/sessions.tsv")), read(t, clean.path("index/sessions.tsv")))
 	const script = `find sessions -name transcript.md -o -name ps.txt -o -name index.md -o -name usage.json | sort | xargs cat`
