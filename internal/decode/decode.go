@@ -31,15 +31,16 @@ type Format struct {
 	SideFile func(name string) (string, error)
 
 	// A search goes by a line's raw bytes, so it must know of the words in events that are not
-	// there. storetest checks these three against the samples.
+	// there. storetest checks these against the samples.
 
 	// Labels has the words that the decoder writes itself, beyond those of SharedLabels.
 	Labels string
-	// Borrowers has a word of every line that shows words of an earlier line or of a side file,
-	// or that runs the words of two fields together.
+	// Borrowers has a word of every line that shows words of an earlier line or of a side file.
 	Borrowers []needle.Needle
+	// Joins has a word of every line of which two fields are shown as one word, such as main.go:12.
+	Joins []needle.Needle
 	// Streams is set if a message or an output may come in pieces.
-	Streams bool
+	Streams *Streams
 	// AgentHints has a word of every line that tells of an agent whose lines are in this log.
 	AgentHints []needle.Needle
 
@@ -91,4 +92,12 @@ type Title struct {
 	Text string
 	// Rank is above 0. The highest wins, and of equals the newest.
 	Rank int
+}
+
+// Streams says where in a log the pieces of messages and outputs are.
+type Streams struct {
+	// Key, with its quotes, is the one that nearly every piece is logged under.
+	Key needle.Needle
+	// Others has a word of every line with a piece under another key.
+	Others []needle.Needle
 }

@@ -47,3 +47,6 @@ const SharedLabels = `Agent Bash Edit Plan Read Write Unrecognised Lines From In
 	mid-turn refusing approving a call answering question as goal through channel blocked taken back never delivered
 	Damaged bytes at next to position are is not records out of order which has seq and only in whole raw.jsonl
 	over limit for one line`
+
+// IsJoined reports whether a word may have been put together from two.
+func IsJoined(word string) bool { return strings.ContainsAny(word, joiners) }

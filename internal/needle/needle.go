@@ -42,6 +42,9 @@ func New(word string, anyCase bool) Needle {
 	return n
 }
 
+// Len returns the length of the word.
+func (n *Needle) Len() int { return len(n.word) }
+
 // In reports whether text holds the word.
 func (n *Needle) In(text string) bool { return n.Index(text) >= 0 }
 

@@ -1,21 +1,22 @@
 package search
 
 import (
+	"iter"
 	"strings"
 
+	"acpfs/internal/decode"
 	"acpfs/internal/jsonv"
 	"acpfs/internal/plaintext"
 )
 
-// splitWord notices a word in raw JSON that may have been streamed in pieces, without parsing
-// anything. It takes each quote for both the end of a string and the start of one, and any
-// string for the next piece of any earlier one. So it errs only toward yes.
+// splitWord notices a word that may have been streamed in pieces. It takes any piece for the
+// next of any earlier one, so it errs only toward yes.
 type splitWord struct {
 	word    string
 	anyCase bool
 	// endsPiece and startsPiece say which bytes a piece can end with, or go on with now.
 	endsPiece, startsPiece [256]bool
-	// begun says which starts of the word, by their length, some string has ended with.
+	// begun says which starts of the word, by their length, some piece has ended with.
 	begun []bool
 }
 
@@ -41,35 +42,28 @@ func (s *splitWord) begin(length int) {
 	s.allow(&s.startsPiece, s.word[length])
 }
 
-// isCompletedBy takes the next lines, and reports whether a piece in them may end the word.
-func (s *splitWord) isCompletedBy(text string) bool {
-	for at := 1; at < len(text)-1; at++ {
-		if text[at] != '"' {
-			continue
-		}
-		if s.endsPiece[text[at-1]] {
-			s.noteEnd(text[:at])
-		}
-		if s.startsPiece[text[at+1]] && s.goesOn(text[at+1:]) {
-			return true
-		}
+// isCompletedBy takes the next piece, which is not empty, and reports whether it may end the word.
+func (s *splitWord) isCompletedBy(piece string) bool {
+	if s.startsPiece[piece[0]] && s.goesOn(piece) {
+		return true
+	}
+	if s.endsPiece[piece[len(piece)-1]] {
+		s.noteEnd(piece)
 	}
 	return false
 }
 
-func (s *splitWord) noteEnd(before string) {
-	for length := 1; length < len(s.word) && length <= len(before); length++ {
-		if !s.begun[length] && s.same(before[len(before)-length:], s.word[:length]) {
+func (s *splitWord) noteEnd(piece string) {
+	for length := 1; length < len(s.word) && length <= len(piece); length++ {
+		if !s.begun[length] && s.same(piece[len(piece)-length:], s.word[:length]) {
 			s.begin(length)
 		}
 	}
 }
 
-// goesOn reports whether a string starts with the rest of the word. If the whole string is
+// goesOn reports whether a piece starts with the rest of the word. If the whole piece is
 // only some of the rest, the word is begun that much further.
-func (s *splitWord) goesOn(after string) bool {
-	after = after[:min(len(after), len(s.word))]
-	piece, _, isWholeString := strings.Cut(after, `"`)
+func (s *splitWord) goesOn(piece string) bool {
 	for length := len(s.word) - 1; length > 0; length-- {
 		rest := s.word[length:]
 		switch {
@@ -77,7 +71,7 @@ func (s *splitWord) goesOn(after string) bool {
 			continue
 		case len(piece) >= len(rest) && s.same(piece[:len(rest)], rest):
 			return true
-		case isWholeString && len(piece) < len(rest) && s.same(piece, rest[:len(piece)]):
+		case len(piece) < len(rest) && s.same(piece, rest[:len(piece)]):
 			s.begin(length + len(piece))
 		}
 	}
@@ -86,12 +80,15 @@ func (s *splitWord) goesOn(after string) bool {
 
 // chunkSieve rules out the blocks of a log whose texts come in pieces.
 type chunkSieve struct {
-	words clause
-	split []*splitWord
+	words   clause
+	split   []*splitWord
+	streams *decode.Streams
+	// anyString is set if any string may be a piece, and not just those under the usual key.
+	anyString bool
 }
 
-func newChunkSieve(words clause) chunkSieve {
-	s := chunkSieve{words: words}
+func newChunkSieve(words clause, streams *decode.Streams, anyString bool) chunkSieve {
+	s := chunkSieve{words: words, streams: streams, anyString: anyString}
 	for _, word := range words {
 		s.split = append(s.split, newSplitWord(word))
 	}
@@ -100,7 +97,8 @@ func newChunkSieve(words clause) chunkSieve {
 
 // mayHold takes the next block, and reports whether a word may be in it or end in it.
 func (s chunkSieve) mayHold(block string) bool {
-	if hasHint(block, escapeHints) {
+	hasEscapes := hasHint(block, escapeHints)
+	if hasEscapes {
 		var readable bool
 		if block, readable = withoutEscapes(block); !readable {
 			return true
@@ -109,12 +107,34 @@ func (s chunkSieve) mayHold(block string) bool {
 	if s.words.metBy(block) {
 		return true
 	}
-	for _, word := range s.split {
-		if word.isCompletedBy(block) {
-			return true
+	pieces := s.usualPieces(block)
+	if s.anyString || hasEscapes {
+		pieces = strings.SplitSeq(block, `"`)
+	}
+	for piece := range pieces {
+		for _, word := range s.split {
+			if piece != "" && word.isCompletedBy(piece) {
+				return true
+			}
 		}
 	}
 	return false
+}
+
+// usualPieces yields the strings under the usual key, as logged.
+func (s chunkSieve) usualPieces(block string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for {
+			at := s.streams.Key.Index(block)
+			if at < 0 {
+				return
+			}
+			block = strings.TrimLeft(block[at+s.streams.Key.Len():], ": \t")
+			if strings.HasPrefix(block, `"`) && !yield(string(jsonv.Prefix(block).Text())) {
+				return
+			}
+		}
+	}
 }
 
 // withoutEscapes unescapes the lines in which a word may hide, and drops their colour codes.

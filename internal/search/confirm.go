@@ -52,7 +52,7 @@ func (c *confirmer) confirm(scan transcript.Scan) (finding, error) {
 }
 
 func (c *confirmer) examine(e *event.Event, record *transcript.Record) {
-	if c.transcript.Format.Streams {
+	if c.transcript.Format.Streams != nil {
 		c.join(e, record.Position)
 	}
 	isCall := e.Kind == event.Call || e.Kind == event.Update

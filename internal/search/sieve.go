@@ -86,29 +86,43 @@ func (s sieve) sift(span transcript.Span) (finding, error) {
 		return finding{everything: true}, nil
 	case s.words == nil:
 		return c.confirm(transcript.Scan{Span: span})
-	case s.transcript.Format.Streams:
-		return s.siftChunks(span)
+	case s.transcript.Format.Streams != nil:
+		return s.siftChunks(span, false)
 	}
-	hints := slices.Concat(escapeHints, s.transcript.Format.Borrowers)
+	hints := slices.Concat(escapeHints, s.borrowers())
 	for _, word := range s.words {
 		hints = append(hints, word.needle)
 	}
 	return c.confirm(transcript.Scan{Span: span, Hints: hints})
 }
 
+// borrowers find the lines that may show a word which they do not hold.
+func (s sieve) borrowers() []needle.Needle {
+	format := &s.transcript.Format
+	if slices.ContainsFunc(s.words, func(word phrase) bool { return decode.IsJoined(word.text) }) {
+		return slices.Concat(format.Borrowers, format.Joins)
+	}
+	return format.Borrowers
+}
+
 // siftChunks decodes all of a span if a word may be in it, since its chunks must be joined.
-func (s sieve) siftChunks(span transcript.Span) (finding, error) {
-	chunks := newChunkSieve(s.words)
+func (s sieve) siftChunks(span transcript.Span, anyString bool) (finding, error) {
+	streams := s.transcript.Format.Streams
+	borrowers := s.borrowers()
+	chunks := newChunkSieve(s.words, streams, anyString)
 	c := confirmer{transcript: s.transcript, phrases: s.phrases}
 	for block, err := range s.transcript.Blocks(span) {
 		if err != nil {
 			return finding{}, err
 		}
+		if !anyString && hasHint(block.Text, streams.Others) {
+			return s.siftChunks(span, true) // the start of such a text may lie in an earlier block
+		}
 		if block.Long != nil || chunks.mayHold(block.Text) {
 			whole := confirmer{transcript: s.transcript, phrases: s.phrases}
 			return whole.confirm(transcript.Scan{Span: span})
 		}
-		if borrowers := s.transcript.Format.Borrowers; hasHint(block.Text, borrowers) {
+		if hasHint(block.Text, borrowers) {
 			if _, err := c.confirm(transcript.Scan{Span: block.Span(), Hints: borrowers}); err != nil {
 				return finding{}, err
 			}

@@ -28,7 +28,8 @@ func (d *decoder) format() decode.Format {
 		AgentHints: agentFacts.Hints,
 		Labels:     labels,
 		Borrowers:  borrowers,
-		Streams:    true,
+		Joins:      joins,
+		Streams:    &streams,
 		Processes:  &processChanges,
 		Usage:      &decode.Extractor[event.Usage]{Hints: usageHints, Extract: d.extractUsage},
 	}

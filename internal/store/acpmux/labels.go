@@ -1,6 +1,9 @@
 package acpmux
 
-import "acpfs/internal/decode"
+import (
+	"acpfs/internal/decode"
+	"acpfs/internal/needle"
+)
 
 // labels and borrowers tell a search what events hold beyond their own line. See decode.Format.
 const labels = `Changed Delete Earlier history elsewhere missing It session Failover Fetch Forked from Glob Grep Mode Model
@@ -10,4 +13,8 @@ const labels = `Changed Delete Earlier history elsewhere missing It session Fail
 	gives had itself message more than forks away own parent policy program prompt refused replaced root running
 	runs segments start logged store task that took transcript tries user was status`
 
-var borrowers = decode.Hints(`_decision"`, `"prompt_refused"`, `"queue_`, "is_mcp_tool_call")
+var borrowers = decode.Hints(`_decision"`, `"prompt_refused"`, `"queue_`)
+
+var joins = decode.Hints("is_mcp_tool_call")
+
+var streams = decode.Streams{Key: needle.New(`"text"`, false), Others: decode.Hints("terminal_output", `"uri"`)}

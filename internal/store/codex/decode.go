@@ -34,7 +34,7 @@ func (d decoder) format() decode.Format {
 		IsRecord:  isRecord,
 		Omitted:   omitted,
 		Labels:    labels,
-		Borrowers: borrowers,
+		Joins:     joins,
 		Time:      timeOf,
 		Processes: &decode.Extractor[event.ProcessChange]{Hints: processHints, Extract: d.extractProcesses},
 		Usage:     &decode.Extractor[event.Usage]{Hints: usageHints, Extract: d.extractUsage},

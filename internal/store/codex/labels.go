@@ -2,9 +2,9 @@ package codex
 
 import "acpfs/internal/decode"
 
-// labels and borrowers tell a search what events hold beyond their own line. See decode.Format.
+// labels and joins tell a search what events hold beyond their own line. See decode.Format.
 const labels = `AskUserQuestion Asks approval Copied history Earlier missing It rollout this store itself continues more than
 	forks away Editor context Forked from GenerateImage Goal Model changed Renamed Review Verdict Script ToolSearch
 	WebSearch agent hook parent find The copied have here`
 
-var borrowers = decode.Hints("McpToolCall", "mcp__", "line_range")
+var joins = decode.Hints("McpToolCall", "mcp__", "line_range")

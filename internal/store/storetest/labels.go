@@ -27,7 +27,8 @@ func checkDecoderLabels(t *testing.T, log store.Log) {
 	must(t, err)
 	for record, err := range whole.Records(transcript.Scan{Span: whole.All()}) {
 		must(t, err)
-		if slices.ContainsFunc(whole.Format.Borrowers, func(n needle.Needle) bool { return n.In(string(record.Line)) }) {
+		hints := slices.Concat(whole.Format.Borrowers, whole.Format.Joins)
+		if slices.ContainsFunc(hints, func(n needle.Needle) bool { return n.In(string(record.Line)) }) {
 			continue
 		}
 		logged := plain(jsonv.Text(record.Line))
@@ -39,7 +40,7 @@ func checkDecoderLabels(t *testing.T, log store.Log) {
 			}
 		}
 		if undeclared != nil {
-			t.Errorf("%s, record %d: add %q to the format's Labels, or a word of the line to its Borrowers",
+			t.Errorf("%s, record %d: add %q to the format's Labels, or a word of the line to its Borrowers or Joins",
 				whole.Heading, record.Position, undeclared)
 		}
 	}
