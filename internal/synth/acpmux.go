@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/klauspost/compress/zstd"
 
@@ -127,6 +128,7 @@ func (m *Mux) Finish(id, output string) {
 // Turn appends about 61 records: a prompt, a call with about outputBytes of output, a
 // streamed answer, and the harness's own traffic.
 func (m *Mux) Turn(outputBytes int) {
+	m.Now = m.Now.Add(5 * time.Second) // the person types
 	m.Prompt(m.Words(40 + m.IntN(100)))
 	id := fmt.Sprintf("toolu_%x", m.Uint64())
 	m.Start(id, fmt.Sprintf("go test -run %d ./...", m.IntN(1000)))
