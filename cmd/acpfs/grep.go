@@ -1,116 +1,110 @@
 package main
 
 import (
-	"bufio"
 	"errors"
-	"fmt"
-	"os"
-	"regexp"
-	"strconv"
+	"math"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"acpfs/internal/search"
 	"acpfs/pages"
 )
 
 type grepFlags struct {
-	ignoreCase, fixed, namesOnly bool
-	choice                       choiceFlags
+	syntax                search.Syntax
+	patterns              []string
+	namesOnly, counts     bool
+	before, after, around uint
+	chat                  bool
+	choice                choiceFlags
+	isGiven               func(flag string) bool
 }
+
+const grepHelp = `Search every session's pages/ and records/, trajectories included, newest first.
+A PATH of the tree narrows the search to a project, a session, an agent, a directory or a file.
+PATTERN is an extended regular expression, as for grep -E, with no back-references.
+The exit status is 0 if a line matched, 1 if none did, and 2 after an error or if
+anything could not be read.`
 
 func grepCommand(flags *globalFlags) *cobra.Command {
 	var g grepFlags
 	command := &cobra.Command{
-		Use:   "grep [-i] [-F] [-l] [--project NAME] [--since WHEN] PATTERN",
+		Use:   "grep [-iFwlc] [-e PATTERN]... [-A|-B|-C N] [--chat] [--project P] [--since WHEN] [PATTERN] [PATH...]",
 		Short: "Search all history, newest first",
-		Long: "Search every session's pages/ and records/, trajectories included, newest first.\n" +
-			"PATTERN is an extended regular expression (RE2). The exit status is 0 if a line\n" +
-			"matched, 1 if none did, and 2 after an error or if anything could not be read.",
-		Args: arguments(1, 1),
+		Long:  grepHelp,
+		Args: func(command *cobra.Command, args []string) error {
+			if len(g.patterns) > 0 {
+				return nil
+			}
+			return arguments(1, math.MaxInt)(command, args)
+		},
 		RunE: flags.run(g.run),
 	}
-	command.Flags().BoolVarP(&g.ignoreCase, "ignore-case", "i", false, "ignore case")
-	command.Flags().BoolVarP(&g.fixed, "fixed-strings", "F", false, "take PATTERN as plain text")
-	command.Flags().BoolVarP(&g.namesOnly, "files-with-matches", "l", false,
-		"print only the names of the files that match")
+	set := command.Flags()
+	set.StringArrayVarP(&g.patterns, "regexp", "e", nil, "search for `PATTERN`, which may start with a dash; repeatable")
+	set.BoolVarP(&g.syntax.IgnoreCase, "ignore-case", "i", false, "ignore case")
+	set.BoolVarP(&g.syntax.Fixed, "fixed-strings", "F", false, "take PATTERN as plain text")
+	set.BoolVarP(&g.syntax.WholeWords, "word-regexp", "w", false, "match only whole words")
+	set.BoolVarP(&g.namesOnly, "files-with-matches", "l", false, "print only the names of the files that match")
+	set.BoolVarP(&g.counts, "count", "c", false, "print the number of matching lines of each file that has any")
+	set.UintVarP(&g.after, "after-context", "A", 0, "print `N` lines after each hit")
+	set.UintVarP(&g.before, "before-context", "B", 0, "print `N` lines before each hit")
+	set.UintVarP(&g.around, "context", "C", 0, "print `N` lines before and after each hit")
+	set.BoolVar(&g.chat, "chat", false, "search only what chat.md shows: no thinking or tool output")
+	set.BoolP("extended-regexp", "E", false, "take PATTERN as an extended regular expression (the default)")
+	set.BoolP("line-number", "n", false, "print line numbers (always on)")
+	set.BoolP("recursive", "r", false, "search below directories (always on)")
 	g.choice.addTo(command)
+	g.isGiven = set.Changed
 	return command
 }
 
 func (g *grepFlags) run(a *app, args []string) error {
-	pattern, err := search.Compile(args[0], g.fixed, g.ignoreCase)
+	patterns, paths := g.patterns, args
+	if len(patterns) == 0 {
+		patterns, paths = args[:1], args[1:]
+	}
+	s, err := g.newSearch(a, patterns)
 	if err != nil {
 		return err
+	}
+	run := grepRun{app: a, choice: &g.choice, search: s, printer: g.newPrinter(a, s.Pattern)}
+	if err := run.paths(paths); err != nil {
+		return err
+	}
+	return run.status()
+}
+
+func (g *grepFlags) newSearch(a *app, patterns []string) (*search.Search, error) {
+	if g.syntax.Fixed && g.isGiven("extended-regexp") {
+		return nil, errors.New("-E and -F conflict; give one of them")
+	}
+	pattern, err := g.syntax.Compile(strings.Join(patterns, "\n"))
+	if err != nil {
+		return nil, err
+	}
+	if !g.namesOnly && !g.counts {
+		pattern.Context.Before = g.contextLines("before-context", g.before)
+		pattern.Context.After = g.contextLines("after-context", g.after)
 	}
 	since, err := parseSince(g.choice.since, time.Now())
 	if err != nil {
-		return err
+		return nil, err
 	}
-	s := search.Search{Pattern: pattern, Since: since, FirstOnly: g.namesOnly,
-		Pages: pages.Options{Format: pages.Markdown, Bytes: int(a.config.Page.Bytes)}}
-	sessions, leftOut, err := g.choice.choose(a.catalog, &s)
-	if err != nil {
-		return err
+	options := pages.Options{Format: pages.Markdown, Bytes: int(a.config.Page.Bytes)}
+	if g.chat {
+		options.Chat = true
+		options.Suffix = ",chat"
 	}
-	var trouble error
-	for _, omission := range leftOut {
-		complain(omission)
-		trouble = exitStatus(2)
-	}
-	progress := startProgress(len(sessions))
-	defer progress.stop()
-	s.Progress = progress.step
-	p := printer{
-		out:     bufio.NewWriter(stdout{}),
-		pattern: pattern.Regexp,
-		colour:  term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == "",
-	}
-	var status error = exitStatus(1) // until something matches
-	for file := range s.Run(sessions) {
-		progress.aside(func() {
-			if file.Err != nil {
-				complain(fmt.Errorf("%s: %w", file.Path, file.Err))
-				trouble = exitStatus(2)
-			} else {
-				status = nil
-				err = p.print(file, g.namesOnly)
-			}
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return errors.Join(trouble, status)
+	return &search.Search{Pattern: pattern, Pages: options, Since: since, FirstOnly: g.namesOnly}, nil
 }
 
-// printer writes hits as grep -n does, in its colours.
-type printer struct {
-	out     *bufio.Writer
-	pattern *regexp.Regexp
-	colour  bool
-}
-
-func (p printer) paint(code, text string) string {
-	if !p.colour || text == "" {
-		return text
+// contextLines lets -A or -B overrule -C, in whatever order they come.
+func (g *grepFlags) contextLines(flag string, lines uint) int {
+	if !g.isGiven(flag) {
+		lines = g.around
 	}
-	return "\x1b[" + code + "m" + text + "\x1b[m"
-}
-
-func (p printer) print(file search.File, nameOnly bool) error {
-	for _, hit := range file.Hits {
-		line := string(hit.Line)
-		if p.colour {
-			line = p.pattern.ReplaceAllStringFunc(line, func(match string) string { return p.paint("1;31", match) })
-		}
-		if nameOnly {
-			fmt.Fprintln(p.out, p.paint("35", file.Path))
-		} else {
-			fmt.Fprintf(p.out, "%s:%s:%s\n", p.paint("35", file.Path), p.paint("32", strconv.Itoa(hit.Number)), line)
-		}
-	}
-	return p.out.Flush()
+	return int(min(lines, math.MaxInt32))
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"acpfs/internal/decode"
+	"acpfs/internal/event"
 	"acpfs/internal/parallel"
 	"acpfs/internal/store"
 	"acpfs/internal/transcript"
@@ -190,22 +191,38 @@ func (l logSearch) page(page pages.Page) []File {
 		return []File{l.failure(errUnreadable)}
 	}
 	rendered, err := l.book.Render(page.Range)
-	files := l.file(l.dir+"pages/"+l.Pages.FileName(page.Range), rendered, err)
+	files := l.file(l.dir+"pages/"+l.Pages.FileName(page.Range), l.Pattern.matches, rendered, err)
 	for _, position := range page.Partial {
-		rendered, err := pages.Record(l.book.Transcript, position)
-		files = append(files, l.file(fmt.Sprintf("%srecords/%d.md", l.dir, position), rendered, err)...)
+		files = append(files, l.record(position)...)
 	}
 	return files
 }
 
-func (l logSearch) file(path string, rendered pages.Rendered, err error) []File {
+func (l logSearch) record(position event.Position) []File {
+	path := fmt.Sprintf("%srecords/%d.md", l.dir, position)
+	matches := l.Pattern.matches
+	if l.Pages.Chat {
+		inChat, err := l.chatMatches(position)
+		if err != nil {
+			return []File{{Path: path, Err: err}}
+		}
+		if len(inChat) == 0 {
+			return nil
+		}
+		matches = func(line string) bool { return inChat[line] }
+	}
+	rendered, err := pages.Record(l.book.Transcript, position)
+	return l.file(path, matches, rendered, err)
+}
+
+func (l logSearch) file(path string, matches func(line string) bool, rendered pages.Rendered, err error) []File {
 	if err != nil {
 		return []File{{Path: path, Err: err}}
 	}
 	if rendered.Modified != 0 && rendered.Modified < l.Since {
 		return nil
 	}
-	hits := l.Pattern.hits(rendered.Bytes, l.FirstOnly)
+	hits := l.Pattern.hits(matches, rendered.Bytes, l.FirstOnly)
 	if hits == nil {
 		return nil
 	}

@@ -12,33 +12,66 @@ import (
 
 // Pattern is a regular expression, and the phrases that any match must hold.
 type Pattern struct {
+	// Regexp passes over word boundaries, which bounded tests if the pattern has any.
 	*regexp.Regexp
+	bounded *boundedProgram
+	// Context is shown with each hit.
+	Context Context
 	// onPage must all be met by a line that matches.
 	onPage []clause
 	// inEvents must each be met by the text of some event of that line, the most telling first.
 	inEvents []clause
 }
 
-// Compile reads a pattern as grep -E does, or with fixed as grep -F. As there, each
-// line of it is a pattern of its own.
+// Syntax is the flags of grep that say how to read a pattern.
+type Syntax struct{ Fixed, IgnoreCase, WholeWords bool }
+
+// Compile reads a pattern as grep -E does, or with fixed as grep -F.
 func Compile(text string, fixed, ignoreCase bool) (*Pattern, error) {
-	lines := strings.Split(text, "\n")
-	for i := range lines {
-		if fixed {
-			lines[i] = regexp.QuoteMeta(lines[i])
+	return Syntax{Fixed: fixed, IgnoreCase: ignoreCase}.Compile(text)
+}
+
+// Compile reads a pattern. As in grep, each line of it is a pattern of its own.
+func (s Syntax) Compile(text string) (*Pattern, error) {
+	var alternatives []string
+	for line := range strings.SplitSeq(text, "\n") {
+		alternative, err := s.expression(line)
+		if err != nil {
+			return nil, fmt.Errorf("%w; to search for the text as it is, add -F", err)
 		}
+		alternatives = append(alternatives, "(?:"+alternative+")")
 	}
-	expression := strings.Join(lines, "|")
-	if ignoreCase {
+	expression := strings.Join(alternatives, "|")
+	if s.IgnoreCase {
 		expression = "(?i)" + expression
 	}
-	compiled, err := regexp.Compile(expression)
+	parsed, err := syntax.Parse(expression, syntax.Perl)
 	if err != nil {
-		return nil, fmt.Errorf("%w; to search for the text as it is, add -F", err)
+		return nil, err
 	}
-	compiled.Longest()
-	parsed, _ := syntax.Parse(expression, syntax.Perl)
-	return &Pattern{compiled, required(parsed, whole), requiredInEvents(parsed)}, nil
+	p := &Pattern{onPage: required(parsed, whole), inEvents: requiredInEvents(parsed)}
+	if s.WholeWords {
+		expression = notAfterWord.group() + "(?:" + expression + ")" + notBeforeWord.group()
+	}
+	p.Regexp, err = regexp.Compile(expression)
+	if err != nil {
+		return nil, err
+	}
+	p.Longest()
+	p.bounded, err = newBoundedProgram(expression)
+	return p, err
+}
+
+// expression returns one line of a pattern in RE2's syntax.
+func (s Syntax) expression(line string) (string, error) {
+	if s.Fixed {
+		return regexp.QuoteMeta(line), nil
+	}
+	// The line is checked alone and as typed, so that a message quotes what the person wrote.
+	if _, err := syntax.Parse(line, syntax.Perl); err != nil {
+		return "", err
+	}
+	return toRE2(line)
 }
 
 // mostAlternatives bounds a clause, since each of its phrases costs a pass over the text.

@@ -1,0 +1,215 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"acpfs/fs"
+	"acpfs/internal/catalog"
+	"acpfs/internal/search"
+)
+
+// grepRun takes one search through its PATHs. Its methods return only the errors that end it;
+// what cannot be read is reported, and the rest is searched.
+type grepRun struct {
+	*app
+	choice  *choiceFlags
+	search  *search.Search
+	printer *printer
+
+	inProject map[string]bool // by session name; nil without --project
+	reported  sync.Map        // by message
+}
+
+func (r *grepRun) report(err error) {
+	if _, isRepeat := r.reported.LoadOrStore(err.Error(), true); !isRepeat {
+		complain(err)
+	}
+}
+
+func (r *grepRun) reportAt(treePath string, err error) { r.report(fmt.Errorf("%s: %w", treePath, err)) }
+
+func (r *grepRun) status() error {
+	for range r.reported.Range {
+		return exitStatus(2)
+	}
+	if !r.printer.matched {
+		return exitStatus(1)
+	}
+	return nil
+}
+
+func (r *grepRun) paths(arguments []string) error {
+	if len(arguments) == 0 {
+		return r.allHistory()
+	}
+	r.catalog.Report = func(omission catalog.Omission) { r.report(omission) }
+	if r.choice.project != "" {
+		sessions, err := r.chosen()
+		if err != nil {
+			return err
+		}
+		r.inProject = map[string]bool{}
+		for _, session := range sessions {
+			r.inProject[session.Name] = true
+		}
+	}
+	for _, argument := range arguments {
+		places, err := r.resolve(argument)
+		if err != nil {
+			r.reportAt(argument, err)
+		}
+		for _, at := range places {
+			if err := r.place(at); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (r *grepRun) chosen() ([]*catalog.Described, error) {
+	sessions, leftOut, err := r.choice.choose(r.catalog, r.search)
+	for _, omission := range leftOut {
+		r.report(omission)
+	}
+	return sessions, err
+}
+
+func (r *grepRun) isLeftOut(session string) bool { return r.inProject != nil && !r.inProject[session] }
+
+func (r *grepRun) place(at place) error {
+	session, rest := inSession(at.path)
+	top, _, _ := strings.Cut(at.path, "/")
+	file, isFile := at.node.(fs.File)
+	switch {
+	case session != "" && r.isLeftOut(session):
+		return nil
+	case isFile:
+		return r.file(at.path, file, true)
+	case at.path == ".", at.path == "sessions", at.path == "projects":
+		return r.allHistory()
+	case top == "recent", top == "projects":
+		return r.linkedSessions(at)
+	case session != "" && rest == "":
+		return r.namedSessions([]string{session})
+	case session != "" && holdsPages(rest):
+		return r.partOfSession(session, rest+"/")
+	}
+	return r.directory(at)
+}
+
+// holdsPages reports whether a directory of a session is pages/ or records/ or has agents in it.
+func holdsPages(rest string) bool {
+	top, _, _ := strings.Cut(rest, "/")
+	name := path.Base(rest)
+	if top == "trajectories" {
+		return name != "events" && name != "whole"
+	}
+	return rest == "pages" || rest == "records"
+}
+
+func (r *grepRun) allHistory() error {
+	sessions, err := r.chosen()
+	if err != nil {
+		return err
+	}
+	return r.sessions(sessions)
+}
+
+// linkedSessions searches recent/ or a project's directory.
+func (r *grepRun) linkedSessions(at place) error {
+	var names []string
+	for _, entry := range r.list(at) {
+		if link, isLink := entry.Node.(fs.Link); isLink {
+			names = append(names, path.Base(link.Target))
+		}
+	}
+	return r.namedSessions(slices.DeleteFunc(names, r.isLeftOut))
+}
+
+func (r *grepRun) namedSessions(names []string) error {
+	var sessions []*catalog.Described
+	for _, name := range names {
+		entry, err := r.catalog.Find(name)
+		if err != nil {
+			r.reportAt("sessions/"+name, err)
+			continue
+		}
+		sessions = append(sessions, new(catalog.Describe(entry)))
+	}
+	newestFirst := func(a, b *catalog.Described) int { return cmp.Compare(b.Info.UpdatedAt, a.Info.UpdatedAt) }
+	slices.SortStableFunc(sessions, newestFirst)
+	return r.sessions(sessions)
+}
+
+func (r *grepRun) sessions(sessions []*catalog.Described) error {
+	progress := startProgress(len(sessions))
+	defer progress.stop()
+	r.search.Progress = progress.step
+	return r.print(r.search.Run(sessions), progress)
+}
+
+func (r *grepRun) partOfSession(name, dir string) error {
+	entry, err := r.catalog.Find(name)
+	if err != nil {
+		r.reportAt("sessions/"+name, err)
+		return nil
+	}
+	return r.print(r.search.Within(entry, dir), &progress{})
+}
+
+func (r *grepRun) print(files iter.Seq[search.File], progress *progress) error {
+	var err error
+	for file := range files {
+		progress.aside(func() {
+			if file.Err != nil {
+				r.reportAt(file.Path, file.Err)
+				return
+			}
+			err = r.printer.print(file.Path, slices.Values(file.Hits), false)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *grepRun) list(at place) []fs.Entry {
+	dir, isDir := at.node.(fs.Dir)
+	if !isDir {
+		return nil
+	}
+	entries, err := dir.List()
+	if err != nil {
+		r.reportAt(at.path, err)
+	}
+	return entries
+}
+
+// directory reads every file below a directory. Like grep -r, it follows no link that it finds there.
+func (r *grepRun) directory(at place) error {
+	for _, entry := range r.list(at) {
+		below := at.path + "/" + entry.Name
+		node, err := r.tree.Walk(below, false)
+		if err != nil {
+			r.reportAt(below, err)
+			continue
+		}
+		if file, isFile := node.(fs.File); isFile {
+			err = r.file(below, file, false)
+		} else {
+			err = r.directory(place{below, node})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
