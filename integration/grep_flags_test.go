@@ -44,13 +44,16 @@ func TestGrepFlagsMeanWhatTheyDoInGrep(t *testing.T) {
 	flags, mnt, session := wordySession(t)
 	files := []string{session + "/whole/chat.md", session + "/whole/transcript.md"}
 	for _, query := range [][]string{
-		{"-w", "über"}, {"-wi", "ÜBER"}, {"-w", "ve"}, {"-w", "日本"}, {"-w", "warning"}, {"-w", "foo"}, {"-w", "foo|foobar"},
+		{"-w", "über"}, {"-wi", "ÜBER"}, {"-w", "ve"}, {"-w", "日本"}, {"-w", "warning"},
+		{"-w", "foo"}, {"-w", "foo|foobar"},
 		{"-wF", "(x)"}, {"-wF", "call("}, {"-w", "-e", "--force"}, {"-w", "--", "-bar"}, {"-w", "fo*"}, {"-cw", ""},
 		{"-e", "plain", "-e", "aab"}, {"-F", "-e", "a,b", "-e", "(y)"}, {"-c", "-e", "plain", "-e", ""},
-		{`\<über`}, {`über\>`}, {`\<ve\>`}, {`\büb`}, {`\Büber`}, {`(\<foo\>.?){2}|ab\>`}, {`^\w+ alles`}, {`na\Wve`},
+		{`\<über`}, {`über\>`}, {`\<ve\>`}, {`\büb`}, {`\Büber`}, {`(\<foo\>.?){2}|ab\>`},
+		{`^\w+ alles`}, {`na\Wve`},
 		{`^[[:alpha:]]+ hinaus`}, {`^[[:upper:]]berm`}, {`^a{,2}b$`}, {`[\\]slash`}, {`\\<`}, {`[]<]b`}, {`na\sve`},
 		{"-A1", "foo"}, {"-B2", "plain|aab"}, {"-C1", "über|aab"}, {"-A0", "über|aab"}, {"-A0", "-C2", "aab"},
-		{"-c", "foo"}, {"-c", "absent"}, {"-c", "-C1", "foo"}, {"-cl", "foo"}, {"-l", "-B1", "in output"}, {"-nr", "aab"},
+		{"-c", "foo"}, {"-c", "absent"}, {"-c", "-C1", "foo"}, {"-cl", "foo"}, {"-l", "-B1", "in output"},
+		{"-nr", "aab"},
 	} {
 		dialect := "-E"
 		if strings.Contains(query[0], "F") {
@@ -84,7 +87,8 @@ func TestGrepFlagsOverPages(t *testing.T) {
 		equal(t, option, ours, sh(t, mnt.dir, `grep -EHn 'buried|foo' "$@"`, append(files, option)...))
 	}
 	for dir, want := range map[string]string{"pages": "foo", "records": "buried"} {
-		found := sh(t, "/", `acpfs grep -w 'foo|buried' "$@" | grep -ow 'foo\|buried' | sort -u`, append(flags, session+"/"+dir)...)
+		found := sh(t, "/", `acpfs grep -w 'foo|buried' "$@" | grep -ow 'foo\|buried' | sort -u`,
+			append(flags, session+"/"+dir)...)
 		equal(t, dir, found, want)
 	}
 
@@ -107,7 +111,8 @@ func TestGrepChatHasTheLinesOfChatFiles(t *testing.T) {
 	flags := storeFlags([]string{dir + "/claude", dir + "/codex"})
 	for _, pattern := range []string{"trademark", "failed", "Bash", "rounding"} {
 		ours := sh(t, "/", `acpfs grep --chat "$@" | cut -d: -f3- | grep -v '^# ' | sort -u`, append(flags, pattern)...)
-		theirs := sh(t, mnt.dir, `find sessions -name chat.md -exec grep -h "$1" {} + | grep -v '^# ' | sort -u`, pattern)
+		theirs := sh(t, mnt.dir, `find sessions -name chat.md -exec grep -h "$1" {} + | grep -v '^# ' | sort -u`,
+			pattern)
 		equal(t, pattern, ours, theirs)
 	}
 }
@@ -145,13 +150,15 @@ func TestGrepTakesPaths(t *testing.T) {
 		sh(t, mnt.dir, `grep -rl '^## ' "$1" | sort`, session+"/whole"))
 	equal(t, "a missing path", grep("sessions/none", session),
 		result{stdout: below(session), stderr: "acpfs: sessions/none: no such file or directory\n", status: 2})
-	equal(t, "--project with a path", try(t, "/", `acpfs --demo grep --project almanac refused projects/harbour`).status, 1)
+	equal(t, "--project with a path",
+		try(t, "/", `acpfs --demo grep --project almanac refused projects/harbour`).status, 1)
 }
 
 func TestGrepOnATerminalNamesEachSession(t *testing.T) {
 	t.Parallel()
 	needs(t, "script")
 	shown := sh(t, "/", `NO_COLOR=1 script -qec 'acpfs --demo grep -w "refused|Rebuild"' /dev/null < /dev/null`)
-	contains(t, shown, "Watch the moon tables · almanac · 2026-03-", "\r\n\r\nWhy does the berth service not start? · harbour · ")
+	contains(t, shown, "Watch the moon tables · almanac · 2026-03-",
+		"\r\n\r\nWhy does the berth service not start? · harbour · ")
 	equal(t, "headings of one session", strings.Count(shown, " · harbour · "), 1)
 }

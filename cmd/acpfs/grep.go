@@ -43,7 +43,8 @@ func grepCommand(flags *globalFlags) *cobra.Command {
 		RunE: flags.run(g.run),
 	}
 	set := command.Flags()
-	set.StringArrayVarP(&g.patterns, "regexp", "e", nil, "search for `PATTERN`, which may start with a dash; repeatable")
+	set.StringArrayVarP(&g.patterns, "regexp", "e", nil,
+		"search for `PATTERN`, which may start with a dash; repeatable")
 	set.BoolVarP(&g.syntax.IgnoreCase, "ignore-case", "i", false, "ignore case")
 	set.BoolVarP(&g.syntax.Fixed, "fixed-strings", "F", false, "take PATTERN as plain text")
 	set.BoolVarP(&g.syntax.WholeWords, "word-regexp", "w", false, "match only whole words")
@@ -62,9 +63,11 @@ func grepCommand(flags *globalFlags) *cobra.Command {
 }
 
 func (g *grepFlags) run(a *app, args []string) error {
-	patterns, paths := g.patterns, args
+	patterns := g.patterns
+	paths := args
 	if len(patterns) == 0 {
-		patterns, paths = args[:1], args[1:]
+		patterns = args[:1]
+		paths = args[1:]
 	}
 	s, err := g.newSearch(a, patterns)
 	if err != nil {
