@@ -13,6 +13,8 @@ type benchCase struct {
 	target   float64 // as a ratio to the baseline; 0 for none
 	// appends adds a turn to the log after before.
 	appends bool
+	// patterns chooses what $PATTERN stands for. The slowest is reported.
+	patterns func(*runner) ([]pattern, error)
 }
 
 type term struct {
@@ -24,11 +26,15 @@ var (
 	tail     = []term{{1, "tail -c 131072 $LOG"}}
 	wc       = []term{{1, "wc -l $LOGS"}}
 	rg       = []term{{1, "rg " + rare + " $STORE"}}
+	rgAbsent = []term{{1, "rg quagga_underflow $STORE"}}
 	zstd     = []term{{1, "zstd -qt $STORE/sessions/" + id + "/cold.zst"}}
 	rgRegexp = []term{{1, "rg " + noLiteral + " $STORE"}}
 )
 
-const noLiteral = `[A-Z]{9}[0-9]{7}`
+const (
+	noLiteral = `[A-Z]{9}[0-9]{7}`
+	grep      = "acpfs grep $PATTERN"
+)
 
 // ofEach gives one case for each store.
 func ofEach(c benchCase, stores ...string) (cases []benchCase) {
@@ -43,7 +49,7 @@ var large = []string{"claude-270M", "acpmux-60M", "codex-270M"}
 var cases = [][]benchCase{
 	ofEach(benchCase{name: "cat latest.md", command: "cat $S/latest.md", baseline: tail, target: 4},
 		"claude-1M", "claude-270M", "claude-1G", "claude-2000", "acpmux-1M", "acpmux-1G", "codex-270M", "codex-2000"),
-	ofEach(benchCase{name: "cat latest.md", command: "cat $S/latest.md", baseline: tail}, "acpmux-resent"),
+	ofEach(benchCase{name: "cat latest.md", command: "cat $S/latest.md", baseline: tail}, "acpmux-resent", realStore),
 	ofEach(benchCase{name: "cat pages/before-P.md", command: "cat $S/pages/before-$MID.md", baseline: tail, target: 4},
 		"claude-1M", "claude-1G", "acpmux-1M", "acpmux-1G"),
 	ofEach(benchCase{name: "cat events/latest.jsonl", command: "cat $S/events/latest.jsonl", baseline: tail}, large...),
@@ -87,9 +93,19 @@ var cases = [][]benchCase{
 	ofEach(benchCase{name: "cat whole/usage.json", command: "cat $S/whole/usage.json", baseline: wc}, "claude-270M"),
 	ofEach(benchCase{name: "cat whole/raw.jsonl", command: "cat $S/whole/raw.jsonl", baseline: wc}, "claude-270M"),
 
-	ofEach(benchCase{name: "acpfs grep", command: "acpfs grep " + rare, baseline: rg, target: 2}, "claude-270M"),
-	ofEach(benchCase{name: "acpfs grep", command: "acpfs grep " + rare, baseline: rg, target: 3}, "claude-2000"),
-	ofEach(benchCase{name: "acpfs grep", command: "acpfs grep " + rare, baseline: rg}, "acpmux-60M", "codex-270M"),
+	ofEach(benchCase{name: "acpfs grep, few hits", command: grep, patterns: withFewHits, baseline: rgAbsent, target: 2.5},
+		"claude-270M", "claude-2000", "codex-270M", "codex-2000", realStore),
+	ofEach(benchCase{name: "acpfs grep, few hits", command: grep, patterns: withFewHits, baseline: rgAbsent, target: 6},
+		"acpmux-60M"),
+	ofEach(benchCase{
+		name:     "acpfs grep, first 50 hits",
+		command:  grep + " | head -n 50",
+		patterns: commonWord,
+		baseline: rgAbsent,
+		target:   2,
+	}, "claude-270M", "claude-2000", realStore),
+	ofEach(benchCase{name: "acpfs grep, all hits", command: grep, patterns: commonWord, baseline: rgAbsent, target: 12},
+		"claude-270M", realStore),
 	ofEach(benchCase{name: "acpfs grep, no literal", command: "acpfs grep " + noLiteral, baseline: rgRegexp},
 		"claude-270M"),
 	ofEach(benchCase{name: "rg", command: "rg " + rare + " .", baseline: rg, target: 12}, "claude-270M"),
@@ -100,15 +116,17 @@ var cases = [][]benchCase{
 		baseline: rg,
 		target:   1.5,
 	}, "claude-270M"),
-	ofEach(benchCase{name: "rg", command: "rg " + rare + " .", baseline: rg}, "claude-1G", "acpmux-1G", "claude-2000"),
+	ofEach(benchCase{name: "rg", command: "rg " + rare + " .", baseline: rg},
+		"claude-1G", "acpmux-1G", "claude-2000", realStore),
 	ofEach(benchCase{name: "rg, again", before: "rg " + rare + " .", command: "rg " + rare + " .", baseline: rg},
 		"claude-2000"),
 	ofEach(benchCase{name: "find", command: "find sessions", baseline: rg}, "claude-2000"),
 
 	ofEach(benchCase{name: "cat index/sessions.tsv", command: "cat index/sessions.tsv", baseline: rg, target: 3},
 		"claude-2000"),
-	ofEach(benchCase{name: "cat index/sessions.tsv", command: "cat index/sessions.tsv", baseline: rg}, "codex-2000"),
-	ofEach(benchCase{name: "ls -l recent/", command: "ls -l recent", baseline: rg}, "claude-2000"),
+	ofEach(benchCase{name: "cat index/sessions.tsv", command: "cat index/sessions.tsv", baseline: rg},
+		"codex-2000", realStore),
+	ofEach(benchCase{name: "ls -l recent/", command: "ls -l recent", baseline: rg}, "claude-2000", realStore),
 	ofEach(benchCase{name: "ls -lR projects/", command: "ls -lR projects", baseline: rg}, "claude-2000"),
 
 	ofEach(benchCase{

@@ -1,10 +1,11 @@
 // Command bench times acpfs on generated stores, through real mounts and through its
 // subcommands, and prints each median beside a baseline from the same run.
 //
-//	go run ./bench [-runs N] [-scale N] [-only REGEXP] [-dir DIR]
+//	go run ./bench [-runs N] [-scale N] [-only REGEXP] [-dir DIR] [-seed N] [-store DIR [-megabytes N]]
 package main
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"os"
@@ -17,43 +18,55 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
+type options struct {
+	dir, only, store string
+	runs             int
+	scale, megabytes int64
+	seed             uint64
+}
+
 func main() {
-	dir := flag.String("dir", filepath.Join(os.TempDir(), "acpfs-bench"),
+	var o options
+	flag.StringVar(&o.dir, "dir", filepath.Join(os.TempDir(), "acpfs-bench"),
 		"where the stores are generated, and kept for the next run (4 GB times the scale)")
-	runs := flag.Int("runs", 9, "runs for each median")
-	scale := flag.Int64("scale", 1, "multiplies the sizes of the large stores")
-	only := flag.String("only", "", "run only the cases whose name, a space and store match")
+	flag.IntVar(&o.runs, "runs", 9, "runs for each median")
+	flag.Int64Var(&o.scale, "scale", 1, "multiplies the sizes of the large stores")
+	flag.StringVar(&o.only, "only", "", "run only the cases whose name, a space and store match")
+	flag.StringVar(&o.store, "store", "", "add a store named real, made of copies of this one's sessions")
+	flag.Int64Var(&o.megabytes, "megabytes", 300, "the size of the store that -store adds")
+	flag.Uint64Var(&o.seed, "seed", 1, "draws the patterns that are searched for")
 	flag.Parse()
-	if err := bench(*dir, *runs, *scale, *only); err != nil {
+	if err := bench(o); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func bench(dir string, runs int, scale int64, only string) error {
-	wanted, err := regexp.Compile(only)
+func bench(o options) error {
+	wanted, err := regexp.Compile(o.only)
 	if err != nil {
 		return err
 	}
-	if dir, err = filepath.Abs(dir); err != nil {
+	o.dir, err = filepath.Abs(o.dir)
+	if err != nil {
 		return err
 	}
-	binary := filepath.Join(dir, "acpfs")
+	binary := filepath.Join(o.dir, "acpfs")
 	if output, err := exec.Command("go", "build", "-o", binary, "acpfs/cmd/acpfs").CombinedOutput(); err != nil {
 		return fmt.Errorf("building: %w: %s", err, output)
 	}
 	fmt.Println("| Work | Store | ms | Baseline ms | Ratio | Target | Peak memory |\n|---|---|--:|--:|--:|--:|--:|")
 	for _, c := range slices.Concat(cases...) {
-		if !wanted.MatchString(c.name + " " + c.store) {
+		if !wanted.MatchString(c.name+" "+c.store) || c.store == realStore && o.store == "" {
 			continue
 		}
-		store, err := generate(dir, c.store, scale)
+		store, err := generate(c.store, o)
 		if err != nil {
 			return err
 		}
-		r, err := newRunner(binary, dir, store)
+		r, err := newRunner(binary, store, o)
 		if err == nil {
-			err = report(r, c, runs)
+			err = report(r, c, o.runs)
 		}
 		if err != nil {
 			return fmt.Errorf("%s on %s: %w", c.name, c.store, err)
@@ -62,17 +75,75 @@ func bench(dir string, runs int, scale int64, only string) error {
 	return nil
 }
 
+// timing is the medians of a case's runs, in milliseconds, and the most memory that one took.
+type timing struct {
+	pattern        pattern
+	took, baseline float64
+	peak           uint64
+}
+
+func (t timing) ratio() float64 { return t.took / t.baseline }
+
 func report(r *runner, c benchCase, runs int) error {
+	timings, err := timePatterns(r, c, runs)
+	if err != nil {
+		return err
+	}
+	slices.SortFunc(timings, func(a, b timing) int { return cmp.Compare(b.ratio(), a.ratio()) })
+	worst := timings[0]
+	work := "`" + c.name + "`"
+	if c.patterns != nil {
+		work += fmt.Sprintf(": `%v`", worst.pattern)
+	}
+	if len(timings) > 1 {
+		work += fmt.Sprintf(", the worst of %d (median ratio %.1f)", len(timings), timings[len(timings)/2].ratio())
+	}
+	target := ""
+	if c.target > 0 {
+		target = fmt.Sprint(c.target)
+		if worst.ratio() > c.target {
+			target += " missed"
+		}
+	}
+	fmt.Printf("| %s | %s | %.1f | %.1f | %.1f | %s | %s |\n",
+		work, c.store, worst.took, worst.baseline, worst.ratio(), target, humanize.IBytes(worst.peak))
+	return nil
+}
+
+// timePatterns times a case with each of its patterns, or once if it has none.
+func timePatterns(r *runner, c benchCase, runs int) ([]timing, error) {
+	if c.patterns == nil {
+		only, err := timeRuns(r, c, runs)
+		return []timing{only}, err
+	}
+	patterns, err := c.patterns(r)
+	if err != nil {
+		return nil, err
+	}
+	var timings []timing
+	for _, p := range patterns {
+		r.pattern = p
+		t, err := timeRuns(r, c, runs)
+		if err != nil {
+			return nil, err
+		}
+		fmt.Fprintf(os.Stderr, "%6.1f %v\n", t.ratio(), p)
+		timings = append(timings, t)
+	}
+	return timings, nil
+}
+
+func timeRuns(r *runner, c benchCase, runs int) (timing, error) {
 	var times, baselines []time.Duration
 	var peak uint64
 	for i := range runs + 1 {
 		took, memory, err := r.measure(c)
 		if err != nil {
-			return err
+			return timing{}, err
 		}
 		baseline, err := r.baseline(c)
 		if err != nil {
-			return err
+			return timing{}, err
 		}
 		if i > 0 { // the first run brings the store into the page cache
 			times = append(times, took)
@@ -80,18 +151,7 @@ func report(r *runner, c benchCase, runs int) error {
 			peak = max(peak, memory)
 		}
 	}
-	took := median(times)
-	baseline := median(baselines)
-	target := ""
-	if c.target > 0 {
-		target = fmt.Sprint(c.target)
-		if took/baseline > c.target {
-			target += " missed"
-		}
-	}
-	fmt.Printf("| `%s` | %s | %.1f | %.1f | %.1f | %s | %s |\n", c.name,
-		c.store, took, baseline, took/baseline, target, humanize.IBytes(peak))
-	return nil
+	return timing{pattern: r.pattern, took: median(times), baseline: median(baselines), peak: peak}, nil
 }
 
 // median returns milliseconds.

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -21,28 +23,40 @@ import (
 type runner struct {
 	binary, home, mountpoint, store string
 	variables                       map[string]string
+	logBytes                        int64
+	seed                            uint64
+	// pattern is what $PATTERN stands for.
+	pattern pattern
 }
 
-func newRunner(binary, dir, store string) (*runner, error) {
-	r := &runner{binary: binary, home: filepath.Join(dir, "home"), mountpoint: filepath.Join(dir, "mnt"), store: store}
+func newRunner(binary, store string, o options) (*runner, error) {
+	r := &runner{
+		binary:     binary,
+		home:       filepath.Join(o.dir, "home"),
+		mountpoint: filepath.Join(o.dir, "mnt"),
+		store:      store,
+		seed:       o.seed,
+	}
 	var logs []string
-	err := filepath.WalkDir(store, func(path string, _ fs.DirEntry, err error) error {
-		if strings.HasSuffix(path, "json") && !strings.HasSuffix(path, ".json") || strings.HasSuffix(path, ".jsonl") {
-			logs = append(logs, path)
+	var log string // the last of the session with the known id, or else the largest
+	var largest int64
+	err := filepath.WalkDir(store, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !strings.HasSuffix(path, ".ndjson") && !strings.HasSuffix(path, ".jsonl") {
+			return err
 		}
-		return err
-	})
-	session := id
-	log := ""
-	for _, path := range logs {
-		if strings.Contains(path, id) || !strings.Contains(log, id) {
+		info, err := entry.Info()
+		if err != nil {
+			return err
+		}
+		logs = append(logs, path)
+		r.logBytes += info.Size()
+		if strings.Contains(path, id) || !strings.Contains(log, id) && info.Size() > largest {
 			log = path
+			largest = info.Size()
 		}
-	}
-	if strings.Contains(log, "rollout-") {
-		stem := strings.TrimSuffix(log, ".jsonl")
-		session = stem[len(stem)-len(id):]
-	}
+		return nil
+	})
+	session := cmp.Or(uuid.FindString(strings.TrimPrefix(log, store)), id)
 	r.variables = map[string]string{
 		"S":     "sessions/" + session,
 		"STORE": store,
@@ -59,7 +73,11 @@ func newRunner(binary, dir, store string) (*runner, error) {
 }
 
 func (r *runner) command(line string) *exec.Cmd {
+	line, searches := strings.CutSuffix(line, " $PATTERN")
 	words := strings.Fields(os.Expand(line, func(name string) string { return r.variables[name] }))
+	if searches {
+		words = append(words, fmt.Sprint("--ignore-case=", r.pattern.ignoreCase), "--", r.pattern.text)
+	}
 	if words[0] == "acpfs" {
 		words = append([]string{r.binary, "--store", r.store}, words[1:]...)
 	}
@@ -71,6 +89,11 @@ func (r *runner) command(line string) *exec.Cmd {
 
 // time runs a command with its output discarded. A search that finds nothing has not failed.
 func (r *runner) time(line, dir string) (time.Duration, *os.ProcessState, error) {
+	if first, second, isPiped := strings.Cut(line, " | "); isPiped {
+		start := time.Now()
+		state, err := r.runPiped(first, second, nil)
+		return time.Since(start), state, err
+	}
 	command := r.command(line)
 	if strings.HasPrefix(line, "grep") { // which stops at the first hit if its output is /dev/null
 		command.Stdout = new(strings.Builder)
@@ -84,6 +107,29 @@ func (r *runner) time(line, dir string) (time.Duration, *os.ProcessState, error)
 		err = nil
 	}
 	return time.Since(start), command.ProcessState, err
+}
+
+// runPiped runs a search into a reader that may stop early, and waits for both as a shell does.
+func (r *runner) runPiped(searchLine, readerLine string, output io.Writer) (*os.ProcessState, error) {
+	search := r.command(searchLine)
+	reader := r.command(readerLine)
+	pipe, err := search.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	reader.Stdin = pipe
+	reader.Stdout = output
+	if err := search.Start(); err != nil {
+		return nil, err
+	}
+	readerErr := reader.Run()
+	closeErr := pipe.Close()
+	err = search.Wait()
+	const troubleStatus = 2 // any other is a result, or comes of the closed pipe
+	if search.ProcessState.ExitCode() != troubleStatus {
+		err = nil
+	}
+	return search.ProcessState, errors.Join(readerErr, closeErr, err)
 }
 
 func (r *runner) baseline(c benchCase) (time.Duration, error) {
@@ -162,6 +208,8 @@ func (r *runner) timeMounted(c benchCase) (time.Duration, error) {
 		if err != nil {
 			return 0, err
 		}
+		//nolint:errcheck // a newer mtime does the next run no harm
+		defer os.Chtimes(r.variables["LOG"], time.Time{}, before.ModTime())
 		//nolint:errcheck // a longer store does the next run no harm
 		defer os.Truncate(r.variables["LOG"], before.Size())
 		s := synth.New(2)

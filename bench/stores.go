@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -41,17 +42,37 @@ var generators = map[string]func(dir string, s *synth.Source, scale int64){
 }
 
 // generate writes a store unless an earlier run has, and returns its directory.
-func generate(root, name string, scale int64) (string, error) {
-	dir := filepath.Join(root, fmt.Sprintf("%s-x%d", name, scale))
-	if _, err := os.Stat(dir + ".done"); err == nil {
+func generate(name string, o options) (string, error) {
+	const generatorsVersion = "2" // raise it when what they write changes
+	dir := filepath.Join(o.dir, fmt.Sprintf("%s-x%d", name, o.scale))
+	recipe := generatorsVersion
+	if name == realStore {
+		recipe = fmt.Sprintln(generatorsVersion, o.store, o.megabytes)
+	}
+	if done, _ := os.ReadFile(dir + ".done"); string(done) == recipe {
 		return dir, nil
 	}
 	fmt.Fprintln(os.Stderr, "generating", name)
-	if err := os.RemoveAll(dir); err != nil {
+	if err := errors.Join(os.RemoveAll(dir+".done"), os.RemoveAll(dir)); err != nil {
 		return "", err
 	}
-	generators[name](dir, synth.New(1), scale)
-	return dir, os.WriteFile(dir+".done", nil, 0o600)
+	if err := write(name, dir, o); err != nil {
+		return "", err
+	}
+	if err := dateFiles(dir); err != nil {
+		return "", err
+	}
+	return dir, os.WriteFile(dir+".done", []byte(recipe), 0o600)
+}
+
+func write(name, dir string, o options) error {
+	if name == realStore {
+		return multiply(o.store, dir, o.megabytes*megabyte*o.scale)
+	}
+	source := synth.New(1)
+	source.Lifelike = true
+	generators[name](dir, source, o.scale)
+	return nil
 }
 
 func claude(dir string, s *synth.Source, bytes int64) {

@@ -102,6 +102,9 @@ func (c *Claude) Result(call, text string, failed bool, details string) {
 // Bash appends a command with its output.
 func (c *Claude) Bash(command, output string, exit int) {
 	call := c.Call("Bash", `{"command":`+Quote(command)+`}`)
+	if c.Lifelike {
+		c.progress(call, output)
+	}
 	if exit != 0 {
 		output = "Exit code " + strconv.Itoa(exit) + "\n" + output
 		c.Result(call, output, true, Quote("Error: "+output))

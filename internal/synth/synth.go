@@ -21,11 +21,14 @@ type Source struct {
 	*rand.Rand
 	// Now is the time of the last record.
 	Now time.Time
+	// Lifelike adds what real logs have and a reader of the demo does not need: odd lines of
+	// output, and Claude Code's progress lines.
+	Lifelike bool
 }
 
 // New returns the source for a seed.
 func New(seed uint64) *Source {
-	return &Source{rand.New(rand.NewPCG(seed, 1)), time.Date(2026, 3, 14, 9, 12, 0, 0, time.UTC)}
+	return &Source{Rand: rand.New(rand.NewPCG(seed, 1)), Now: time.Date(2026, 3, 14, 9, 12, 0, 0, time.UTC)}
 }
 
 func (s *Source) tick() time.Time {
@@ -70,6 +73,10 @@ func (s *Source) Code(size int) string {
 	var text []byte
 	for len(text) < size {
 		name, other := words[24+s.IntN(30)], words[24+s.IntN(30)]
+		if s.Lifelike && s.IntN(5) == 0 {
+			text = append(text, s.lifelikeLine(name)...)
+			continue
+		}
 		switch s.IntN(6) {
 		case 0:
 			text = fmt.Appendf(text, "ok  \talmanac/%s/%s\t%.3fs\n", name, other, s.Float64())
