@@ -7,4 +7,4 @@ const labels = `AskUserQuestion Asks approval Copied history Earlier missing It 
 	forks away Editor context Forked from GenerateImage Goal Model changed Renamed Review Verdict Script ToolSearch
 	WebSearch agent hook parent find The copied have here`
 
-var joins = decode.Hints("McpToolCall", "mcp__", "line_range")
+var joins = decode.Hints("McpToolCall", "mcp__", "line_range", "hook_prompt")
