@@ -29,7 +29,8 @@ func oneOf(random *rand.Rand, words string) string {
 const (
 	ownWords = `Killed Completed Trajectory Document Renamed Deleted Interrupted Compacted Rewound Refused
 		Permission Question Workflow Goal Review Verdict Notice blocked missing background retry`
-	rareWords   = `FIXME XXX HACK deadlock segfault nullability Traceback ECONNRESET flaky sqlite`
+	rareWords   = `FIXME XXX HACK deadlock nullability flaky sqlite`
+	errorWords  = `segfault Traceback ECONNRESET NullPointerException SIGKILL`
 	cjkWords    = `数据库 连接超时 内存泄漏 設定ファイル 認証エラー 데이터베이스 错误`
 	punctuation = `main\.go:12 Vec<Tile> std::move \$\{HOME\} --force-with-lease \.unwrap\(\) a\[i\+1\] !==\s*null`
 	commonWords = `the of to and in is that for it with not this should before never`
@@ -40,7 +41,7 @@ var classes = []func(*rand.Rand) pattern{
 	func(r *rand.Rand) pattern { return pattern{text: oneOf(r, ownWords)} },
 	func(r *rand.Rand) pattern { return pattern{text: strconv.Itoa(100 + r.IntN(9900))} },
 	func(r *rand.Rand) pattern { return pattern{text: oneOf(r, cjkWords)} },
-	func(r *rand.Rand) pattern { return pattern{text: oneOf(r, rareWords) + "|" + oneOf(r, rareWords)} },
+	func(r *rand.Rand) pattern { return pattern{text: oneOf(r, rareWords) + "|" + oneOf(r, errorWords)} },
 	func(r *rand.Rand) pattern { return pattern{text: oneOf(r, punctuation)} },
 	func(r *rand.Rand) pattern { return pattern{text: oneOf(r, rareWords), ignoreCase: true} },
 	func(r *rand.Rand) pattern {

@@ -36,7 +36,7 @@ func AppendTexts(texts []jsonv.Text, e *event.Event) []jsonv.Text {
 	if e.Streamed && e.Attachments == nil {
 		return texts
 	}
-	texts = append(texts, e.Subject, e.Body, e.Title, e.Verb, e.Detail, onOneLine(e.Title, e.Verb), onOneLine(e.Detail))
+	texts = append(texts, e.Subject, e.Body, e.Title, e.Verb, e.Detail, OnOneLine(e.Title, e.Verb), OnOneLine(e.Detail))
 	texts = append(texts, jsonv.Text(e.Arrival), jsonv.Text(e.Style), jsonv.Text(e.BodyStyle))
 	texts = append(texts, jsonv.Text(e.Process), jsonv.Text(e.Trajectory.ID))
 	if e.Kind == event.Notice {
@@ -46,7 +46,7 @@ func AppendTexts(texts []jsonv.Text, e *event.Event) []jsonv.Text {
 		texts = append(texts, jsonv.Text(strconv.FormatInt(e.Exit.Code, 10)))
 	}
 	for _, attachment := range e.Attachments {
-		texts = append(texts, onOneLine(attachment.Name), onOneLine(attachment.Type))
+		texts = append(texts, OnOneLine(attachment.Name), OnOneLine(attachment.Type))
 	}
 	for _, step := range e.Steps {
 		texts = append(texts, step.Text)
@@ -58,8 +58,8 @@ func AppendTexts(texts []jsonv.Text, e *event.Event) []jsonv.Text {
 	return texts
 }
 
-// onOneLine returns texts as a heading has them, one after another.
-func onOneLine(texts ...jsonv.Text) jsonv.Text {
+// OnOneLine returns texts as a heading has them, one after another.
+func OnOneLine(texts ...jsonv.Text) jsonv.Text {
 	var line jsonv.Text
 	for _, text := range texts {
 		if !isPlainWords(text) {

@@ -56,7 +56,7 @@ func (c *confirmer) examine(e *event.Event, record *transcript.Record) {
 		c.join(e, record.Position)
 	}
 	isCall := e.Kind == event.Call || e.Kind == event.Update
-	if isCall && e.ID != "" && (c.holds(e.Title) || c.holds(e.Subject)) {
+	if isCall && e.ID != "" && (c.holds(markdown.OnOneLine(e.Title)) || c.holds(e.Subject)) {
 		c.found.calls = append(c.found.calls, string(e.ID.Clone()))
 	}
 	// Only records/ has the middle of a text that was abridged.

@@ -40,10 +40,19 @@ func isRespelled(r rune) bool {
 	return r < ' ' || r == '"' || r == '\\' || r == utf8.RuneError || isControlPicture
 }
 
-func hasWideCase(r rune) bool { return r >= utf8.RuneSelf && unicode.SimpleFold(r) != r }
+func hasWideCase(r rune) bool {
+	return r >= utf8.RuneSelf && (unicode.SimpleFold(r) != r || unicode.IsUpper(r))
+}
 
 // fold gives all the cases of a letter one form. Lowering alone would keep σ and ς apart.
-func fold(text string) string { return strings.ToLower(strings.ToUpper(text)) }
+func fold(text string) string { return strings.Map(foldRune, text) }
+
+func foldRune(r rune) rune {
+	if r == 'ı' || r == 'İ' { // a pattern takes neither for an i, so a needle must not
+		return r
+	}
+	return unicode.ToLower(unicode.ToUpper(r))
+}
 
 // in reports whether text may hold the phrase. One that is too short to look for always may.
 func (p *phrase) in(text string) bool {

@@ -55,7 +55,7 @@ func isInFrame(hit Hit, file string) bool {
 
 var (
 	times      = regexp.MustCompile(`(\d{4}-\d\d-\d\d )?\d\d:\d\d:\d\dZ?`)
-	ownNumbers = regexp.MustCompile(`records/\d+\.|[\d.]+ (B|[KMGT]iB|lines?)\b|@@ -[\d,]+ \+[\d,]+ @@`)
+	ownNumbers = regexp.MustCompile(`records/\d+\.|position \d+|[\d.]+ (B|[KMGT]iB|bytes|lines?)\b|@@ -[\d,]+ \+[\d,]+ @@`)
 	bareNumber = regexp.MustCompile(`^[\d.:-](\PL*[\d.:-])?$`)
 )
 

@@ -140,8 +140,11 @@ func (w writer) mux(store string) {
 		m.Prompt(w.text(100))
 		late := "call_" + w.UUID()
 		m.Start(late, w.text(30))
+		titled := "call_" + w.UUID()
+		m.Update("tool_call", fmt.Sprintf(`"toolCallId":%q,"kind":"other","title":%s`, titled, synth.Quote(w.text(60))))
 		w.stream(m, "call_"+w.UUID())
 		m.Finish(late, w.output())
+		m.Finish(titled, w.output())
 		answer := w.chunks(w.text(300))
 		pause := w.IntN(len(answer))
 		for i, chunk := range answer {

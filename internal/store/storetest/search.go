@@ -28,35 +28,43 @@ func checkSearches(t *testing.T, kind store.Kind, dir string) {
 func CheckSearch(t *testing.T, kind store.Kind, dir string, queries int) {
 	random := rand.New(rand.NewPCG(*searchtest.Seed, 2))
 	tree := Open(t, kind, dir).Fresh(smallCap)
-	sessions := catalog.New([]*catalog.Source{catalog.NewSource(newEngine(), kind, safeopen.Root(tree.dir))})
 	names := tree.List("sessions")
 	for _, name := range names {
-		entry, err := sessions.Find(name)
-		must(t, err)
-		session := catalog.Describe(entry)
 		files := readSearched(tree, name)
 		drawer := searchtest.NewDrawer(random, files.texts)
 		if drawer.IsEmpty() {
 			continue
 		}
 		for range (1 + queries/len(names)) * *searchtest.Effort {
-			query := drawer.Draw()
-			fault := searchtest.Compare(query, searchFor(t, query, &session), files.grep(query), files.byPath)
-			if fault != "" {
-				t.Error(fault)
-			}
+			files.check(t, drawer.Draw())
 		}
+	}
+}
+
+// CheckQuery checks one query, which must have hits in each of a store's sessions.
+func CheckQuery(t *testing.T, kind store.Kind, dir string, query searchtest.Query) {
+	tree := Open(t, kind, dir).Fresh(smallCap)
+	for _, name := range tree.List("sessions") {
+		files := readSearched(tree, name)
+		if files.grep(query) == nil {
+			t.Errorf("%v is on no page of %s", query, name)
+		}
+		files.check(t, query)
 	}
 }
 
 // searched is a session's pages and records.
 type searched struct {
+	session      catalog.Described
 	paths, texts []string
 	byPath       map[string]string
 }
 
 func readSearched(tree *Tree, session string) searched {
-	files := searched{byPath: map[string]string{}}
+	source := catalog.NewSource(newEngine(), tree.kind, safeopen.Root(tree.dir))
+	entry, err := catalog.New([]*catalog.Source{source}).Find(session)
+	tree.must(session, err)
+	files := searched{session: catalog.Describe(entry), byPath: map[string]string{}}
 	for _, log := range tree.Logs(session) {
 		for _, name := range slices.Concat(tree.files(log+"/pages"), tree.files(log+"/records")) {
 			path := searchtest.WithoutRank(name)
@@ -67,6 +75,13 @@ func readSearched(tree *Tree, session string) searched {
 		}
 	}
 	return files
+}
+
+func (files searched) check(t *testing.T, query searchtest.Query) {
+	got := searchFor(t, query, &files.session)
+	if fault := searchtest.Compare(query, got, files.grep(query), files.byPath); fault != "" {
+		t.Error(fault)
+	}
 }
 
 func (files searched) grep(query searchtest.Query) []searchtest.Hit {

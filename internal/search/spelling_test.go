@@ -1,0 +1,33 @@
+package search_test
+
+import (
+	"strings"
+	"testing"
+
+	"acpfs/internal/search/searchtest"
+	"acpfs/internal/store/claude"
+	"acpfs/internal/store/storetest"
+	"acpfs/internal/synth"
+)
+
+func TestLettersWithOddCasesAreFound(t *testing.T) {
+	dir := t.TempDir()
+	c := synth.New(1).Claude(dir, "/srv/almanac", "00000000-0000-4000-8000-000000000001")
+	c.Prompt("kapı İzmir ΟΔΟΣ Straße")
+	c.Close()
+	for _, word := range []string{"kapı", "İZMIR", "οδος", "STRAßE"} {
+		storetest.CheckQuery(t, claude.Kind, dir, searchtest.Query{Text: word, IgnoreCase: true})
+	}
+}
+
+func TestTitleOnOneLineIsFoundAboveItsLateResult(t *testing.T) {
+	dir := t.TempDir()
+	c := synth.New(1).Claude(dir, "/srv/almanac", "00000000-0000-4000-8000-000000000001")
+	call := c.Call("zebra\nfish", "{}")
+	for range 4 {
+		c.Answer(strings.Repeat("later ", 400))
+	}
+	c.Result(call, "done", false, "{}")
+	c.Close()
+	storetest.CheckQuery(t, claude.Kind, dir, searchtest.Query{Text: "zebra fish"})
+}
