@@ -3,9 +3,13 @@ package fs
 import (
 	_ "embed"
 	"errors"
+	"maps"
+	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
+	"acpfs/internal/cache"
 	"acpfs/internal/catalog"
 	"acpfs/internal/event"
 	"acpfs/pages"
@@ -24,6 +28,7 @@ type Tree struct {
 	// started is the time of the directories that no one session's records date.
 	started event.Time
 	views   atomic.Pointer[views] // of the latest index
+	recent  cache.Fresh[links]
 }
 
 var _ Dir = (*Tree)(nil)
@@ -61,13 +66,30 @@ func (t *Tree) List() ([]Entry, error) { return rootChildren.list(t), nil }
 
 func (t *Tree) lookup(name string) (Node, error) { return rootChildren.lookup(t, name) }
 
-// ignoreFile also hides the sessions that others repeat, so that a search finds a message once.
+// ignoreFile also hides what wrappers repeat, so that a search finds a message once.
 func (t *Tree) ignoreFile() (Node, error) {
 	text := []byte(ignore)
-	for _, id := range t.catalog.Wrapped() {
-		text = append(text, id+"/\n"...)
+	repeats := t.catalog.Repeats()
+	for _, name := range slices.Sorted(maps.Keys(repeats)) {
+		for _, pattern := range ignorePatterns(name, repeats[name]) {
+			text = append(text, pattern+"\n"...)
+		}
 	}
 	return newBytesFile(text, t.started), nil
+}
+
+func ignorePatterns(session string, repeat catalog.Repeat) []string {
+	if repeat.All {
+		return []string{session + "/"}
+	}
+	var patterns []string
+	if repeat.Log {
+		patterns = []string{"**/" + session + "/pages/", "**/" + session + "/records/"}
+	}
+	for _, dir := range repeat.Agents {
+		patterns = append(patterns, "**/"+session+"/"+strings.TrimSuffix(dir, "/")+"/")
+	}
+	return patterns
 }
 
 // top is a directory above the sessions.

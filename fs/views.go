@@ -19,7 +19,6 @@ import (
 // views is the ways into sessions/ at one moment. Each is made when first asked for.
 type views struct {
 	index    []catalog.Described
-	recent   func() links
 	projects func() map[string]links
 	tsv      func() Node
 	jsonl    func() (Node, error)
@@ -49,7 +48,6 @@ func (t *Tree) currentViews() *views {
 	}
 	v := &views{
 		index:    index,
-		recent:   sync.OnceValue(func() links { return recentLinks(catalog.Unwrapped(index), t.options.Recent) }),
 		projects: sync.OnceValue(func() map[string]links { return projectLinks(catalog.Unwrapped(index)) }),
 		tsv:      sync.OnceValue(func() Node { return t.indexFile(index, indexTSV(index)) }),
 		jsonl: sync.OnceValues(func() (Node, error) {
@@ -77,11 +75,16 @@ func titleName(session *catalog.Described) string {
 	return cmp.Or(plaintext.Name(session.Info.Title, titleInName), "untitled")
 }
 
-func recentLinks(sessions []*catalog.Described, count int) (recent links) {
-	width := max(2, len(strconv.Itoa(count)))
-	for i, session := range sessions[:min(count, len(sessions))] {
-		recent = append(recent, link(fmt.Sprintf("%0*d_%s", width, i+1, titleName(session)), "../", session))
-	}
+// recentLinks is no part of views, since it needs only the newest sessions described.
+func (t *Tree) recentLinks() links {
+	recent, _ := t.recent.Get(func(links) (links, error) {
+		var recent links
+		width := max(2, len(strconv.Itoa(t.options.Recent)))
+		for i, session := range t.catalog.Recent(t.options.Recent) {
+			recent = append(recent, link(fmt.Sprintf("%0*d_%s", width, i+1, titleName(session)), "../", session))
+		}
+		return recent, nil
+	})
 	return recent
 }
 
@@ -110,16 +113,9 @@ func projectLinks(sessions []*catalog.Described) map[string]links {
 }
 
 func indexTSV(index []catalog.Described) []byte {
-	tsv := []byte("updated\tsource\tid\tcwd\ttitle\n")
+	tsv := []byte(catalog.RowHeader)
 	for i := range index {
-		session := &index[i]
-		info := &session.Info
-		fields := []string{info.UpdatedAt.String(), session.Source.Kind.Name, session.Name, info.Cwd, info.Title}
-		for _, field := range fields {
-			tsv = append(tsv, plaintext.Cell(field)...)
-			tsv = append(tsv, '\t')
-		}
-		tsv[len(tsv)-1] = '\n'
+		tsv = index[i].AppendRow(tsv)
 	}
 	return tsv
 }
@@ -151,13 +147,13 @@ func (d indexDir) lookup(name string) (Node, error) { return indexChildren.looku
 
 type recentDir struct{ top }
 
-func (d recentDir) List() ([]Entry, error) { return d.tree.currentViews().recent(), nil }
+func (d recentDir) List() ([]Entry, error) { return d.tree.recentLinks(), nil }
 
 func (d recentDir) lookup(name string) (Node, error) {
 	if !startsWithDigit(name) {
 		return nil, ErrNeverExists
 	}
-	return d.tree.currentViews().recent().lookup(name)
+	return d.tree.recentLinks().lookup(name)
 }
 
 // startsWithDigit spares a prompt's probe for package.json a look at every session.

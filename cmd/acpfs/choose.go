@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -11,7 +10,6 @@ import (
 
 	"acpfs/internal/catalog"
 	"acpfs/internal/event"
-	"acpfs/internal/search"
 )
 
 // choiceFlags narrow a command to some of the sessions.
@@ -20,29 +18,16 @@ type choiceFlags struct {
 }
 
 func (c *choiceFlags) addTo(command *cobra.Command) {
-	command.Flags().StringVar(&c.project, "project", "", "search only the project with this `NAME` in projects/")
+	command.Flags().StringVar(&c.project, "project", "",
+		"take only this `PROJECT`: a name in projects/, or a directory in it, such as .")
 	command.Flags().StringVar(&c.since, "since", "",
-		"search only pages that end after `WHEN`: 90m, 6h, 3d, 2w, today, yesterday, 2027-01-02 or RFC 3339")
+		"leave out what ended before `WHEN`: 90m, 6h, 3d, 2w, today, yesterday, 2027-01-02 or RFC 3339")
 }
 
-// choose returns the sessions to search, newest first, and all that could not be read.
-func (c *choiceFlags) choose(all *catalog.Catalog, s *search.Search) ([]*catalog.Described, []catalog.Omission, error) {
-	screen := s.Screen()
-	if c.project != "" {
-		screen = nil // a project's name depends on all the others
-	}
-	index, leftOut := all.Select(screen)
-	sessions := catalog.Unwrapped(index)
-	if c.project != "" {
-		names := catalog.ProjectNames(sessions)
-		inOtherProject := func(s *catalog.Described) bool { return names[s.Info.Cwd] != c.project }
-		sessions = slices.DeleteFunc(sessions, inOtherProject)
-		if len(sessions) == 0 {
-			return nil, nil, fmt.Errorf("no project is named %q; `acpfs ls projects` lists them", c.project)
-		}
-	}
-	isOlder := func(session *catalog.Described) bool { return session.Info.UpdatedAt < s.Since }
-	return slices.DeleteFunc(sessions, isOlder), leftOut, nil
+// filter returns what the flags ask for.
+func (c *choiceFlags) filter() (catalog.Filter, error) {
+	since, err := parseSince(c.since, time.Now())
+	return catalog.Filter{Project: c.project, Since: since}, err
 }
 
 func parseSince(when string, now time.Time) (event.Time, error) {

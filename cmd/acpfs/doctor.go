@@ -46,7 +46,7 @@ func (d *doctor) problem(format string, args ...any) {
 }
 
 func (d *doctor) examine(a *app, _ []string) error {
-	index, leftOut := a.catalog.Select(nil)
+	index, leftOut := a.catalog.DescribeAll()
 	stores := a.catalog.Stores()
 	for _, source := range stores.Sources {
 		var sessions []catalog.Described

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"math"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -92,7 +91,7 @@ func (g *grepFlags) newSearch(a *app, patterns []string) (*search.Search, error)
 		pattern.Context.Before = g.contextLines("before-context", g.before)
 		pattern.Context.After = g.contextLines("after-context", g.after)
 	}
-	since, err := parseSince(g.choice.since, time.Now())
+	filter, err := g.choice.filter()
 	if err != nil {
 		return nil, err
 	}
@@ -101,7 +100,7 @@ func (g *grepFlags) newSearch(a *app, patterns []string) (*search.Search, error)
 		options.Chat = true
 		options.Suffix = ",chat"
 	}
-	return &search.Search{Pattern: pattern, Pages: options, Since: since, FirstOnly: g.namesOnly}, nil
+	return &search.Search{Pattern: pattern, Pages: options, Since: filter.Since, FirstOnly: g.namesOnly}, nil
 }
 
 // contextLines lets -A or -B overrule -C, in whatever order they come.

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"iter"
 	"path"
@@ -54,8 +53,9 @@ func (r *grepRun) paths(arguments []string) error {
 		if err != nil {
 			return err
 		}
+		r.reportLeftOut(sessions)
 		r.inProject = map[string]bool{}
-		for _, session := range sessions {
+		for session := range sessions.Newest(nil) {
 			r.inProject[session.Name] = true
 		}
 	}
@@ -73,12 +73,14 @@ func (r *grepRun) paths(arguments []string) error {
 	return nil
 }
 
-func (r *grepRun) chosen() ([]*catalog.Described, error) {
-	sessions, leftOut, err := r.choice.choose(r.catalog, r.search)
-	for _, omission := range leftOut {
+func (r *grepRun) chosen() (*catalog.Choice, error) {
+	return r.catalog.Choose(catalog.Filter{Project: r.choice.project, Since: r.search.Since})
+}
+
+func (r *grepRun) reportLeftOut(sessions *catalog.Choice) {
+	for _, omission := range sessions.TakeLeftOut() {
 		r.report(omission)
 	}
-	return sessions, err
 }
 
 func (r *grepRun) isLeftOut(session string) bool { return r.inProject != nil && !r.inProject[session] }
@@ -134,22 +136,22 @@ func (r *grepRun) linkedSessions(at place) error {
 }
 
 func (r *grepRun) namedSessions(names []string) error {
-	var sessions []*catalog.Described
+	var entries []catalog.Entry
 	for _, name := range names {
 		entry, err := r.catalog.Find(name)
 		if err != nil {
 			r.reportAt("sessions/"+name, err)
 			continue
 		}
-		sessions = append(sessions, new(catalog.Describe(entry)))
+		entries = append(entries, entry)
 	}
-	newestFirst := func(a, b *catalog.Described) int { return cmp.Compare(b.Info.UpdatedAt, a.Info.UpdatedAt) }
-	slices.SortStableFunc(sessions, newestFirst)
-	return r.sessions(sessions)
+	return r.sessions(r.catalog.Exactly(entries))
 }
 
-func (r *grepRun) sessions(sessions []*catalog.Described) error {
-	progress := startProgress(len(sessions))
+func (r *grepRun) sessions(sessions *catalog.Choice) error {
+	r.reportLeftOut(sessions)
+	defer r.reportLeftOut(sessions)
+	progress := startProgress(sessions.Len())
 	defer progress.stop()
 	r.search.Progress = progress.step
 	return r.print(r.search.Run(sessions), progress)

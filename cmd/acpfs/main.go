@@ -23,7 +23,7 @@ func main() {
 	switch {
 	case errors.As(err, &quiet):
 		os.Exit(int(quiet))
-	case err != nil && command.Name() == "grep": // where 1 means that nothing matched
+	case err != nil && (command.Name() == "grep" || command.Name() == "sessions"): // where 1 means that nothing matched
 		complain(err)
 		os.Exit(2)
 	case err != nil:
@@ -61,6 +61,7 @@ func newRootCommand() *cobra.Command {
 		lsCommand(&flags),
 		catCommand(&flags),
 		grepCommand(&flags),
+		sessionsCommand(&flags),
 		doctorCommand(&flags),
 		manCommand(),
 	)

@@ -4,7 +4,6 @@
 package catalog
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -27,10 +26,11 @@ type Catalog struct {
 	stores   func() Stores
 	isSingle bool // there can be only one store
 
-	found   cache.Memo // of the latest look at each name
-	listed  cache.Fresh[listing]
-	index   cache.Fresh[[]Described]
-	wrapped cache.Fresh[[]string]
+	found    cache.Memo // of the latest look at each name
+	listed   cache.Fresh[listing]
+	index    cache.Fresh[[]Described]
+	wrapping cache.Fresh[map[string][]*Described]
+	repeats  cache.Fresh[map[string]Repeat]
 
 	mu sync.Mutex // guards names
 	// names is who had each name at the last look. A session keeps its name while it is
@@ -215,62 +215,30 @@ var errGone = errors.New("the session has just been removed")
 // Index returns every session, newest first.
 func (c *Catalog) Index() []Described {
 	index, _ := c.index.Get(func([]Described) ([]Described, error) {
-		index, leftOut := c.Select(nil)
+		index, leftOut := c.DescribeAll()
 		c.report(leftOut)
 		return index, nil
 	})
 	return index
 }
 
-// Select is Index for the sessions that keep, which runs on all cores, does not rule out.
-// It also returns all that could not be read, which a caller must not pass over in silence.
-func (c *Catalog) Select(keep func(Entry) bool) ([]Described, []Omission) {
+// DescribeAll returns every session, newest first, and all that could not be read.
+func (c *Catalog) DescribeAll() ([]Described, []Omission) {
 	listed := c.listing()
-	index, leftOut := c.describe(listed.sources, listed.entries, keep)
-	wrapped := c.Wrapped()
+	index, leftOut := c.describe(listed.sources, listed.entries)
+	wrappers := c.wrappers()
 	for i := range index {
-		_, index[i].Wrapped = slices.BinarySearch(wrapped, index[i].ID())
+		index[i].Wrapped = wrappers[index[i].ID()] != nil
 	}
-	slices.SortFunc(index, func(a, b Described) int {
-		return cmp.Or(cmp.Compare(b.Info.UpdatedAt, a.Info.UpdatedAt), strings.Compare(a.Name, b.Name))
-	})
+	slices.SortFunc(index, func(a, b Described) int { return newestFirst(&a, &b) })
 	return index, distinct(slices.Concat(listed.leftOut, leftOut, undescribed(index)))
 }
 
-// Wrapped returns the ids that some session says it repeats, sorted. It reads only the stores
-// whose sessions can.
-func (c *Catalog) Wrapped() []string {
-	ids, _ := c.wrapped.Get(func([]string) ([]string, error) {
-		sources := c.stores().Sources
-		wrapping := slices.DeleteFunc(slices.Clone(sources), func(s *Source) bool { return !s.Kind.Wraps })
-		if len(wrapping) == 0 || len(wrapping) == len(sources) {
-			return nil, nil
-		}
-		var ids []string
-		own := map[string]bool{}
-		// What cannot be read here hides nothing: the sessions that it repeats then show.
-		entries, _ := c.list(wrapping)
-		sessions, _ := c.describe(wrapping, entries, nil)
-		for _, session := range sessions {
-			ids = append(ids, session.Info.Wraps...)
-			own[session.ID()] = true
-		}
-		slices.Sort(ids)
-		return slices.DeleteFunc(slices.Compact(ids), func(id string) bool { return own[id] }), nil
-	})
-	return ids
-}
-
-func (c *Catalog) describe(sources []*Source, entries []Entry, keep func(Entry) bool) ([]Described, []Omission) {
+func (c *Catalog) describe(sources []*Source, entries []Entry) ([]Described, []Omission) {
 	return askAll(c, sources, func(source *Source, progress func()) ([]Described, error) {
-		own := slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return e.Source != source })
-		described, err := parallel.Map(own, func(entry Entry) (Described, error) {
+		return parallel.Map(entriesOf(source, entries), func(entry Entry) (Described, error) {
 			defer progress()
-			if keep != nil && !keep(entry) {
-				return Described{}, nil
-			}
 			return Describe(entry), nil
 		})
-		return slices.DeleteFunc(described, func(d Described) bool { return d.Session == nil }), err
 	})
 }

@@ -2,6 +2,10 @@ package catalog
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"acpfs/internal/plaintext"
@@ -72,4 +76,52 @@ func projectName(path string, depth int) string {
 		return withHash(name, path)
 	}
 	return name
+}
+
+// inProject returns the sessions of the project with a name, or else of the one that holds a directory.
+func inProject(index []Described, nameOrDir string) ([]Entry, error) {
+	names := ProjectNames(Unwrapped(index))
+	project, err := findProject(names, nameOrDir)
+	if err != nil {
+		return nil, err
+	}
+	var entries []Entry
+	for i := range index {
+		if names[index[i].Info.Cwd] == project {
+			entries = append(entries, index[i].Entry)
+		}
+	}
+	return entries, nil
+}
+
+// findProject returns a project's name, given the names by directory.
+func findProject(names map[string]string, nameOrDir string) (string, error) {
+	if slices.Contains(slices.Collect(maps.Values(names)), nameOrDir) {
+		return nameOrDir, nil
+	}
+	dir, err := filepath.Abs(nameOrDir)
+	if err != nil {
+		return "", err
+	}
+	// An agent may have recorded either form, and the directory may be gone by now.
+	resolved, err := filepath.EvalSymlinks(dir)
+	if err != nil && !strings.Contains(nameOrDir, "/") {
+		return "", fmt.Errorf("no project is named %q; `acpfs ls projects` lists them", nameOrDir)
+	}
+	var innermost string
+	for cwd := range names {
+		holds := isWithin(dir, cwd) || isWithin(resolved, cwd)
+		if holds && len(cwd) > len(innermost) {
+			innermost = cwd
+		}
+	}
+	if innermost == "" {
+		return "", fmt.Errorf("no project holds %s; `acpfs ls projects` lists them", dir)
+	}
+	return names[innermost], nil
+}
+
+// isWithin does not count / as holding everything.
+func isWithin(path, dir string) bool {
+	return path == dir || strings.HasPrefix(path+"/", normal(dir)+"/")
 }

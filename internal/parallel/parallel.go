@@ -99,3 +99,46 @@ func Stream[In, Out any](items []In, ahead int, work func(In) (Out, error)) iter
 		}
 	}
 }
+
+// Pipe is Stream for items that take time to come. They are drawn on a goroutine of their own.
+func Pipe[In, Out any](items iter.Seq[In], ahead int, work func(In) (Out, error)) iter.Seq2[Out, error] {
+	return func(yield func(Out, error) bool) {
+		results := make(chan *Once[Out], ahead)
+		jobs := make(chan *Once[Out], ahead)
+		var stopped atomic.Bool
+		go func() {
+			defer close(results)
+			defer close(jobs)
+			for item := range items {
+				if stopped.Load() {
+					return
+				}
+				job := NewOnce(func() (Out, error) { return work(item) })
+				results <- job
+				jobs <- job
+			}
+		}()
+		for range workers() {
+			go func() {
+				for job := range jobs {
+					if !stopped.Load() {
+						job.Start()
+					}
+				}
+			}()
+		}
+		for result := range results {
+			if !yield(result.Get()) {
+				stopped.Store(true)
+				go discard(results)
+				return
+			}
+		}
+	}
+}
+
+func discard[V any](values <-chan V) {
+	for range values {
+		continue
+	}
+}

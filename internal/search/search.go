@@ -8,12 +8,12 @@ package search
 import (
 	"iter"
 	"slices"
-	"time"
 
 	"acpfs/internal/catalog"
 	"acpfs/internal/event"
 	"acpfs/internal/parallel"
 	"acpfs/internal/store"
+	"acpfs/internal/transcript"
 	"acpfs/pages"
 	"acpfs/trajectories"
 )
@@ -32,71 +32,102 @@ type Search struct {
 
 // File is a page or record with hits, or the reason why one could not be searched.
 type File struct {
-	Path string
-	Hits []Hit
-	Err  error
+	Path    string
+	Hits    []Hit
+	Err     error
 }
 
-// screeningTime bounds how long Screen may delay the first result.
-const screeningTime = 150 * time.Millisecond
+// logsAhead bounds the sessions, or a long session's agents, whose hits wait for the reader.
+const logsAhead = 8
 
-// Screen returns a test that rules out short sessions that cannot match. Learning a
-// session's time costs as much as searching it, so this comes before the sort.
-func (s *Search) Screen() func(catalog.Entry) bool {
-	deadline := time.Now().Add(screeningTime)
-	return func(session catalog.Entry) bool {
-		solitary, ok := session.Session.(store.Solitary)
-		return !ok || time.Now().After(deadline) || !solitary.IsSolitary() || s.mayMatch(session.Session)
+// Run yields the files that match, newest session first and newest page first.
+func (s *Search) Run(sessions *catalog.Choice) iter.Seq[File] {
+	screen := &screen{Search: s}
+	start := func(session *catalog.Described) (iter.Seq[File], error) {
+		return s.session(session, sessions.RepeatOf(session)), nil
 	}
+	return flatten(parallel.Pipe(sessions.Newest(screen.passes), logsAhead, start))
 }
 
-func (s *Search) mayMatch(log store.Log) bool {
-	t, err := log.Transcript()
-	if err != nil {
-		return true
+// session searches a short session at once. A long one is searched when its results are wanted,
+// and then has all the workers to itself.
+func (s *Search) session(session *catalog.Described, repeat catalog.Repeat) iter.Seq[File] {
+	dir := "sessions/" + session.Name + "/"
+	own := only()
+	if !repeat.Log {
+		own = s.admitted(dir, session.Session)
 	}
-	defer t.Hold()()
-	if !t.IsShort() {
-		return true
+	agents := only()
+	switch {
+	case repeat.All:
+	case isLong(session.Session):
+		agents = func(yield func(File) bool) { s.agents(dir, session, repeat)(yield) }
+	default:
+		agents = s.agents(dir, session, repeat)
 	}
-	found, err := s.Pattern.sieve(t).examine(t.All())
-	return err != nil || !found.isEmpty()
-}
-
-// Run yields the files that match, in the order of sessions and newest page first.
-func (s *Search) Run(sessions []*catalog.Described) iter.Seq[File] {
 	return func(yield func(File) bool) {
-		// Short logs are searched whole by the workers; a long one gets all of them to itself.
-		const batch, ahead = 16, 8
-		for parts, err := range parallel.Stream(slices.Collect(slices.Chunk(sessions, batch)), ahead, s.start) {
-			if err != nil && !yield(File{Err: err}) {
-				return
-			}
-			for _, part := range parts {
-				for file := range part {
-					if !yield(file) {
-						return
-					}
+		defer s.Progress()
+		for _, part := range []iter.Seq[File]{own, agents} {
+			for file := range part {
+				if !yield(file) {
+					return
 				}
 			}
 		}
 	}
 }
 
-func (s *Search) start(sessions []*catalog.Described) (parts []iter.Seq[File], _ error) {
-	for _, session := range sessions {
-		dir := "sessions/" + session.Name + "/"
-		parts = append(parts, s.log(dir, session.Session))
-		agents, err := trajectories.All(session.Session)
-		if err != nil {
-			parts = append(parts, only(File{Path: dir + "trajectories", Err: err}))
-		}
-		for _, agent := range agents {
-			parts = append(parts, s.log(dir, agent))
-		}
-		parts = append(parts, func(func(File) bool) { s.Progress() })
+// agents lists a session's agents at once, and searches them when their results are wanted.
+func (s *Search) agents(dir string, session *catalog.Described, repeat catalog.Repeat) iter.Seq[File] {
+	agents, err := trajectories.All(session.Session)
+	if err != nil {
+		return only(File{Path: dir + "trajectories", Err: err})
 	}
-	return parts, nil
+	isRepeated := func(agent trajectories.Trajectory) bool { return slices.Contains(repeat.Agents, agent.Dir()) }
+	agents = slices.DeleteFunc(agents, isRepeated)
+	if len(agents) == 0 {
+		return only()
+	}
+	start := func(agent trajectories.Trajectory) (iter.Seq[File], error) { return s.admitted(dir, agent), nil }
+	return flatten(parallel.Stream(agents, logsAhead, start))
+}
+
+// archiveTurns bounds the archives that are streamed at once, as each holds about 20 MiB.
+var archiveTurns = make(chan struct{}, 3)
+
+// admitted is log, once an archive has its turn.
+func (s *Search) admitted(dir string, log store.Log) iter.Seq[File] {
+	if t, err := log.Transcript(); err == nil && t.NeedsSpool() {
+		archiveTurns <- struct{}{}
+		defer func() { <-archiveTurns }()
+	}
+	return s.log(dir, log)
+}
+
+// isLong is false of an archive, whose length would take a pass to learn.
+func isLong(log store.Log) bool {
+	t, err := log.Transcript()
+	return err == nil && !t.NeedsSpool() && !isSmall(t)
+}
+
+// isSmall reports whether a log costs next to nothing to read whole.
+func isSmall(t *transcript.Transcript) bool {
+	return !t.HasArchive() && t.Bytes(t.All()) <= transcript.SectionBytes
+}
+
+func flatten(parts iter.Seq2[iter.Seq[File], error]) iter.Seq[File] {
+	return func(yield func(File) bool) {
+		for part, err := range parts {
+			if err != nil {
+				part = only(File{Err: err})
+			}
+			for file := range part {
+				if !yield(file) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func only(files ...File) iter.Seq[File] { return slices.Values(files) }

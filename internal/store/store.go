@@ -52,6 +52,8 @@ type Session interface {
 	Location() string
 	// Exists reports whether the session is still where it was found.
 	Exists() bool
+	// Modified returns the newest mtime of the files that date the session. It reads none of them.
+	Modified() event.Time
 	// Info costs sidecars and a bounded read of the log's two ends.
 	Info() (Info, error)
 }
@@ -80,6 +82,18 @@ type Parent interface {
 type Solitary interface {
 	// IsSolitary reports that the session has no agent with a log of its own.
 	IsSolitary() bool
+}
+
+// Host is a Parent some of whose agents have their lines in its own log.
+type Host interface {
+	// AgentsApart is Agents("") without those.
+	AgentsApart() ([]Agent, error)
+}
+
+// Wrapper is a Session of a Kind that Wraps.
+type Wrapper interface {
+	// IsComplete reports that it started its agent's conversation, and that its log has lost none of it.
+	IsComplete() bool
 }
 
 // TaskRunner is a Session whose store runs background tasks itself, and keeps their output.

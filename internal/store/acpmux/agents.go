@@ -105,7 +105,7 @@ func (s *session) Agents(run string) ([]store.Agent, error) {
 	if run != "" {
 		return agentsOf(slices.Collect(s.lineage), run)
 	}
-	all, err := agentsOf(s.claudeSessions(), "")
+	all, err := s.AgentsApart()
 	if err != nil {
 		return nil, err
 	}
@@ -125,6 +125,8 @@ func (s *session) Agents(run string) ([]store.Agent, error) {
 	}
 	return all, err
 }
+
+func (s *session) AgentsApart() ([]store.Agent, error) { return agentsOf(s.claudeSessions(), "") }
 
 // agentsOf returns a run's agents, each from the first session that has it.
 func agentsOf(sessions []store.Parent, run string) ([]store.Agent, error) {

@@ -24,6 +24,7 @@ type metadata struct {
 	harness, family, preset, model string
 	agentIDs                       []string // the current one, which may be "", then the earlier, newest first
 	retiredIDs                     []string
+	isWatching                     bool // it mirrors a chat that another program runs
 	currentIsClaude                bool
 	claudeDir                      string
 	claudeHints                    []string
@@ -93,6 +94,7 @@ func parseMetadata(file jsonv.Value) *metadata {
 		retiredIDs: parseIDs(fields["retiredAgentSessionIds"]),
 	}
 	slices.Reverse(m.agentIDs)
+	m.isWatching = fields["watching"].IsSet() && fields["watching"] != "false"
 	m.habits = habitsOf(m, fields["agentInfo"].Get("name").Str())
 	m.totals = m.habits.parseTotals(fields["totals"])
 	m.chooseTitle(fields)

@@ -22,6 +22,7 @@ type session struct {
 
 var (
 	_ store.Session = (*session)(nil)
+	_ store.Host    = (*session)(nil)
 	_ store.Parent  = (*session)(nil)
 )
 
@@ -30,6 +31,18 @@ func (s *session) ID() string { return s.id }
 func (s *session) Location() string { return s.store.root.Path(s.dir) }
 
 func (s *session) Exists() bool { return s.store.holds(s.dir) }
+
+func (s *session) Modified() event.Time {
+	segments, err := store.Optional(s.store.root.ReadDir(s.dir + "/events"))
+	if err != nil {
+		return store.AnyTime
+	}
+	paths := []string{s.dir + "/session.json", s.dir + "/" + archiveName}
+	for _, segment := range segments {
+		paths = append(paths, s.dir+"/events/"+segment.Name)
+	}
+	return store.Modified(s.store.root, paths...)
+}
 
 // SourcePaths includes the sessions that a fork's history is in.
 func (s *session) SourcePaths() []string {

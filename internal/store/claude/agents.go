@@ -75,6 +75,21 @@ func (s *session) Runs() ([]string, error) {
 }
 
 func (s *session) Agents(run string) ([]store.Agent, error) {
+	if run != "" {
+		return s.agentsInFolder(run)
+	}
+	apart, err := s.AgentsApart()
+	inline, inlineErr := s.inlineAgents()
+	return slices.Concat(apart, inline), cmp.Or(err, inlineErr)
+}
+
+func (s *session) AgentsApart() ([]store.Agent, error) {
+	inFolder, err := s.agentsInFolder("")
+	beside, besideErr := s.agentsBeside()
+	return slices.Concat(inFolder, beside), cmp.Or(err, besideErr)
+}
+
+func (s *session) agentsInFolder(run string) ([]store.Agent, error) {
 	sources := []*session{s}
 	if run != "" {
 		sources = slices.Collect(s.lineage)
@@ -97,12 +112,7 @@ func (s *session) Agents(run string) ([]store.Agent, error) {
 			}
 		}
 	}
-	if run != "" {
-		return agents, nil
-	}
-	beside, err := s.agentsBeside()
-	inline, inlineErr := s.inlineAgents()
-	return slices.Concat(agents, beside, inline), cmp.Or(err, inlineErr)
+	return agents, nil
 }
 
 func (s *session) Agent(run, id string) (store.Agent, error) {

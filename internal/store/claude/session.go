@@ -25,6 +25,7 @@ type session struct {
 var (
 	_ store.Session  = (*session)(nil)
 	_ store.Parent   = (*session)(nil)
+	_ store.Host     = (*session)(nil)
 	_ store.Solitary = (*session)(nil)
 	_ store.Observer = (*session)(nil)
 )
@@ -34,6 +35,8 @@ func (s *session) ID() string { return s.id }
 func (s *session) Location() string { return s.project.root.Path(s.id + logSuffix) }
 
 func (s *session) Exists() bool { return s.project.holds(s.id) }
+
+func (s *session) Modified() event.Time { return store.Modified(s.project.root, s.id+logSuffix) }
 
 func (s *session) SourcePaths() []string {
 	paths := []string{s.Location()}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"acpfs/internal/cache"
+	"acpfs/internal/event"
 	"acpfs/internal/ndjson"
 	"acpfs/internal/store"
 	"acpfs/internal/transcript"
@@ -35,6 +36,15 @@ func (t *thread) Location() string { return t.store.root.Path(fmt.Sprintf("%s.%d
 func (t *thread) Exists() bool {
 	_, err := t.rollouts()
 	return err == nil
+}
+
+func (t *thread) Modified() event.Time {
+	rollouts, _ := t.rollouts()
+	paths := make([]string, len(rollouts))
+	for i, r := range rollouts {
+		paths[i] = r.path
+	}
+	return store.Modified(t.store.root, paths...)
 }
 
 // rollouts returns the thread's own files, oldest first. There is at least one.

@@ -5,6 +5,7 @@ import (
 
 	"acpfs/internal/cache"
 	"acpfs/internal/decode"
+	"acpfs/internal/event"
 	"acpfs/internal/store"
 	"acpfs/internal/transcript"
 	"acpfs/safeopen"
@@ -38,6 +39,8 @@ var (
 )
 
 func (s *session) Location() string { return s.file.Storage.Path() }
+
+func (s *session) Modified() event.Time { return store.Modified("/", s.Location()) }
 
 func (s *session) Exists() bool { return s.store.holds(s) }
 

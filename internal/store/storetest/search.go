@@ -55,16 +55,17 @@ func CheckQuery(t *testing.T, kind store.Kind, dir string, query searchtest.Quer
 
 // searched is a session's pages and records.
 type searched struct {
-	session      catalog.Described
+	session      *catalog.Choice
 	paths, texts []string
 	byPath       map[string]string
 }
 
 func readSearched(tree *Tree, session string) searched {
 	source := catalog.NewSource(newEngine(), tree.kind, safeopen.Root(tree.dir))
-	entry, err := catalog.New([]*catalog.Source{source}).Find(session)
+	sessions := catalog.New([]*catalog.Source{source})
+	entry, err := sessions.Find(session)
 	tree.must(session, err)
-	files := searched{session: catalog.Describe(entry), byPath: map[string]string{}}
+	files := searched{session: sessions.Exactly([]catalog.Entry{entry}), byPath: map[string]string{}}
 	for _, log := range tree.Logs(session) {
 		for _, name := range slices.Concat(tree.files(log+"/pages"), tree.files(log+"/records")) {
 			path := searchtest.WithoutRank(name)
@@ -78,7 +79,7 @@ func readSearched(tree *Tree, session string) searched {
 }
 
 func (files searched) check(t *testing.T, query searchtest.Query) {
-	got := searchFor(t, query, &files.session)
+	got := searchFor(t, query, files.session)
 	if fault := searchtest.Compare(query, got, files.grep(query), files.byPath); fault != "" {
 		t.Error(fault)
 	}
@@ -98,13 +99,13 @@ func (files searched) grep(query searchtest.Query) []searchtest.Hit {
 }
 
 // searchFor passes over what cannot be read, as some samples are damaged. Any hit that is lost so still counts.
-func searchFor(t *testing.T, query searchtest.Query, session *catalog.Described) []searchtest.Hit {
+func searchFor(t *testing.T, query searchtest.Query, session *catalog.Choice) []searchtest.Hit {
 	pattern, err := search.Compile(query.Text, query.Fixed, query.IgnoreCase)
 	must(t, err)
 	options := pages.Options{Format: pages.Markdown, Bytes: smallCap}
 	s := search.Search{Pattern: pattern, Pages: options, Progress: func() {}}
 	var hits []searchtest.Hit
-	for file := range s.Run([]*catalog.Described{session}) {
+	for file := range s.Run(session) {
 		for _, hit := range file.Hits {
 			hits = append(hits, searchtest.Hit{Path: file.Path, Number: hit.Number, Line: string(hit.Line)})
 		}

@@ -1,0 +1,182 @@
+//go:build linux
+
+package integration
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+// spoken is a Claude Code line in which the person says something.
+func spoken(cwd string, at time.Time, text string) string {
+	const line = `{"type":"user","uuid":"u%d","cwd":%q,"timestamp":%q,"message":{"role":"user","content":%q}}` + "\n"
+	return fmt.Sprintf(line, at.Unix(), cwd, at.UTC().Format(time.RFC3339), text)
+}
+
+// writeDated writes a file and its directories, with an mtime.
+func writeDated(t *testing.T, path, text string, modified time.Time) {
+	t.Helper()
+	check(t, os.MkdirAll(filepath.Dir(path), 0o755))
+	write(t, path, text)
+	check(t, os.Chtimes(path, modified, modified))
+}
+
+func january(day int) time.Time { return time.Date(2026, 1, day, 12, 0, 0, 0, time.UTC) }
+
+// sessionIDs returns the ids that acpfs sessions prints, on one line.
+func sessionIDs(t *testing.T, dir, root string, args ...string) string {
+	t.Helper()
+	return sh(t, dir, `{ acpfs sessions --store "$@" || test $? = 1; } | cut -f3 | xargs`, append([]string{root}, args...)...)
+}
+
+func TestSessionsAreInTheOrderOfTheirRecordsWhateverTheirMtimes(t *testing.T) {
+	const count = 200
+	for name, mtime := range map[string]func(record time.Time, i int) time.Time{
+		"true":     func(record time.Time, _ int) time.Time { return record },
+		"restored": func(_ time.Time, i int) time.Time { return january(1000 - i) },
+		"reset":    func(_ time.Time, i int) time.Time { return time.Unix(int64(10*(count-i)), 0) },
+		"touched":  func(record time.Time, i int) time.Time { return record.AddDate(0, 0, i%7*40) },
+	} {
+		root := t.TempDir()
+		var want []string
+		for i := count - 1; i >= 0; i-- {
+			id := fmt.Sprint("s", i*37%count)
+			writeDated(t, root+"/projects/p/"+id+".jsonl", spoken("/p", january(i), "Hello"), mtime(january(i), i))
+			want = append(want, id)
+		}
+		equal(t, name+": sessions", sessionIDs(t, "/", root), strings.Join(want, " "))
+		since := january(count - 3).Format(time.RFC3339)
+		equal(t, name+": since", sessionIDs(t, "/", root, "--since", since), strings.Join(want[:3], " "))
+		equal(t, name+": grep", sh(t, "/", `acpfs grep --store "$1" -l Hello | cut -d/ -f2 | xargs`, root),
+			strings.Join(want, " "))
+		equal(t, name+": recent", sh(t, mountStores(t, root).dir, `readlink recent/0[1-5]* | cut -d/ -f3 | xargs`),
+			strings.Join(want[:5], " "))
+	}
+}
+
+// bytesRead returns how much a script's commands read.
+func bytesRead(t *testing.T, script string, args ...string) (count int64) {
+	t.Helper()
+	_, err := fmt.Sscanf(sh(t, "/", "{ "+script+"; } >/dev/null; grep rchar /proc/$$/io", args...), "rchar: %d", &count)
+	check(t, err)
+	return count
+}
+
+func TestOnlyTheNewestSessionsAreReadForTheFirstAnswers(t *testing.T) {
+	const count, size = 1000, 16 << 10
+	root := t.TempDir()
+	for i := range count {
+		log := spoken("/p", january(i), strings.Repeat("tidal range\n", size/13))
+		writeDated(t, fmt.Sprintf("%s/projects/p/s%d.jsonl", root, i), log, january(i))
+	}
+	since := january(count - 3).Format(time.RFC3339)
+	for _, script := range []string{
+		`acpfs ls --store "$1" recent`,
+		`acpfs grep --store "$1" tidal | head -50 || test $? = 141`,
+		`acpfs grep --store "$1" --since "$2" absent || test $? = 1`,
+		`acpfs sessions --store "$1" --since "$2"`,
+	} {
+		if read := bytesRead(t, script, root, since); read > count*size/2 {
+			t.Errorf("%s read %d bytes of %d", script, read, count*size)
+		}
+	}
+}
+
+func TestSessionsStopsReadingASessionThatHasMatched(t *testing.T) {
+	root, c := newClaude(t)
+	c.Prompt("Begin.")
+	c.Answer("About nullability.")
+	for c.Size < 20<<20 {
+		c.Turn(4000)
+	}
+	c.Close()
+	if read := bytesRead(t, `acpfs sessions --store "$1" nullability`, root); read > c.Size/5 {
+		t.Errorf("read %d bytes of %d", read, c.Size)
+	}
+}
+
+func TestSessionsFindsEveryWordAnywhere(t *testing.T) {
+	root, work := t.TempDir(), t.TempDir()
+	check(t, os.MkdirAll(work+"/tool/src", 0o755))
+	put := func(name, log string) { writeDated(t, root+"/projects/p/"+name+".jsonl", log, january(9)) }
+	put("both", spoken(work, january(1), "Hi")+spoken(work, january(2), "SQLite and its Nullability, a.b, Größe"))
+	put("one", spoken(work+"/tool", january(3), "Hi")+spoken(work+"/tool", january(4), "sqlite alone, axb"))
+	put("titled", spoken("/else", january(5), "sqlite")+`{"type":"custom-title","customTitle":"Nullability"}`+"\n")
+	put("parent", spoken("/else", january(6), "sqlite"))
+	put("parent/subagents/agent-a1", spoken("/else", january(8), "nullability, later"))
+	put("empty", "")
+	for query, want := range map[string]string{
+		"":                          "parent titled one both",
+		"sqlite NULLABILITY":        "parent titled both",
+		"a.b":                       "both",
+		"GRÖßE":                     "both",
+		"sqlite absent":             "",
+		"--project else sqlite":     "parent titled",
+		"--project .":               "one",
+		"--project ../..":           "both",
+		"--since 2026-01-07 sqlite": "parent",
+		"--since 2026-01-09":        "",
+	} {
+		equal(t, query, sessionIDs(t, work+"/tool/src", root, strings.Fields(query)...), want)
+	}
+	equal(t, "rows", sh(t, "/", `acpfs sessions --store "$1"`, root),
+		sh(t, "/", `acpfs cat --store "$1" index/sessions.tsv | tail -n +2 | grep -v empty`, root))
+	equal(t, "no match", try(t, "/", `acpfs sessions --store "$1" absent`, root).status, 1)
+	equal(t, "no project", try(t, "/", `acpfs sessions --store "$1" --project /nowhere`, root).status, 2)
+
+	needs(t, "script")
+	shown := sh(t, "/", `TZ=UTC script -qec "acpfs sessions --store $1 --project else later" /dev/null`, root)
+	contains(t, shown, "2026-01-06 12:00  claude  parent    else", " sqlite\r\n    nullability, later")
+}
+
+func TestSinceKeepsAnAgentThatOutlivedItsSession(t *testing.T) {
+	root := t.TempDir()
+	writeDated(t, root+"/projects/p/new.jsonl", spoken("/p", january(9), "Hi"), january(9))
+	writeDated(t, root+"/projects/p/old.jsonl", spoken("/p", january(1), "needle"), january(1))
+	writeDated(t, root+"/projects/p/old/subagents/agent-a1.jsonl", spoken("/p", january(8), "needle"), january(8))
+	equal(t, "hits", sh(t, "/", `acpfs grep --store "$1" --since 2026-01-05 -l needle`, root),
+		"sessions/old/trajectories/a1/pages/1-1.md")
+}
+
+func TestAWrappedSessionIsSearchedUnlessItsWrapperHoldsAllOfIt(t *testing.T) {
+	needs(t, "rg")
+	for name, c := range map[string]struct {
+		opening             string
+		firstSeq            int
+		beganOn, lastUsedOn int
+		isSearched          bool
+	}{
+		"whole":             {"created", 1, 5, 5, false},
+		"adopted":           {"adopted", 1, 5, 5, true},
+		"with a lost start": {"status", 40, 5, 5, true},
+		"begun before":      {"created", 1, 4, 5, true},
+		"resumed elsewhere": {"created", 1, 5, 6, true},
+	} {
+		claude, mux := t.TempDir(), t.TempDir()
+		log := spoken("/p", january(c.beganOn), "Hi") + spoken("/p", january(c.lastUsedOn), "OWNWORD")
+		writeDated(t, claude+"/projects/p/inner.jsonl", log, january(9))
+		writeDated(t, claude+"/projects/p/inner/subagents/agent-a1.jsonl", spoken("/p", january(5), "AGENTWORD"), january(9))
+		at := january(5).UnixMilli()
+		const meta = `{"schema":"acpmux.session.v1","id":"outer","family":"claude","createdAt":%d,"agentSessionId":"inner"}`
+		writeDated(t, mux+"/sessions/outer/session.json", fmt.Sprintf(meta, at), january(9))
+		const line = `{"seq":%d,"at":%d,"dir":"mux","kind":%q,"msg":{"text":"Hi"}}` + "\n"
+		events := fmt.Sprintf(line, c.firstSeq, at, c.opening) + fmt.Sprintf(line, c.firstSeq+1, at, "user_message")
+		writeDated(t, mux+"/sessions/outer/events/000001.ndjson", events, january(9))
+
+		// The wrapper shows the agent only if it can find Claude's store.
+		for _, claudeDir := range []string{claude, t.TempDir()} {
+			flags := []string{"--store", claude, "--store", mux, "--claude-dir", claudeDir}
+			want := "AGENTWORD"
+			if c.isSearched {
+				want = "AGENTWORD OWNWORD"
+			}
+			const words = ` | grep -o '[A-Z]*WORD' | sort | xargs`
+			equal(t, name+": grep", sh(t, "/", `acpfs grep "$@" 'OWNWORD|AGENTWORD'`+words, flags...), want)
+			equal(t, name+": rg", sh(t, start(t, nil, flags...).dir, `rg 'OWNWORD|AGENTWORD' .`+words), want)
+		}
+	}
+}

@@ -1,0 +1,115 @@
+package catalog
+
+import (
+	"maps"
+	"slices"
+
+	"acpfs/internal/parallel"
+	"acpfs/internal/store"
+)
+
+// wrappers returns the sessions that run other stores' sessions, by the ids of those. It reads
+// only the stores whose sessions can.
+func (c *Catalog) wrappers() map[string][]*Described {
+	byID, _ := c.wrapping.Get(func(map[string][]*Described) (map[string][]*Described, error) {
+		sources := c.stores().Sources
+		wrapping := slices.DeleteFunc(slices.Clone(sources), func(s *Source) bool { return !s.Kind.Wraps })
+		if len(wrapping) == 0 || len(wrapping) == len(sources) {
+			return nil, nil
+		}
+		// What cannot be read here hides nothing: the sessions that it repeats then show.
+		entries, _ := c.list(wrapping)
+		sessions, _ := c.describe(wrapping, entries)
+		byID := map[string][]*Described{}
+		for i := range sessions {
+			for _, id := range sessions[i].Info.Wraps {
+				byID[id] = append(byID[id], &sessions[i])
+			}
+		}
+		for i := range sessions {
+			delete(byID, sessions[i].ID())
+		}
+		return byID, nil
+	})
+	return byID
+}
+
+// Repeat is the part of a session that a wrapper is known to show too, and that a search
+// therefore skips.
+type Repeat struct {
+	Log bool
+	// Agents are the directories of agents, sorted.
+	Agents []string
+	// All is set if that is the whole session.
+	All bool
+}
+
+// repeatOf returns what the wrappers of a session, if it has any, show of it.
+func (c *Catalog) repeatOf(entry Entry) Repeat {
+	wrappers := c.wrappers()[entry.ID()]
+	if wrappers == nil {
+		return Repeat{}
+	}
+	session := Describe(entry)
+	agents, err := store.AgentsApart(entry.Session)
+	repeat := Repeat{Log: slices.ContainsFunc(wrappers, session.isHeldBy)}
+	for _, wrapper := range wrappers {
+		shown, _ := store.AgentsApart(wrapper.Session)
+		for dir, agent := range agents {
+			if shown[dir] != nil && slices.Equal(shown[dir].SourcePaths(), agent.SourcePaths()) {
+				repeat.Agents = append(repeat.Agents, dir)
+				delete(agents, dir)
+			}
+		}
+	}
+	slices.Sort(repeat.Agents)
+	repeat.All = repeat.Log && err == nil && len(agents) == 0
+	return repeat
+}
+
+// wrapperSlack, in milliseconds, is how far apart an agent and its wrapper may log one moment.
+const wrapperSlack = 5000
+
+// isHeldBy reports whether a wrapper ran the session from its start to its end, and kept all of it.
+func (d *Described) isHeldBy(wrapper *Described) bool {
+	if d.Problem != nil || wrapper.Problem != nil {
+		return false
+	}
+	beganEarlier := d.Info.CreatedAt < wrapper.Info.CreatedAt-wrapperSlack
+	wentOn := d.Info.UpdatedAt > wrapper.Info.UpdatedAt+wrapperSlack
+	log, canTell := wrapper.Session.(store.Wrapper)
+	return !beganEarlier && !wentOn && canTell && log.IsComplete()
+}
+
+// Repeats returns repeatOf for every wrapped session, by name.
+func (c *Catalog) Repeats() map[string]Repeat {
+	repeats, _ := c.repeats.Get(func(map[string]Repeat) (map[string]Repeat, error) {
+		wrappers := c.wrappers()
+		if len(wrappers) == 0 {
+			return nil, nil
+		}
+		listed := c.listing()
+		isAlone := func(entry Entry) bool { return wrappers[entry.ID()] == nil }
+		wrapped := slices.DeleteFunc(slices.Clone(listed.entries), isAlone)
+		each, _ := askAll(c, listed.sources, func(source *Source, progress func()) ([]map[string]Repeat, error) {
+			return parallel.Map(entriesOf(source, wrapped), func(entry Entry) (map[string]Repeat, error) {
+				defer progress()
+				return map[string]Repeat{entry.Name: c.repeatOf(entry)}, nil
+			})
+		})
+		byName := map[string]Repeat{}
+		for _, one := range each {
+			maps.Copy(byName, one)
+		}
+		return byName, nil
+	})
+	return repeats
+}
+
+// RepeatOf returns what a search of the choice skips of a session.
+func (c *Choice) RepeatOf(session *Described) Repeat {
+	if !session.Wrapped {
+		return Repeat{}
+	}
+	return c.catalog.repeatOf(session.Entry)
+}

@@ -1,0 +1,59 @@
+package search
+
+import (
+	"sync/atomic"
+
+	"acpfs/internal/catalog"
+	"acpfs/internal/store"
+	"acpfs/trajectories"
+)
+
+// screen rules out small sessions that cannot match. Learning a session's time costs as much
+// as searching it, so this comes first.
+type screen struct {
+	*Search
+	// streak counts the sessions that have passed since one was last ruled out.
+	streak atomic.Int64
+}
+
+// While every session passes, as with a common word, screening only delays the first hit.
+// So after a long streak it just takes samples.
+const longStreak, sampleEvery = 4, 16
+
+func (s *screen) passes(session catalog.Entry) bool {
+	streak := s.streak.Add(1)
+	isSkipped := streak > longStreak && streak%sampleEvery != 0
+	if isSkipped || s.sessionMayMatch(session.Session) {
+		return true
+	}
+	s.streak.Store(0)
+	s.Progress()
+	return false
+}
+
+func (s *Search) sessionMayMatch(session store.Session) bool {
+	t, err := session.Transcript()
+	if err != nil || t.HasArchive() {
+		return true
+	}
+	defer t.Hold()() // listing agents reads it too
+	if s.mayMatch(session) {
+		return true
+	}
+	agents, err := trajectories.All(session)
+	for _, agent := range agents {
+		if s.mayMatch(agent) {
+			return true
+		}
+	}
+	return err != nil
+}
+
+func (s *Search) mayMatch(log store.Log) bool {
+	t, err := log.Transcript()
+	if err != nil || !isSmall(t) {
+		return true
+	}
+	found, err := s.Pattern.sieve(t).examine(t.All())
+	return err != nil || !found.isEmpty()
+}
