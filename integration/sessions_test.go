@@ -144,6 +144,8 @@ func TestSinceKeepsAnAgentThatOutlivedItsSession(t *testing.T) {
 
 func TestAWrappedSessionIsSearchedUnlessItsWrapperHoldsAllOfIt(t *testing.T) {
 	needs(t, "rg")
+	otherClaude := t.TempDir()
+	check(t, os.Mkdir(otherClaude+"/projects", 0o755))
 	for name, c := range map[string]struct {
 		opening             string
 		firstSeq            int
@@ -168,7 +170,7 @@ func TestAWrappedSessionIsSearchedUnlessItsWrapperHoldsAllOfIt(t *testing.T) {
 		writeDated(t, mux+"/sessions/outer/events/000001.ndjson", events, january(9))
 
 		// The wrapper shows the agent only if it can find Claude's store.
-		for _, claudeDir := range []string{claude, t.TempDir()} {
+		for _, claudeDir := range []string{claude, otherClaude} {
 			flags := []string{"--store", claude, "--store", mux, "--claude-dir", claudeDir}
 			want := "AGENTWORD"
 			if c.isSearched {

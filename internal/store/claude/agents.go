@@ -58,6 +58,9 @@ func (s *session) IsSolitary() bool {
 }
 
 func (s *session) Runs() ([]string, error) {
+	if files, known := s.project.listing.Peek(); known && !files.anyRuns() {
+		return nil, nil // so there is no need to read whose fork this is
+	}
 	var runs []string
 	for source := range s.lineage {
 		entries, err := source.list(source.id + runsDir)

@@ -42,8 +42,12 @@ func (a *inlineAgent) Info() (store.AgentInfo, error) {
 }
 
 func (s *session) inlineAgents() ([]store.Agent, error) {
-	found, t, err := s.readEnds()
-	if err != nil || !strings.HasPrefix(found.release, "1.") {
+	t, err := s.Transcript()
+	if err != nil {
+		return nil, err
+	}
+	release, err := firstRelease(t)
+	if !strings.HasPrefix(release, "1.") {
 		return nil, err
 	}
 	type inlineAgentsKey struct{}
@@ -58,6 +62,20 @@ func (s *session) inlineAgents() ([]store.Agent, error) {
 		}
 		return agents, lineCost * len(facts), err
 	})
+}
+
+// firstRelease returns the release of Claude Code that began a log. It costs far less than
+// the session's description.
+func firstRelease(t *transcript.Transcript) (string, error) {
+	for record, err := range t.End(transcript.Scan{Direction: transcript.Forward, Undecoded: true}) {
+		if err != nil {
+			return "", err
+		}
+		if release := record.Line.Get("version").Copy(); release != "" {
+			return release, nil
+		}
+	}
+	return "", nil
 }
 
 // inlineFact is a Task call, or a sidechain line.
