@@ -48,5 +48,9 @@ const SharedLabels = `Agent Bash Edit Plan Read Write Unrecognised Lines From In
 	Damaged bytes at next to position are is not records out of order which has seq and only in whole raw.jsonl
 	over limit for one line`
 
-// IsJoined reports whether a word may have been put together from two.
-func IsJoined(word string) bool { return strings.ContainsAny(word, joiners) }
+// IsJoined reports whether a word may have been put together from two, as main.go:12 and
+// mcp__server__tool are, or may be a piece of such a word with some of the joint.
+func IsJoined(word string) bool {
+	hasUnderscores := strings.Contains(word, "__") || strings.Trim(word, "_") != word
+	return hasUnderscores || strings.ContainsAny(word, joiners)
+}

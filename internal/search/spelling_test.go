@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"acpfs/internal/search/searchtest"
+	"acpfs/internal/store/acpmux"
 	"acpfs/internal/store/claude"
 	"acpfs/internal/store/storetest"
 	"acpfs/internal/synth"
@@ -30,4 +31,15 @@ func TestTitleOnOneLineIsFoundAboveItsLateResult(t *testing.T) {
 	c.Result(call, "done", false, "{}")
 	c.Close()
 	storetest.CheckQuery(t, claude.Kind, dir, searchtest.Query{Text: "zebra fish"})
+}
+
+func TestPiecesOfAJoinedToolNameAreFound(t *testing.T) {
+	dir := t.TempDir()
+	m := synth.New(1).Mux(dir, "one", 1<<20, "")
+	m.Update("tool_call", `"toolCallId":"c1","rawInput":{"server":"tickets","tool":"lookup"},`+
+		`"_meta":{"is_mcp_tool_call":true}`)
+	m.Close()
+	for _, piece := range []string{"mcp__tickets__lookup", "tickets_", "_lookup"} {
+		storetest.CheckQuery(t, acpmux.Kind(acpmux.Claude{}), dir, searchtest.Query{Text: piece})
+	}
 }
