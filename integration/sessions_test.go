@@ -100,7 +100,8 @@ func TestSessionsStopsReadingASessionThatHasMatched(t *testing.T) {
 }
 
 func TestSessionsFindsEveryWordAnywhere(t *testing.T) {
-	root, work := t.TempDir(), t.TempDir()
+	root := t.TempDir()
+	work := t.TempDir()
 	check(t, os.MkdirAll(work+"/tool/src", 0o755))
 	put := func(name, log string) { writeDated(t, root+"/projects/p/"+name+".jsonl", log, january(9)) }
 	put("both", spoken(work, january(1), "Hi")+spoken(work, january(2), "SQLite and its Nullability, a.b, Größe"))
@@ -158,10 +159,12 @@ func TestAWrappedSessionIsSearchedUnlessItsWrapperHoldsAllOfIt(t *testing.T) {
 		"begun before":      {"created", 1, 4, 5, true},
 		"resumed elsewhere": {"created", 1, 5, 6, true},
 	} {
-		claude, mux := t.TempDir(), t.TempDir()
+		claude := t.TempDir()
+		mux := t.TempDir()
 		log := spoken("/p", january(c.beganOn), "Hi") + spoken("/p", january(c.lastUsedOn), "OWNWORD")
 		writeDated(t, claude+"/projects/p/inner.jsonl", log, january(9))
-		writeDated(t, claude+"/projects/p/inner/subagents/agent-a1.jsonl", spoken("/p", january(5), "AGENTWORD"), january(9))
+		agentLog := spoken("/p", january(5), "AGENTWORD")
+		writeDated(t, claude+"/projects/p/inner/subagents/agent-a1.jsonl", agentLog, january(9))
 		at := january(5).UnixMilli()
 		const meta = `{"schema":"acpmux.session.v1","id":"outer","family":"claude","createdAt":%d,"agentSessionId":"inner"}`
 		writeDated(t, mux+"/sessions/outer/session.json", fmt.Sprintf(meta, at), january(9))

@@ -155,13 +155,16 @@ func (c *Choice) TakeLeftOut() []Omission {
 // Newest yields the sessions, newest first. keep, which runs on all cores and may be nil,
 // spares the sessions that it rules out their description.
 func (c *Choice) Newest(keep func(Entry) bool) iter.Seq[*Described] {
-	const batchSize, batchesAhead = 8, 8
+	const batchSize, batchesAhead = 8, 4
 	batches := slices.Collect(slices.Chunk(c.candidates, batchSize))
-	describe := func(batch []candidate) ([]Described, error) { return c.describe(batch, keep), nil }
+	stream := parallel.Stream(batches, batchesAhead, func(batch []candidate) ([]Described, error) {
+		return c.describe(batch, keep), nil
+	})
 	return func(yield func(*Described) bool) {
 		var waiting []*Described // newest last
 		next := 0
-		for described := range parallel.Stream(batches, batchesAhead, describe) {
+		for described, err := range stream {
+			c.leaveOut(omissions(c.candidates[next].Source.Root, err))
 			for i := range described {
 				at, _ := slices.BinarySearchFunc(waiting, &described[i], oldestFirst)
 				waiting = slices.Insert(waiting, at, &described[i])

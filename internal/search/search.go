@@ -32,9 +32,9 @@ type Search struct {
 
 // File is a page or record with hits, or the reason why one could not be searched.
 type File struct {
-	Path    string
-	Hits    []Hit
-	Err     error
+	Path string
+	Hits []Hit
+	Err  error
 }
 
 // logsAhead bounds the sessions, or a long session's agents, whose hits wait for the reader.
@@ -53,16 +53,17 @@ func (s *Search) Run(sessions *catalog.Choice) iter.Seq[File] {
 // and then has all the workers to itself.
 func (s *Search) session(session *catalog.Described, repeat catalog.Repeat) iter.Seq[File] {
 	dir := "sessions/" + session.Name + "/"
+	if repeat.All {
+		s.Progress()
+		return only()
+	}
 	own := only()
 	if !repeat.Log {
 		own = s.admitted(dir, session.Session)
 	}
-	agents := only()
-	switch {
-	case repeat.All:
-	case isLong(session.Session):
-		agents = func(yield func(File) bool) { s.agents(dir, session, repeat)(yield) }
-	default:
+	// Listing agents may cost a pass over the log, which must not delay a long one's first hits.
+	agents := func(yield func(File) bool) { s.agents(dir, session, repeat)(yield) }
+	if !isLong(session.Session) {
 		agents = s.agents(dir, session, repeat)
 	}
 	return func(yield func(File) bool) {
