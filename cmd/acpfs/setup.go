@@ -24,7 +24,7 @@ import (
 	"acpfs/safeopen"
 )
 
-// kinds wires in the kinds of store. Of two that recognise a directory the first has it.
+// kinds wires in the kinds of store. Of two that recognise a directory or a file the first has it.
 func kinds(claudeDir string) []store.Kind {
 	claudeKind := sharedKind(claude.Kind)
 	wrapped := acpmux.Claude{
@@ -60,13 +60,12 @@ type globalFlags struct {
 func (f *globalFlags) register(root *cobra.Command) {
 	flags := root.PersistentFlags()
 	flags.StringArrayVar(&f.stores, "store", nil,
-		"show the store at `PATH`, such as ~/.claude (repeatable; default: all that are found)")
+		"show the store at `PATH`, such as ~/.claude, or one transcript file (repeatable; default: all found)")
 	flags.StringVar(&f.claudeDir, "claude-dir", "",
 		"look for the agents of acpmux sessions in the Claude Code store at `PATH`")
 	flags.Var(&f.pageBytes, "page-bytes", "the most that a page holds, from 4KiB to 16MiB (default 128KiB)")
 	flags.StringVar(&f.config, "config", "", "read settings from `FILE` (default ~/.config/acpfs/config.toml)")
 	flags.BoolVar(&f.demo, "demo", false, "show a built-in sample store")
-	_ = root.MarkPersistentFlagDirname("store")
 	_ = root.MarkPersistentFlagDirname("claude-dir")
 }
 

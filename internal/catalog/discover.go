@@ -69,7 +69,7 @@ func (f *finder) look() Stores {
 		stores.LeftOut = append(stores.LeftOut, omissions(p.base.root, p.problem)...)
 		for _, place := range p.places {
 			if place.source == nil && place.problem == nil && !slices.ContainsFunc(places, place.isSameAs) {
-				place.source = NewSource(f.engine, place.kind, place.root)
+				place.source = place.open(f.engine, place.root)
 			}
 			stores.add(place)
 		}
@@ -98,7 +98,9 @@ func (s *Stores) add(p *place) {
 func Named(engine *transcript.Engine, kinds []store.Kind, paths []string, patient bool) (*Catalog, error) {
 	f := &finder{engine: engine}
 	for _, path := range paths {
-		f.patterns = append(f.patterns, exactly(path, kinds))
+		named := exactly(path, kinds)
+		named.base.mayBeFile = true
+		f.patterns = append(f.patterns, named)
 	}
 	stores := f.stores()
 	var problems []error

@@ -13,21 +13,24 @@ import (
 	"acpfs/safeopen"
 )
 
-// place is a directory that is a store, or may become one.
+// place is a directory or a lone file that is a store, or may become one.
 type place struct {
 	root  safeopen.Root
 	kinds []store.Kind // that it may be of
-	watch watch
+	// mayBeFile is set if the user has named it.
+	mayBeFile bool
+	watch     watch
 	// The rest is what the last look found. There is no further look once source is set.
 	sighting
 	problem error // why it is no store
 	source  *Source
 }
 
-// sighting is a directory that has a kind's layout.
+// sighting is a directory that has a kind's layout, or a file that has its content.
 type sighting struct {
 	kind     store.Kind
-	identity safeopen.Identity
+	identity safeopen.Identity // of a directory
+	file     *store.LoneFile
 }
 
 func newPlace(path string, kinds []store.Kind) *place {
@@ -38,7 +41,7 @@ func newPlace(path string, kinds []store.Kind) *place {
 
 func (p *place) look() {
 	if p.source == nil {
-		p.sighting, p.problem = await(&p.watch, func(func()) (sighting, error) { return recognise(p.kinds, p.root) })
+		p.sighting, p.problem = await(&p.watch, func(func()) (sighting, error) { return p.recognise() })
 	}
 }
 
@@ -47,6 +50,9 @@ func (p *place) look() {
 func (p *place) isSameAs(other *place) bool {
 	if other.source == nil || other.identity != p.identity || other.kind.Name != p.kind.Name {
 		return false
+	}
+	if p.file != nil || other.file != nil {
+		return p.file != nil && other.file != nil && p.file.File == other.file.File
 	}
 	now, err := await(&other.watch, func(func()) (safeopen.Identity, error) { return other.root.Identity() })
 	return err != nil && !errors.Is(err, fs.ErrNotExist) || now == p.identity
@@ -63,21 +69,24 @@ func isAbsent(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
-// recognise returns the first kind whose layout root has.
-func recognise(kinds []store.Kind, root safeopen.Root) (sighting, error) {
+// recognise returns the first kind whose layout or content the place has.
+func (p *place) recognise() (sighting, error) {
+	root := p.root
 	identity, err := root.Identity()
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return sighting{}, absence(fmt.Sprintf(
 			"the store %s does not exist; check the path, or mount the disk that it is on", root))
+	case errors.Is(err, syscall.ENOTDIR) && p.mayBeFile:
+		return recogniseFile(p.kinds, string(root))
 	case errors.Is(err, syscall.ENOTDIR):
 		return sighting{}, absence(unreadable(string(root), err).Error())
 	case err != nil:
 		return sighting{}, unreadable(string(root), err)
 	}
-	for _, kind := range kinds {
+	for _, kind := range p.kinds {
 		if kind.Recognises(root) {
-			return sighting{kind, identity}, nil
+			return sighting{kind: kind, identity: identity}, nil
 		}
 	}
 	for _, dir := range []string{".", "projects", "sessions"} { // a layout that cannot be read looks like none

@@ -23,6 +23,10 @@ type Kind struct {
 	Recognises func(root safeopen.Root) bool
 	// Open returns the store at root, and reads nothing yet.
 	Open func(root safeopen.Root, engine *transcript.Engine) Store
+	// RecognisesFile, which may be nil, reports whether a file's content is a transcript of this kind.
+	RecognisesFile func(file *LoneFile) bool
+	// OpenFile returns the store whose one session is a file that it recognises, and reads nothing yet.
+	OpenFile func(file *LoneFile, engine *transcript.Engine) Store
 }
 
 // Store is a directory of sessions. It returns the same Session for the same files.

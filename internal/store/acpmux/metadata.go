@@ -60,6 +60,9 @@ type historyFrom struct {
 
 func (s *session) metadata() *metadata {
 	m, _ := s.meta.Get(func(*metadata) (*metadata, error) {
+		if s.lone != nil {
+			return loneMetadata(s.lone), nil
+		}
 		return parseMetadata(store.Sidecar(s.store.root, s.dir+"/session.json")), nil
 	})
 	return m

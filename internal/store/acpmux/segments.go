@@ -47,6 +47,9 @@ func parseSegmentName(name string) (number uint64, f form) {
 
 // ownSources lists the session's own log, without what it takes from a fork's parent.
 func (s *session) ownSources() ([]ndjson.Source, error) {
+	if s.lone != nil {
+		return []ndjson.Source{{Storage: s.lone.Storage}}, nil
+	}
 	root := s.store.root
 	entries, err := store.Optional(root.ReadDir(s.dir + "/events"))
 	if err != nil {

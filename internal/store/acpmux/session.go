@@ -14,6 +14,7 @@ import (
 type session struct {
 	store   *muxStore
 	id, dir string
+	lone    *store.LoneFile // the log, if it is one
 
 	meta   cache.Fresh[*metadata]
 	ownLog transcript.Follower

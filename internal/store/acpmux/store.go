@@ -34,8 +34,10 @@ func Kind(claude Claude) store.Kind {
 		Name: "acpmux",
 		Places: store.UsualPlaces("ACPMUX_HOME",
 			".acpmux", ".acpmux/builds/*", ".acpmux/tags/*", ".cmux/chief/*/acpmux"),
-		Wraps:      true,
-		Recognises: recognises,
+		Wraps:          true,
+		Recognises:     recognises,
+		RecognisesFile: recognisesFile,
+		OpenFile:       openFile,
 		Open: func(root safeopen.Root, engine *transcript.Engine) store.Store {
 			return &muxStore{root: root, engine: engine, claude: claude}
 		},

@@ -15,6 +15,7 @@ type session struct {
 	store   *claudeStore
 	project *project
 	id      string
+	lone    ndjson.Storage // the log, if it is a lone file
 
 	movable  *movable
 	own      followers
@@ -51,7 +52,7 @@ func (s *session) SourcePaths() []string {
 }
 
 func (s *session) Transcript() (*transcript.Transcript, error) {
-	file := ndjson.File{Root: s.project.root, Name: s.id + logSuffix}
+	file := cmp.Or[ndjson.Storage](s.lone, ndjson.File{Root: s.project.root, Name: s.id + logSuffix})
 	return s.followers().log.GetFile(s.project.engine, file, func() transcript.Shape {
 		format := s.project.format(owner{})
 		format.Usage = &decode.Extractor[event.Usage]{Hints: usageHints, Extract: s.extractUsage}

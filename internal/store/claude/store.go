@@ -24,6 +24,8 @@ var Kind = store.Kind{
 	Recognises: func(root safeopen.Root) bool {
 		return safeopen.Root(root.Path("projects")).HasDir(".")
 	},
+	RecognisesFile: recognisesFile,
+	OpenFile:       openFile,
 	Open: func(root safeopen.Root, engine *transcript.Engine) store.Store {
 		return &claudeStore{engine: engine, root: root, folders: safeopen.Root(root.Path("projects"))}
 	},

@@ -21,9 +21,11 @@ import (
 
 // Kind is the Codex CLI.
 var Kind = store.Kind{
-	Name:       "codex",
-	Places:     store.UsualPlaces("CODEX_HOME", ".codex"),
-	Recognises: recognises,
+	Name:           "codex",
+	Places:         store.UsualPlaces("CODEX_HOME", ".codex"),
+	Recognises:     recognises,
+	RecognisesFile: recognisesFile,
+	OpenFile:       openFile,
 	Open: func(root safeopen.Root, engine *transcript.Engine) store.Store {
 		return &codexStore{root: root, engine: engine}
 	},

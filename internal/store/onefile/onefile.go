@@ -18,6 +18,8 @@ import (
 type File struct {
 	ID      string
 	Storage ndjson.Storage
+	// Preface, if it is set, is lines that stand before the file's.
+	Preface ndjson.Storage
 }
 
 // Layout says where a store's files are. Only Sessions and Format are required.

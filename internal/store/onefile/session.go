@@ -6,6 +6,7 @@ import (
 	"acpfs/internal/cache"
 	"acpfs/internal/decode"
 	"acpfs/internal/event"
+	"acpfs/internal/ndjson"
 	"acpfs/internal/store"
 	"acpfs/internal/transcript"
 	"acpfs/safeopen"
@@ -23,9 +24,17 @@ func (l *log) ID() string { return l.file.ID }
 func (l *log) SourcePaths() []string { return []string{l.file.Storage.Path()} }
 
 func (l *log) follow(shape func(decode.Format) transcript.Shape) (*transcript.Transcript, error) {
-	return l.follower.GetFile(l.store.engine, l.file.Storage, func() transcript.Shape {
+	return l.follower.Get(l.store.engine, l.sources, func() transcript.Shape {
 		return shape(l.store.layout.Format(l.store.root, l.file))
 	})
+}
+
+func (l *log) sources() ([]ndjson.Source, error) {
+	own := ndjson.Source{Storage: l.file.Storage}
+	if l.file.Preface == nil {
+		return []ndjson.Source{own}, nil
+	}
+	return []ndjson.Source{{Storage: l.file.Preface}, own}, nil
 }
 
 type session struct {

@@ -1,0 +1,55 @@
+package catalog
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"acpfs/internal/store"
+	"acpfs/internal/transcript"
+	"acpfs/safeopen"
+)
+
+// recogniseFile returns the first kind that knows the content of the file at path.
+func recogniseFile(kinds []store.Kind, path string) (sighting, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return sighting{}, absence(unreadable(path, err).Error())
+	}
+	if !info.Mode().IsRegular() {
+		return sighting{}, absence(fmt.Sprintf(
+			"%s is a pipe or a device, and a transcript is read more than once; save it to a file and name that", path))
+	}
+	file, err := store.ReadLoneFile(path)
+	if err != nil {
+		return sighting{}, fmt.Errorf("the transcript %s cannot be read: %w", path, err)
+	}
+	var tried []string
+	for _, kind := range kinds {
+		if kind.RecognisesFile == nil {
+			continue
+		}
+		if kind.RecognisesFile(file) {
+			return sighting{kind: kind, file: file}, nil
+		}
+		tried = append(tried, kind.Name)
+	}
+	cause := "its first records are of none of the kinds " + strings.Join(tried, ", ")
+	switch {
+	case info.Size() == 0:
+		cause = "it is empty"
+	case file.Head == nil:
+		cause = "it does not start with lines of JSON in UTF-8, plain or compressed with zstd"
+	}
+	return sighting{}, absence(fmt.Sprintf(
+		"%s is not a transcript: %s; name an agent's log, or its directory, such as ~/.claude", path, cause))
+}
+
+// open returns the store that was sighted at root.
+func (s sighting) open(engine *transcript.Engine, root safeopen.Root) *Source {
+	kind := s.kind
+	if s.file != nil {
+		kind.Open = func(safeopen.Root, *transcript.Engine) store.Store { return kind.OpenFile(s.file, engine) }
+	}
+	return NewSource(engine, kind, root)
+}

@@ -1,0 +1,71 @@
+package claude
+
+import (
+	"cmp"
+	"slices"
+
+	"acpfs/internal/decode"
+	"acpfs/internal/jsonv"
+	"acpfs/internal/store"
+	"acpfs/internal/store/onefile"
+	"acpfs/internal/transcript"
+	"acpfs/safeopen"
+)
+
+func recognisesFile(file *store.LoneFile) bool { return slices.ContainsFunc(file.Head, isOfTranscript) }
+
+// isOfTranscript is false for the lines of a workflow's journal, which also name a session.
+func isOfTranscript(object jsonv.Value) bool {
+	l := parseLine(object)
+	return isRecord(object) && (l.isInChain() || l.kind == "summary" || l.kind == "file-history-snapshot")
+}
+
+// loneSession is a session in an empty store, whose log is a lone file.
+type loneSession struct {
+	*store.LoneFile
+	inEmptyStore
+}
+
+// inEmptyStore puts the session's methods behind the file's.
+type inEmptyStore struct{ *session }
+
+func openFile(file *store.LoneFile, engine *transcript.Engine) store.Store {
+	empty := &claudeStore{engine: engine, root: store.Nowhere, folders: store.Nowhere}
+	folder := empty.project("")
+	if id := loneAgentID(file); id != "" {
+		return openAgentFile(file, id, folder)
+	}
+	// A resumed session's log may start with lines that have an earlier session's id.
+	id := cmp.Or(store.First(file.Tail, "sessionId"), store.First(file.Head, "sessionId"))
+	s := empty.session(folder, file.SessionID(id))
+	s.lone = file.Storage
+	return store.Only(&loneSession{file, inEmptyStore{s}})
+}
+
+// loneAgentID returns "" unless the file is a subagent's.
+func loneAgentID(file *store.LoneFile) string {
+	for _, record := range file.Head {
+		l := parseLine(record)
+		if l.isInChain() && l.sidechain {
+			return record.Get("agentId").Copy()
+		}
+		if l.isInChain() {
+			break
+		}
+	}
+	return ""
+}
+
+// openAgentFile shows a subagent as a session. Its lines have its parent's session id, which it must not take.
+func openAgentFile(file *store.LoneFile, id string, folder *project) store.Store {
+	layout := onefile.Layout{
+		Format: func(safeopen.Root, onefile.File) decode.Format { return folder.format(owner{isAgent: true}) },
+		Describe: func(info *store.Info, _ safeopen.Root, _ onefile.File, _ *transcript.Transcript) error {
+			info.Cwd = store.First(file.Head, "cwd")
+			info.Branch = store.First(file.Head, "gitBranch")
+			return nil
+		},
+	}
+	agent := onefile.File{ID: file.SessionID(agentPrefix + id), Storage: file.Storage}
+	return layout.OpenLone(file, agent, folder.engine)
+}

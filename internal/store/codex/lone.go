@@ -1,0 +1,48 @@
+package codex
+
+import (
+	"cmp"
+	"slices"
+
+	"acpfs/internal/decode"
+	"acpfs/internal/jsonv"
+	"acpfs/internal/store"
+	"acpfs/internal/store/onefile"
+	"acpfs/internal/transcript"
+	"acpfs/safeopen"
+)
+
+func recognisesFile(file *store.LoneFile) bool { return slices.ContainsFunc(file.Head, isRecord) }
+
+func openFile(file *store.LoneFile, engine *transcript.Engine) store.Store {
+	h := loneHeader(file.Head[0])
+	noTurns := func() map[jsonv.Text]bool { return nil }
+	layout := onefile.Layout{
+		Format: func(safeopen.Root, onefile.File) decode.Format {
+			return decoder{header: h, sourceTurns: noTurns}.format()
+		},
+		Describe: func(info *store.Info, _ safeopen.Root, _ onefile.File, log *transcript.Transcript) error {
+			info.Cwd = cmp.Or(h.cwd, toldCwd(log))
+			info.Branch = h.branch
+			info.ForkOf = h.forkOf
+			info.CreatedAt = cmp.Or(h.created, info.CreatedAt)
+			info.UpdatedAt = max(h.created, info.UpdatedAt)
+			return nil
+		},
+	}
+	session := onefile.File{ID: file.SessionID(h.id), Storage: file.Storage}
+	if h.base != "" {
+		session.Preface = missing(h, "is another file")[0].Storage
+	}
+	return layout.OpenLone(file, session, engine)
+}
+
+// loneHeader is empty for a file that has lost its first line. In release 0.20 that line has no type.
+func loneHeader(first jsonv.Value) header {
+	if kind := parseLine(first).kind; kind != "session_meta" && kind != "" {
+		return header{}
+	}
+	h := parseHeader(payloadOf(first))
+	h.written = timeOf(first)
+	return h
+}

@@ -1,0 +1,143 @@
+package store
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"acpfs/internal/event"
+	"acpfs/internal/jsonv"
+	"acpfs/internal/ndjson"
+	"acpfs/safeopen"
+)
+
+// LoneFile is a transcript that the user has named by itself. Nothing beside it may be read.
+type LoneFile struct {
+	File ndjson.File
+	// Storage is the file's lines, decompressed if need be.
+	Storage ndjson.Storage
+	// Head is the JSON objects among its first lines, and Tail those among its last, newest
+	// first. A compressed file has no Tail.
+	Head, Tail []jsonv.Value
+}
+
+// Nowhere is a directory that nobody can make. It is the root of code that would look beside a lone file.
+const Nowhere safeopen.Root = "/dev/fd/nowhere"
+
+// ReadLoneFile reads the ends of the regular file at an absolute path, which may be a link.
+func ReadLoneFile(path string) (*LoneFile, error) {
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return nil, err
+	}
+	file := ndjson.File{Root: safeopen.Root(filepath.Dir(target)), Name: filepath.Base(target)}
+	isCompressed, err := isZstd(file)
+	if err != nil {
+		return nil, err
+	}
+	lone := &LoneFile{File: file, Storage: file}
+	if isCompressed {
+		lone.Storage = ndjson.Zstd(file)
+	}
+	view := ndjson.NewView([]ndjson.Source{{Storage: lone.Storage}}, new(ndjson.Spools))
+	streamed, done := view.Streamed()
+	defer done()
+	lone.Head, err = objectsAtEnd(streamed, ndjson.Forward)
+	if err == nil && !isCompressed {
+		lone.Tail, err = objectsAtEnd(view, ndjson.Backward)
+	}
+	return lone, err
+}
+
+func isZstd(file ndjson.File) (bool, error) {
+	const magic = "\x28\xb5\x2f\xfd"
+	opened, err := file.Open()
+	if err != nil {
+		return false, err
+	}
+	defer opened.Close()
+	var start [len(magic)]byte
+	if _, err := opened.ReadAt(start[:], 0); err != nil && !errors.Is(err, io.EOF) {
+		return false, err
+	}
+	return string(start[:]) == magic, nil
+}
+
+func objectsAtEnd(view *ndjson.View, direction ndjson.Direction) ([]jsonv.Value, error) {
+	const mostLines, mostBytes = 64, 4 << 20
+	var objects []jsonv.Value
+	var lines, bytes int
+	for line, err := range view.Lines(view.All(), direction) {
+		if err != nil && objects == nil {
+			return nil, err
+		}
+		if err != nil || lines == mostLines || bytes > mostBytes {
+			break // whoever reads as far as the damage is told of it
+		}
+		if strings.TrimSpace(line.Text) == "" {
+			continue
+		}
+		lines++
+		bytes += len(line.Text)
+		if object, ok := jsonv.Object(strings.Clone(line.Text)); ok {
+			objects = append(objects, object)
+		}
+	}
+	return objects, nil
+}
+
+// First returns the first value at a path of keys that some records have, as plain text.
+func First(records []jsonv.Value, keys ...jsonv.Text) string {
+	for _, record := range records {
+		if text := record.Get(keys...).Copy(); text != "" {
+			return text
+		}
+	}
+	return ""
+}
+
+// SessionID returns a recorded id as a session's name. If there is none, it makes one from the
+// first record, so that the name is the same on any machine.
+func (f *LoneFile) SessionID(recorded string) string {
+	if IsListable(recorded) {
+		return recorded
+	}
+	start := f.Location()
+	if len(f.Head) > 0 {
+		start = string(f.Head[0])
+	}
+	return fmt.Sprintf("file-%.6x", sha256.Sum256([]byte(start)))
+}
+
+// Location implements Session.
+func (f *LoneFile) Location() string { return f.File.Path() }
+
+// Exists implements Session.
+func (f *LoneFile) Exists() bool {
+	_, err := f.File.Root.Modified(f.File.Name)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// Modified implements Session.
+func (f *LoneFile) Modified() event.Time { return Modified(f.File.Root, f.File.Name) }
+
+// SourcePaths implements Log.
+func (f *LoneFile) SourcePaths() []string { return []string{f.Location()} }
+
+// Only returns the store of one session.
+func Only(session Session) Store { return only{session} }
+
+type only struct{ session Session }
+
+func (o only) List(progress func()) ([]Session, error) { return o.Find(o.session.ID(), progress) }
+
+func (o only) Find(id string, _ func()) ([]Session, error) {
+	if id != o.session.ID() || !o.session.Exists() {
+		return nil, nil
+	}
+	return []Session{o.session}, nil
+}
