@@ -32,7 +32,7 @@ func grepCommand(flags *globalFlags) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "grep [-iFwlc] [-e PATTERN]... [-A|-B|-C N] [--chat] [--project P] [--since WHEN] [PATTERN] [PATH...]",
 		Short: "Search all history, newest first",
-		Long:  grepHelp,
+		Long:  grepHelp + "\n" + pathHelp,
 		Args: func(command *cobra.Command, args []string) error {
 			if len(g.patterns) > 0 {
 				return nil

@@ -65,6 +65,7 @@ func newRootCommand() *cobra.Command {
 		doctorCommand(&flags),
 		manCommand(),
 	)
+	flags.addCompletions(root)
 	return root
 }
 

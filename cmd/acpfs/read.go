@@ -17,43 +17,95 @@ import (
 	"acpfs/internal/transcript"
 )
 
-// eachPath goes on after a path that fails, as ls and cat do. It names what a listing lacks.
-func (a *app) eachPath(paths []string, use func(path string) error) (failure error) {
+// reading takes cat or ls through its PATHs. Like them, it goes on after one that fails.
+type reading struct {
+	*app
+	status error
+}
+
+// newReading also sees to it that what a listing lacks is named.
+func newReading(a *app) *reading {
 	var said sync.Map
 	a.catalog.Report = func(omission catalog.Omission) {
 		if _, isRepeat := said.LoadOrStore(omission.Error(), true); !isRepeat {
 			complain(omission)
 		}
 	}
+	return &reading{app: a}
+}
+
+// note reports a path's failure, if it has one.
+func (r *reading) note(path string, err error) {
+	if err != nil {
+		complain(fmt.Errorf("%s: %w", path, inPlainWords(err)))
+		r.status = exitStatus(1)
+	}
+}
+
+func (r *reading) expandAll(arguments []string) []string {
+	var all []string
+	for _, argument := range arguments {
+		paths, err := r.expand(argument)
+		r.note(argument, err)
+		all = append(all, paths...)
+	}
+	return all
+}
+
+// each returns the command's result.
+func (r *reading) each(paths []string, use func(path string) error) error {
 	for _, path := range paths {
 		err := use(path)
-		switch {
-		case err == nil:
-			continue
-		case errors.Is(err, errClosedPipe):
+		if errors.Is(err, errClosedPipe) {
 			return err
-		case errors.Is(err, fs.ErrNotExist):
-			err = errors.New("no such file or directory")
 		}
-		complain(fmt.Errorf("%s: %w", path, err))
-		failure = exitStatus(1)
+		r.note(path, err)
 	}
-	return failure
+	return r.status
 }
 
 func lsCommand(flags *globalFlags) *cobra.Command {
 	var long bool
 	command := &cobra.Command{
-		Use:   "ls [-l] [PATH]",
-		Short: "List a directory of the tree, with no mount",
-		Args:  arguments(0, 1),
+		Use:   "ls [-l] [PATH...]",
+		Short: "List directories of the tree, with no mount",
+		Long:  "List directories of the tree, with no mount.\n" + pathHelp,
 		RunE: flags.run(func(a *app, args []string) error {
-			dir := cmp.Or(strings.Join(args, ""), ".")
-			return a.eachPath([]string{dir}, func(path string) error { return list(stdout{}, a.tree, path, long) })
+			if len(args) == 0 {
+				args = []string{"."}
+			}
+			return newReading(a).listAll(args, long)
 		}),
 	}
 	command.Flags().BoolVarP(&long, "long", "l", false, "also show each entry's size, time and target")
 	return command
+}
+
+// listAll prints the files, then each directory, under its path unless it is all that was asked for.
+func (r *reading) listAll(arguments []string, long bool) error {
+	paths := r.expandAll(arguments)
+	slices.Sort(paths)
+	var files, dirs []string
+	for _, path := range paths {
+		node, err := r.tree.Walk(path, !long)
+		r.note(path, err)
+		if _, isDir := node.(fs.Dir); isDir {
+			dirs = append(dirs, path)
+		} else if err == nil {
+			files = append(files, path)
+		}
+	}
+	hasHeadings := len(arguments) > 1 || len(paths) > 1
+	var gap string
+	return r.each(slices.Concat(files, dirs), func(path string) error {
+		if _, isDir := slices.BinarySearch(dirs, path); isDir && hasHeadings {
+			if _, err := fmt.Fprintf(stdout{}, "%s%s:\n", gap, path); err != nil {
+				return err
+			}
+		}
+		gap = "\n"
+		return list(stdout{}, r.tree, path, long)
+	})
 }
 
 // retry starts work again if a log is rewritten under it.
@@ -131,17 +183,28 @@ func catCommand(flags *globalFlags) *cobra.Command {
 	return &cobra.Command{
 		Use:   "cat PATH...",
 		Short: "Print files of the tree, with no mount",
+		Long:  "Print files of the tree, with no mount. A session prints its whole/chat.md.\n" + pathHelp,
 		Args:  arguments(1, math.MaxInt),
 		RunE: flags.run(func(a *app, args []string) error {
-			return a.eachPath(args, func(path string) error {
+			r := newReading(a)
+			return r.each(r.expandAll(args), func(path string) error {
 				return retry(func() error { return cat(a.tree, path) })
 			})
 		}),
 	}
 }
 
+// printed returns the node that cat prints for a path.
+func printed(tree *fs.Tree, path string) (fs.Node, error) {
+	at, err := followLinks(tree, ".", path)
+	if session, rest := inSession(at.path); session != "" && rest == "" {
+		return tree.Walk(at.path+"/whole/chat.md", true)
+	}
+	return at.node, err
+}
+
 func cat(tree *fs.Tree, path string) error {
-	node, err := tree.Walk(path, true)
+	node, err := printed(tree, path)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"path"
 	"strings"
@@ -14,16 +15,27 @@ type place struct {
 	node fs.Node
 }
 
-// resolve returns the places that a PATH argument names.
+// resolve returns the places that a PATH argument names. It may return some places and an error.
 func (a *app) resolve(argument string) ([]place, error) {
-	found, err := followLinks(a.tree, ".", argument)
-	if errors.Is(err, fs.ErrNotExist) || argument == "" {
-		return nil, errors.New("no such file or directory")
+	paths, failure := a.expand(argument)
+	var places []place
+	for _, treePath := range paths {
+		found, err := followLinks(a.tree, ".", treePath)
+		if err != nil {
+			failure = cmp.Or(failure, err)
+			continue
+		}
+		places = append(places, found)
 	}
-	if err != nil {
-		return nil, err
+	return places, inPlainWords(failure)
+}
+
+// inPlainWords words a missing path as other tools do.
+func inPlainWords(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return errNoSuchPath
 	}
-	return []place{found}, nil
+	return err
 }
 
 // followLinks returns the place that a relative path leads to from dir, which goes through no link.
