@@ -138,6 +138,9 @@ func (s *session) Agent(run, id string) (store.Agent, error) {
 
 // agentsBeside returns the agents that release 2.0 wrote beside the session's log.
 func (s *session) agentsBeside() ([]store.Agent, error) {
+	if s.lone != nil {
+		return nil, nil
+	}
 	var agents []store.Agent
 	sessionIDs, err := s.project.sessionsByAgent()
 	for id, sessionID := range sessionIDs {

@@ -29,6 +29,13 @@ type loneSession struct {
 // inEmptyStore puts the session's methods behind the file's.
 type inEmptyStore struct{ *session }
 
+// Info names no command to resume with: Claude Code knows only the sessions in its own store.
+func (s *loneSession) Info() (store.Info, error) {
+	info, err := s.session.Info()
+	info.Resume = nil
+	return info, err
+}
+
 func openFile(file *store.LoneFile, engine *transcript.Engine) store.Store {
 	empty := &claudeStore{engine: engine, root: store.Nowhere, folders: store.Nowhere}
 	folder := empty.project("")
