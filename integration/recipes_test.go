@@ -14,7 +14,7 @@ func TestEveryRecipePrintsWhatTheManualShows(t *testing.T) {
 	sessions := regexp.MustCompile("(?s)```console\n(.*?)```").FindAllStringSubmatch(read(t, "../docs/recipes.md"), -1)
 	equal(t, "there are recipes", len(sessions) > 5, true)
 	for _, session := range sessions {
-		script := `acpfs() { command acpfs --demo "$@"; }` + "\n"
+		script := `acpfs() { [[ $* == *--store* ]] || set -- --demo "$@"; command acpfs "$@"; }` + "\n"
 		want := ""
 		for line := range strings.Lines(session[1]) {
 			if command, isCommand := strings.CutPrefix(line, "$ "); isCommand {
