@@ -34,6 +34,7 @@ type sessionInfo struct {
 	Source      string   `json:"source"`
 	Title       *string  `json:"title"`
 	Cwd         *string  `json:"cwd"`
+	Project     *string  `json:"project"`
 	Branch      *string  `json:"branch"`
 	Status      *string  `json:"status"`
 	CreatedAt   *string  `json:"createdAt"`
@@ -51,6 +52,7 @@ func (t *Tree) sessionInfo(session catalog.Described) *sessionInfo {
 		Source:      session.Source.Kind.Name,
 		Title:       jsonfile.Known(info.Title),
 		Cwd:         jsonfile.Known(info.Cwd),
+		Project:     jsonfile.Known(session.Project()),
 		Branch:      jsonfile.Known(info.Branch),
 		Status:      jsonfile.Known(info.Status),
 		CreatedAt:   jsonfile.Known(info.CreatedAt.String()),

@@ -7,19 +7,17 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"time"
 
 	"acpfs/internal/catalog"
 	"acpfs/internal/jsonfile"
 	"acpfs/internal/parallel"
 	"acpfs/internal/plaintext"
-	"acpfs/internal/store"
 )
 
 // views is the ways into sessions/ at one moment. Each is made when first asked for.
 type views struct {
 	index    []catalog.Described
-	projects func() map[string]links
+	projects func() map[string]project
 	tsv      func() Node
 	jsonl    func() (Node, error)
 }
@@ -48,7 +46,7 @@ func (t *Tree) currentViews() *views {
 	}
 	v := &views{
 		index:    index,
-		projects: sync.OnceValue(func() map[string]links { return projectLinks(catalog.Unwrapped(index)) }),
+		projects: sync.OnceValue(func() map[string]project { return projectsOf(index) }),
 		tsv:      sync.OnceValue(func() Node { return t.indexFile(index, indexTSV(index)) }),
 		jsonl: sync.OnceValues(func() (Node, error) {
 			lines, err := t.indexLines(index)
@@ -86,30 +84,6 @@ func (t *Tree) recentLinks() links {
 		return recent, nil
 	})
 	return recent
-}
-
-func projectLinks(sessions []*catalog.Described) map[string]links {
-	names := catalog.ProjectNames(sessions)
-	projects, uses := map[string]links{}, map[[2]string]int{}
-	stem := func(session *catalog.Described) string {
-		return session.Info.UpdatedAt.UTC().Local().Format(time.DateOnly) + "_" + titleName(session) + "_"
-	}
-	keys := make([][2]string, len(sessions))
-	for i, session := range sessions {
-		keys[i] = [2]string{names[session.Info.Cwd], stem(session) + store.ShortID(session.Name)}
-		uses[keys[i]]++
-	}
-	for i, session := range sessions {
-		project, name := keys[i][0], keys[i][1]
-		if uses[keys[i]] > 1 {
-			name = stem(session) + store.PathName(session.Name)
-		}
-		projects[project] = append(projects[project], link(name, "../../", session))
-	}
-	for _, project := range projects {
-		project.sorted()
-	}
-	return projects
 }
 
 func indexTSV(index []catalog.Described) []byte {
@@ -158,48 +132,3 @@ func (d recentDir) lookup(name string) (Node, error) {
 
 // startsWithDigit spares a prompt's probe for package.json a look at every session.
 func startsWithDigit(name string) bool { return name != "" && name[0] >= '0' && name[0] <= '9' }
-
-type projectsDir struct{ top }
-
-func (d projectsDir) List() ([]Entry, error) {
-	var entries []Entry
-	for name, sessions := range d.tree.currentViews().projects() {
-		entries = append(entries, Entry{name, KindDir, d.project(name, sessions)})
-	}
-	return links(entries).sorted(), nil
-}
-
-func (d projectsDir) lookup(name string) (Node, error) {
-	sessions := d.tree.currentViews().projects()[name]
-	if sessions == nil {
-		return nil, ErrNotExist
-	}
-	return d.project(name, sessions), nil
-}
-
-func (d projectsDir) project(name string, sessions links) Node {
-	attr := Attr{Kind: KindDir}
-	for _, session := range sessions {
-		attr.Modified = max(attr.Modified, session.Node.(Link).modified)
-	}
-	return projectDir{d.tree, name, attr}
-}
-
-// projectDir keeps the time that it had when looked up, so that a shell that sits in it
-// reads nothing.
-type projectDir struct {
-	tree *Tree
-	name string
-	attr Attr
-}
-
-func (d projectDir) Stat() (Attr, error) { return d.attr, nil }
-
-func (d projectDir) List() ([]Entry, error) { return d.tree.currentViews().projects()[d.name], nil }
-
-func (d projectDir) lookup(name string) (Node, error) {
-	if !startsWithDigit(name) {
-		return nil, ErrNeverExists
-	}
-	return d.tree.currentViews().projects()[d.name].lookup(name)
-}

@@ -99,7 +99,7 @@ func (r *grepRun) place(at place) error {
 	case top == "recent", top == "projects":
 		return r.linkedSessions(at)
 	case session != "" && rest == "":
-		return r.namedSessions([]string{session})
+		return r.sessions(r.catalog.Exactly(r.find([]string{session})))
 	case session != "" && holdsPages(rest):
 		return r.partOfSession(session, rest+"/")
 	}
@@ -132,10 +132,12 @@ func (r *grepRun) linkedSessions(at place) error {
 			names = append(names, path.Base(link.Target))
 		}
 	}
-	return r.namedSessions(slices.DeleteFunc(names, r.isLeftOut))
+	entries := r.find(slices.DeleteFunc(names, r.isLeftOut))
+	return r.sessions(r.catalog.WithWrapped(entries))
 }
 
-func (r *grepRun) namedSessions(names []string) error {
+// find returns the sessions with some names, and reports those that it cannot find.
+func (r *grepRun) find(names []string) []catalog.Entry {
 	var entries []catalog.Entry
 	for _, name := range names {
 		entry, err := r.catalog.Find(name)
@@ -145,7 +147,7 @@ func (r *grepRun) namedSessions(names []string) error {
 		}
 		entries = append(entries, entry)
 	}
-	return r.sessions(r.catalog.Exactly(entries))
+	return entries
 }
 
 func (r *grepRun) sessions(sessions *catalog.Choice) error {

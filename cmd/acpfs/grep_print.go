@@ -147,7 +147,7 @@ func (p *printer) heading(name string) {
 	}
 	session := catalog.Describe(entry)
 	title := cmp.Or(session.Info.Title, "untitled")
-	project := catalog.ProjectNames([]*catalog.Described{&session})[session.Info.Cwd]
+	project := session.ShortProjectName()
 	date := session.Info.UpdatedAt.UTC().Local().Format("2006-01-02 15:04")
 	fmt.Fprintf(p.out, "%s · %s · %s\n", p.paint(headingColour, plaintext.Cell(title)), project, date)
 }

@@ -90,7 +90,7 @@ func rowFormat(all *catalog.Catalog) func(search.Verdict) []byte {
 		return func(v search.Verdict) []byte { return v.Session.AppendRow(nil) }
 	}
 	width, _, _ := term.GetSize(int(os.Stdout.Fd()))
-	t := table{projects: catalog.ProjectNames(catalog.Unwrapped(all.Index())), width: cmp.Or(width, 80)}
+	t := table{projects: catalog.ProjectNames(all.Index()), width: cmp.Or(width, 80)}
 	for _, name := range t.projects {
 		t.projectWidth = max(t.projectWidth, min(utf8.RuneCountInString(name), widestProject))
 	}
@@ -103,15 +103,16 @@ const widestProject = 24
 // table lays sessions out for a terminal. Its widths are known in advance, so that each row
 // can be shown as soon as it is found.
 type table struct {
-	projects            map[string]string // by directory
+	projects            map[string]string // by Described.Project
 	projectWidth, width int
 }
 
 func (t table) row(v search.Verdict) []byte {
 	info := &v.Session.Info
+	project := cmp.Or(t.projects[v.Session.Project()], v.Session.ShortProjectName())
 	row := fmt.Appendf(nil, "%s  %-6s  %-8s  %-*s  %s\n",
 		info.UpdatedAt.UTC().Local().Format("2006-01-02 15:04"), v.Session.Source.Kind.Name,
-		plaintext.Cell(store.ShortID(v.Session.Name)), t.projectWidth, t.projects[info.Cwd],
+		plaintext.Cell(store.ShortID(v.Session.Name)), t.projectWidth, project,
 		plaintext.Cell(cmp.Or(info.Title, "untitled")))
 	if v.Line == "" {
 		return row

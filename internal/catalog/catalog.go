@@ -59,6 +59,8 @@ type Described struct {
 	Problem error
 	// Wrapped is set if a session of another store repeats this one.
 	Wrapped bool
+	// Empty is set if nothing was said or done in the session.
+	Empty bool
 }
 
 // New returns the catalogue of sources, earlier ones first in any tie.
@@ -207,7 +209,12 @@ func Describe(entry Entry) Described {
 		}
 		return info, err
 	})
-	return Described{Entry: entry, Info: info, Problem: err}
+	session := Described{Entry: entry, Info: info, Problem: err}
+	if info.UpdatedAt == 0 {
+		session.dateByMtime()
+	}
+	session.Empty = session.isEmpty()
+	return session
 }
 
 var errGone = errors.New("the session has just been removed")

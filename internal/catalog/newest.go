@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"errors"
 	"iter"
 	"slices"
 	"strings"
@@ -75,6 +76,31 @@ func (c *Catalog) Exactly(entries []Entry) *Choice {
 	choice := &Choice{catalog: c, isExact: true}
 	for _, entry := range entries {
 		choice.candidates = append(choice.candidates, candidate{Entry: entry, bound: store.AnyTime})
+	}
+	return choice
+}
+
+// WithWrapped is the choice of some listed sessions and of those that they wrap, which may
+// hold history that they lack.
+func (c *Catalog) WithWrapped(entries []Entry) *Choice {
+	choice := c.Exactly(entries)
+	choice.isExact = false
+	isChosen := map[string]bool{}
+	for _, entry := range entries {
+		isChosen[entry.ID()] = true
+	}
+	for id, wrappers := range c.wrappers() {
+		if isChosen[id] || !slices.ContainsFunc(wrappers, func(w *Described) bool { return isChosen[w.ID()] }) {
+			continue
+		}
+		wrapped, err := c.Find(id)
+		var omission Omission
+		if errors.As(err, &omission) {
+			choice.leaveOut([]Omission{omission})
+		}
+		if err == nil {
+			choice.candidates = append(choice.candidates, candidate{Entry: wrapped, bound: store.AnyTime})
+		}
 	}
 	return choice
 }
@@ -233,13 +259,16 @@ func sourcesOf(batch []candidate) []*Source {
 	return sources
 }
 
-// Recent returns the newest sessions that no other wraps.
+// Recent returns the newest sessions that are not empty, and that no other wraps.
 func (c *Catalog) Recent(count int) []*Described {
 	choice, _ := c.Choose(Filter{}) // only a project can fail
 	wrappers := c.wrappers()
 	choice.narrow(func(entry Entry) bool { return wrappers[entry.ID()] == nil })
 	var recent []*Described
 	for session := range choice.Newest(nil) {
+		if session.Empty {
+			continue
+		}
 		recent = append(recent, session)
 		if len(recent) >= count {
 			break

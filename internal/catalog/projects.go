@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,23 +12,46 @@ import (
 	"acpfs/internal/plaintext"
 )
 
-// Unwrapped returns the sessions of an index that no other repeats.
-func Unwrapped(index []Described) []*Described {
-	sessions := make([]*Described, 0, len(index))
+// IsListed reports whether the session belongs in recent/ and projects/.
+func (d *Described) IsListed() bool { return !d.Wrapped && !d.Empty }
+
+// ProjectNames returns the names in projects/, by Described.Project.
+func ProjectNames(index []Described) map[string]string {
+	homes := map[string]string{} // by project, the directory that it is filed under
 	for i := range index {
-		if !index[i].Wrapped {
-			sessions = append(sessions, &index[i])
+		if index[i].IsListed() {
+			project := index[i].Project()
+			homes[project] = project
 		}
 	}
-	return sessions
+	namesakes := map[string][]string{}
+	for project := range homes {
+		if strings.Contains(project, "/") {
+			namesakes[path.Base(project)] = append(namesakes[path.Base(project)], project)
+		}
+	}
+	// A repository that is known only by its name is the directory of that name, if there is just one.
+	for project := range homes {
+		if dirs := namesakes[project]; len(dirs) == 1 {
+			homes[project] = dirs[0]
+		}
+	}
+	depths := distinctDepths(slices.Collect(maps.Values(homes)))
+	names := map[string]string{}
+	for project, home := range homes {
+		names[project] = projectName(home, depths[home])
+	}
+	return names
 }
 
-// ProjectNames names each of the sessions' directories by its last component, with
-// more of its path where two would collide.
-func ProjectNames(sessions []*Described) map[string]string {
-	depths := map[string]int{} // by path
-	for _, session := range sessions {
-		depths[normal(session.Info.Cwd)] = 1
+// ShortProjectName is the session's project's name where no other collides with it.
+func (d *Described) ShortProjectName() string { return projectName(d.Project(), 1) }
+
+// distinctDepths returns how many of each directory's last components tell it from the others.
+func distinctDepths(dirs []string) map[string]int {
+	depths := map[string]int{}
+	for _, dir := range dirs {
+		depths[dir] = 1
 	}
 	for lengthened := true; lengthened; {
 		lengthened = false
@@ -45,30 +69,16 @@ func ProjectNames(sessions []*Described) map[string]string {
 			}
 		}
 	}
-	names := map[string]string{}
-	for _, session := range sessions {
-		if cwd := session.Info.Cwd; names[cwd] == "" {
-			names[cwd] = projectName(normal(cwd), depths[normal(cwd)])
-		}
-	}
-	return names
+	return depths
 }
 
 // deepest is the most components in a name. Paths that still collide get a hash.
 const deepest = 8
 
-// normal also reads the paths of a store that was written on Windows.
-func normal(cwd string) string {
-	if len(cwd) > 2 && cwd[1:3] == `:\` {
-		cwd = strings.ReplaceAll(cwd, `\`, "/")
-	}
-	if trimmed := strings.TrimRight(cwd, "/"); trimmed != "" || cwd == "" {
-		return trimmed
-	}
-	return "root"
-}
-
 func projectName(path string, depth int) string {
+	if path == "/" {
+		path = "root"
+	}
 	components := strings.Split(strings.TrimLeft(path, "/"), "/")
 	name := strings.Join(components[max(len(components)-depth, 0):], "-")
 	name = cmp.Or(strings.TrimLeft(plaintext.Line(name, 200), "-. "), "no-project")
@@ -78,26 +88,36 @@ func projectName(path string, depth int) string {
 	return name
 }
 
-// inProject returns the sessions of the project with a name, or else of the one that holds a directory.
+// inProject returns the sessions of the project with a name, or else of the one that holds a
+// directory. A wrapped session goes with its wrapper too, wherever it began.
 func inProject(index []Described, nameOrDir string) ([]Entry, error) {
-	names := ProjectNames(Unwrapped(index))
-	project, err := findProject(names, nameOrDir)
+	names := ProjectNames(index)
+	project, err := findProject(index, names, nameOrDir)
 	if err != nil {
 		return nil, err
 	}
+	isWrappedHere := map[string]bool{}
+	for i := range index {
+		for _, id := range index[i].Info.Wraps {
+			isWrappedHere[id] = isWrappedHere[id] || names[index[i].Project()] == project
+		}
+	}
 	var entries []Entry
 	for i := range index {
-		if names[index[i].Info.Cwd] == project {
+		if names[index[i].Project()] == project || isWrappedHere[index[i].ID()] {
 			entries = append(entries, index[i].Entry)
 		}
 	}
 	return entries, nil
 }
 
-// findProject returns a project's name, given the names by directory.
-func findProject(names map[string]string, nameOrDir string) (string, error) {
+// findProject returns a project's name, given ProjectNames.
+func findProject(index []Described, names map[string]string, nameOrDir string) (string, error) {
 	if slices.Contains(slices.Collect(maps.Values(names)), nameOrDir) {
 		return nameOrDir, nil
+	}
+	if name := names[normal(nameOrDir)]; name != "" && nameOrDir != "." { // as info.json has it
+		return name, nil
 	}
 	dir, err := filepath.Abs(nameOrDir)
 	if err != nil {
@@ -108,20 +128,28 @@ func findProject(names map[string]string, nameOrDir string) (string, error) {
 	if err != nil && !strings.Contains(nameOrDir, "/") {
 		return "", fmt.Errorf("no project is named %q; `acpfs ls projects` lists them", nameOrDir)
 	}
-	var innermost string
-	for cwd := range names {
-		holds := isWithin(dir, cwd) || isWithin(resolved, cwd)
-		if holds && len(cwd) > len(innermost) {
-			innermost = cwd
+	byDir := maps.Clone(names)
+	for i := range index {
+		if name := names[index[i].Project()]; name != "" && index[i].Info.Repository != "" {
+			byDir[normal(index[i].Info.Cwd)] = name // a worktree that only the store knows for one
 		}
 	}
-	if innermost == "" {
-		return "", fmt.Errorf("no project holds %s; `acpfs ls projects` lists them", dir)
+	forms := []string{repositoryOf(dir), repositoryOf(resolved)}
+	var innermost string
+	for known := range byDir {
+		holds := slices.ContainsFunc(forms, func(form string) bool { return isWithin(form, known) })
+		if holds && len(known) > len(innermost) {
+			innermost = known
+		}
 	}
-	return names[innermost], nil
+	if innermost != "" {
+		return byDir[innermost], nil
+	}
+	if slices.Contains(slices.Collect(maps.Values(names)), forms[0]) { // a new worktree of Codex's
+		return forms[0], nil
+	}
+	return "", fmt.Errorf("no project holds %s; `acpfs ls projects` lists them", dir)
 }
 
 // isWithin does not count / as holding everything.
-func isWithin(path, dir string) bool {
-	return path == dir || strings.HasPrefix(path+"/", normal(dir)+"/")
-}
+func isWithin(path, dir string) bool { return path == dir || strings.HasPrefix(path, dir+"/") }

@@ -22,6 +22,9 @@ func (c *Catalog) wrappers() map[string][]*Described {
 		sessions, _ := c.describe(wrapping, entries)
 		byID := map[string][]*Described{}
 		for i := range sessions {
+			if sessions[i].Empty {
+				continue // it is not listed, so it can stand for no other
+			}
 			for _, id := range sessions[i].Info.Wraps {
 				byID[id] = append(byID[id], &sessions[i])
 			}

@@ -86,7 +86,7 @@ func (f *Finder) judge(session *catalog.Described) Verdict {
 			v.Column = at[0]
 		}
 	}
-	v.Matches = v.Line != "" || !isEmpty(session.Session)
+	v.Matches = v.Line != "" || !session.Empty
 	return v
 }
 
@@ -149,18 +149,4 @@ func (w word) glance(log store.Log) (line string, found bool) {
 		}
 	}
 	return "", false
-}
-
-// isEmpty reports whether a log can be read, and has nothing to show.
-func isEmpty(log store.Log) bool {
-	t, err := log.Transcript()
-	if err != nil || !isSmall(t) {
-		return false
-	}
-	for record, err := range t.Records(transcript.Scan{Span: t.All()}) {
-		if err != nil || len(record.Events) > 0 {
-			return false
-		}
-	}
-	return true
 }

@@ -70,6 +70,10 @@ type Info struct {
 	Resume                     []string // a command and its arguments, to run in Cwd
 	Wraps                      []string // ids of other stores' sessions that this one repeats
 	Totals                     *event.Usage
+	// Repository is the directory that the store says Cwd is a worktree of.
+	Repository string
+	// HasPrompt is set if a prompt was met. It spares a look at whether the session is empty.
+	HasPrompt bool
 }
 
 // Parent is a Session that can start agents.

@@ -104,6 +104,7 @@ func (s *session) Info() (store.Info, error) {
 		ForkOf:    cmp.Or(m.historyFrom.session, m.parent),
 		Wraps:     slices.DeleteFunc(slices.Concat(m.agentIDs, m.retiredIDs), isUnsafe),
 		Totals:    m.totals,
+		HasPrompt: found.prompt != "",
 	}, err
 }
 

@@ -18,6 +18,7 @@ type ends struct {
 	sidecarTitle         string
 	prompt               string // the title of last resort
 	forkOf               string
+	worktree, worktreeOf string // a worktree that the client made, and where from
 	created, updated     event.Time
 	leaves               []string // the last lines' uuids, for releases that title by them
 }
@@ -59,6 +60,7 @@ func (e *ends) readHead(t *transcript.Transcript) error {
 		}
 		l := readAtEnd(t, r)
 		decodeAlone(r, &l)
+		e.noteWorktree(r)
 		e.created = cmp.Or(e.created, r.At)
 		if e.cwd == "" {
 			e.cwd = r.Line.Get("cwd").Copy()
@@ -83,6 +85,25 @@ func (e *ends) readHead(t *transcript.Transcript) error {
 	}
 	e.prompt = cmp.Or(opening.Request, command, opening.FirstWords)
 	return nil
+}
+
+// noteWorktree reads a worktree-state line, which has no time.
+func (e *ends) noteWorktree(r *decode.Record) {
+	if r.At != 0 || e.worktree != "" {
+		return
+	}
+	state := r.Line.Get("worktreeSession")
+	e.worktree = state.Get("worktreePath").Copy()
+	e.worktreeOf = state.Get("originalCwd").Copy()
+}
+
+// repository returns where the session's worktree was made from, if it began in one. A hook
+// can put a worktree anywhere, so its path may not say.
+func (e *ends) repository() string {
+	if !strings.HasPrefix(e.cwd+"/", e.worktree+"/") {
+		return ""
+	}
+	return e.worktreeOf
 }
 
 // commandTitle returns the title that a record's command would give its session, or "".
@@ -114,6 +135,7 @@ func (e *ends) readTail(t *transcript.Transcript) error {
 		}
 		readAtEnd(t, r)
 		e.updated = max(e.updated, r.At)
+		e.noteWorktree(r)
 		uuid := r.Line.Get("uuid")
 		if uuid == "" || r.At == 0 {
 			continue

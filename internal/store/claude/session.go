@@ -66,14 +66,16 @@ func (s *session) Info() (store.Info, error) {
 		return store.Info{}, err
 	}
 	return store.Info{
-		Title:     s.title(t, &found),
-		Cwd:       found.cwd,
-		Branch:    found.branch,
-		Status:    s.client().Status,
-		ForkOf:    found.forkOf,
-		CreatedAt: found.created,
-		UpdatedAt: max(found.updated, found.created),
-		Resume:    []string{"claude", "--resume", s.id},
+		Title:      s.title(t, &found),
+		Cwd:        found.cwd,
+		Repository: found.repository(),
+		HasPrompt:  found.prompt != "",
+		Branch:     found.branch,
+		Status:     s.client().Status,
+		ForkOf:     found.forkOf,
+		CreatedAt:  found.created,
+		UpdatedAt:  max(found.updated, found.created),
+		Resume:     []string{"claude", "--resume", s.id},
 	}, nil
 }
 

@@ -151,6 +151,7 @@ func (t *thread) Info() (store.Info, error) {
 	}
 	ends, err := store.ReadEnds(log, nil)
 	info.Title = cmp.Or(info.Title, ends.Prompt)
+	info.HasPrompt = ends.Prompt != ""
 	info.CreatedAt = cmp.Or(h.created, ends.StartedAt)
 	info.UpdatedAt = max(h.created, ends.UpdatedAt)
 	return info, err

@@ -73,6 +73,7 @@ func (s *session) Info() (store.Info, error) {
 	}
 	ends, err := store.ReadEnds(t, nil)
 	info := store.Info{Title: cmp.Or(t.Title().Text, ends.Prompt), CreatedAt: ends.StartedAt, UpdatedAt: ends.UpdatedAt}
+	info.HasPrompt = ends.Prompt != ""
 	if describe := s.store.layout.Describe; describe != nil && err == nil {
 		err = describe(&info, s.store.root, s.file, t)
 	}

@@ -1,0 +1,50 @@
+package catalog
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+)
+
+// Project returns the directory of the session's project: its repository if it ran in a worktree,
+// and else where it ran. It depends on no other session, and reads nothing.
+//
+// Codex records only the name of the repository of one of its own worktrees, so that is all
+// that the project is there.
+func (d *Described) Project() string { return repositoryOf(cmp.Or(d.Info.Repository, d.Info.Cwd)) }
+
+var (
+	// codexWorktree matches ~/.codex/worktrees/<id>/<repository's name>.
+	codexWorktree = regexp.MustCompile(`/\.codex[^/]*/worktrees/[^/]+/([^/]+)`)
+	// ownWorktree matches <repository>/.claude/worktrees/x, <repository>/.worktrees/x and <repository>.worktrees/x.
+	ownWorktree = regexp.MustCompile(`^(.+?)(?:/\.claude/|/\.|\.)worktrees/`)
+	// A home directory's worktrees are those of many repositories.
+	homeDir   = regexp.MustCompile(`^(?:/root|/home/[^/]+|(?:[A-Z]:)?/Users/[^/]+)$`)
+	drivePath = regexp.MustCompile(`^[A-Za-z]:[\\/]`)
+)
+
+// repositoryOf returns the repository whose worktree holds a directory, or else the directory.
+func repositoryOf(dir string) string {
+	dir = normal(dir)
+	if !strings.Contains(dir, "worktrees/") {
+		return dir
+	}
+	if match := codexWorktree.FindStringSubmatch(dir); match != nil {
+		return match[1]
+	}
+	if match := ownWorktree.FindStringSubmatch(dir); match != nil && !homeDir.MatchString(match[1]) {
+		return match[1]
+	}
+	return dir
+}
+
+// normal gives a directory one spelling. A store may have been written on Windows.
+func normal(dir string) string {
+	if drivePath.MatchString(dir) {
+		dir = strings.ToUpper(dir[:1]) + strings.ReplaceAll(dir[1:], `\`, "/")
+	}
+	if dir == "" {
+		return ""
+	}
+	return cmp.Or(strings.TrimRight(dir, "/"), "/")
+}
