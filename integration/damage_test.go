@@ -282,7 +282,7 @@ func TestAPromptTypedMidTurnIsShownOnce(t *testing.T) {
 		"start current early 2.1 both blocks")
 }
 
-func TestASessionIsNeverHiddenForWantOfATitle(t *testing.T) {
+func TestATitleIsFoundBehindAnImageOrInAnotherLog(t *testing.T) {
 	t.Parallel()
 	root, c := newClaude(t)
 	c.Line(`{"type":"api-request-blob","message":{"role":"user","content":%q}}`, strings.Repeat("x", 3<<20))
@@ -298,7 +298,7 @@ func TestASessionIsNeverHiddenForWantOfATitle(t *testing.T) {
 	write(t, root+"/projects/p/old.jsonl", `{"type":"user","uuid":"leaf","version":"1.0.100","timestamp":"2025-09-01T00:00:00Z","message":{"content":"Hi."}}`+"\n")
 	write(t, root+"/projects/p/other.jsonl", `{"type":"summary","summary":"Titled from elsewhere","leafUuid":"leaf"}`+"\n")
 	mnt := mountStores(t, root)
-	equal(t, "recent/", fmt.Sprint(names(t, mnt.path("recent"))), "[01_Behind-an-image 02_Titled-from-elsewhere 03_untitled 04_untitled]")
+	equal(t, "recent/", fmt.Sprint(names(t, mnt.path("recent"))), "[01_Behind-an-image 02_Titled-from-elsewhere]")
 	contains(t, read(t, mnt.session(chat, "pages/after-0.md")), "[Image: image/png, 3.0 MiB]")
 	_, err := os.ReadDir(mnt.session(chat, "pages"))
 	check(t, err)
