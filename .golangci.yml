@@ -18,7 +18,7 @@ linters:
       rules:
         seam: # above the engine, a log is a transcript and nothing else
           files:
-            - "**/{pages,procfs,trajectories,fs,catalog,whole,search}/**"
+            - "**/{pages,procfs,trajectories,fs,catalog,changes,whole,search}/**"
             - "!$test"
           deny:
             - pkg: acpfs/internal/ndjson

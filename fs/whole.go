@@ -10,6 +10,7 @@ import (
 type wholeDir struct{ logRef }
 
 var wholeChildren = children[logRef]{
+	{"changes.diff", KindFile, logRef.changesFile},
 	{"chat.md", KindFile, logRef.chatFile},
 	{"outline.md", KindFile, logRef.outlineFile},
 	{"raw.jsonl", KindFile, func(r logRef) (Node, error) { return r.growingFile(rawGrowth) }},

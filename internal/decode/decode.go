@@ -44,10 +44,21 @@ type Format struct {
 	// AgentHints has a word of every line that tells of an agent whose lines are in this log.
 	AgentHints []needle.Needle
 
+	Edits Edits
+
 	Processes *Extractor[event.ProcessChange]
 	Usage     *Extractor[event.Usage]
 	// Titles is shown the short lines that have no events, whenever a scan passes them.
 	Titles *Extractor[Title]
+}
+
+// Edits makes changes.diff cheaper or fuller. Without it every line is decoded, and its events stand.
+type Edits struct {
+	// Hints has a word of every line with a call that changes files, or with a diff. A result
+	// that has neither is found by its call's id, which must be a string of its line.
+	Hints []needle.Needle
+	// Complete changes the events of a decoded record, where the line says more than pages show.
+	Complete func(r *Record, c Context)
 }
 
 // SegmentStride separates the positions of one segment from the next one's.

@@ -211,6 +211,16 @@ type Step struct {
 }
 
 // Diff is a change to a file: Unified, or else Old and New.
+//
+// changes.diff counts a call once, if an event with its ID has the status Completed. It takes the
+// Diffs of the call's last event that has an exact one. A diff is exact in one of two ways:
+//
+//   - WholeFile is set, Unified is empty, and Old and New are the file byte for byte.
+//   - Verbatim is set, and Unified is only hunks, with line numbers and counts that add up.
+//
+// Either way Path is absolute or relative to the session's directory, and Created is set if and
+// only if there was no file. Any other diff becomes a comment line, and so does a call without
+// diffs whose ToolKind is edit, delete or move.
 type Diff struct {
 	Path, Old, New, Unified jsonv.Text
 	// MovedTo is the file's new path, if the change renames it.
@@ -218,6 +228,9 @@ type Diff struct {
 	Created, Deleted bool
 	// WholeFile is set if Old and New are all of the file, so that their lines can be numbered.
 	WholeFile bool
+	// Verbatim is set if Unified has the file's own lines: tabs, indentation and line ends. It may
+	// then be empty, for a file that is only moved.
+	Verbatim bool
 }
 
 // Detach makes the event share no memory with the source line. It drops Input, which

@@ -30,6 +30,7 @@ func (d *decoder) format() decode.Format {
 		Borrowers:  borrowers,
 		Joins:      joins,
 		Streams:    &streams,
+		Edits:      decode.Edits{Hints: editHints, Complete: completeEdits},
 		Processes:  &processChanges,
 		Usage:      &decode.Extractor[event.Usage]{Hints: usageHints, Extract: d.extractUsage},
 	}

@@ -21,6 +21,7 @@ func (p *project) format(o owner) decode.Format {
 		SideFile:  p.readSideFile,
 		Labels:    labels,
 		Borrowers: borrowers,
+		Edits:     decode.Edits{Hints: editHints, Complete: completeEdits},
 		Processes: &decode.Extractor[event.ProcessChange]{Hints: processHints, Extract: o.extractProcesses},
 		Usage:     &decode.Extractor[event.Usage]{Hints: usageHints, Extract: o.extractUsage},
 	}

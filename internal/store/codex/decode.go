@@ -36,6 +36,7 @@ func (d decoder) format() decode.Format {
 		Labels:    labels,
 		Joins:     joins,
 		Time:      timeOf,
+		Edits:     decode.Edits{Hints: editHints, Complete: completeEdits},
 		Processes: &decode.Extractor[event.ProcessChange]{Hints: processHints, Extract: d.extractProcesses},
 		Usage:     &decode.Extractor[event.Usage]{Hints: usageHints, Extract: d.extractUsage},
 	}

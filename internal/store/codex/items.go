@@ -177,13 +177,15 @@ func decodeFileChange(r *decode.Record, id jsonv.Text, item jsonv.Value) {
 func parseChange(path jsonv.Text, change jsonv.Value) event.Diff {
 	diff := event.Diff{Path: path, Unified: change.Get("unified_diff").Text(), MovedTo: change.Get("move_path").Text()}
 	switch change.Get("type").Text() {
+	case "update":
+		diff.Verbatim = change.Get("unified_diff").IsString()
 	case "add":
 		diff.Created = true
 		diff.WholeFile = true
 		diff.New = change.Get("content").Text()
 	case "delete":
 		diff.Deleted = true
-		diff.WholeFile = true
+		diff.WholeFile = change.Get("content").IsString()
 		diff.Old = change.Get("content").Text()
 	}
 	return diff

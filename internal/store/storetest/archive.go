@@ -11,6 +11,7 @@ import (
 var (
 	logFiles = []string{
 		"info.json", "latest.md", "pages", "records",
+		"whole/changes.diff",
 		"whole/chat.md", "whole/outline.md", "whole/transcript.md", "whole/usage.json", "events",
 	}
 	sessionFiles = []string{"processes", "trajectories/index.md"}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"acpfs/internal/changes"
 	"acpfs/internal/decode"
 	"acpfs/internal/store"
 	"acpfs/internal/transcript"
@@ -45,6 +46,29 @@ func checkScans(t *testing.T, log store.Log) {
 	checkHints(t, whole, whole.Format.Processes)
 	checkHints(t, whole, whole.Format.Usage)
 	checkHints(t, whole, whole.Format.Titles)
+	checkEditHints(t, whole)
+}
+
+// checkEditHints checks that changes.diff is the same when every line is decoded.
+func checkEditHints(t *testing.T, whole *transcript.Transcript) {
+	patchOf := func(shape transcript.Shape) string {
+		log := whole.Engine().Snapshot(whole.Sources(whole.All()), shape)
+		parts, err := changes.Patch("/", []*transcript.Transcript{log})
+		must(t, err)
+		var patch []byte
+		for _, part := range parts {
+			patch, err = part.Append(patch)
+			must(t, err)
+		}
+		return string(patch)
+	}
+	unhinted := whole.Shape
+	unhinted.Format.Edits.Hints = nil
+	got := patchOf(whole.Shape)
+	want := patchOf(unhinted)
+	if got != want {
+		t.Errorf("%s: the hints change the patch at %s", whole.Heading, firstDifference(got, want))
+	}
 }
 
 func decodeAll(t *testing.T, whole *transcript.Transcript, direction transcript.Direction) []string {

@@ -1,0 +1,130 @@
+package changes
+
+import (
+	"cmp"
+	"slices"
+
+	"acpfs/internal/decode"
+	"acpfs/internal/event"
+	"acpfs/internal/transcript"
+)
+
+// edit is a call that changes files.
+type edit struct {
+	log     *transcript.Transcript
+	best    *step // says most of the change
+	status  event.Status
+	hasCall bool
+	at      event.Time // never before that of its log's previous edit
+}
+
+func (e *edit) add(s *step) {
+	isLateCall := s.isCall && e.best != nil // logged after its result
+	if s.files != nil && (e.best == nil || s.isExact() || !e.best.isExact() && !isLateCall) {
+		e.best = s
+	}
+	if s.status.Ended() {
+		e.status = s.status
+	}
+	e.hasCall = e.hasCall || s.isCall
+}
+
+// editsOf returns a log's edits that have not failed, oldest first.
+func editsOf(t *transcript.Transcript) ([]*edit, error) {
+	steps, err := transcript.Gather(t, stepsOf(&t.Format, false))
+	if err != nil {
+		return nil, err
+	}
+	edits := joinSteps(t, steps)
+	if t.Format.Edits.Hints != nil {
+		if err := findEnds(t, edits); err != nil {
+			return nil, err
+		}
+	}
+	edits = slices.DeleteFunc(edits, func(e *edit) bool { return e.status == event.Failed })
+	slices.SortStableFunc(edits, func(a, b *edit) int { return cmp.Compare(a.best.position, b.best.position) })
+	var clock event.Time
+	for _, e := range edits {
+		clock = max(clock, e.best.at)
+		e.at = clock
+	}
+	return edits, nil
+}
+
+func joinSteps(t *transcript.Transcript, steps []step) []*edit {
+	var edits []*edit
+	newest := map[string]*edit{}
+	for i := range steps {
+		s := &steps[i]
+		e := newest[s.id]
+		if e == nil || s.id == "" || s.isCall && e.hasCall && !e.isRepeatedBy(s) {
+			e = &edit{log: t}
+			newest[s.id] = e
+			edits = append(edits, e)
+		}
+		e.add(s)
+	}
+	return slices.DeleteFunc(edits, func(e *edit) bool { return e.best == nil })
+}
+
+// isRepeatedBy tells a call that is announced again from a new one that has its id.
+func (e *edit) isRepeatedBy(call *step) bool {
+	return !e.status.Ended() && e.best != nil && e.best.isExact() && slices.Equal(e.best.files, call.files)
+}
+
+// endQuery asks how a call ended within a span.
+type endQuery struct {
+	id   string
+	span transcript.Span
+}
+
+// findEnds looks for the results that hold no hint, as far as the end of the next section.
+func findEnds(t *transcript.Transcript, edits []*edit) error {
+	open := slices.DeleteFunc(slices.Clone(edits), func(e *edit) bool { return e.status.Ended() || e.best.id == "" })
+	if len(open) == 0 {
+		return nil
+	}
+	sections, err := t.Sections()
+	if err != nil {
+		return err
+	}
+	queries := make([]endQuery, len(open))
+	section := 0
+	for i, e := range open {
+		for section < len(sections)-1 && !e.best.span.From.Before(sections[section].To) {
+			section++
+		}
+		next := sections[min(section+1, len(sections)-1)]
+		queries[i] = endQuery{e.best.id, transcript.Span{From: e.best.span.To, To: next.To}}
+	}
+	ends, err := transcript.Remembered(t, queries, func(q endQuery) (event.Status, int, error) {
+		status, err := findEnd(t, q)
+		return status, len(q.id), err
+	})
+	for i, status := range ends {
+		open[i].status = status
+	}
+	return err
+}
+
+func findEnd(t *transcript.Transcript, q endQuery) (event.Status, error) {
+	scan := transcript.Scan{Span: q.span, Hints: decode.Hints(`"` + q.id + `"`)}
+	for record, err := range t.Records(scan) {
+		if err != nil {
+			return "", err
+		}
+		for i := range record.Events {
+			e := &record.Events[i]
+			switch {
+			case !isOwnCall(e) || string(e.ID) != q.id:
+			case e.Kind == event.Call: // the id is used again
+				return "", nil
+			case e.Status == event.Completed:
+				return event.Completed, nil
+			case e.Status == event.Failed:
+				return event.Failed, nil
+			}
+		}
+	}
+	return "", nil
+}

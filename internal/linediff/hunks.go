@@ -1,0 +1,88 @@
+package linediff
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// hunk is one run of a unified diff. Its lines have their line feeds, if the file's do.
+type hunk struct {
+	newStart           int // counts from 0
+	oldLines, newLines []string
+}
+
+var hunkHeader = regexp.MustCompile(`^@@ -\d{1,9}(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@`)
+
+// AreHunks reports whether a text is numbered hunks whose lines add up, and nothing else.
+func AreHunks(text string) bool {
+	_, valid := parseHunks(text)
+	return valid
+}
+
+// Undo returns a file as it was before the hunks, if they fit it where they say.
+func Undo(hunks, after string) (before string, fits bool) {
+	parsed, valid := parseHunks(hunks)
+	if !valid {
+		return "", false
+	}
+	lines := slices.Collect(strings.Lines(after))
+	for _, h := range slices.Backward(parsed) {
+		end := h.newStart + len(h.newLines)
+		if h.newStart < 0 || end > len(lines) || !slices.Equal(lines[h.newStart:end], h.newLines) {
+			return "", false
+		}
+		lines = slices.Replace(lines, h.newStart, end, h.oldLines...)
+	}
+	return strings.Join(lines, ""), true
+}
+
+func parseHunks(text string) (hunks []hunk, valid bool) {
+	for text != "" {
+		var h hunk
+		h, text, valid = cutHunk(text)
+		if !valid {
+			return nil, false
+		}
+		hunks = append(hunks, h)
+	}
+	return hunks, true
+}
+
+func cutHunk(text string) (h hunk, rest string, valid bool) {
+	header, rest, _ := strings.Cut(text, "\n")
+	numbers := hunkHeader.FindStringSubmatch(header)
+	if numbers == nil {
+		return h, "", false
+	}
+	oldCount, _ := strconv.Atoi(cmp.Or(numbers[1], "1"))
+	newCount, _ := strconv.Atoi(cmp.Or(numbers[3], "1"))
+	h.newStart, _ = strconv.Atoi(numbers[2])
+	if newCount > 0 { // an empty side names the line before it
+		h.newStart--
+	}
+	hasChange := false
+	for len(h.oldLines) < oldCount || len(h.newLines) < newCount {
+		size := strings.IndexByte(rest, '\n') + 1
+		if size == 0 || !strings.Contains(" -+", rest[:1]) {
+			return h, "", false
+		}
+		sign := rest[0]
+		line := rest[1:size]
+		rest = rest[size:]
+		if after, lacksLineFeed := strings.CutPrefix(rest, "\\ No newline at end of file\n"); lacksLineFeed {
+			line = strings.TrimSuffix(line, "\n")
+			rest = after
+		}
+		if sign != '+' {
+			h.oldLines = append(h.oldLines, line)
+		}
+		if sign != '-' {
+			h.newLines = append(h.newLines, line)
+		}
+		hasChange = hasChange || sign != ' '
+	}
+	return h, rest, hasChange && len(h.oldLines) == oldCount && len(h.newLines) == newCount
+}

@@ -1,0 +1,25 @@
+package codex
+
+import (
+	"cmp"
+
+	"acpfs/internal/decode"
+	"acpfs/internal/event"
+)
+
+var editHints = decode.Hints("apply_patch", "patch_apply_end", "FileChange")
+
+// completeEdits ends an edit at the item that has its diffs. On pages the call's output ends it.
+func completeEdits(r *decode.Record, _ decode.Context) {
+	for i := range r.Events {
+		e := &r.Events[i]
+		if e.Kind != event.Update || e.Diffs == nil {
+			continue
+		}
+		payload := payloadOf(r.Line)
+		e.Status = event.Completed
+		if hasFailed(cmp.Or(payload.Get("item"), payload)) {
+			e.Status = event.Failed
+		}
+	}
+}
