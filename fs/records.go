@@ -12,7 +12,7 @@ import (
 	"acpfs/pages"
 )
 
-// recordsDir lists the records that pages/ shows only in part, and opens any.
+// recordsDir lists the records that pages/ shows only in part, and opens any, and their pictures.
 type recordsDir struct{ logRef }
 
 func (d recordsDir) List() ([]Entry, error) {
@@ -33,7 +33,8 @@ func (d recordsDir) List() ([]Entry, error) {
 func (d recordsDir) lookup(name string) (Node, error) {
 	digits, extension, _ := strings.Cut(name, ".")
 	position, ok := pages.ParsePosition(digits)
-	if !ok || extension != "md" && extension != "json" {
+	isPicture := isPictureSuffix(extension)
+	if !ok || extension != "md" && extension != "json" && !isPicture {
 		return nil, ErrNeverExists
 	}
 	t, err := d.transcript()
@@ -42,6 +43,9 @@ func (d recordsDir) lookup(name string) (Node, error) {
 	}
 	if extension == "json" {
 		return d.loggedLine(t, position)
+	}
+	if isPicture {
+		return d.picture(t, position, name)
 	}
 	size, err := pages.RecordSize(t, position)
 	if err != nil {
@@ -53,6 +57,27 @@ func (d recordsDir) lookup(name string) (Node, error) {
 	return &renderedFile{d.logRef, attr, func() ([]byte, error) {
 		record, err := pages.Record(t, position)
 		return record.Bytes, err
+	}}, nil
+}
+
+// isPictureSuffix reports whether what follows a position is like "2.png".
+func isPictureSuffix(suffix string) bool {
+	digits, extension, _ := strings.Cut(suffix, ".")
+	_, isNumber := pages.ParsePosition(digits)
+	return isNumber && slices.Contains(event.PictureExtensions, extension)
+}
+
+// picture keeps no bytes in its node, since the kernel may hold many nodes for long.
+func (d recordsDir) picture(t *transcript.Transcript, position event.Position, name string) (Node, error) {
+	picture, err := pages.Picture(t, position, name)
+	if err != nil {
+		return nil, err
+	}
+	size := picture.Size()
+	attr := Attr{Size: size.Bytes, Modified: cmp.Or(size.Modified, d.modified()), Version: t.Epoch()}
+	return &renderedFile{d.logRef, attr, func() ([]byte, error) {
+		again, err := pages.Picture(t, position, name)
+		return again.Bytes, err
 	}}, nil
 }
 

@@ -29,6 +29,7 @@ type Tree struct {
 	started event.Time
 	views   atomic.Pointer[views] // of the latest index
 	recent  cache.Fresh[links]
+	usage   cache.Fresh[Node]
 }
 
 var _ Dir = (*Tree)(nil)
@@ -56,6 +57,7 @@ var rootChildren = children[*Tree]{
 	subdir("projects", func(t *Tree) Dir { return projectsDir{top{t}} }),
 	subdir("recent", func(t *Tree) Dir { return recentDir{top{t}} }),
 	subdir("sessions", func(t *Tree) Dir { return sessionsDir{top{t}} }),
+	subdir("whole", func(t *Tree) Dir { return rootWholeDir{top{t}} }),
 }
 
 // Stat implements Node.

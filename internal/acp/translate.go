@@ -105,6 +105,7 @@ func describeImage(b *jsonv.Builder, image event.Attachment) {
 	}
 	b.Optional("mimeType", image.Type)
 	b.Optional("name", image.Name)
+	b.Optional("file", jsonv.Text(image.File))
 	if image.Bytes > 0 {
 		b.Int("bytes", image.Bytes)
 	}

@@ -83,4 +83,11 @@ type Usage struct {
 	Model   string
 	Tokens  Tokens
 	CostUSD float64 // the total so far
+	// IsCopy is set for a reply that a fork copied from the log that paid for it.
+	IsCopy bool
+	// IsAgents is set for the reply of an agent whose lines are among its session's.
+	IsAgents bool
+	// Likeness is set if Reply names the reply only in this log. It is what a fork's copy has
+	// in common with the original, and seldom with any other reply.
+	Likeness string
 }

@@ -187,23 +187,6 @@ func ExitOf(value jsonv.Value) Exit {
 	return Exit{code, known}
 }
 
-// Attachment describes a picture or a document, whose bytes no page shows.
-type Attachment struct {
-	IsDocument bool
-	Type       jsonv.Text
-	Name       jsonv.Text
-	Bytes      int64
-}
-
-// Base64Image describes a picture that is inline in the log.
-func Base64Image(mediaType, data jsonv.Text) Attachment {
-	size := int64(len(data))
-	if cut := data.Head(8 << 10).Abridged(); cut > 0 {
-		size += cut - int64(len(jsonv.Gap(cut)))
-	}
-	return Attachment{Type: mediaType, Bytes: size * 3 / 4}
-}
-
 // Step is an entry of a plan.
 type Step struct {
 	Text   jsonv.Text
@@ -233,8 +216,8 @@ type Diff struct {
 	Verbatim bool
 }
 
-// Detach makes the event share no memory with the source line. It drops Input, which
-// may be far larger than anything that is shown of it.
+// Detach makes the event share no memory with the source line. It drops Input and inline
+// attachments, which may be far larger than anything that is shown of it.
 func (e *Event) Detach() {
 	e.Input = ""
 	e.joiner = nil
@@ -243,6 +226,7 @@ func (e *Event) Detach() {
 	e.Diffs = slices.Clone(e.Diffs)
 	own(&e.ID, &e.Owner, &e.Title, &e.Subject, &e.Verb, &e.Detail, &e.Text, &e.ToolKind, &e.Body, &e.Path)
 	for i := range e.Attachments {
+		e.Attachments[i].Base64 = ""
 		own(&e.Attachments[i].Type, &e.Attachments[i].Name)
 	}
 	for i := range e.Steps {

@@ -139,7 +139,11 @@ func (b *blocks) attachments(attachments []event.Attachment) {
 				separator = ", "
 			}
 		}
-		b.put("]\n")
+		b.put("]")
+		if attachment.File != "" {
+			b.put(" `", attachment.File, "`")
+		}
+		b.put("\n")
 	}
 }
 

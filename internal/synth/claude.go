@@ -99,6 +99,14 @@ func (c *Claude) Result(call, text string, failed bool, details string) {
 	c.Chain("user", fields)
 }
 
+// Picture appends a call that reads a picture, and its result. data is in base64.
+func (c *Claude) Picture(path, mediaType, data string) {
+	call := c.Call("Read", `{"file_path":`+Quote(path)+`}`)
+	image := fmt.Sprintf(`{"type":"image","source":{"type":"base64","media_type":%q,"data":%s}}`, mediaType, Quote(data))
+	c.Chain("user", fmt.Sprintf(
+		`"message":{"role":"user","content":[{"tool_use_id":%q,"type":"tool_result","content":[%s]}]}`, call, image))
+}
+
 // Bash appends a command with its output.
 func (c *Claude) Bash(command, output string, exit int) {
 	call := c.Call("Bash", `{"command":`+Quote(command)+`}`)

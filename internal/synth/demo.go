@@ -50,12 +50,18 @@ func (d *Demo) output(task, text string) string {
 	return path
 }
 
+// blueSquare is a PNG.
+const blueSquare = "iVBORw0KGgoAAAANSUhEUgAAAAgAAAAICAIAAABLbSncAAAAEUlEQVR42mNQSDiAFTEMLQkAGplQAUPYyIYAAAAASUVORK5CYII="
+
 func (d *Demo) longSession(s *Source) {
 	c := s.Claude(d.ClaudeDir, "/srv/harbour", s.UUID())
 	defer c.Close()
 	for range 30 {
 		c.Turn(3000)
 	}
+	c.Source = New(2) // so that the picture changes no id of the sessions that follow
+	c.Now = s.Now
+	c.Picture("/srv/harbour/flag.png", "image/png", blueSquare)
 	c.Title("A long session of made-up words")
 }
 

@@ -21,7 +21,7 @@ func (w *walker) isCut(long *ndjson.LongLine) bool {
 }
 
 // eventsOf decodes a form of the current record's line. It leaves out the sizes of
-// attachments, which abridging keeps.
+// attachments, which abridging keeps, and their content, which no page shows.
 func (w *walker) eventsOf(line jsonv.Value) []event.Event {
 	r := w.record
 	r.Line = line
@@ -30,6 +30,7 @@ func (w *walker) eventsOf(line jsonv.Value) []event.Event {
 	for _, e := range r.Events {
 		for i := range e.Attachments {
 			e.Attachments[i].Bytes = 0
+			e.Attachments[i].Base64 = ""
 		}
 	}
 	return r.Events

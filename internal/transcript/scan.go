@@ -224,6 +224,7 @@ func (w *walker) decode(raw *rawRecord) {
 	}
 	r.Cut = r.Abridged && w.isCut(raw.long)
 	w.format.Decode(r, &w.lookBack)
+	r.NamePictures(w.transcript.Dir)
 	if len(r.Events) == 0 {
 		w.noteTitle()
 	}

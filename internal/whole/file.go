@@ -1,6 +1,8 @@
 // Package whole makes the files that cost a pass over a transcript: transcript.md,
 // chat.md, raw.jsonl, outline.md and usage.json.
 //
+// It also makes usage.tsv, which costs a pass over all of them.
+//
 // The long ones are never held in memory. They are rendered section by section, once for
 // their exact size and again as they are read, and after an append only the last section
 // is rendered anew.

@@ -1,6 +1,7 @@
 package whole
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -37,25 +38,58 @@ func fieldsOf(tokens event.Tokens, known bool) tokenFields {
 	return tokenFields{&tokens.Input, &tokens.Output, &tokens.CacheRead, &tokens.CacheWrite}
 }
 
+// spending is what one log says of tokens and cost.
+type spending struct {
+	replies []event.Usage // each once, in the log's order
+	costUSD float64
+}
+
+func readSpending(t *transcript.Transcript) (spending, error) {
+	reports, err := transcript.Gather(t, t.Format.Usage)
+	if err != nil {
+		return spending{}, err
+	}
+	type replyKey struct {
+		reply  string
+		isCopy bool
+	}
+	var spent spending
+	places := map[replyKey]int{}
+	for _, report := range reports {
+		key := replyKey{report.Reply, report.IsCopy}
+		place, isKnown := places[key]
+		switch {
+		case report.CostUSD != 0 && !report.IsCopy:
+			spent.costUSD = report.CostUSD
+		case report.Reply == "":
+		case !isKnown:
+			places[key] = len(spent.replies)
+			spent.replies = append(spent.replies, report)
+		case report.Tokens.Output >= spent.replies[place].Tokens.Output: // early lines can be partial
+			report.At = cmp.Or(spent.replies[place].At, report.At)
+			spent.replies[place] = report
+		}
+	}
+	return spent, nil
+}
+
+// lacksReplies reports whether a store's own total, if it keeps one, shows that its log is incomplete.
+func lacksReplies(recorded *event.Usage, logged event.Tokens) bool {
+	return recorded != nil && (logged == event.Tokens{} || recorded.Tokens.Output > logged.Output)
+}
+
 // Usage returns usage.json. recorded is the store's own total, where it keeps one.
 func Usage(t *transcript.Transcript, recorded *event.Usage) ([]byte, error) {
-	reports, err := transcript.Gather(t, t.Format.Usage)
+	spent, err := readSpending(t)
 	if err != nil {
 		return nil, err
 	}
-	var total event.Usage
+	total := event.Usage{CostUSD: spent.costUSD}
 	if recorded != nil {
-		total.CostUSD = recorded.CostUSD
+		total.CostUSD = cmp.Or(spent.costUSD, recorded.CostUSD)
 	}
-	replies := map[string]event.Usage{}
-	for _, report := range reports {
-		switch {
-		case report.CostUSD != 0:
-			total.CostUSD = report.CostUSD
-		case report.Reply != "" && report.Tokens.Output >= replies[report.Reply].Tokens.Output:
-			replies[report.Reply] = report // early lines can be partial
-		}
-	}
+	isAnothers := func(reply event.Usage) bool { return reply.IsCopy || reply.IsAgents }
+	replies := slices.DeleteFunc(spent.replies, isAnothers)
 	models := map[string]event.Tokens{}
 	for _, reply := range replies {
 		tokens := models[reply.Model]
@@ -63,8 +97,8 @@ func Usage(t *transcript.Transcript, recorded *event.Usage) ([]byte, error) {
 		models[reply.Model] = tokens
 		total.Tokens.Add(reply.Tokens)
 	}
-	if recorded != nil && (len(replies) == 0 || recorded.Tokens.Output > total.Tokens.Output) {
-		total.Tokens = recorded.Tokens // the log lacks some replies
+	if lacksReplies(recorded, total.Tokens) {
+		total.Tokens = recorded.Tokens
 	}
 	return usageJSON(total, len(replies), models), nil
 }

@@ -14,16 +14,21 @@ var usageHints = decode.Hints("turn_result")
 // extractUsage takes a turn for one reply, since the daemon counts no finer.
 func (d *decoder) extractUsage(facts []event.Usage, r *decode.Record, _ decode.Context) []event.Usage {
 	msg := readEnvelope(r)
-	isCopied := r.At != 0 && r.At < d.forkedAt // an older fork has its parent's records as its own
-	if r.Native.Dir != "mux" || r.Native.Kind != "turn_result" || r.Inherited || isCopied {
+	if r.Native.Dir != "mux" || r.Native.Kind != "turn_result" || r.Inherited {
 		return facts
 	}
 	tokens := d.parseTokens(msg)
 	if tokens == (event.Tokens{}) {
 		return facts
 	}
-	turn := cmp.Or(msg.Get("turnId").Copy(), fmt.Sprintf("%d@%d", r.Position, r.At))
-	return append(facts, event.Usage{At: r.At, Reply: turn, Model: msg.Get("model").Copy(), Tokens: tokens})
+	return append(facts, event.Usage{
+		At:       r.At,
+		Reply:    cmp.Or(msg.Get("turnId").Copy(), fmt.Sprintf("%d@%d", r.Position, r.At)),
+		Model:    msg.Get("model").Copy(),
+		Tokens:   tokens,
+		IsCopy:   r.At != 0 && r.At < d.forkedAt, // an older fork has its parent's records as its own
+		Likeness: fmt.Sprintf("%d/%d", r.At, tokens.Output),
+	})
 }
 
 func (h habits) parseTotals(totals jsonv.Value) *event.Usage {

@@ -92,6 +92,25 @@ func (s *session) AgentsApart() ([]store.Agent, error) {
 	return slices.Concat(inFolder, beside), cmp.Or(err, besideErr)
 }
 
+// UnlistedAgents implements store.Housekeeper.
+func (s *session) UnlistedAgents() ([]store.Agent, error) {
+	if s.IsSolitary() {
+		return nil, nil
+	}
+	agents, besideErr := s.agentsBesideOf(warmupOf(s.id))
+	entries, err := s.list(s.agentDir(""))
+	for _, entry := range entries {
+		id := agentID(entry.Name)
+		if !isClientsOwn(id) {
+			continue
+		}
+		if found := s.agentIn(s.agentDir(""), "", id); found != nil {
+			agents = append(agents, found)
+		}
+	}
+	return agents, cmp.Or(err, besideErr)
+}
+
 func (s *session) agentsInFolder(run string) ([]store.Agent, error) {
 	sources := []*session{s}
 	if run != "" {
@@ -137,14 +156,16 @@ func (s *session) Agent(run, id string) (store.Agent, error) {
 }
 
 // agentsBeside returns the agents that release 2.0 wrote beside the session's log.
-func (s *session) agentsBeside() ([]store.Agent, error) {
+func (s *session) agentsBeside() ([]store.Agent, error) { return s.agentsBesideOf(s.id) }
+
+func (s *session) agentsBesideOf(owner string) ([]store.Agent, error) {
 	if s.lone != nil {
 		return nil, nil
 	}
 	var agents []store.Agent
 	sessionIDs, err := s.project.sessionsByAgent()
 	for id, sessionID := range sessionIDs {
-		if sessionID != s.id {
+		if sessionID != owner {
 			continue
 		}
 		if found := s.agentIn(".", "", id); found != nil {

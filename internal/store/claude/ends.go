@@ -75,7 +75,7 @@ func (e *ends) readHead(t *transcript.Transcript) error {
 		}
 		if !replied && isReply(r) {
 			replied = true
-			e.forkOf = copiedFrom(r.Line)
+			e.forkOf = l.copiedFrom()
 		}
 		// A fork may start with the command that compacted its source, which makes a poor title.
 		titledByCommand := command != "" && e.forkOf == ""

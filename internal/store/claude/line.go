@@ -18,6 +18,7 @@ type line struct {
 	promptSource                                     jsonv.Text
 	structured                                       jsonv.Value // an MCP tool's result
 	scheduled                                        bool
+	session, forkedFrom, requestSession              jsonv.Value
 }
 
 func parseLine(object jsonv.Value) line {
@@ -39,6 +40,12 @@ func parseLine(object jsonv.Value) line {
 			l.timestamp = value.Text()
 		case "version":
 			l.release = value.Text()
+		case "sessionId":
+			l.session = value
+		case "forkedFrom":
+			l.forkedFrom = value
+		case "requestSessionId":
+			l.requestSession = value
 		case "message":
 			l.message = value
 		case "content":

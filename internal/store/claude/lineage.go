@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"acpfs/internal/decode"
-	"acpfs/internal/jsonv"
 	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
@@ -64,9 +63,9 @@ func (s *session) otherSources(known []*session) []*session {
 }
 
 // copiedFrom returns the session that a fork copied a line from, or "" for a line of its own.
-func copiedFrom(line jsonv.Value) string {
-	source := cmp.Or(line.Get("forkedFrom", "sessionId"), line.Get("requestSessionId")).Copy()
-	if !safeopen.IsPlainName(source) || source == line.Get("sessionId").Str() {
+func (l *line) copiedFrom() string {
+	source := cmp.Or(l.forkedFrom.Get("sessionId"), l.requestSession).Copy()
+	if !safeopen.IsPlainName(source) || source == l.session.Str() {
 		return ""
 	}
 	return source

@@ -86,14 +86,17 @@ func (p *project) firstLine(path string) jsonv.Value {
 }
 
 // sessionOf returns the session that a 2.0 agent's file belongs to. The two Warmup
-// agents of each launch are nobody's. ok is false while the file is empty.
+// agents of each launch belong to its warmupOf. ok is false while the file is empty.
 func (p *project) sessionOf(agent string) (session string, ok bool) {
 	first := p.firstLine(agentFile(".", agent))
 	if first.Get("message", "content") == `"Warmup"` {
-		return "", true
+		return warmupOf(first.Get("sessionId").Copy()), true
 	}
 	return first.Get("sessionId").Copy(), first != ""
 }
+
+// warmupOf names the owner of a session's Warmup agents, which is no session.
+func warmupOf(session string) string { return session + "/warmup" }
 
 // sessionsByAgent returns the session of each 2.0 agent, reading each file only once.
 func (p *project) sessionsByAgent() (map[string]string, error) {

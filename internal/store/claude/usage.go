@@ -17,16 +17,19 @@ const placeholderModel = "<synthetic>"
 
 func (o owner) extractUsage(reports []event.Usage, r *decode.Record, _ decode.Context) []event.Usage {
 	l := o.read(r)
-	return appendUsage(reports, r, &l)
+	return appendUsage(reports, r, &l, false)
 }
 
-// extractUsage also leaves out what only the start of the session's log shows to be inherited.
+// extractUsage also marks what only the start of the session's log shows to be inherited, and
+// the replies of inline agents.
 func (s *session) extractUsage(reports []event.Usage, r *decode.Record, _ decode.Context) []event.Usage {
-	l := owner{}.read(r)
-	if s.inherits(r, &l) {
-		return reports
+	l := owner{isAgent: true}.read(r)
+	known := len(reports)
+	reports = appendUsage(reports, r, &l, s.inherits(r, &l))
+	for i := known; i < len(reports); i++ {
+		reports[i].IsAgents = l.sidechain
 	}
-	return appendUsage(reports, r, &l)
+	return reports
 }
 
 func (s *session) inherits(r *decode.Record, l *line) bool {
@@ -45,15 +48,19 @@ func (s *session) inherits(r *decode.Record, l *line) bool {
 	return false
 }
 
-func appendUsage(reports []event.Usage, r *decode.Record, l *line) []event.Usage {
+func appendUsage(reports []event.Usage, r *decode.Record, l *line, isInherited bool) []event.Usage {
 	var found []event.Usage
 	switch {
 	case l.kind == "cost-state":
 		if cost := r.Line.Get("totalCostUSD").Float(); cost != 0 {
-			found = []event.Usage{{At: r.At, CostUSD: cost}}
+			found = []event.Usage{{At: r.At, CostUSD: cost, IsCopy: isInherited}}
 		}
-	case l.kind == "assistant" && !l.failedToAsk && copiedFrom(r.Line) == "":
+	case l.kind == "assistant" && !l.failedToAsk:
 		found = usageOfReply(l)
+		isCopy := isInherited || l.copiedFrom() != ""
+		for i := range found {
+			found[i].IsCopy = isCopy
+		}
 	}
 	latest := reports[max(0, len(reports)-len(found)):]
 	if slices.EqualFunc(latest, found, isSameCount) { // as on every line of a reply
@@ -64,18 +71,30 @@ func appendUsage(reports []event.Usage, r *decode.Record, l *line) []event.Usage
 
 func isSameCount(a, b event.Usage) bool {
 	a.At = b.At
+	a.IsAgents = b.IsAgents
 	return a == b
 }
 
 // usageOfReply returns a reply's tokens, then those of each advisor that it asked, which
 // are another model's and not part of the reply's own.
 func usageOfReply(l *line) []event.Usage {
-	usage := l.message.Get("usage")
-	model := l.message.Get("model").Copy()
+	var id jsonv.Text
+	var model string
+	var usage jsonv.Value
+	for key, value := range l.message.Members() { // one pass, since the content may be long
+		switch key {
+		case "id":
+			id = value.Text()
+		case "model":
+			model = value.Copy()
+		case "usage":
+			usage = value
+		}
+	}
 	if usage.Get("output_tokens") == "" || model == placeholderModel {
 		return nil
 	}
-	reply := string(cmp.Or(l.message.Get("id").Text(), l.uuid).Clone())
+	reply := string(cmp.Or(id, l.uuid).Clone())
 	reports := []event.Usage{{At: l.time(), Reply: reply, Model: model, Tokens: tokensOf(usage)}}
 	for iteration := range usage.Get("iterations").Items() {
 		if iteration.Get("type").Text() != "advisor_message" {

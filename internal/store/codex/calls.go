@@ -75,6 +75,8 @@ func parseCall(itemType jsonv.Text, payload jsonv.Value) call {
 	}
 	tools.Describe(e, name, input)
 	switch {
+	case itemType == "image_generation_call":
+		addGeneratedPicture(e, payload.Get("result").Text())
 	case name == "apply_patch":
 		describePatch(e, cmp.Or(input.Text(), input.Get("input").Text()))
 	case name == "exec" && input.IsString():

@@ -55,6 +55,7 @@ func (d decoder) addPrompt(r *decode.Record, e event.Event, c decode.Context) {
 		e.Kind = event.Message
 		e.Title = parentSender
 	}
+	fillPictures(e.Attachments, c)
 	editorContext, request := cutEditorContext(e.Text)
 	e.Text = request
 	r.Add(e)

@@ -33,12 +33,14 @@ func (d decoder) extractUsage(facts []event.Usage, r *decode.Record, c decode.Co
 	case l.kind == "event_msg" && l.payload.Get("type").Text() == "token_count":
 		usage.Tokens = d.countedAnew(l.payload.Get("info"), c)
 	}
-	if usage.Tokens == (event.Tokens{}) || d.isCopy(r, l, c) {
+	if usage.Tokens == (event.Tokens{}) {
 		return facts
 	}
+	usage.IsCopy = d.isCopy(r, l, c)
 	if usage.Reply == "" { // this is the same in any copy of the file
 		total := parseTokens(l.payload.Get("info", "total_token_usage"))
 		usage.Reply = fmt.Sprintf("%s/%d/%d/%d", d.id, usage.At, total.Input, total.Output)
+		usage.Likeness = fmt.Sprintf("%d/%d/%d", total.Input, total.Output, total.CacheRead)
 	}
 	if usage.Model == "" {
 		usage.Model = newest(turnContexts, c).Get("model").Copy()
