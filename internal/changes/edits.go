@@ -19,14 +19,23 @@ type edit struct {
 }
 
 func (e *edit) add(s *step) {
-	isLateCall := s.isCall && e.best != nil // logged after its result
-	if s.files != nil && (e.best == nil || s.isExact() || !e.best.isExact() && !isLateCall) {
+	if e.isBetterToldBy(s) {
 		e.best = s
 	}
 	if s.status.Ended() {
 		e.status = s.status
 	}
 	e.hasCall = e.hasCall || s.isCall
+}
+
+func (e *edit) isBetterToldBy(s *step) bool {
+	if s.files == nil {
+		return false
+	}
+	if e.best == nil || s.isExact() {
+		return true
+	}
+	return !e.best.isExact() && !s.isCall // a call may be logged after its result
 }
 
 // editsOf returns a log's edits that have not failed, oldest first.
@@ -57,7 +66,7 @@ func joinSteps(t *transcript.Transcript, steps []step) []*edit {
 	for i := range steps {
 		s := &steps[i]
 		e := newest[s.id]
-		if e == nil || s.id == "" || s.isCall && e.hasCall && !e.isRepeatedBy(s) {
+		if e == nil || s.id == "" || e.isFollowedBy(s) {
 			e = &edit{log: t}
 			newest[s.id] = e
 			edits = append(edits, e)
@@ -67,9 +76,16 @@ func joinSteps(t *transcript.Transcript, steps []step) []*edit {
 	return slices.DeleteFunc(edits, func(e *edit) bool { return e.best == nil })
 }
 
-// isRepeatedBy tells a call that is announced again from a new one that has its id.
-func (e *edit) isRepeatedBy(call *step) bool {
-	return !e.status.Ended() && e.best != nil && e.best.isExact() && slices.Equal(e.best.files, call.files)
+// isFollowedBy reports whether a step starts another call with the edit's id.
+func (e *edit) isFollowedBy(s *step) bool {
+	if !s.isCall || !e.hasCall {
+		return false
+	}
+	if e.status.Ended() || e.best == nil {
+		return true
+	}
+	isAnnouncedAgain := e.best.isExact() && slices.Equal(e.best.files, s.files)
+	return !isAnnouncedAgain
 }
 
 // endQuery asks how a call ended within a span.
@@ -115,8 +131,10 @@ func findEnd(t *transcript.Transcript, q endQuery) (event.Status, error) {
 		}
 		for i := range record.Events {
 			e := &record.Events[i]
+			if !isOwnCall(e) || string(e.ID) != q.id {
+				continue
+			}
 			switch {
-			case !isOwnCall(e) || string(e.ID) != q.id:
 			case e.Kind == event.Call: // the id is used again
 				return "", nil
 			case e.Status == event.Completed:

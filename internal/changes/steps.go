@@ -59,8 +59,9 @@ func stepsOf(format *decode.Format, withHunks bool) *decode.Extractor[step] {
 				continue
 			}
 			steps = append(steps, step{
-				id: string(e.ID.Clone()), isCall: e.Kind == event.Call, status: event.Status(strings.Clone(string(e.Status))),
-				at: r.At, position: r.Position, span: r.Span, index: i, files: files,
+				id: string(e.ID.Clone()), isCall: e.Kind == event.Call,
+				status: event.Status(strings.Clone(string(e.Status))),
+				at:     r.At, position: r.Position, span: r.Span, index: i, files: files,
 			})
 		}
 		return steps

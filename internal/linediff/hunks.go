@@ -66,7 +66,7 @@ func cutHunk(text string) (h hunk, rest string, valid bool) {
 	hasChange := false
 	for len(h.oldLines) < oldCount || len(h.newLines) < newCount {
 		size := strings.IndexByte(rest, '\n') + 1
-		if size == 0 || !strings.Contains(" -+", rest[:1]) {
+		if size == 0 || !strings.ContainsAny(rest[:1], " -+") {
 			return h, "", false
 		}
 		sign := rest[0]

@@ -121,14 +121,24 @@ func (c *Claude) Bash(command, output string, exit int) {
 	c.Result(call, output, false, `{"stdout":`+Quote(output)+`,"stderr":"","interrupted":false,"isImage":false}`)
 }
 
-// Edit appends the replacement of one line.
+// Edit appends the replacement of one line, with a result that lacks the file's text.
 func (c *Claude) Edit(path string, line int, before, after string) {
+	c.edit(path, line, before, after, "")
+}
+
+// EditIn is Edit with a result that has the file as it was.
+func (c *Claude) EditIn(path, file, before, after string) {
+	above, _, _ := strings.Cut(file, before)
+	c.edit(path, 1+strings.Count(above, "\n"), before, after, `,"originalFile":`+Quote(file))
+}
+
+func (c *Claude) edit(path string, line int, before, after, moreDetails string) {
 	call := c.Call("Edit",
 		fmt.Sprintf(`{"file_path":%s,"old_string":%s,"new_string":%s}`, Quote(path), Quote(before), Quote(after)))
 	c.Result(call, "The file "+path+" has been updated successfully.", false, fmt.Sprintf(
 		`{"filePath":%s,"oldString":%s,"newString":%s,`+
-			`"structuredPatch":[{"oldStart":%d,"oldLines":1,"newStart":%[4]d,"newLines":1,"lines":[%s,%s]}]}`,
-		Quote(path), Quote(before), Quote(after), line, Quote("-"+before), Quote("+"+after)))
+			`"structuredPatch":[{"oldStart":%d,"oldLines":1,"newStart":%[4]d,"newLines":1,"lines":[%s,%s]}]%s}`,
+		Quote(path), Quote(before), Quote(after), line, Quote("-"+before), Quote("+"+after), moreDetails))
 }
 
 // Background appends the start of a background command.

@@ -92,7 +92,8 @@ func (d *Demo) tideSession(s *Source) {
 	c.Think("Exactly one hour suggests a fixed offset where a time zone belongs.")
 	c.Bash("go test ./tide -run TestSpringForward",
 		"--- FAIL: TestSpringForward (0.00s)\n    table_test.go:41: high water at 05:10, want 06:10", 1)
-	c.Edit("/srv/almanac/tide/table.go", 53, "\treturn t.Add(s.Offset)", "\treturn t.In(s.Zone)")
+	const table = "package tide\n\nfunc (s Station) Local(t time.Time) time.Time {\n\treturn t.Add(s.Offset)\n}\n"
+	c.EditIn("/srv/almanac/tide/table.go", table, "\treturn t.Add(s.Offset)", "\treturn t.In(s.Zone)")
 
 	const task = "Find every other reader of Station.Offset."
 	const answer = "`Station.Offset` has one other reader, `moon/rise.go:19`, and it only prints a label."
