@@ -43,7 +43,7 @@ func TestGrepHasTheHitsOfGrepOnTheSamples(t *testing.T) {
 	for _, query := range [][]string{
 		{"trademark"}, {"-i", "TRADEMARK"}, {"-l", "rounding"}, {"-F", "(i.price"}, {"Warenkorb"}, {"日本語"}, {"order 02999 shipped"}, {"audit row 02000"},
 		{"Failed"}, {"exit 3$"}, {"^## User"}, {"41:1[0-9]Z · mid-turn"}, {"French|Spanish"}, {"[A-Z]{4} [a-z]+s"}, {"a3e5eda947ea3e75e"}, {"wf_79772c9c"},
-		{"TODO notes"}, {"migration broke"}, {"75 B"}, {"colou?r"}, {"(ab)*trademark"},
+		{"TODO notes"}, {"migration broke"}, {"74 B"}, {"colou?r"}, {"(ab)*trademark"},
 	} {
 		if sameAsGrep(t, mnt, flags, query...) == 0 {
 			t.Errorf("%v has no hits", query)

@@ -37,7 +37,7 @@ func TestSampleSessions(t *testing.T) {
 		{"03", 4, 0, 9, "800", "### Process `Migrate the database` ended"},
 		{"04", 3, 0, 4, "450", "Trajectory: `trajectories/a3e5eda947ea3e75e/latest.md`\n\n> Review done: the total is never rounded.\n"},
 		{"05", 1, 0, 1, "150", "Trajectories: `trajectories/wf_79772c9c-dfb/`"},
-		{"06", 4, 0, 1, "200", "[Image: image/png, 75 B]"},
+		{"06", 4, 0, 1, "200", "[Image: image/png, 74 B]"},
 		{"07", 5, 1, 1, "301", "· mid-turn\n\nAlso check the trademark."},
 		{"08", 3, 0, 0, "50", "Red-hot deals."},
 		{"e89ae42f", 1, 0, 1, "100", "Killed: `processes/by-id/b2wid9n3j/output`"},

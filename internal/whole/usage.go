@@ -62,6 +62,7 @@ func readSpending(t *transcript.Transcript) (spending, error) {
 		case report.CostUSD != 0 && !report.IsCopy:
 			spent.costUSD = report.CostUSD
 		case report.Reply == "":
+			continue // the cost of a fork's source
 		case !isKnown:
 			places[key] = len(spent.replies)
 			spent.replies = append(spent.replies, report)
