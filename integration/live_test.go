@@ -245,7 +245,8 @@ func TestTwoFilesWithOneIDGetDistinctStableNames(t *testing.T) {
 	add("/a")
 	settle()
 	equal(t, "sessions", len(names(t, mnt.path("sessions"))), 3)
-	contains(t, read(t, mnt.session(before[0], "latest.md")), "In /m")
+	owner := read(t, mountStores(t, root).session(chat, "latest.md"))
+	equal(t, "the id's owner on another mount", read(t, mnt.session(chat, "latest.md")), owner)
 	contains(t, read(t, mnt.session(before[1], "latest.md")), "In /z")
 	contains(t, read(t, mountStores(t, root).session(before[1], "latest.md")), "In /z")
 }

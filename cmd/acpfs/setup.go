@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 
 	"github.com/sirupsen/logrus"
 	"github.com/spf13/cobra"
@@ -141,9 +142,9 @@ func findStores(settings config.Config, named []string) (*catalog.Catalog, error
 	case named != nil:
 		return catalog.Named(engine, known, named, false)
 	case len(settings.Stores) > 0: // at login, a network filesystem may not be there yet
-		return catalog.Named(engine, known, settings.Stores, true)
+		return catalog.Named(engine, known, slices.Concat(settings.Stores, settings.ExtraStores), true)
 	default:
-		return catalog.Discover(engine, known)
+		return catalog.Discover(engine, known, settings.ExtraStores)
 	}
 }
 

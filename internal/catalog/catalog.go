@@ -10,7 +10,6 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
-	"sync"
 
 	"acpfs/internal/cache"
 	"acpfs/internal/parallel"
@@ -32,10 +31,8 @@ type Catalog struct {
 	wrapping cache.Fresh[map[string][]*Described]
 	repeats  cache.Fresh[map[string]Repeat]
 
-	mu sync.Mutex // guards names
-	// names is who had each name at the last look. A session keeps its name while it is
-	// there, even if another with its id appears.
-	names map[string]Entry
+	merged    cache.Registry[any, *merged]
+	comparing watch
 }
 
 type listing struct {
@@ -71,7 +68,7 @@ func New(sources []*Source) *Catalog {
 func newCatalog(stores func() Stores, isSingle bool) *Catalog {
 	const foundBudget = 256 << 10 // about a thousand names
 	found := cache.NewBudget(foundBudget).For(nil)
-	return &Catalog{stores: stores, isSingle: isSingle, found: found, names: map[string]Entry{}}
+	return &Catalog{stores: stores, isSingle: isSingle, found: found, comparing: watch{reads: "/"}}
 }
 
 // Stores returns the stores as they are now.
@@ -83,55 +80,27 @@ func (c *Catalog) Find(name string) (Entry, error) {
 		return new(cache.Fresh[Entry]), 0, nil
 	})
 	return look.Get(func(Entry) (Entry, error) {
-		if known, stays, err := c.keeper(name); stays || err != nil {
-			return known, err
-		}
 		entry, err := c.find(name, name)
 		if cut := strings.LastIndexByte(name, '~'); cut > 0 && errors.Is(err, fs.ErrNotExist) {
-			entry, err = c.find(name[:cut], name)
-		}
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		delete(c.names, name)
-		if err == nil {
-			c.names[name] = entry
+			return c.find(name[:cut], name)
 		}
 		return entry, err
 	})
 }
 
-// keeper returns the session that had a name at the last look, and whether it is still there.
-func (c *Catalog) keeper(name string) (known Entry, stays bool, err error) {
-	c.mu.Lock()
-	known, found := c.names[name]
-	c.mu.Unlock()
-	if !found {
-		return Entry{}, false, nil
-	}
-	there, leftOut := ask(c, known.Source, func(func()) ([]bool, error) { return []bool{known.Exists()}, nil })
-	if leftOut != nil {
-		return known, false, leftOut[0]
-	}
-	return known, there[0], nil
-}
-
-// find returns the first session with an id, or the one that has it in a long name.
+// find returns the session with an id that answers to a name. Any store may have a copy or a rival.
 func (c *Catalog) find(id, name string) (Entry, error) {
 	stores := c.stores()
-	failures := slices.Clone(stores.LeftOut)
-	for _, source := range stores.Sources {
-		entries, leftOut := ask(c, source, func(progress func()) ([]Entry, error) {
-			return source.entries(source.Store.Find(id, progress))
-		})
-		for _, entry := range entries {
+	entries, leftOut := askAll(c, stores.Sources, func(source *Source, progress func()) ([]Entry, error) {
+		return source.entries(source.Store.Find(id, progress))
+	})
+	for _, entry := range c.join(entries) {
+		if entry.answersTo(name) {
 			entry.Name = name
-			if name == id || name == longName(entry) {
-				return entry, nil
-			}
+			return entry, nil
 		}
-		failures = append(failures, leftOut...)
 	}
-	if len(failures) > 0 {
+	if failures := slices.Concat(stores.LeftOut, leftOut); len(failures) > 0 {
 		return Entry{}, failures[0]
 	}
 	return Entry{}, fs.ErrNotExist
@@ -157,48 +126,25 @@ func (c *Catalog) listing() listing {
 	listed, _ := c.listed.Get(func(listing) (listing, error) {
 		stores := c.stores()
 		entries, leftOut := c.list(stores.Sources)
-		c.name(entries)
+		c.merged.Sweep()
 		return listing{stores.Sources, entries, slices.Concat(stores.LeftOut, leftOut)}, nil
 	})
 	return listed
 }
 
 func (c *Catalog) list(sources []*Source) ([]Entry, []Omission) {
-	return askAll(c, sources, func(source *Source, progress func()) ([]Entry, error) {
+	entries, leftOut := askAll(c, sources, func(source *Source, progress func()) ([]Entry, error) {
 		return source.entries(source.Store.List(progress))
 	})
+	return c.join(entries), leftOut
 }
-
-// name gives each id to the session that had it, or else to the first, and the others
-// long names.
-func (c *Catalog) name(entries []Entry) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	names := make(map[string]Entry, len(entries))
-	for i, entry := range entries {
-		if c.names[entry.ID()].Session == entry.Session {
-			entries[i].Name = entry.ID()
-			names[entry.ID()] = entries[i]
-		}
-	}
-	for i, entry := range entries {
-		if entry.Name == "" {
-			entries[i].Name = entry.ID()
-			if names[entry.ID()].Session != nil {
-				entries[i].Name = longName(entry)
-			}
-			names[entries[i].Name] = entries[i]
-		}
-	}
-	c.names = names
-}
-
-func longName(entry Entry) string { return withHash(entry.ID(), entry.Location()) }
 
 // withHash tells apart the things at different paths that would share a name.
 func withHash(name, path string) string {
-	return fmt.Sprintf("%s~%08x", name, crc32.ChecksumIEEE([]byte(path)))
+	return name + "~" + pathHash(path)
 }
+
+func pathHash(path string) string { return fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(path))) }
 
 // Describe reads an entry's description.
 func Describe(entry Entry) Described {

@@ -118,13 +118,16 @@ func Named(engine *transcript.Engine, kinds []store.Kind, paths []string, patien
 	return newCatalog(f.stores, len(paths) == 1), nil
 }
 
-// Discover returns the catalogue of the stores in their usual places, now or later.
-func Discover(engine *transcript.Engine, kinds []store.Kind) (*Catalog, error) {
+// Discover returns the catalogue of the stores in their usual places and at extra paths, now or later.
+func Discover(engine *transcript.Engine, kinds []store.Kind, extra []string) (*Catalog, error) {
 	f := &finder{engine: engine}
 	for _, kind := range kinds {
 		for _, path := range kind.Places(os.Getenv) {
 			f.patterns = append(f.patterns, matching(path, kind))
 		}
+	}
+	for _, path := range extra {
+		f.patterns = append(f.patterns, exactly(path, kinds))
 	}
 	if stores := f.stores(); stores.Sources == nil && stores.LeftOut == nil {
 		places := strings.Join(stores.Roots(), ", ")

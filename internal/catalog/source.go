@@ -15,12 +15,15 @@ type Source struct {
 	Root  safeopen.Root
 	Store store.Store
 
-	watch watch
+	// isLive is set if the store is where its agent writes, and so is no copy.
+	isLive bool
+	watch  watch
 }
 
 // NewSource returns the store of this kind at root.
 func NewSource(engine *transcript.Engine, kind store.Kind, root safeopen.Root) *Source {
 	source := &Source{Kind: kind, Root: root, Store: kind.Open(root, engine)}
+	source.isLive = isUsualPlace(kind, string(root))
 	source.watch.reads = root
 	if kind.Wraps {
 		source.watch.reads = "/" // it also reads the stores of its agents, wherever they are

@@ -20,9 +20,10 @@ import (
 
 // Config is every setting.
 type Config struct {
-	Stores    []string `toml:"stores"`
-	ClaudeDir string   `toml:"claude_dir"`
-	Page      struct {
+	Stores      []string `toml:"stores"`
+	ExtraStores []string `toml:"extra_stores"`
+	ClaudeDir   string   `toml:"claude_dir"`
+	Page        struct {
 		Bytes PageSize `toml:"bytes"`
 	} `toml:"page"`
 	Recent struct {
@@ -41,6 +42,7 @@ type Config struct {
 // Default returns the settings of an empty file.
 func Default() (c Config) {
 	c.Stores = []string{}
+	c.ExtraStores = []string{}
 	c.Page.Bytes = 128 << 10
 	c.Recent.Count = 50
 	c.Cache.Rendered = Size(transcript.DefaultBudgets.Rendered)
@@ -78,14 +80,17 @@ func Load(path string) (Config, error) {
 	case err != nil:
 		return c, fmt.Errorf("%s: %w; config.toml in acpfs's sources shows each setting's type", path, err)
 	case len(meta.Undecoded()) > 0:
-		return c, fmt.Errorf("%s: unknown key %q; the keys are stores, claude_dir, page.bytes, recent.count, "+
-			"cache.rendered, cache.tables, log.level and log.file",
+		return c, fmt.Errorf("%s: unknown key %q; the keys are stores, extra_stores, claude_dir, page.bytes, "+
+			"recent.count, cache.rendered, cache.tables, log.level and log.file",
 			path, meta.Undecoded()[0].String())
 	case c.Recent.Count < 1:
 		return c, fmt.Errorf("%s: recent.count is %d; make it 1 or more", path, c.Recent.Count)
 	}
 	for i := range c.Stores {
 		resolve(&c.Stores[i], path)
+	}
+	for i := range c.ExtraStores {
+		resolve(&c.ExtraStores[i], path)
 	}
 	resolve(&c.ClaudeDir, path)
 	resolve(&c.Log.File, path)

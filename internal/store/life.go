@@ -23,6 +23,12 @@ type Client struct {
 	Since event.Time
 }
 
+// Attended is a Session whose client leaves a sign of life in its store.
+type Attended interface {
+	// Client returns the live program that has the session open, if any does.
+	Client() Client
+}
+
 // Started reports whether a process is of this client's run, and not of an earlier one's.
 func (c Client) Started(p event.Process) bool { return c.Since != 0 && p.StartedAt >= c.Since }
 

@@ -46,7 +46,7 @@ func AgentsApart(session Session) (map[string]Agent, error) {
 	}
 	byDir := map[string]Agent{}
 	for _, run := range slices.Insert(runs, 0, "") {
-		agents, err := agentsApartIn(parent, run)
+		agents, err := AgentsApartIn(parent, run)
 		if err != nil {
 			return nil, err
 		}
@@ -57,7 +57,8 @@ func AgentsApart(session Session) (map[string]Agent, error) {
 	return byDir, nil
 }
 
-func agentsApartIn(parent Parent, run string) ([]Agent, error) {
+// AgentsApartIn is Parent.Agents without those whose lines are in the parent's own log.
+func AgentsApartIn(parent Parent, run string) ([]Agent, error) {
 	if host, isHost := parent.(Host); isHost && run == "" {
 		return host.AgentsApart()
 	}

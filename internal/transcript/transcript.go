@@ -6,6 +6,7 @@
 package transcript
 
 import (
+	"cmp"
 	"sync"
 	"sync/atomic"
 
@@ -39,6 +40,8 @@ type Shape struct {
 	Heading string
 	// Dir is where its pages/ and records/ lie, relative to the session's directory.
 	Dir string
+
+	sharedTitle *bestTitle // set by GetCopy
 }
 
 // Transcript is a log at one moment, with the means to read it.
@@ -68,9 +71,11 @@ type identity struct {
 
 func (e *Engine) newTranscript(view *ndjson.View, shape Shape) *Transcript {
 	var owner any = identity{view.Epoch(), shape.Dir}
+	title := cmp.Or(shape.sharedTitle, new(bestTitle))
+	shape.sharedTitle = nil
 	return &Transcript{
 		Shape: shape, engine: e, view: view,
-		tables: e.tables.For(owner), rendered: e.rendered.For(owner), title: new(bestTitle), sides: new(sideFiles),
+		tables: e.tables.For(owner), rendered: e.rendered.For(owner), title: title, sides: new(sideFiles),
 	}
 }
 

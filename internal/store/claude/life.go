@@ -20,7 +20,7 @@ const signsDir = "sessions"
 // signName matches those files, and not the secret keys that lie beside them.
 var signName = regexp.MustCompile(`^[0-9]+\.json$`)
 
-func (s *session) client() store.Client { return s.store.clients.Of(s.id, s.store.liveClients) }
+func (s *session) Client() store.Client { return s.store.clients.Of(s.id, s.store.liveClients) }
 
 func (s *claudeStore) liveClients() map[string]store.Client {
 	clients := map[string]store.Client{}
@@ -93,7 +93,7 @@ func (s *session) Observe(p event.Process) event.Process {
 		}
 	}
 	hasExpired := p.ExpiresAt != 0 && time.Now().After(p.ExpiresAt.UTC())
-	if p.Origin == monitorOrigin && !hasExpired && s.client().Started(p) {
+	if p.Origin == monitorOrigin && !hasExpired && s.Client().Started(p) {
 		p.State = event.ProcessRunning
 	}
 	return p

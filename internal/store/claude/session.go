@@ -71,7 +71,7 @@ func (s *session) Info() (store.Info, error) {
 		Repository: found.repository(),
 		HasPrompt:  found.prompt != "",
 		Branch:     found.branch,
-		Status:     s.client().Status,
+		Status:     s.Client().Status,
 		ForkOf:     found.forkOf,
 		CreatedAt:  found.created,
 		UpdatedAt:  max(found.updated, found.created),

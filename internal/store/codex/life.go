@@ -61,3 +61,6 @@ func (s *codexStore) holderOf(name string, locks alive.Locks) store.Client {
 	}
 	return client
 }
+
+// Client implements store.Attended.
+func (t *thread) Client() store.Client { return t.store.clientOf(t.id) }

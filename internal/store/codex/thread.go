@@ -133,7 +133,7 @@ func (t *thread) Info() (store.Info, error) {
 		Cwd:       h.cwd,
 		Branch:    h.branch,
 		ForkOf:    h.forkOf,
-		Status:    t.store.clientOf(t.id).Status,
+		Status:    t.Client().Status,
 		CreatedAt: h.created,
 		UpdatedAt: h.created,
 		Resume:    []string{"codex", "resume", t.id},

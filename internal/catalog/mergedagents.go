@@ -1,0 +1,138 @@
+package catalog
+
+import (
+	"cmp"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"acpfs/internal/ndjson"
+	"acpfs/internal/store"
+	"acpfs/internal/transcript"
+	"acpfs/safeopen"
+)
+
+func (m *merged) IsSolitary() bool {
+	return !slices.ContainsFunc(m.all, func(session store.Session) bool {
+		solitary, canTell := session.(store.Solitary)
+		return !canTell || !solitary.IsSolitary()
+	})
+}
+
+func (m *merged) Runs() ([]string, error) {
+	var all []string
+	var failure error
+	for _, session := range m.all {
+		runs, err := store.AsParent(session).Runs()
+		all = append(all, runs...)
+		failure = cmp.Or(failure, err)
+	}
+	slices.Sort(all)
+	return slices.Compact(all), failure
+}
+
+func (m *merged) Agents(run string) ([]store.Agent, error) {
+	return m.listAgents(run, store.Parent.Agents)
+}
+
+func (m *merged) AgentsApart() ([]store.Agent, error) { return m.listAgents("", store.AgentsApartIn) }
+
+// listAgents asks the longest copy with list. It has every agent whose lines are in the log itself.
+func (m *merged) listAgents(run string, list func(store.Parent, string) ([]store.Agent, error)) ([]store.Agent, error) {
+	var ids []string
+	var failure error
+	byID := map[string][]store.Agent{}
+	for _, session := range m.longestFirst() {
+		agents, err := list(store.AsParent(session), run)
+		failure = cmp.Or(failure, err)
+		for _, agent := range agents {
+			if byID[agent.ID()] == nil {
+				ids = append(ids, agent.ID())
+			}
+			byID[agent.ID()] = append(byID[agent.ID()], agent)
+		}
+		list = store.AgentsApartIn
+	}
+	var all []store.Agent
+	for _, id := range ids {
+		all = append(all, m.joinAgents(run, byID[id])...)
+	}
+	return all, failure
+}
+
+func (m *merged) Agent(run, id string) (store.Agent, error) {
+	var found []store.Agent
+	var failure error
+	for _, session := range m.longestFirst() {
+		agent, err := store.AsParent(session).Agent(run, id)
+		switch {
+		case err == nil && isWithinLog(agent):
+			return agent, nil
+		case err == nil:
+			found = append(found, agent)
+		case !safeopen.IsMissing(err):
+			failure = cmp.Or(failure, err)
+		}
+	}
+	switch {
+	case found != nil:
+		return m.joinAgents(run, found)[0], nil
+	case strings.Contains(id, rivalMark):
+		agents, err := m.Agents(run)
+		return store.PickAgent(agents, id, err)
+	}
+	return nil, cmp.Or(failure, fs.ErrNotExist)
+}
+
+func isWithinLog(agent store.Agent) bool {
+	t, err := agent.Transcript()
+	return err == nil && t.IsWithin()
+}
+
+// rivalMark comes before the hash in the id of an agent whose own id another log has.
+const rivalMark = "-copy-"
+
+// joinAgents returns the agents that the logs of one id make. The first has the id.
+func (m *merged) joinAgents(run string, agents []store.Agent) []store.Agent {
+	if len(agents) == 1 {
+		return agents
+	}
+	var joined []store.Agent
+	for i, set := range copySets(agents, func(ours, theirs store.Agent) ndjson.Relation { return compare(ours, theirs) }) {
+		id := agents[0].ID()
+		if i > 0 {
+			id += rivalMark + pathHash(strings.Join(set.all[0].SourcePaths(), "\n"))
+		}
+		// Not every store gives the same value for one agent twice, but its files are the same.
+		key := mergedAgentKey{run: run, id: id}
+		for _, agent := range set.all {
+			key.paths += strings.Join(agent.SourcePaths(), "\n") + "\n"
+		}
+		joined = append(joined, m.agents.Get(key, func() *mergedAgent {
+			return &mergedAgent{mergedAgentKey: key, copies: copies[store.Agent]{all: set.all}}
+		}))
+	}
+	return joined
+}
+
+type mergedAgentKey struct{ run, id, paths string }
+
+// mergedAgent is an agent that several copies of a session have.
+type mergedAgent struct {
+	mergedAgentKey
+	copies[store.Agent]
+}
+
+func (a *mergedAgent) ID() string { return a.id }
+
+func (a *mergedAgent) Info() (store.AgentInfo, error) { return a.longest().Info() }
+
+func (a *mergedAgent) SourcePaths() []string { return a.longest().SourcePaths() }
+
+func (a *mergedAgent) Transcript() (*transcript.Transcript, error) {
+	return a.follow(func(shape *transcript.Shape) {
+		if a.id != a.all[0].ID() {
+			*shape = store.AgentShape(a.run, a.id, shape.Format)
+		}
+	})
+}
