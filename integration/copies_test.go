@@ -98,6 +98,16 @@ func TestASessionIsFollowedInWhicheverCopyGrowsAndOutlivesIt(t *testing.T) {
 	contains(t, read(t, mnt.session(copiedID, "whole/transcript.md")), "secondword")
 }
 
+func TestAnOpenFileGoesOnWhenItsSessionIsFirstCopied(t *testing.T) {
+	dir := copiedStores(t)
+	sh(t, dir, copiesPrelude+`rm -r $b $b.jsonl`)
+	mnt := mountStores(t, dir+"/a", dir+"/b")
+	followed := sh(t, dir, copiesPrelude+`exec 3< "$1"; cat <&3 > /dev/null
+		cp -a $a $b; cp -a $a.jsonl $b.jsonl; sleep 1.5; cat <&3
+		say firstword 01 >> $a.jsonl; sleep 1.5; cat <&3; cat <&3`, mnt.session(copiedID, "whole/transcript.md"))
+	contains(t, followed, "firstword")
+}
+
 func TestALargeCopyIsNotReadWhole(t *testing.T) {
 	dir := copiedStores(t)
 	line := fmt.Sprintf(`{"type":"user","uuid":"u","message":{"role":"user","content":"%01000d"}}`+"\n", 0)

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+	"sync"
 
 	"acpfs/internal/cache"
 	"acpfs/internal/parallel"
@@ -31,7 +32,7 @@ type Catalog struct {
 	wrapping cache.Fresh[map[string][]*Described]
 	repeats  cache.Fresh[map[string]Repeat]
 
-	merged    cache.Registry[any, *merged]
+	merged    sync.Map // of *merged, by kind and name
 	comparing watch
 }
 
@@ -126,7 +127,6 @@ func (c *Catalog) listing() listing {
 	listed, _ := c.listed.Get(func(listing) (listing, error) {
 		stores := c.stores()
 		entries, leftOut := c.list(stores.Sources)
-		c.merged.Sweep()
 		return listing{stores.Sources, entries, slices.Concat(stores.LeftOut, leftOut)}, nil
 	})
 	return listed

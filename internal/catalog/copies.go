@@ -54,79 +54,65 @@ nextLog:
 	return sets
 }
 
-// keyOf returns a value that is equal for the same logs in the same order.
-func keyOf[Log store.Log](logs []Log) any {
-	var key any
-	for _, log := range logs {
-		key = [2]any{key, log}
-	}
-	return key
-}
-
 // join makes one entry of each session's copies, and names every entry.
 func (c *Catalog) join(entries []Entry) []Entry {
-	var byID [][]Entry
-	places := make(map[string]int, len(entries))
-	for i, entry := range entries {
-		if place, isKnown := places[entry.ID()]; isKnown {
-			byID[place] = append(byID[place], entry)
-			continue
-		}
-		places[entry.ID()] = len(byID)
-		byID = append(byID, entries[i:i+1:i+1])
-	}
-	if len(byID) < len(entries) {
-		byID = c.settleAll(byID)
-	}
 	joined := make([]Entry, 0, len(entries))
-	for _, rivals := range byID {
-		for i, entry := range rivals {
-			entry.Name = entry.ID()
+	for _, rivals := range c.settleAll(groupByID(entries)) {
+		for i, set := range rivals {
+			name := set.longest.ID()
 			if i > 0 {
-				entry.Name = longName(entry.Session)
+				name = longName(set.all[0].Session)
 			}
-			joined = append(joined, entry)
+			joined = append(joined, c.entryOf(name, set))
 		}
 	}
 	return joined
 }
 
-// settleAll leaves all as it is if a store stalls: a session shown twice is better than none.
-func (c *Catalog) settleAll(byID [][]Entry) [][]Entry {
-	settled, err := await(&c.comparing, func(progress func()) ([][]Entry, error) {
-		return parallel.Map(byID, func(entries []Entry) ([]Entry, error) {
-			defer progress()
-			return c.settle(entries), nil
-		})
-	})
-	if err != nil {
-		return byID
+func groupByID(entries []Entry) [][]Entry {
+	var groups [][]Entry
+	places := make(map[string]int, len(entries))
+	for i, entry := range entries {
+		if place, isKnown := places[entry.ID()]; isKnown {
+			groups[place] = append(groups[place], entry)
+			continue
+		}
+		places[entry.ID()] = len(groups)
+		groups = append(groups, entries[i:i+1:i+1])
 	}
-	return settled
+	return groups
+}
+
+// settleAll leaves all logs apart if a store stalls: a session shown twice is better than none.
+func (c *Catalog) settleAll(groups [][]Entry) [][]copySet[Entry] {
+	if slices.ContainsFunc(groups, func(entries []Entry) bool { return len(entries) > 1 }) {
+		settled, err := await(&c.comparing, func(progress func()) ([][]copySet[Entry], error) {
+			return parallel.Map(groups, func(entries []Entry) ([]copySet[Entry], error) {
+				defer progress()
+				return settle(entries), nil
+			})
+		})
+		if err == nil {
+			return settled
+		}
+	}
+	apart := make([][]copySet[Entry], len(groups))
+	for i, entries := range groups {
+		apart[i] = copySets(entries, func(Entry, Entry) ndjson.Relation { return ndjson.Different })
+	}
+	return apart
 }
 
 // settle returns the sessions that the logs of one id make. The first is to have the id.
-func (c *Catalog) settle(entries []Entry) []Entry {
-	if len(entries) == 1 {
-		return entries
-	}
+func settle(entries []Entry) []copySet[Entry] {
 	isLive := func(entry Entry) bool { return entry.Source.isLive }
 	isKept := func(entry Entry) bool { return !entry.Source.isLive }
-	liveFirst := slices.Concat(
-		slices.DeleteFunc(slices.Clone(entries), isKept), slices.DeleteFunc(slices.Clone(entries), isLive))
-	var rivals []Entry
-	for _, set := range copySets(liveFirst, compareEntries) {
-		rivals = append(rivals, c.entryOf(set))
-	}
-	if len(rivals) == 1 {
-		return rivals
-	}
-	times := map[store.Session]event.Time{}
-	for _, rival := range rivals {
-		times[rival.Session] = newestRecord(rival)
-	}
-	slices.SortFunc(rivals, func(a, b Entry) int {
-		return cmp.Or(cmp.Compare(times[b.Session], times[a.Session]), strings.Compare(a.Location(), b.Location()))
+	live := slices.DeleteFunc(slices.Clone(entries), isKept)
+	kept := slices.DeleteFunc(slices.Clone(entries), isLive)
+	rivals := copySets(slices.Concat(live, kept), compareEntries)
+	slices.SortFunc(rivals, func(a, b copySet[Entry]) int {
+		byTime := cmp.Compare(newestRecord(b.longest), newestRecord(a.longest))
+		return cmp.Or(byTime, strings.Compare(a.longest.Location(), b.longest.Location()))
 	})
 	return rivals
 }
@@ -138,16 +124,25 @@ func compareEntries(ours, theirs Entry) ndjson.Relation {
 	return compare(ours, theirs)
 }
 
-func (c *Catalog) entryOf(set copySet[Entry]) Entry {
+// entryOf keeps a session merged once it has been, even if only one copy is left.
+func (c *Catalog) entryOf(name string, set copySet[Entry]) Entry {
 	entry := set.longest
-	if len(set.all) == 1 {
+	entry.Name = name
+	key := [2]string{entry.Source.Kind.Name, name}
+	_, wasMerged := c.merged.Load(key)
+	if len(set.all) == 1 && !wasMerged {
 		return entry
 	}
 	sessions := make([]store.Session, len(set.all))
 	for i, one := range set.all {
 		sessions[i] = one.Session
 	}
-	entry.Session = c.merged.Get(keyOf(sessions), func() *merged { return newMerged(sessions) })
+	session := new(merged)
+	session.set(sessions)
+	known, _ := c.merged.LoadOrStore(key, session)
+	session = known.(*merged)
+	session.set(sessions)
+	entry.Session = session
 	return entry
 }
 
@@ -170,7 +165,7 @@ func longName(session store.Session) string { return withHash(session.ID(), sess
 func (e Entry) answersTo(name string) bool {
 	copies := []store.Session{e.Session}
 	if session, isMerged := e.Session.(*merged); isMerged {
-		copies = session.all
+		copies = session.all()
 	}
 	return e.Name == name || slices.ContainsFunc(copies, func(one store.Session) bool { return longName(one) == name })
 }

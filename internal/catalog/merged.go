@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"io/fs"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	"acpfs/internal/cache"
 	"acpfs/internal/event"
@@ -13,36 +15,50 @@ import (
 	"acpfs/safeopen"
 )
 
-// copies is one log that lies in several places. It keeps up with them by itself, since an
-// open file does not ask the catalogue again.
+// copies is one log that lies in several places. It lasts while they come and go, so that a
+// file that is open goes on reading.
 type copies[Log store.Log] struct {
-	all      []Log // earlier ones first in a tie
-	leader   cache.Fresh[int]
+	places   atomic.Pointer[[]Log]
+	leader   cache.Fresh[Log]
 	follower transcript.Follower
 }
 
+// all returns the copies, earlier ones first in a tie.
+func (c *copies[Log]) all() []Log { return *c.places.Load() }
+
+func (c *copies[Log]) set(logs []Log) {
+	previous := c.places.Swap(&logs)
+	if previous != nil && !slices.EqualFunc(*previous, logs, isSameLog) {
+		c.leader.Expire()
+	}
+}
+
+func isSameLog[Log store.Log](a, b Log) bool { return store.Log(a) == store.Log(b) }
+
 // longest returns the copy to read.
 func (c *copies[Log]) longest() Log {
-	leader, _ := c.leader.Get(func(int) (int, error) {
+	leader, _ := c.leader.Get(func(Log) (Log, error) {
 		isReadable := func(log Log) bool {
 			_, err := log.Transcript()
 			return err == nil
 		}
-		leader := max(slices.IndexFunc(c.all, isReadable), 0)
-		for i := leader + 1; i < len(c.all); i++ {
-			if compare(c.all[i], c.all[leader]) == ndjson.Longer {
-				leader = i
+		logs := c.all()
+		first := max(slices.IndexFunc(logs, isReadable), 0)
+		leader := logs[first]
+		for _, log := range logs[first+1:] {
+			if compare(log, leader) == ndjson.Longer {
+				leader = log
 			}
 		}
 		return leader, nil
 	})
-	return c.all[leader]
+	return leader
 }
 
 // longestFirst returns every copy.
 func (c *copies[Log]) longestFirst() []Log {
 	longest := c.longest()
-	others := slices.DeleteFunc(slices.Clone(c.all), func(log Log) bool { return store.Log(log) == store.Log(longest) })
+	others := slices.DeleteFunc(slices.Clone(c.all()), func(log Log) bool { return isSameLog(log, longest) })
 	return slices.Insert(others, 0, longest)
 }
 
@@ -87,18 +103,14 @@ func (c *copies[Log]) sideFile(name string) (string, error) {
 // store, and where its copies lack one it answers as if it did too.
 type merged struct {
 	copies[store.Session]
-	agents cache.Registry[mergedAgentKey, *mergedAgent]
+	agents sync.Map // of *mergedAgent, by mergedAgentKey
 }
 
-func newMerged(sessions []store.Session) *merged {
-	return &merged{copies: copies[store.Session]{all: sessions}}
-}
+func (m *merged) ID() string { return m.all()[0].ID() }
 
-func (m *merged) ID() string { return m.all[0].ID() }
+func (m *merged) Location() string { return m.all()[0].Location() }
 
-func (m *merged) Location() string { return m.all[0].Location() }
-
-func (m *merged) Exists() bool { return slices.ContainsFunc(m.all, store.Session.Exists) }
+func (m *merged) Exists() bool { return slices.ContainsFunc(m.all(), store.Session.Exists) }
 
 func (m *merged) Transcript() (*transcript.Transcript, error) {
 	return m.follow(func(*transcript.Shape) {})
@@ -106,7 +118,7 @@ func (m *merged) Transcript() (*transcript.Transcript, error) {
 
 func (m *merged) Modified() event.Time {
 	var newest event.Time
-	for _, session := range m.all {
+	for _, session := range m.all() {
 		newest = max(newest, session.Modified())
 	}
 	return newest
@@ -141,7 +153,7 @@ func (m *merged) Info() (store.Info, error) {
 
 func (m *merged) Client() store.Client {
 	var client store.Client
-	for _, session := range m.all {
+	for _, session := range m.all() {
 		if attended, canTell := session.(store.Attended); canTell {
 			client = cmp.Or(client, attended.Client())
 		}
@@ -150,7 +162,7 @@ func (m *merged) Client() store.Client {
 }
 
 func (m *merged) Observe(process event.Process) event.Process {
-	for _, session := range m.all {
+	for _, session := range m.all() {
 		observer, canObserve := session.(store.Observer)
 		if !canObserve {
 			continue

@@ -13,7 +13,7 @@ import (
 )
 
 func (m *merged) IsSolitary() bool {
-	return !slices.ContainsFunc(m.all, func(session store.Session) bool {
+	return !slices.ContainsFunc(m.all(), func(session store.Session) bool {
 		solitary, canTell := session.(store.Solitary)
 		return !canTell || !solitary.IsSolitary()
 	})
@@ -22,7 +22,7 @@ func (m *merged) IsSolitary() bool {
 func (m *merged) Runs() ([]string, error) {
 	var all []string
 	var failure error
-	for _, session := range m.all {
+	for _, session := range m.all() {
 		runs, err := store.AsParent(session).Runs()
 		all = append(all, runs...)
 		failure = cmp.Or(failure, err)
@@ -94,28 +94,28 @@ const rivalMark = "-copy-"
 
 // joinAgents returns the agents that the logs of one id make. The first has the id.
 func (m *merged) joinAgents(run string, agents []store.Agent) []store.Agent {
-	if len(agents) == 1 {
+	_, wasMerged := m.agents.Load(mergedAgentKey{run, agents[0].ID()})
+	if len(agents) == 1 && !wasMerged {
 		return agents
 	}
 	var joined []store.Agent
-	for i, set := range copySets(agents, func(ours, theirs store.Agent) ndjson.Relation { return compare(ours, theirs) }) {
+	compareAgents := func(ours, theirs store.Agent) ndjson.Relation { return compare(ours, theirs) }
+	for i, set := range copySets(agents, compareAgents) {
 		id := agents[0].ID()
 		if i > 0 {
 			id += rivalMark + pathHash(strings.Join(set.all[0].SourcePaths(), "\n"))
 		}
-		// Not every store gives the same value for one agent twice, but its files are the same.
-		key := mergedAgentKey{run: run, id: id}
-		for _, agent := range set.all {
-			key.paths += strings.Join(agent.SourcePaths(), "\n") + "\n"
-		}
-		joined = append(joined, m.agents.Get(key, func() *mergedAgent {
-			return &mergedAgent{mergedAgentKey: key, copies: copies[store.Agent]{all: set.all}}
-		}))
+		agent := &mergedAgent{mergedAgentKey: mergedAgentKey{run, id}}
+		agent.set(set.all)
+		known, _ := m.agents.LoadOrStore(agent.mergedAgentKey, agent)
+		agent = known.(*mergedAgent)
+		agent.set(set.all)
+		joined = append(joined, agent)
 	}
 	return joined
 }
 
-type mergedAgentKey struct{ run, id, paths string }
+type mergedAgentKey struct{ run, id string }
 
 // mergedAgent is an agent that several copies of a session have.
 type mergedAgent struct {
@@ -131,7 +131,7 @@ func (a *mergedAgent) SourcePaths() []string { return a.longest().SourcePaths() 
 
 func (a *mergedAgent) Transcript() (*transcript.Transcript, error) {
 	return a.follow(func(shape *transcript.Shape) {
-		if a.id != a.all[0].ID() {
+		if a.id != a.all()[0].ID() {
 			*shape = store.AgentShape(a.run, a.id, shape.Format)
 		}
 	})

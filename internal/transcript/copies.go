@@ -9,9 +9,21 @@ func (t *Transcript) Compare(other *Transcript) (ndjson.Relation, error) {
 }
 
 // GetCopy is Get for a log that has several copies, of which longest is the one to read now.
-// When another copy takes over, the log has only grown. shape is that of longest, with any changes.
+// When another copy becomes the longest, the log has only grown. shape is that of longest,
+// with any changes.
+//
+// A file may have been open since before the log had a copy, so the first call takes over
+// longest's epoch. Its own follower then starts another, as the two may go different ways.
 func (f *Follower) GetCopy(longest *Transcript, shape Shape) (*Transcript, error) {
 	shape.sharedTitle = longest.title // a title that a pass finds must reach whoever describes longest
+	f.takingOver.Do(func() {
+		if !longest.heir.CompareAndSwap(nil, f) {
+			return
+		}
+		taken := longest.engine.newTranscript(longest.view, shape)
+		taken.sides = longest.sides
+		_, _ = f.fresh.Get(func(*Transcript) (*Transcript, error) { return taken, nil })
+	})
 	sources := func() ([]ndjson.Source, error) { return longest.Sources(longest.All()), nil }
 	return f.Get(longest.engine, sources, func() Shape { return shape })
 }

@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"errors"
+	"sync"
 
 	"acpfs/internal/cache"
 	"acpfs/internal/ndjson"
@@ -9,7 +10,8 @@ import (
 
 // Follower keeps up with one log. Its zero value is ready.
 type Follower struct {
-	fresh cache.Fresh[*Transcript]
+	fresh      cache.Fresh[*Transcript]
+	takingOver sync.Once // see GetCopy
 }
 
 // Get returns the log as it is now: the same transcript, for as long as it is unchanged.
@@ -25,6 +27,10 @@ func (f *Follower) Get(e *Engine, sources func() ([]ndjson.Source, error), shape
 			return previous, err // the log may come back as it was
 		case previous == nil:
 			return e.Snapshot(now, shape()), nil
+		case previous.heir.Load() != nil:
+			next := e.Snapshot(now, shape())
+			next.title = previous.title // which the heir still adds to
+			return next, nil
 		}
 		view, err := previous.view.Refresh(now, &e.spools)
 		if err != nil || view == previous.view {
@@ -34,6 +40,7 @@ func (f *Follower) Get(e *Engine, sources func() ([]ndjson.Source, error), shape
 		if next.Epoch() == previous.Epoch() {
 			next.title = previous.title
 			next.sides = previous.sides
+			next.heir = previous.heir
 		}
 		return next, nil
 	})

@@ -58,6 +58,8 @@ type Transcript struct {
 	tables, rendered cache.Memo
 	title            *bestTitle
 	sides            *sideFiles
+	// heir is the follower that has taken over the epoch from the one that made this transcript.
+	heir *atomic.Pointer[Follower]
 
 	describing  sync.Mutex // guards description
 	description any
@@ -76,6 +78,7 @@ func (e *Engine) newTranscript(view *ndjson.View, shape Shape) *Transcript {
 	return &Transcript{
 		Shape: shape, engine: e, view: view,
 		tables: e.tables.For(owner), rendered: e.rendered.For(owner), title: title, sides: new(sideFiles),
+		heir: new(atomic.Pointer[Follower]),
 	}
 }
 
