@@ -31,19 +31,39 @@ func (m *merged) Runs() ([]string, error) {
 	return slices.Compact(all), failure
 }
 
+// Agents takes those whose lines are in the log itself from the longest copy, which has them all.
 func (m *merged) Agents(run string) ([]store.Agent, error) {
-	return m.listAgents(run, store.Parent.Agents)
+	longest := m.longest()
+	return m.gatherAgents(run, func(session store.Session) ([]store.Agent, error) {
+		if session == longest {
+			return store.AsParent(session).Agents(run)
+		}
+		return store.AgentsApartIn(store.AsParent(session), run)
+	})
 }
 
-func (m *merged) AgentsApart() ([]store.Agent, error) { return m.listAgents("", store.AgentsApartIn) }
+func (m *merged) AgentsApart() ([]store.Agent, error) {
+	return m.gatherAgents("", func(session store.Session) ([]store.Agent, error) {
+		return store.AgentsApartIn(store.AsParent(session), "")
+	})
+}
 
-// listAgents asks the longest copy with list. It has every agent whose lines are in the log itself.
-func (m *merged) listAgents(run string, list func(store.Parent, string) ([]store.Agent, error)) ([]store.Agent, error) {
+func (m *merged) UnlistedAgents() ([]store.Agent, error) {
+	return m.gatherAgents("", func(session store.Session) ([]store.Agent, error) {
+		if housekeeper, hasUnlisted := session.(store.Housekeeper); hasUnlisted {
+			return housekeeper.UnlistedAgents()
+		}
+		return nil, nil
+	})
+}
+
+// gatherAgents joins the agents that list finds in each copy.
+func (m *merged) gatherAgents(run string, list func(store.Session) ([]store.Agent, error)) ([]store.Agent, error) {
 	var ids []string
 	var failure error
 	byID := map[string][]store.Agent{}
 	for _, session := range m.longestFirst() {
-		agents, err := list(store.AsParent(session), run)
+		agents, err := list(session)
 		failure = cmp.Or(failure, err)
 		for _, agent := range agents {
 			if byID[agent.ID()] == nil {
@@ -51,7 +71,6 @@ func (m *merged) listAgents(run string, list func(store.Parent, string) ([]store
 			}
 			byID[agent.ID()] = append(byID[agent.ID()], agent)
 		}
-		list = store.AgentsApartIn
 	}
 	var all []store.Agent
 	for _, id := range ids {
