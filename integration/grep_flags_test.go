@@ -111,7 +111,8 @@ func TestGrepChatHasTheLinesOfChatFiles(t *testing.T) {
 	flags := storeFlags([]string{dir + "/claude", dir + "/codex"})
 	for _, pattern := range []string{"trademark", "failed", "Bash", "rounding"} {
 		ours := sh(t, "/", `acpfs grep --chat "$@" | cut -d: -f3- | grep -v '^# ' | sort -u`, append(flags, pattern)...)
-		theirs := sh(t, mnt.dir, `find sessions -name chat.md -exec grep -h "$1" {} + | grep -v '^# ' | sort -u`,
+		theirs := sh(t, mnt.dir, `find sessions -name chat.md -exec grep -h "$1" {} + |
+			grep -Ev '^(# |- (Title|Directory|Branch|Session): )' | sort -u`,
 			pattern)
 		equal(t, pattern, ours, theirs)
 	}

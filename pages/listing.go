@@ -39,7 +39,14 @@ func (b Book) Sections() (latest Page, sections []Section, err error) {
 }
 
 // List returns every page, newest first.
-func (b Book) List() ([]Page, error) {
+func (b Book) List() ([]Page, error) { return b.ListOutlining(nil) }
+
+// OutlineSink takes a page's entry in outline.md. It is called on all cores.
+type OutlineSink func(page Range, entry []byte)
+
+// ListOutlining is List for a book of Markdown. It outlines the pages that it has to cut, from
+// the same scan.
+func (b Book) ListOutlining(outlined OutlineSink) ([]Page, error) {
 	type listKey struct{ options Options }
 	if pages, found := cache.Peek[[]Page](b.Current(), listKey{b.Options}); found {
 		return pages, nil
@@ -48,7 +55,9 @@ func (b Book) List() ([]Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	bySection, err := transcript.Pass(b.Engine(), sections, b.PagesOf)
+	bySection, err := transcript.Pass(b.Engine(), sections, func(section Section) ([]Page, error) {
+		return b.pagesOf(section, outlined)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -70,14 +79,17 @@ func (p Page) isGap() bool { return p.First == 0 }
 
 // PagesOf returns a section's pages, newest first. An unreadable segment leaves a page
 // with a zero range.
-func (b Book) PagesOf(section Section) ([]Page, error) {
+func (b Book) PagesOf(section Section) ([]Page, error) { return b.pagesOf(section, nil) }
+
+func (b Book) pagesOf(section Section, outlined OutlineSink) ([]Page, error) {
 	type sectionKey struct {
 		section Section
 		options Options
 	}
 	pages, err := cache.Load(b.Lasting(), sectionKey{section, b.Options}, func() ([]Page, int, error) {
 		defer b.Admit(section.Span)()
-		c := cutter{book: b, filler: b.newFiller(transcript.Backward)}
+		c := cutter{book: b, outlined: outlined}
+		c.startPage()
 		err := c.cut(section)
 		return c.pages, pageCost * len(c.pages), err
 	})
@@ -93,6 +105,9 @@ type cutter struct {
 	filler     *filler
 	pages      []Page
 	unreadable error
+	// outlined may be nil. If it is not, kept is the filler's draft.
+	outlined OutlineSink
+	kept     *markdownDraft
 }
 
 // cut goes on past a segment that cannot be read, and then returns that error.
@@ -142,8 +157,29 @@ func (c *cutter) scan(section Section) error {
 func (c *cutter) turnPage() {
 	if c.filler.page.First != 0 {
 		c.pages = append(c.pages, c.filler.page)
+		c.outline(c.filler.page.Range)
 	}
-	c.filler = c.book.newFiller(transcript.Backward)
+	c.startPage()
+}
+
+func (c *cutter) startPage() {
+	if c.outlined == nil {
+		c.filler = c.book.newFiller(transcript.Backward)
+		return
+	}
+	c.kept = newMarkdownDraft(c.book, transcript.Backward, true)
+	c.filler = &filler{draft: c.kept}
+}
+
+// outline leaves a page that fails to Book.Outline, which says why.
+func (c *cutter) outline(page Range) {
+	if c.outlined == nil {
+		return
+	}
+	c.kept.retract(page.First)
+	if entry, err := c.kept.outline(page); err == nil {
+		c.outlined(page, entry)
+	}
 }
 
 // nameGaps gives each run of gaps the positions between its neighbours, so that the

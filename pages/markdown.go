@@ -143,6 +143,16 @@ func (b Book) Outline(r Range) ([]byte, error) {
 	if err := b.fill(d, r); err != nil {
 		return nil, err
 	}
-	f, _, err := d.fold(b.Before(r.First))
-	return d.layout.Outline(b.Options.FileName(r), f), err
+	return d.outline(r)
+}
+
+func (d *markdownDraft) outline(r Range) ([]byte, error) {
+	slices.Reverse(d.kept)
+	f := d.layout.Fold(d.kept)
+	if f.OutlineWants() {
+		if _, err := NameCalls(d.layout, f, d.book.Before(r.First)); err != nil {
+			return nil, err
+		}
+	}
+	return d.layout.Outline(d.book.Options.FileName(r), f), nil
 }

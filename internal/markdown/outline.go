@@ -31,6 +31,16 @@ func (l Layout) Outline(name string, f *Folded) []byte {
 	return b.out
 }
 
+// OutlineWants reports whether a look-back could change the outline.
+func (f *Folded) OutlineWants() bool {
+	for _, c := range f.orphans {
+		if hasFailed(&c.Event) || c.Trajectory.ID != "" {
+			return true
+		}
+	}
+	return false
+}
+
 // speechLabel says who spoke, and how the words arrived.
 func speechLabel(e *event.Event) string {
 	var b blocks

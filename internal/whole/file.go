@@ -1,5 +1,5 @@
 // Package whole makes the files that cost a pass over a transcript: transcript.md,
-// chat.md, raw.jsonl, outline.md and usage.json.
+// chat.md, share.md, raw.jsonl, outline.md and usage.json.
 //
 // It also makes usage.tsv, which costs a pass over all of them.
 //
@@ -20,6 +20,8 @@ import (
 type File struct {
 	pieces []piece
 	ends   []int64
+	// Opening is the start of the file that can change while the log does not.
+	Opening []byte
 }
 
 // piece either renders its bytes or reads them from the log.
@@ -38,6 +40,16 @@ func (f *File) add(p piece) {
 
 func (f *File) addBytes(bytes []byte) {
 	f.add(piece{size: int64(len(bytes)), render: func() ([]byte, error) { return bytes, nil }})
+}
+
+// after returns a file that is opening followed by f.
+func (f *File) after(opening []byte) *File {
+	opened := &File{Opening: opening}
+	opened.addBytes(opening)
+	for _, p := range f.pieces {
+		opened.add(p)
+	}
+	return opened
 }
 
 // Size returns the file's length.

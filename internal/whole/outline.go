@@ -3,18 +3,19 @@ package whole
 import (
 	"slices"
 
-	"acpfs/internal/markdown"
 	"acpfs/internal/transcript"
 	"acpfs/pages"
 )
 
 // Outline returns outline.md: each listed page, newest first, with what happens on it.
-func Outline(book pages.Book) ([]byte, error) {
+func Outline(book pages.Book, about About) ([]byte, error) {
 	type entryKey struct {
 		options pages.Options
 		page    pages.Range
 	}
-	listed, err := book.List()
+	listed, err := book.ListOutlining(func(page pages.Range, entry []byte) {
+		book.Lasting().Put(entryKey{book.Options, page}, entry, cap(entry))
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -30,6 +31,6 @@ func Outline(book pages.Book) ([]byte, error) {
 		}
 		return entry, cap(entry), err
 	})
-	title := markdown.Title("Outline of " + book.Heading + ", newest page first")
-	return slices.Concat(slices.Insert(entries, 0, title)...), err
+	opening := about.Front().Opening("Outline of " + book.Heading + ", newest page first")
+	return slices.Concat(slices.Insert(entries, 0, opening)...), err
 }

@@ -17,6 +17,8 @@ type sectionStream struct {
 	earlier    *pages.EarlierCalls
 	// canGoOn is set unless the last record lay beside damage, where a scan must not start.
 	canGoOn bool
+	// also, if set, sees each record as it was decoded.
+	also recordSink
 }
 
 func newSectionStream(out []byte, t *transcript.Transcript, from transcript.Place) *sectionStream {
@@ -36,6 +38,9 @@ func (s *sectionStream) extend(t *transcript.Transcript, to transcript.Place) er
 		if err != nil {
 			return err
 		}
+		if s.also != nil {
+			s.also(&record.Record)
+		}
 		for i := range record.Events {
 			t.RestoreSteadily(&record.Events[i])
 		}
@@ -50,8 +55,8 @@ func (s *sectionStream) extend(t *transcript.Transcript, to transcript.Place) er
 // a long message streams in, so that an append costs only itself.
 func renderTranscript(out []byte, t *transcript.Transcript, s section) ([]byte, error) {
 	stream := takePaused(t, s)
-	mayPause := !s.sealed && t.IsLarge(s.span)
-	hasOwnBuffer := stream != nil || mayPause
+	pauses := mayPause(t, s)
+	hasOwnBuffer := stream != nil || pauses
 	switch {
 	case !hasOwnBuffer:
 		stream = newSectionStream(out, t, s.span.From)
@@ -66,7 +71,7 @@ func renderTranscript(out []byte, t *transcript.Transcript, s section) ([]byte, 
 	}
 	// More text than this comes of long lines, and is not worth holding twice.
 	isShort := len(stream.Bytes()) <= 2*transcript.SectionBytes
-	if !mayPause || !isShort || !stream.canGoOn {
+	if !pauses || !isShort || !stream.canGoOn {
 		return stream.after(out, hasOwnBuffer), nil
 	}
 	out = append(out, stream.Bytes()...)
@@ -75,6 +80,8 @@ func renderTranscript(out []byte, t *transcript.Transcript, s section) ([]byte, 
 	t.Rendered().Put(pausedKey{s.file, s.span.From}, paused, stream.Held())
 	return out, nil
 }
+
+func mayPause(t *transcript.Transcript, s section) bool { return !s.sealed && t.IsLarge(s.span) }
 
 // after returns out followed by the text of a stream that is not used again.
 func (s *sectionStream) after(out []byte, hasOwnBuffer bool) []byte {

@@ -9,7 +9,6 @@ import (
 	"acpfs/internal/event"
 	"acpfs/internal/markdown"
 	"acpfs/internal/transcript"
-	"acpfs/pages"
 )
 
 // fileKey names a file that is rendered by section.
@@ -32,13 +31,9 @@ var buffers = sync.Pool{New: func() any { return new([]byte) }}
 func bySection(t *transcript.Transcript, file fileKey, title []byte, render renderer) (*File, error) {
 	const pieceCost = 192
 	return cache.Load(t.Current(), file, func() (*File, int, error) {
-		spans, err := t.Sections()
+		sections, err := sectionsOf(t, file)
 		if err != nil {
 			return nil, 0, err
-		}
-		sections := make([]section, len(spans))
-		for i, span := range spans {
-			sections[i] = section{file, span, i < len(spans)-1}
 		}
 		sizes, err := transcript.Remembered(t, sections, func(s section) (int64, int, error) {
 			size, err := measure(t, s, render)
@@ -49,8 +44,17 @@ func bySection(t *transcript.Transcript, file fileKey, title []byte, render rend
 		for i, size := range sizes {
 			f.add(piece{size: size, render: func() ([]byte, error) { return reread(t, sections[i], size, render) }})
 		}
-		return f, pieceCost * len(spans), err
+		return f, pieceCost * len(sections), err
 	})
+}
+
+func sectionsOf(t *transcript.Transcript, file fileKey) ([]section, error) {
+	spans, err := t.Sections()
+	sections := make([]section, len(spans))
+	for i, span := range spans {
+		sections[i] = section{file, span, i < len(spans)-1}
+	}
+	return sections, err
 }
 
 // measure renders a section for its size. It keeps the bytes of the last, which are all
@@ -86,8 +90,11 @@ func reread(t *transcript.Transcript, s section, size int64, render renderer) (b
 // Transcript returns transcript.md: everything, oldest first. A later one starts with
 // the bytes of an earlier one.
 func Transcript(t *transcript.Transcript) (*File, error) {
-	edition := fileKey{fmt.Sprint("transcript ", t.Edition())}
-	return bySection(t, edition, markdown.Title(t.Heading), renderTranscript)
+	return bySection(t, transcriptFile(t), markdown.Title(t.Heading), renderTranscript)
+}
+
+func transcriptFile(t *transcript.Transcript) fileKey {
+	return fileKey{fmt.Sprint("transcript ", t.Edition())}
 }
 
 // textOf is the scan for all that a span shows.
@@ -95,34 +102,19 @@ func textOf(span transcript.Span) transcript.Scan {
 	return transcript.Scan{Span: span, Uncut: true, OnlyEvents: true}
 }
 
-// Chat returns chat.md: prompts and answers, and one line for each tool call.
-func Chat(t *transcript.Transcript) (*File, error) {
-	return bySection(t, fileKey{"chat"}, markdown.Title(t.Heading), renderChat)
-}
+// recordSink takes records, each valid until the next.
+type recordSink func(*event.Record)
 
-func renderChat(out []byte, t *transcript.Transcript, s section) ([]byte, error) {
-	layout := markdown.Layout{Dir: t.Dir, Chat: true}
-	kept := markdown.Kept{Layout: layout}
-	var scratch []markdown.Item
-	defer t.Admit(s.span)()
-	for record, err := range t.Records(textOf(s.span)) {
+// feed hands over all that a span shows.
+func feed(t *transcript.Transcript, span transcript.Span, sink recordSink) error {
+	defer t.Admit(span)()
+	for record, err := range t.Records(textOf(span)) {
 		if err != nil {
-			return nil, err
+			return err
 		}
-		scratch = markdown.AppendItems(scratch[:0], &record.Record)
-		for i := range scratch {
-			kept.Add(&scratch[i])
-		}
+		sink(&record.Record)
 	}
-	folded := layout.Fold(kept.Items())
-	if folded.Wants() {
-		before := transcript.Span{From: t.All().From, To: s.span.From}
-		older := transcript.Scan{Span: before, Direction: transcript.Backward}
-		if _, err := pages.NameCalls(layout, folded, t.Records(older)); err != nil {
-			return nil, err
-		}
-	}
-	return layout.AppendBlocks(out, folded), nil
+	return nil
 }
 
 // Raw returns raw.jsonl: the source lines as logged.

@@ -52,6 +52,7 @@ func show(tree *Tree, name string) string {
 func digests(tree *Tree, log string) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "whole/raw.jsonl: %s\n", digest(tree.Read(log+"/whole/raw.jsonl")))
+	fmt.Fprintf(&text, "whole/share.md: %s\n", digest(tree.Read(log+"/whole/share.md")))
 	small := tree.Fresh(smallCap)
 	for _, format := range formats {
 		for _, paging := range pagings(small, log, format) {

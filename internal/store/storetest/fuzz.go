@@ -70,7 +70,7 @@ func checkAnyLog(tree *Tree, log string) {
 			checkJSON(tree, slices.Collect(strings.Lines(joined(pages)))...)
 		}
 	}
-	for _, name := range []string{"transcript.md", "chat.md"} {
+	for _, name := range []string{"transcript.md", "chat.md", "share.md"} {
 		text := tree.Read(path.Join(log, "whole", name))
 		if !utf8.ValidString(text) || strings.ContainsAny(text, "\x00\x1b\r") {
 			tree.t.Errorf("%s is not plain text: %q", name, text)

@@ -1,0 +1,34 @@
+package integration
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestListingWholeDecodesTheSessionTwice(t *testing.T) {
+	root, c := newClaude(t)
+	for c.Size < 20<<20 {
+		c.Turn(4000)
+	}
+	c.Close()
+	dir := "sessions/" + chat + "/whole"
+	all := bytesRead(t, `acpfs ls -l --store "$1" "$2"`, root, dir)
+	// The other files come of scans for hints, which read every line and decode few.
+	hinted := bytesRead(t, `files=$(acpfs ls --store "$1" "$2" | grep -v '\.md$' | sed "s|^|$2/|")
+		acpfs ls -l --store "$1" $files`, root, dir)
+	if passes := float64(all-hinted) / float64(c.Size); passes > 2.6 {
+		t.Errorf("the Markdown files took %.1f passes", passes)
+	}
+}
+
+func TestWholeFilesOpenWithTheCurrentTitle(t *testing.T) {
+	root, c := newClaude(t)
+	c.Prompt("Begin.")
+	c.Title("First name")
+	c.Close()
+	mnt := mountStores(t, root)
+	for _, name := range []string{"chat.md", "share.md", "outline.md"} {
+		opening, _, _ := strings.Cut(read(t, mnt.dir+"/sessions/"+chat+"/whole/"+name), "\n## ")
+		contains(t, opening, chat, "- Title: First name\n", "- Directory: `/srv/almanac`\n")
+	}
+}

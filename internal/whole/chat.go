@@ -1,0 +1,155 @@
+package whole
+
+import (
+	"iter"
+
+	"acpfs/internal/event"
+	"acpfs/internal/jsonv"
+	"acpfs/internal/markdown"
+	"acpfs/internal/mask"
+	"acpfs/internal/plaintext"
+	"acpfs/internal/transcript"
+	"acpfs/pages"
+)
+
+// About is what the files need to know of a transcript's session.
+type About struct {
+	Home mask.Home
+	// Front is asked after the pass, which may find a better title.
+	Front func() markdown.Front
+}
+
+// chatStyle tells share.md from chat.md, which is the zero value.
+type chatStyle struct {
+	isMasked bool
+	home     mask.Home
+}
+
+func (c chatStyle) file() fileKey {
+	if c.isMasked {
+		return fileKey{"share " + string(c.home)}
+	}
+	return fileKey{"chat"}
+}
+
+// Chat returns chat.md: prompts and answers, and one line for each tool call.
+func Chat(t *transcript.Transcript, about About) (*File, error) {
+	body, err := chatBody(t, chatStyle{}, about.Home)
+	if err != nil {
+		return nil, err
+	}
+	return body.after(about.Front().Opening(t.Heading)), nil
+}
+
+// Share returns share.md: chat.md with secrets masked, and the home directory as ~.
+func Share(t *transcript.Transcript, about About) (*File, error) {
+	body, err := chatBody(t, chatStyle{isMasked: true, home: about.Home}, about.Home)
+	if err != nil {
+		return nil, err
+	}
+	shorten := about.Home.Shortener()
+	front := about.Front()
+	front.Title = shorten(mask.SecretsInTitle(plaintext.Clean(front.Title)))
+	front.Cwd = shorten(mask.Secrets(plaintext.Clean(front.Cwd)))
+	front.Branch = shorten(mask.Secrets(plaintext.Clean(front.Branch)))
+	return body.after(front.Opening(t.Heading)), nil
+}
+
+func chatBody(t *transcript.Transcript, style chatStyle, home mask.Home) (*File, error) {
+	if wasListed(t) {
+		measureTogether(t, home)
+	}
+	return bySection(t, style.file(), nil, style.render)
+}
+
+func (c chatStyle) render(out []byte, t *transcript.Transcript, s section) ([]byte, error) {
+	chat := c.newSection(t, s.span)
+	if err := feed(t, s.span, chat.add); err != nil {
+		return nil, err
+	}
+	return chat.appendTo(out)
+}
+
+// chatSection gathers a section of chat.md or share.md. No streamed message runs across a
+// section's ends, so no secret does.
+type chatSection struct {
+	transcript *transcript.Transcript
+	span       transcript.Span
+	kept       markdown.Kept
+	scratch    []markdown.Item
+	// hide is nil for chat.md.
+	hide func(jsonv.Text) jsonv.Text
+}
+
+func (c chatStyle) newSection(t *transcript.Transcript, span transcript.Span) *chatSection {
+	s := &chatSection{transcript: t, span: span}
+	s.kept.Layout = markdown.Layout{Dir: t.Dir, Chat: true}
+	if c.isMasked {
+		s.hide = hider(c.home)
+	}
+	return s
+}
+
+// hider masks a text as it would be shown, with no escapes or colour codes to break a secret up.
+func hider(home mask.Home) func(jsonv.Text) jsonv.Text {
+	shorten := home.Shortener()
+	return func(text jsonv.Text) jsonv.Text {
+		if text == "" {
+			return ""
+		}
+		shown := plaintext.Clean(text.Plain())
+		masked := shorten(mask.Secrets(shown))
+		if masked == shown {
+			return text
+		}
+		return jsonv.Escape(masked)
+	}
+}
+
+func (s *chatSection) add(record *event.Record) {
+	s.scratch = markdown.AppendItems(s.scratch[:0], record)
+	for i := range s.scratch {
+		s.hideName(&s.scratch[i].Event)
+		s.kept.Add(&s.scratch[i])
+	}
+}
+
+// hideName masks a call's name before the layout cuts it short.
+func (s *chatSection) hideName(e *event.Event) {
+	if s.hide != nil && (e.Kind == event.Call || e.Kind == event.Update) {
+		e.Title = s.hide(e.Title)
+		e.Subject = s.hide(e.Subject)
+	}
+}
+
+func (s *chatSection) appendTo(out []byte) ([]byte, error) {
+	layout := s.kept.Layout
+	folded := layout.Fold(s.kept.Items())
+	if folded.Wants() {
+		if _, err := pages.NameCalls(layout, folded, s.older()); err != nil {
+			return nil, err
+		}
+	}
+	if s.hide != nil {
+		folded.RewriteChat(s.hide)
+	}
+	return layout.AppendBlocks(out, folded), nil
+}
+
+// older yields the records before the section, newest first.
+func (s *chatSection) older() iter.Seq2[*transcript.Record, error] {
+	before := transcript.Span{From: s.transcript.All().From, To: s.span.From}
+	scan := transcript.Scan{Span: before, Direction: transcript.Backward, Uncut: s.hide != nil}
+	return func(yield func(*transcript.Record, error) bool) {
+		for record, err := range s.transcript.Records(scan) {
+			if err == nil {
+				for i := range record.Events {
+					s.hideName(&record.Events[i])
+				}
+			}
+			if !yield(record, err) {
+				return
+			}
+		}
+	}
+}
