@@ -13,11 +13,11 @@ func TestListingWholeDecodesTheSessionTwice(t *testing.T) {
 	c.Close()
 	dir := "sessions/" + chat + "/whole"
 	all := bytesRead(t, `acpfs ls -l --store "$1" "$2"`, root, dir)
-	// The other files come of scans for hints, which read every line and decode few.
-	hinted := bytesRead(t, `files=$(acpfs ls --store "$1" "$2" | grep -v '\.md$' | sed "s|^|$2/|")
-		acpfs ls -l --store "$1" $files`, root, dir)
-	if passes := float64(all-hinted) / float64(c.Size); passes > 2.6 {
-		t.Errorf("the Markdown files took %.1f passes", passes)
+	// chat.md is one decoding. The files that are not Markdown read every line for hints, and decode few.
+	once := bytesRead(t, `files=$(acpfs ls --store "$1" "$2" | grep -v '\.md$' | sed "s|^|$2/|")
+		acpfs ls -l --store "$1" "$2/chat.md" $files`, root, dir)
+	if passes := float64(all-once) / float64(c.Size); passes > 1.5 {
+		t.Errorf("the other Markdown files took %.1f more passes", passes)
 	}
 }
 
