@@ -8,20 +8,20 @@ import (
 	"strings"
 
 	"acpfs/internal/event"
-	"acpfs/internal/ndjson"
 	"acpfs/internal/parallel"
 	"acpfs/internal/store"
+	"acpfs/internal/transcript"
 )
 
 // Logs of one id and kind, of which one is the start of the other, are copies, and make one
 // session. Logs of one id that differ are rivals for its name.
 
 // compare takes logs that cannot be read to differ, so that neither hides the other.
-func compare(ours, theirs store.Log) ndjson.Relation {
+func compare(ours, theirs store.Log) transcript.Relation {
 	ourLog, ourErr := ours.Transcript()
 	theirLog, theirErr := theirs.Transcript()
 	if ourErr != nil || theirErr != nil {
-		return ndjson.Different
+		return transcript.Different
 	}
 	relation, _ := ourLog.Compare(theirLog)
 	return relation
@@ -34,16 +34,16 @@ type copySet[Log any] struct {
 }
 
 // copySets sorts logs into sets of copies, and keeps their order.
-func copySets[Log any](logs []Log, compare func(ours, theirs Log) ndjson.Relation) []copySet[Log] {
+func copySets[Log any](logs []Log, compare func(ours, theirs Log) transcript.Relation) []copySet[Log] {
 	var sets []copySet[Log]
 nextLog:
 	for _, log := range logs {
 		for i := range sets {
 			relation := compare(log, sets[i].longest)
-			if relation == ndjson.Different {
+			if relation == transcript.Different {
 				continue
 			}
-			if relation == ndjson.Longer {
+			if relation == transcript.Longer {
 				sets[i].longest = log
 			}
 			sets[i].all = append(sets[i].all, log)
@@ -98,7 +98,7 @@ func (c *Catalog) settleAll(groups [][]Entry) [][]copySet[Entry] {
 	}
 	apart := make([][]copySet[Entry], len(groups))
 	for i, entries := range groups {
-		apart[i] = copySets(entries, func(Entry, Entry) ndjson.Relation { return ndjson.Different })
+		apart[i] = copySets(entries, func(Entry, Entry) transcript.Relation { return transcript.Different })
 	}
 	return apart
 }
@@ -117,9 +117,9 @@ func settle(entries []Entry) []copySet[Entry] {
 	return rivals
 }
 
-func compareEntries(ours, theirs Entry) ndjson.Relation {
+func compareEntries(ours, theirs Entry) transcript.Relation {
 	if ours.Source.Kind.Name != theirs.Source.Kind.Name {
-		return ndjson.Different
+		return transcript.Different
 	}
 	return compare(ours, theirs)
 }

@@ -9,7 +9,6 @@ import (
 
 	"acpfs/internal/cache"
 	"acpfs/internal/event"
-	"acpfs/internal/ndjson"
 	"acpfs/internal/store"
 	"acpfs/internal/transcript"
 	"acpfs/safeopen"
@@ -46,7 +45,7 @@ func (c *copies[Log]) longest() Log {
 		first := max(slices.IndexFunc(logs, isReadable), 0)
 		leader := logs[first]
 		for _, log := range logs[first+1:] {
-			if compare(log, leader) == ndjson.Longer {
+			if compare(log, leader) == transcript.Longer {
 				leader = log
 			}
 		}

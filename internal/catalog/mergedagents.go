@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"acpfs/internal/ndjson"
 	"acpfs/internal/store"
 	"acpfs/internal/transcript"
 	"acpfs/safeopen"
@@ -118,7 +117,7 @@ func (m *merged) joinAgents(run string, agents []store.Agent) []store.Agent {
 		return agents
 	}
 	var joined []store.Agent
-	compareAgents := func(ours, theirs store.Agent) ndjson.Relation { return compare(ours, theirs) }
+	compareAgents := func(ours, theirs store.Agent) transcript.Relation { return compare(ours, theirs) }
 	for i, set := range copySets(agents, compareAgents) {
 		id := agents[0].ID()
 		if i > 0 {

@@ -2,8 +2,17 @@ package transcript
 
 import "acpfs/internal/ndjson"
 
+// Relation is how one log compares with another.
+type Relation = ndjson.Relation
+
+// The relations that matter to whoever picks a copy.
+const (
+	Different = ndjson.Different
+	Longer    = ndjson.Longer
+)
+
 // Compare returns how t's log compares with another's.
-func (t *Transcript) Compare(other *Transcript) (ndjson.Relation, error) {
+func (t *Transcript) Compare(other *Transcript) (Relation, error) {
 	type verdicts struct{}
 	return t.view.Compare(other.view, t.engine.Tables(verdicts{}))
 }
