@@ -9,7 +9,7 @@ import (
 )
 
 func TestEveryRecipePrintsWhatTheManualShows(t *testing.T) {
-	needs(t, "rg", "jq")
+	needs(t, "rg", "jq", "fzf")
 	mnt := start(t, nil, "--demo")
 	sessions := regexp.MustCompile("(?s)```console\n(.*?)```").FindAllStringSubmatch(read(t, "../docs/recipes.md"), -1)
 	equal(t, "there are recipes", len(sessions) > 5, true)
