@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"acpfs/internal/synth"
 )
 
 const copiedID = "c1a0de00-0000-4000-8000-000000000004"
@@ -47,6 +49,31 @@ func TestACompressedLogIsACopyOfThePlainOne(t *testing.T) {
 	write(t, strings.TrimSuffix(archives[0], ".zst"), whole[:strings.LastIndex(whole, "\n")+1])
 	equal(t, "sessions", sh(t, dir, `acpfs --store b --store a ls sessions | grep $1`, id), id)
 	equal(t, "log", sh(t, dir, `acpfs --store b --store a cat sessions/$1/whole/raw.jsonl`, id), whole)
+}
+
+func TestAPlainLogThatACopyKeptDoesNotHideItsLaterArchive(t *testing.T) {
+	dir := t.TempDir()
+	m := synth.New(1).Mux(dir+"/acpmux", "archived", 1<<20, "")
+	m.Prompt("earlyword")
+	m.Prompt("lateword")
+	m.Close()
+	segment := m.Dir + "/events/000001.ndjson"
+	c := synth.New(1).Codex(dir+"/codex", "/srv/almanac", 0, "")
+	c.Prompt("earlyword")
+	c.Prompt("lateword")
+	c.Close()
+	for kind, log := range map[string]string{"acpmux": segment, "codex": c.Path} {
+		early := sh(t, dir, `sed '/lateword/,$d' "$1"`, log) + "\n"
+		if kind == "acpmux" {
+			synth.Archive(m.Dir)
+		} else {
+			compressFile(t, log)
+		}
+		sh(t, dir, `find "$1" -type f -exec touch -d '1 day ago' {} +`, kind)
+		write(t, log, early)
+		sh(t, dir, `touch -d '2 days ago' "$1"`, log)
+		contains(t, sh(t, dir, `acpfs --store "$1" cat 'sessions/*'`, kind), "earlyword", "lateword")
+	}
 }
 
 func TestCopiesShareTheirAgentsAndSideFiles(t *testing.T) {

@@ -24,7 +24,7 @@ const (
 	archiveHeaderLimit = 4 << 20
 )
 
-// form is how a segment is stored. Of two forms of one segment the greater is used.
+// form is how a segment is stored. Of two forms of one segment the greater is used, unless it is out of date.
 type form uint8
 
 const (
@@ -58,20 +58,40 @@ func (s *session) ownSources() ([]ndjson.Source, error) {
 	generation, _ := root.ReadFile(s.dir+"/log-stamp", 64)
 	names := make(map[uint64]string, len(entries))
 	for _, entry := range entries {
-		number, form := parseSegmentName(entry.Name)
-		if _, best := parseSegmentName(names[number]); form > best {
-			names[number] = entry.Name
+		if number, form := parseSegmentName(entry.Name); form != notSegment {
+			names[number] = s.betterForm(names[number], entry.Name)
 		}
 	}
-	if len(names) == 0 {
+	numbers := slices.Sorted(maps.Keys(names))
+	if len(names) == 0 || s.isArchivedSince(names[numbers[len(numbers)-1]]) {
 		return s.archiveSources()
 	}
 	sources := make([]ndjson.Source, 0, len(names))
-	for _, number := range slices.Sorted(maps.Keys(names)) {
+	for _, number := range numbers {
 		storage := s.segmentStorage(names[number])
 		sources = append(sources, ndjson.Source{Storage: storage, Generation: generation, Inherited: number == 0})
 	}
 	return sources, nil
+}
+
+// betterForm picks one of two names of a segment. The first may be "".
+func (s *session) betterForm(one, other string) string {
+	_, oneForm := parseSegmentName(one)
+	_, otherForm := parseSegmentName(other)
+	greater, lesser := one, other
+	if otherForm > oneForm {
+		greater, lesser = other, one
+	}
+	events := s.dir + "/events/"
+	if lesser != "" && max(oneForm, otherForm) == plainForm &&
+		store.IsSuperseded(s.store.root, events+greater, events+lesser) {
+		return lesser
+	}
+	return greater
+}
+
+func (s *session) isArchivedSince(lastSegment string) bool {
+	return store.IsSuperseded(s.store.root, s.dir+"/events/"+lastSegment, s.dir+"/"+archiveName)
 }
 
 // segmentStorage returns the lines that a name in events/ stands for.

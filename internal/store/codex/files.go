@@ -123,8 +123,8 @@ func (l *listing) addDir(root safeopen.Root, dir, date string, progress func()) 
 	entries, err := store.Optional(root.ReadDir(dir))
 	progress()
 	for i, entry := range entries {
-		if i > 0 && entry.Name == entries[i-1].Name+".zst" {
-			continue // the plain file wins
+		if isLesserForm(root, dir, entries, i) {
+			continue
 		}
 		r, isRollout := parseRolloutName(dir, entry.Name)
 		if isRollout && (entry.Type.IsRegular() || root.HasFile(r.path)) {
@@ -139,6 +139,19 @@ func (l *listing) addDir(root safeopen.Root, dir, date string, progress func()) 
 		}
 	}
 	return err
+}
+
+// isLesserForm picks between the plain and the compressed form of a rollout, which are
+// neighbours in a listing.
+func isLesserForm(root safeopen.Root, dir string, entries []safeopen.Entry, i int) bool {
+	name := entries[i].Name
+	switch {
+	case i+1 < len(entries) && entries[i+1].Name == name+".zst":
+		return store.IsSuperseded(root, dir+"/"+name, dir+"/"+name+".zst")
+	case i > 0 && name == entries[i-1].Name+".zst":
+		return !isLesserForm(root, dir, entries, i-1)
+	}
+	return false
 }
 
 // covers reports whether a year, a year/month or a year/month/day reaches into the listing.
