@@ -77,6 +77,25 @@ type Record struct {
 	Inherited bool
 	// UnknownType is the type of a line that was skipped, and is on no list of omissions.
 	UnknownType jsonv.Text
+
+	// members are those of membersOf. They stand for Line's only while it is that very text.
+	members   []jsonv.Member
+	membersOf jsonv.Value
+}
+
+// NoteMembers tells the record its line's members, if they are known already.
+func (r *Record) NoteMembers(members []jsonv.Member) {
+	r.members = members
+	r.membersOf = r.Line
+}
+
+// Members returns those of the line. It is the quickest way into a line, as they are
+// usually known from the check of its grammar.
+func (r *Record) Members() []jsonv.Member {
+	if r.members == nil || r.membersOf != r.Line {
+		r.NoteMembers(r.Line.AppendMembers(nil))
+	}
+	return r.members
 }
 
 // Extractor takes one kind of fact from a log, without the cost of decoding it.

@@ -11,7 +11,7 @@ func checkValue(s string, at, depth int) int {
 	case '"':
 		return stringEnd(s, at)
 	case '{':
-		return checkObject(s, at, depth+1)
+		return checkObject(s, at, depth+1, nil)
 	case '[':
 		return checkArray(s, at, depth+1)
 	case 't':
@@ -24,7 +24,8 @@ func checkValue(s string, at, depth int) int {
 	return checkNumber(s, at)
 }
 
-func checkObject(s string, at, depth int) int {
+// checkObject also appends the members that it has crossed, unless members is nil.
+func checkObject(s string, at, depth int, members *[]Member) int {
 	if depth > maxDepth {
 		return malformed
 	}
@@ -33,12 +34,17 @@ func checkObject(s string, at, depth int) int {
 		return at + 1
 	}
 	for byteAt(s, at) == '"' {
-		at = skipSpace(s, stringEnd(s, at))
-		if byteAt(s, at) != ':' {
+		keyEnd := stringEnd(s, at)
+		colon := skipSpace(s, keyEnd)
+		if byteAt(s, colon) != ':' {
 			return malformed
 		}
-		at = skipSpace(s, at+1)
-		at = skipSpace(s, checkValue(s, at, depth))
+		valueStart := skipSpace(s, colon+1)
+		valueEnd := checkValue(s, valueStart, depth)
+		if members != nil && valueEnd != malformed {
+			*members = append(*members, Member{Text(s[at+1 : keyEnd-1]), Value(s[valueStart:valueEnd])})
+		}
+		at = skipSpace(s, valueEnd)
 		if byteAt(s, at) != ',' {
 			return checkClosing(s, at, '}')
 		}

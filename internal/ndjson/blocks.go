@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 	"unsafe"
+
+	"acpfs/internal/needle"
 )
 
 // The longest lines that are read whole. Longer ones are abridged.
@@ -163,7 +165,7 @@ func (s *scanner) next() (Block, error) {
 // wholeLines drops the line that a read has cut, and returns where the rest starts.
 func (s *scanner) wholeLines(data []byte, start int64) ([]byte, int64) {
 	if s.direction == Forward {
-		return data[:bytes.LastIndexByte(data, '\n')+1], start
+		return data[:needle.LastLineStart(asString(data))], start
 	}
 	cut, whole, _ := bytes.Cut(data, []byte{'\n'})
 	return whole, start + int64(len(cut)) + 1

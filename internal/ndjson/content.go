@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"acpfs/internal/jsonv"
+	"acpfs/internal/needle"
 )
 
 // content is the bytes of an open segment.
@@ -85,8 +86,8 @@ func (c content) lineStart(low, offset int64) (int64, error) {
 		if err := c.fill(data, offset); err != nil {
 			return 0, err
 		}
-		if bytes.IndexByte(data, '\n') >= 0 { // only the forward search is vectorised
-			return offset + int64(bytes.LastIndexByte(data, '\n')) + 1, nil
+		if start := needle.LastLineStart(asString(data)); start > 0 {
+			return offset + int64(start), nil
 		}
 	}
 	return low, nil

@@ -29,3 +29,17 @@ func TestIndexAgreesWithTheStandardLibrary(t *testing.T) {
 		}
 	}
 }
+
+func TestLastLineStartAgreesWithTheStandardLibrary(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 5000 {
+		text := ""
+		for range random.IntN(4) {
+			text += strings.Repeat("x", random.IntN(700)) + "\n"
+		}
+		text += strings.Repeat("x", random.IntN(700))
+		if got, want := LastLineStart(text), strings.LastIndexByte(text, '\n')+1; got != want {
+			t.Fatalf("in %q: got %d, want %d", text, got, want)
+		}
+	}
+}

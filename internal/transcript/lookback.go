@@ -10,6 +10,7 @@ import (
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
 	"acpfs/internal/ndjson"
+	"acpfs/internal/needle"
 )
 
 // Nearly every look-back ends within a few lines, which are in memory, so those are
@@ -175,7 +176,7 @@ func (b *lookBack) linesBefore(place Place) iter.Seq[ndjson.Line] {
 	return func(yield func(ndjson.Line) bool) {
 		if text, inMemory := b.blockBefore(place); inMemory {
 			for text != "" {
-				start := strings.LastIndexByte(text[:len(text)-1], '\n') + 1
+				start := needle.LastLineStart(text[:len(text)-1])
 				span := spanIn(b.block, int64(start), int64(len(text)-start))
 				if !yield(ndjson.Line{Text: text[start:], Span: span}) {
 					return

@@ -84,10 +84,13 @@ func (t *Transcript) newWalker(scan Scan) *walker {
 func (w *walker) release() {
 	// Whatever points into a block would keep a long line alive.
 	found, events := w.found[:0], w.record.Events[:0]
+	members := w.members[:0]
 	clear(found[:cap(found)])
+	clear(members[:cap(members)])
 	clear(events[:cap(events)])
 	*w = walker{}
 	w.found, w.record.Events = found, events
+	w.members = members
 	walkers.Put(w)
 }
 
@@ -172,6 +175,7 @@ func (w *walker) hold(raw rawRecord) {
 	if len(raw.line) < ownBlock {
 		raw.line = jsonv.Value(strings.Clone(string(raw.line)))
 	}
+	raw.members = nil
 	w.held = &raw
 }
 
@@ -212,6 +216,7 @@ func (w *walker) setRecord(raw *rawRecord) {
 	r.Reset()
 	r.UnknownType = ""
 	r.Position, r.Line, r.Size, r.Abridged = raw.position, raw.line, raw.size, raw.long != nil
+	r.NoteMembers(raw.members)
 	r.Span, r.Offset, r.Alone = raw.span, raw.offset, raw.alone
 	r.Inherited = w.transcript.view.Segments[raw.span.To.Segment].Inherited
 }

@@ -13,6 +13,7 @@ import (
 // rawRecord is a record, or damage, that has been found but not decoded.
 type rawRecord struct {
 	line     jsonv.Value
+	members  []jsonv.Member // of the line, if they came with the check of it
 	position event.Position
 	span     Span
 	offset   int64
@@ -32,6 +33,7 @@ type rawRecord struct {
 type splitter struct {
 	format  *decode.Format
 	found   []rawRecord
+	members []jsonv.Member // of all that is found
 	pending pendingDamage
 }
 
@@ -61,6 +63,7 @@ func (d *pendingDamage) moveTo(next *rawRecord) {
 // the lines that hold one.
 func (s *splitter) split(block ndjson.Block, hints []needle.Needle) {
 	s.found = s.found[:0]
+	s.members = s.members[:0]
 	if block.Long != nil {
 		s.longLine(block)
 		return
@@ -73,7 +76,7 @@ func (s *splitter) split(block ndjson.Block, hints []needle.Needle) {
 			if hit == len(text) {
 				return
 			}
-			at += strings.LastIndexByte(text[at:hit], '\n') + 1
+			at += needle.LastLineStart(text[at:hit])
 		}
 		size := strings.IndexByte(text[at:], '\n') + 1
 		if size == 0 {
@@ -108,13 +111,15 @@ func nextHint(text string, at int, hints []needle.Needle, nextOfEach []int) int 
 }
 
 func (s *splitter) line(text string, span Span) {
-	object, whole := jsonv.Object(text)
+	object, members, whole := jsonv.AppendObject(s.members, text)
 	if !whole {
 		s.recover(text, span, 0)
 		return
 	}
+	own := members[len(s.members):]
+	s.members = members
 	offset := int64(strings.IndexByte(text, '{'))
-	s.add(rawRecord{line: object, span: span, offset: offset, size: int64(len(object)), alone: true})
+	s.add(rawRecord{line: object, members: own, span: span, offset: offset, size: int64(len(object)), alone: true})
 }
 
 func (s *splitter) longLine(block ndjson.Block) {

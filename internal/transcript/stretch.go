@@ -80,7 +80,7 @@ func linesWorthALook(lines []ndjson.Line, block ndjson.Block, hints []needle.Nee
 	if hints == nil || slices.ContainsFunc(hints, func(hint needle.Needle) bool { return hint.In(block.Text) }) {
 		return block.AppendLines(lines)
 	}
-	whole := strings.LastIndexByte(block.Text, '\n') + 1
+	whole := needle.LastLineStart(block.Text)
 	block.Text = block.Text[whole:]
 	block.Place.Offset += int64(whole)
 	return block.AppendLines(lines)

@@ -81,8 +81,9 @@ func skip(r *decode.Record) {
 
 // readEnvelope sets a record's time, direction and kind, and returns its message.
 func readEnvelope(r *decode.Record) (msg jsonv.Value) {
-	for key, value := range r.Line.Members() {
-		switch key {
+	for _, member := range r.Members() {
+		value := member.Value
+		switch member.Key {
 		case "at":
 			r.At = event.TimeOf(value)
 		case "dir":

@@ -15,7 +15,7 @@ func (l *line) isSynthetic() bool { return l.message.Get("model").Text().HasPref
 
 func decodeAssistant(r *decode.Record, l *line) {
 	id := l.message.Get("id").Text()
-	for b := range l.blocks() {
+	for b := range l.blocks {
 		switch {
 		case b.kind.HasSuffix("tool_use"):
 			decodeCall(r, l, &b)

@@ -36,7 +36,7 @@ func (o owner) read(r *decode.Record) line {
 	if o.only != nil && !o.only[r.Position] {
 		return line{}
 	}
-	l := parseLine(r.Line)
+	l := lineOf(r.Members())
 	r.At = l.time()
 	if l.sidechain && !o.isAgent {
 		return line{} // an inline agent's, though its time counts as the session's activity

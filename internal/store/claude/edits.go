@@ -17,7 +17,7 @@ func completeEdits(r *decode.Record, c decode.Context) {
 		if e.Kind != event.Update || e.Status != event.Completed {
 			continue
 		}
-		l := parseLine(r.Line)
+		l := lineOf(r.Members())
 		if diff, exact := ExactEdit(l.result); exact {
 			e.Diffs = []event.Diff{diff}
 		} else if !l.result.IsObject() && len(r.Events) == 1 && strings.Contains(string(r.Line), `"`+fileCreated) {

@@ -33,7 +33,7 @@ var linesByCallID = &decode.Index{Keys: func(keys []jsonv.Text, text string) []j
 		return keys
 	}
 	l := parseLogged(text)
-	for b := range l.blocks() {
+	for b := range l.blocks {
 		if b.kind == "tool_use" {
 			keys = append(keys, b.id)
 		}

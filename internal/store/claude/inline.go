@@ -89,7 +89,7 @@ type inlineFact struct {
 var inlineFacts = &decode.Extractor[inlineFact]{Extract: extractInline}
 
 func extractInline(facts []inlineFact, r *decode.Record, c decode.Context) []inlineFact {
-	l := parseLine(r.Line)
+	l := lineOf(r.Members())
 	if l.sidechain {
 		return append(facts, sidechainFact(r, &l))
 	}

@@ -22,13 +22,19 @@ type line struct {
 }
 
 func parseLine(object jsonv.Value) line {
+	const usualMembers = 24
+	return lineOf(object.AppendMembers(make([]jsonv.Member, 0, usualMembers)))
+}
+
+func lineOf(members []jsonv.Member) line {
 	var l line
-	for key, value := range object.Members() {
-		switch key {
+	for _, member := range members {
+		value := member.Value
+		switch member.Key {
 		case "type":
 			l.kind = value.Text()
 			if strings.HasPrefix(string(l.kind), "api-request") {
-				return l // the longest lines, and nothing in them is needed
+				return l // nothing in them is needed
 			}
 		case "subtype":
 			l.subtype = value.Text()
@@ -98,7 +104,7 @@ func (l *line) isInChain() bool {
 }
 
 // blocks yields the blocks of the line's message.
-func (l *line) blocks() iter.Seq[block] { return blocksOf(l.message.Get("content")) }
+func (l *line) blocks(yield func(block) bool) { eachBlock(l.message.Get("content"), yield) }
 
 func isRecord(object jsonv.Value) bool {
 	if !object.Get("type").IsString() {
@@ -145,15 +151,17 @@ func parseBlock(object jsonv.Value) block {
 
 // blocksOf yields the blocks of content, which may also be a bare text or block.
 func blocksOf(content jsonv.Value) iter.Seq[block] {
-	return func(yield func(block) bool) {
-		if content.IsString() || content.IsObject() {
-			yield(parseBlock(content))
+	return func(yield func(block) bool) { eachBlock(content, yield) }
+}
+
+func eachBlock(content jsonv.Value, yield func(block) bool) {
+	if content.IsString() || content.IsObject() {
+		yield(parseBlock(content))
+		return
+	}
+	for item := range content.Items() {
+		if !yield(parseBlock(item)) {
 			return
-		}
-		for item := range content.Items() {
-			if !yield(parseBlock(item)) {
-				return
-			}
 		}
 	}
 }

@@ -44,7 +44,7 @@ func extractOutcomes(found []outcome, r *decode.Record, _ decode.Context) []outc
 		add(l.result.Get("task", "task_id").Str(), l.result.Get("task", "status").Str())
 	}
 	if l.result.Get("totalDurationMs") != "" { // the result of a call that waited for its agent
-		for b := range l.blocks() {
+		for b := range l.blocks {
 			agent := cmp.Or(l.result.Get("agentId").Str(), b.id.Plain()) // an inline agent has its call's id
 			add(agent, cmp.Or(l.result.Get("status").Str(), "completed"))
 		}

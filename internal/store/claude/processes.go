@@ -18,7 +18,7 @@ func (o owner) extractProcesses(
 ) []event.ProcessChange {
 	l := o.read(r)
 	if l.kind == "user" {
-		for b := range l.blocks() {
+		for b := range l.blocks {
 			if change, found := changeByResult(r, &l, &b, c); found {
 				changes = append(changes, change)
 			}
@@ -156,7 +156,7 @@ type earlierCall struct {
 func findCall(id jsonv.Text, c decode.Context) earlierCall {
 	for earlier := range c.LookBack(decode.Query{Index: linesByCallID, Key: id}) {
 		l := parseLine(c.Whole(earlier))
-		for b := range l.blocks() {
+		for b := range l.blocks {
 			if b.kind == "tool_use" && b.id == id {
 				input := jsonv.Value(strings.Clone(string(b.input)))
 				return earlierCall{name: strings.Clone(b.name.Plain()), input: input, at: l.time()}

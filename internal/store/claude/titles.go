@@ -54,7 +54,7 @@ func requestApart(r *decode.Record, l *line) string {
 	if store.PromptTitle(r) == "" {
 		return ""
 	}
-	for b := range l.blocks() {
+	for b := range l.blocks {
 		if strings.Contains(string(b.text), "pasted_content") {
 			return store.RequestTitle(jsonv.Escape(paste.ReplaceAllString(b.text.Plain(), " ")))
 		}

@@ -51,9 +51,15 @@ type line struct {
 }
 
 func parseLine(object jsonv.Value) line {
+	const usualMembers = 4
+	return lineOf(object.AppendMembers(make([]jsonv.Member, 0, usualMembers)))
+}
+
+func lineOf(members []jsonv.Member) line {
 	var l line
-	for key, value := range object.Members() {
-		switch key {
+	for _, member := range members {
+		value := member.Value
+		switch member.Key {
 		case "type":
 			l.kind = value.Text()
 		case "timestamp":
@@ -82,7 +88,7 @@ func isRecord(object jsonv.Value) bool {
 }
 
 func (d decoder) decode(r *decode.Record, c decode.Context) {
-	l := parseLine(r.Line)
+	l := lineOf(r.Members())
 	if d.isParents(r, l, c) {
 		return
 	}

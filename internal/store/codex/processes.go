@@ -27,7 +27,7 @@ var processHints = decode.Hints("Process ", "process_id", sessionKey, listTag)
 func (d decoder) extractProcesses(
 	changes []event.ProcessChange, r *decode.Record, c decode.Context,
 ) []event.ProcessChange {
-	l := parseLine(r.Line)
+	l := lineOf(r.Members())
 	if d.isParents(r, l, c) {
 		return changes
 	}

@@ -23,7 +23,7 @@ func (d decoder) extractUsage(facts []event.Usage, r *decode.Record, c decode.Co
 	if r.Inherited {
 		return facts // the source thread has paid for it
 	}
-	l := parseLine(r.Line)
+	l := lineOf(r.Members())
 	usage := event.Usage{At: event.ParseTime(l.timestamp)}
 	switch {
 	case l.kind == "token_usage_record":
