@@ -83,6 +83,8 @@ type Usage struct {
 	Model   string
 	Tokens  Tokens
 	CostUSD float64 // the total so far
+	// PriceUSD is the cost of this reply alone, for a store that keeps no total.
+	PriceUSD float64
 	// IsCopy is set for a reply that a fork copied from the log that paid for it.
 	IsCopy bool
 	// IsAgents is set for the reply of an agent whose lines are among its session's.

@@ -92,12 +92,15 @@ func Usage(t *transcript.Transcript, recorded *event.Usage) ([]byte, error) {
 	isAnothers := func(reply event.Usage) bool { return reply.IsCopy || reply.IsAgents }
 	replies := slices.DeleteFunc(spent.replies, isAnothers)
 	models := map[string]event.Tokens{}
+	var prices float64
 	for _, reply := range replies {
+		prices += reply.PriceUSD
 		tokens := models[reply.Model]
 		tokens.Add(reply.Tokens)
 		models[reply.Model] = tokens
 		total.Tokens.Add(reply.Tokens)
 	}
+	total.CostUSD = cmp.Or(total.CostUSD, prices)
 	if lacksReplies(recorded, total.Tokens) {
 		total.Tokens = recorded.Tokens
 	}
