@@ -3,12 +3,11 @@ package claude
 import (
 	"slices"
 
-	"github.com/dustin/go-humanize/english"
-
 	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
 	"acpfs/internal/ndjson"
+	"acpfs/internal/store/tool"
 )
 
 // markRewind puts a mark before a prompt that continues from a line with later prompts
@@ -22,9 +21,7 @@ func markRewind(r *decode.Record, l *line, c decode.Context) {
 	if abandoned == 0 {
 		return
 	}
-	detail := jsonv.Text("abandons the last " + english.Plural(abandoned, "turn", "") + " above")
-	mark := event.Event{Kind: event.Notice, Topic: event.Rewind, Title: "Rewound", Detail: detail}
-	r.Events = slices.Insert(r.Events, 0, mark)
+	r.Events = slices.Insert(r.Events, 0, tool.Rewound(abandoned))
 }
 
 // promptsSinceParent follows only one link, so loops in the tree do no harm. A dangling

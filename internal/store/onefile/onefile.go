@@ -28,7 +28,9 @@ type Layout struct {
 	Sessions func(root safeopen.Root, progress func()) ([]File, error)
 	// Agents lists the agents of a session.
 	Agents func(root safeopen.Root, session File) ([]File, error)
-	Format func(root safeopen.Root, file File) decode.Format
+	// Embedded stands in for Agents where a record holds all that an agent did.
+	Embedded func(file File, session store.Log) ([]Embedded, error)
+	Format   func(root safeopen.Root, file File) decode.Format
 	// Describe adds to the title and times that the log's ends give.
 	Describe func(info *store.Info, root safeopen.Root, session File, t *transcript.Transcript) error
 }

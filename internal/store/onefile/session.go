@@ -55,6 +55,9 @@ func (s *session) Exists() bool { return s.store.holds(s) }
 
 func (s *session) SourcePaths() []string {
 	paths := s.log.SourcePaths()
+	if s.store.layout.Agents == nil {
+		return paths
+	}
 	agents, _ := s.Agents("")
 	for _, agent := range agents {
 		paths = append(paths, agent.SourcePaths()...)
@@ -83,6 +86,9 @@ func (s *session) Info() (store.Info, error) {
 func (s *session) Runs() ([]string, error) { return nil, nil }
 
 func (s *session) Agents(run string) ([]store.Agent, error) {
+	if run == "" && s.store.layout.Embedded != nil {
+		return s.embeddedAgents()
+	}
 	if run != "" || s.store.layout.Agents == nil {
 		return nil, nil
 	}
@@ -90,12 +96,15 @@ func (s *session) Agents(run string) ([]store.Agent, error) {
 	var agents []store.Agent
 	for _, file := range files {
 		if safeopen.IsPlainName(file.ID) {
-			one := s.agents.Get(file, func() *agent { return &agent{log{store: s.store, file: file}} })
-			agents = append(agents, one)
+			agents = append(agents, s.agentIn(file))
 		}
 	}
 	s.agents.Sweep()
 	return agents, err
+}
+
+func (s *session) agentIn(file File) *agent {
+	return s.agents.Get(file, func() *agent { return &agent{log{store: s.store, file: file}} })
 }
 
 func (s *session) Agent(run, id string) (store.Agent, error) {
