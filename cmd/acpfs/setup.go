@@ -20,6 +20,7 @@ import (
 	"acpfs/internal/store/acpmux"
 	"acpfs/internal/store/claude"
 	"acpfs/internal/store/codex"
+	"acpfs/internal/store/pi"
 	"acpfs/internal/synth"
 	"acpfs/internal/transcript"
 	"acpfs/safeopen"
@@ -38,6 +39,7 @@ func kinds(claudeDir string) []store.Kind {
 		acpmux.Kind(wrapped),
 		claudeKind,
 		codex.Kind,
+		pi.Kind,
 	}
 }
 

@@ -1,0 +1,200 @@
+package pi
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+
+	"acpfs/internal/decode"
+	"acpfs/internal/event"
+	"acpfs/internal/jsonv"
+	"acpfs/internal/ndjson"
+	"acpfs/internal/store"
+	"acpfs/internal/store/onefile"
+	"acpfs/internal/transcript"
+)
+
+// The subagent extension logs all the messages of its agents inside its call's result. They have
+// no ids, so each is named by that entry and its number in it. Its log is derived from the entry.
+
+const agentTool = "subagent"
+
+var agentHints = decode.Hints(`"` + agentTool + `"`)
+
+// agent is one run of a subagent, as logged.
+type agent struct {
+	id, parent string
+	callID     jsonv.Text
+	run        jsonv.Value
+}
+
+// agentsIn returns the agents in the message of the entry with this name.
+func agentsIn(entryName string, m *message) []agent {
+	if m.role != "toolResult" || m.toolName != agentTool {
+		return nil
+	}
+	var agents []agent
+	for run := range m.details.Get("results").Items() {
+		if run.Get("messages").IsArray() {
+			id := store.PathName(numbered(entryName, len(agents)))
+			agents = append(agents, agent{id: id, callID: m.callID, run: run})
+		}
+	}
+	return agents
+}
+
+func numbered(name string, index int) string { return name + "-" + strconv.Itoa(index+1) }
+
+func (a *agent) messages() []jsonv.Value { return slices.Collect(a.run.Get("messages").Items()) }
+
+// allAgentsIn returns the agents of a record, and those that they started in turn.
+func allAgentsIn(r *decode.Record) []agent {
+	e := entryOf(r)
+	m := parseMessage(e.message)
+	agents := agentsIn(e.name(r), &m)
+	for next := 0; next < len(agents); next++ {
+		parent := agents[next]
+		for i, logged := range parent.messages() {
+			m := parseMessage(logged)
+			for _, child := range agentsIn(numbered(parent.id, i), &m) {
+				child.parent = parent.id
+				agents = append(agents, child)
+			}
+		}
+	}
+	return agents
+}
+
+// state is in the words of store.AgentInfo.
+func (a *agent) state() string {
+	stopReason := a.run.Get("stopReason").Text()
+	exit := event.ExitOf(a.run.Get("exitCode"))
+	switch {
+	case stopReason == "aborted":
+		return "cancelled"
+	case stopReason == "error", exit.Code != 0:
+		return "failed"
+	case exit.Known:
+		return "completed"
+	}
+	return ""
+}
+
+func (a *agent) info() store.AgentInfo {
+	info := store.AgentInfo{
+		Label:  store.Title(a.run.Get("task").Text()),
+		Type:   store.Title(a.run.Get("agent").Text()),
+		State:  a.state(),
+		Parent: a.parent,
+		CallID: a.callID.Clone().Plain(),
+	}
+	for _, logged := range a.messages() {
+		at := event.TimeOf(logged.Get("timestamp"))
+		info.StartedAt = cmp.Or(info.StartedAt, at)
+		info.UpdatedAt = max(info.UpdatedAt, at)
+	}
+	return info
+}
+
+// linkAgents points from a result to its one agent. Several, or one that says why it failed, get a notice each.
+func linkAgents(r *decode.Record, result *event.Event, agents []agent) {
+	if len(agents) == 1 {
+		result.Trajectory = event.AgentTrajectory(agents[0].id)
+	}
+	for _, a := range agents {
+		problem := jsonv.Join(a.run.Get("errorMessage").Text(), a.run.Get("stderr").Text())
+		if len(agents) > 1 || problem != "" {
+			r.Add(event.Event{
+				Kind: event.Notice, Topic: event.AgentNews, Title: "Agent", Subject: a.run.Get("agent").Text(),
+				Verb: "ended", Detail: jsonv.Text(a.state()), Text: problem,
+				Trajectory: event.AgentTrajectory(a.id), StartsAgent: len(agents) > 1,
+			})
+		}
+	}
+}
+
+// foundAgent is an agent, and the record that it is in.
+type foundAgent struct {
+	id       string
+	position event.Position
+	info     store.AgentInfo
+}
+
+var foundAgents = &decode.Extractor[foundAgent]{
+	Hints: agentHints,
+	Extract: func(found []foundAgent, r *decode.Record, _ decode.Context) []foundAgent {
+		for _, a := range allAgentsIn(r) {
+			found = append(found, foundAgent{id: a.id, position: r.Position, info: a.info()})
+		}
+		return found
+	},
+}
+
+func listAgents(file onefile.File, session store.Log) ([]onefile.Embedded, error) {
+	t, err := session.Transcript()
+	if err != nil {
+		return nil, err
+	}
+	found, err := transcript.Gather(t, foundAgents)
+	var agents []onefile.Embedded
+	for _, a := range found {
+		log := agentLog{session: session, host: file.Storage, position: a.position, id: a.id}
+		derived := onefile.File{ID: a.id, Storage: ndjson.Derived{Derivation: log}}
+		agents = append(agents, onefile.Embedded{File: derived, Info: a.info})
+	}
+	return agents, err
+}
+
+// agentLog is the ndjson.Derivation of an agent's messages, each as an entry.
+type agentLog struct {
+	session  store.Log
+	host     ndjson.Storage // the session's
+	position event.Position
+	id       string
+}
+
+func (l agentLog) Path() string { return l.host.Path() }
+
+func (l agentLog) Open() (ndjson.Original, error) {
+	t, err := l.session.Transcript()
+	if err != nil {
+		return nil, err
+	}
+	return openAgentLog{l, t}, nil
+}
+
+type openAgentLog struct {
+	agentLog
+	transcript *transcript.Transcript
+}
+
+// Stamp stays the same while the session only grows.
+func (l openAgentLog) Stamp() ndjson.Stamp {
+	return ndjson.Stamp{Revision: strconv.FormatUint(l.transcript.Epoch(), 10)}
+}
+
+func (openAgentLog) Close() {}
+
+func (l openAgentLog) WriteLines(w io.Writer) error {
+	return l.transcript.At(l.position, transcript.Scan{Whole: true, Undecoded: true}, func(r *decode.Record) error {
+		for _, a := range allAgentsIn(r) {
+			if a.id == l.id {
+				return a.writeEntries(w)
+			}
+		}
+		return transcript.ErrStale
+	})
+}
+
+func (a *agent) writeEntries(w io.Writer) error {
+	const entryForm = `{"type":"message","id":%q,"timestamp":%q,"message":%s}` + "\n"
+	for i, logged := range a.messages() {
+		at := event.TimeOf(logged.Get("timestamp"))
+		if _, err := fmt.Fprintf(w, entryForm, numbered(a.id, i), at, logged); err != nil {
+			return err
+		}
+	}
+	return nil
+}

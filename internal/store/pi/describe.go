@@ -1,0 +1,96 @@
+package pi
+
+import (
+	"cmp"
+	"iter"
+	"path"
+
+	"acpfs/internal/cache"
+	"acpfs/internal/decode"
+	"acpfs/internal/ndjson"
+	"acpfs/internal/store"
+	"acpfs/internal/store/onefile"
+	"acpfs/internal/transcript"
+	"acpfs/safeopen"
+)
+
+func describe(info *store.Info, root safeopen.Root, session onefile.File, t *transcript.Transcript) error {
+	type headerKey struct{}
+	h, err := cache.Load(t.Current(), headerKey{}, func() (header, int, error) {
+		const size = 256
+		h, err := readHeader(session.Storage)
+		return h, size, cmp.Or(err, offerNames(t))
+	})
+	if err != nil {
+		return err
+	}
+	info.Cwd = h.cwd
+	info.ForkOf = h.forkOf
+	info.UpdatedAt = max(info.UpdatedAt, h.created) // a fork may have only copies
+	if file, isPlain := session.Storage.(ndjson.File); isPlain && root != store.Nowhere {
+		info.Resume = resumeCommand(session.ID, file)
+	}
+	info.Title = cmp.Or(t.Title().Text, info.Title)
+	if info.Title == clearedName {
+		ends, err := store.ReadEnds(t, nil)
+		info.Title = ends.Prompt
+		return err
+	}
+	return nil
+}
+
+// resumeCommand names the file where pi would not find it by its id.
+func resumeCommand(id string, file ndjson.File) []string {
+	dir, name := path.Split(file.Name)
+	_, isDated := idOf(name)
+	if isDated && isProjectName(path.Base(dir)) {
+		return []string{"pi", "--session", id}
+	}
+	return []string{"pi", "--session", file.Path()}
+}
+
+// clearedName stands for an empty name, which ends the one before it. No title is blank.
+const clearedName = " "
+
+var names = &decode.Extractor[decode.Title]{
+	Hints: decode.Hints(`"session_info"`),
+	Extract: func(found []decode.Title, r *decode.Record, _ decode.Context) []decode.Title {
+		if r.Line.Get("type").Text() != "session_info" {
+			return found
+		}
+		name := cmp.Or(store.Title(r.Line.Get("name").Text()), clearedName)
+		return append(found, decode.Title{Text: name, Rank: 1})
+	},
+}
+
+// nameWindow is how far from either end of a log a listing looks for a name. One that lies
+// further in is found when a page or a pass reads it.
+const nameWindow = 256 << 10
+
+func offerNames(t *transcript.Transcript) error {
+	if t.HasArchive() {
+		return nil
+	}
+	tail, err := t.Tail(nameWindow)
+	if err != nil {
+		return err
+	}
+	scan := transcript.Scan{Span: tail, Undecoded: true, Hints: names.Hints}
+	err = offerNamesIn(t, t.Records(scan))
+	if err != nil || tail == t.All() {
+		return err
+	}
+	return offerNamesIn(t, t.Between(1, nameWindow, scan))
+}
+
+func offerNamesIn(t *transcript.Transcript, records iter.Seq2[*decode.Record, error]) error {
+	for r, err := range records {
+		if err != nil {
+			return err
+		}
+		for _, name := range names.Extract(nil, r, nil) {
+			t.OfferTitle(name, r.Position)
+		}
+	}
+	return nil
+}

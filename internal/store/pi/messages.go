@@ -1,0 +1,169 @@
+package pi
+
+import (
+	"cmp"
+	"strings"
+
+	"acpfs/internal/decode"
+	"acpfs/internal/event"
+	"acpfs/internal/jsonv"
+	"acpfs/internal/store/tool"
+)
+
+// message is the fields that most messages are read for, found in one crossing.
+type message struct {
+	role, callID, toolName, stopReason, failure jsonv.Text
+	content, details, nestedCalls               jsonv.Value
+	isError                                     bool
+}
+
+func parseMessage(logged jsonv.Value) message {
+	var m message
+	for key, value := range logged.Members() {
+		switch key {
+		case "role":
+			m.role = value.Text()
+		case "toolCallId":
+			m.callID = value.Text()
+		case "toolName":
+			m.toolName = value.Text()
+		case "stopReason":
+			m.stopReason = value.Text()
+		case "errorMessage":
+			m.failure = value.Text()
+		case "content":
+			m.content = value
+		case "details":
+			m.details = value
+		case "nestedCalls":
+			m.nestedCalls = value
+		case "isError":
+			m.isError = value.True()
+		}
+	}
+	return m
+}
+
+func (d decoder) decodeMessage(r *decode.Record, e *entry, m *message, c decode.Context) {
+	switch m.role {
+	case "user":
+		d.decodePrompt(r, e, m, c)
+	case "assistant":
+		decodeReply(r, e, m)
+	case "toolResult":
+		decodeResult(r, e, m)
+	case "bashExecution":
+		decodeUserCommand(r, e.message)
+	case "custom", "hookMessage":
+		decodeCustom(r, e.message)
+	default:
+		addUnrecognised(r, m.role, e.message)
+	}
+}
+
+func addUnrecognised(r *decode.Record, kind jsonv.Text, value jsonv.Value) {
+	if !omitted.HasType(kind) {
+		r.Add(tool.Unrecognised(kind, value))
+	}
+}
+
+// addWithContent adds an event with the texts and pictures of content, and then any other blocks.
+func addWithContent(r *decode.Record, e event.Event, content jsonv.Value) {
+	e.Text = content.Text()
+	r.Add(e)
+	at := len(r.Events) - 1
+	for block := range content.Items() {
+		added := &r.Events[at]
+		switch kind := block.Get("type").Text(); kind {
+		case "text":
+			added.AddText(block.Get("text").Text())
+		case "image":
+			picture := event.Base64Image(block.Get("mimeType").Text(), block.Get("data").Text())
+			added.Attachments = append(added.Attachments, picture)
+		default:
+			addUnrecognised(r, kind, block)
+		}
+	}
+}
+
+func (d decoder) decodePrompt(r *decode.Record, e *entry, m *message, c decode.Context) {
+	prompt := event.Event{Kind: event.Prompt}
+	switch {
+	case d.isAgent:
+		prompt = event.Event{Kind: event.Message, Title: "parent"}
+	case isMidTurn(e, c):
+		prompt.Arrival = event.MidTurn
+	}
+	addWithContent(r, prompt, m.content)
+}
+
+// isMidTurn reports whether a prompt was typed before the result that it follows was logged.
+func isMidTurn(e *entry, c decode.Context) bool {
+	previous := newest(entries, c)
+	if previous.Get("message", "role").Text() != "toolResult" {
+		return false
+	}
+	typed := event.TimeOf(e.message.Get("timestamp"))
+	return typed != 0 && typed <= timeOf(previous)
+}
+
+// decodeCustom reads what an extension says to the model.
+func decodeCustom(r *decode.Record, custom jsonv.Value) {
+	if isHidden(custom) {
+		return
+	}
+	sender := cmp.Or(custom.Get("customType").Text(), "extension")
+	addWithContent(r, event.Event{Kind: event.Message, Title: sender}, custom.Get("content"))
+}
+
+func decodeUserCommand(r *decode.Record, logged jsonv.Value) {
+	notice := event.Event{Kind: event.Notice, Topic: event.UserCommand, Title: "User ran"}
+	notice.Subject = logged.Get("command").Text()
+	notice.Text = logged.Get("output").Text()
+	notice.Exit = event.ExitOf(logged.Get("exitCode"))
+	switch {
+	case logged.Get("cancelled").True():
+		notice.Detail = "cancelled"
+	case logged.Get("truncated").True():
+		notice.Detail = "only the end of the output is logged"
+	}
+	r.Add(notice)
+}
+
+func decodeReply(r *decode.Record, e *entry, m *message) {
+	addWords(r, event.Event{Kind: event.Answer, ID: e.id, Text: m.content.Text()})
+	for block := range m.content.Items() {
+		switch kind := block.Get("type").Text(); kind {
+		case "text":
+			addWords(r, event.Event{Kind: event.Answer, ID: e.id, Text: block.Get("text").Text()})
+		case "thinking":
+			addWords(r, event.Event{Kind: event.Thought, ID: e.id, Text: block.Get("thinking").Text()})
+		case "toolCall":
+			r.Add(callOf(block))
+		default:
+			addUnrecognised(r, kind, block)
+		}
+	}
+	switch m.stopReason {
+	case "stop":
+		r.Add(event.Event{Kind: event.TurnEnd})
+	case "length":
+		r.Add(remark("Stopped at the output limit", ""))
+	case "error":
+		r.Add(event.Event{Kind: event.Notice, Topic: event.Error, Title: "Error", Text: m.failure})
+	case "aborted":
+		notice := event.Event{Kind: event.Notice, Topic: event.Interrupt, Title: "Interrupted"}
+		if !decode.Matches(abortedMessages, string(m.failure)) {
+			notice.Text = m.failure
+		}
+		r.Add(notice)
+	}
+}
+
+// addWords leaves out the blank texts that models put between calls.
+func addWords(r *decode.Record, e event.Event) {
+	const longestBlank = 16
+	if len(e.Text) > longestBlank || strings.TrimSpace(e.Text.Plain()) != "" {
+		r.Add(e)
+	}
+}

@@ -1,0 +1,134 @@
+// Package pi reads the store of the pi coding agent.
+//
+// A session is one file, whose entries form a tree: each names its parent. A fork is a file
+// that starts with copies of another's entries. A subagent has no file: see agents.go.
+package pi
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"acpfs/internal/ndjson"
+	"acpfs/internal/store"
+	"acpfs/internal/store/onefile"
+	"acpfs/internal/transcript"
+	"acpfs/safeopen"
+)
+
+// Kind is pi.
+var Kind = store.Kind{
+	Name:           "pi",
+	Places:         places,
+	Recognises:     recognises,
+	Open:           layout.Open,
+	RecognisesFile: recognisesFile,
+	OpenFile:       openFile,
+}
+
+var layout = &onefile.Layout{Sessions: listSessions, Format: formatOf, Describe: describe, Embedded: listAgents}
+
+const (
+	sessionsDir = "sessions"
+	logSuffix   = ".jsonl"
+)
+
+func places(getenv func(string) string) []string {
+	found := store.UsualPlaces("PI_CODING_AGENT_DIR", ".pi/agent")(getenv)
+	if dir := getenv("PI_CODING_AGENT_SESSION_DIR"); dir != "" {
+		found = append(found, dir)
+	}
+	return found
+}
+
+// recognises takes pi's own directory, and one that stands in for its sessions/.
+func recognises(root safeopen.Root) bool {
+	if strings.HasSuffix(string(root), "/.pi/agent") {
+		return root.HasDir(".")
+	}
+	inSessions := root.Sample(sessionsDir)
+	if slices.ContainsFunc(inSessions, isProject) || slices.ContainsFunc(inSessions, isDatedLog) {
+		return true
+	}
+	return slices.ContainsFunc(root.Sample("."), func(entry safeopen.Entry) bool {
+		return isDatedLog(entry) || isProject(entry) && slices.ContainsFunc(root.Sample(entry.Name), isDatedLog)
+	})
+}
+
+func isProject(entry safeopen.Entry) bool {
+	return !entry.Type.IsRegular() && isProjectName(entry.Name)
+}
+
+func isProjectName(name string) bool {
+	return strings.HasPrefix(name, "--") && strings.HasSuffix(name, "--")
+}
+
+func isDatedLog(entry safeopen.Entry) bool {
+	_, isDated := idOf(entry.Name)
+	return isDated && strings.HasSuffix(entry.Name, logSuffix)
+}
+
+// idOf returns the id in a log's name: <start time>_<id>.jsonl, unless the user has chosen another.
+func idOf(name string) (id string, isDated bool) {
+	const seconds = "2006-01-02T15-04-05"
+	stem := strings.TrimSuffix(name, logSuffix)
+	start, id, _ := strings.Cut(stem, "Z_")
+	if len(start) != len(seconds+"-000") {
+		return stem, false
+	}
+	if _, err := time.Parse(seconds, start[:len(seconds)]); err != nil {
+		return stem, false
+	}
+	return id, true
+}
+
+func listSessions(root safeopen.Root, progress func()) ([]onefile.File, error) {
+	dir := sessionsDir
+	entries, err := root.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		dir = "."
+		entries, err = store.Optional(root.ReadDir(dir))
+	}
+	var logs []onefile.File
+	unread := []error{err}
+	for _, entry := range entries {
+		switch {
+		case isDatedLog(entry):
+			logs = append(logs, logAt(root, dir, entry.Name))
+		case isProject(entry):
+			inProject, err := logsIn(root, path.Join(dir, entry.Name))
+			logs = append(logs, inProject...)
+			unread = append(unread, err)
+			progress()
+		}
+	}
+	return logs, errors.Join(unread...)
+}
+
+func logsIn(root safeopen.Root, project string) ([]onefile.File, error) {
+	entries, err := store.Optional(root.ReadDir(project))
+	var logs []onefile.File
+	for _, entry := range entries {
+		if !entry.Type.IsDir() && strings.HasSuffix(entry.Name, logSuffix) {
+			logs = append(logs, logAt(root, project, entry.Name))
+		}
+	}
+	return logs, err
+}
+
+func logAt(root safeopen.Root, dir, name string) onefile.File {
+	id, _ := idOf(name)
+	return onefile.File{ID: id, Storage: ndjson.File{Root: root, Name: path.Join(dir, name)}}
+}
+
+func recognisesFile(file *store.LoneFile) bool {
+	return len(file.Head) > 0 && isHeader(file.Head[0])
+}
+
+func openFile(file *store.LoneFile, engine *transcript.Engine) store.Store {
+	session := onefile.File{ID: file.SessionID(file.Head[0].Get("id").Copy()), Storage: file.Storage}
+	return layout.OpenLone(file, session, engine)
+}

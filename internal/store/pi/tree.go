@@ -1,0 +1,92 @@
+package pi
+
+import (
+	"fmt"
+	"strings"
+
+	"acpfs/internal/decode"
+	"acpfs/internal/event"
+	"acpfs/internal/jsonv"
+	"acpfs/internal/ndjson"
+	"acpfs/internal/store/tool"
+)
+
+// entries has every line but the header.
+var entries = &decode.Index{Keys: func(keys []jsonv.Text, text string) []jsonv.Text {
+	if strings.Contains(text, `"parentId"`) {
+		return append(keys, "")
+	}
+	return keys
+}}
+
+var entriesByID = &decode.Index{Keys: func(keys []jsonv.Text, text string) []jsonv.Text {
+	line, _ := jsonv.Object(text)
+	if id := line.Get("id").Text(); id != "" {
+		return append(keys, id)
+	}
+	return keys
+}}
+
+var prompts = &decode.Index{Keys: linesWhere(`"user"`, func(line jsonv.Value) bool {
+	return line.Get("message", "role").Text() == "user"
+})}
+
+// markPlace marks an entry that does not simply continue the one before it.
+func (d decoder) markPlace(r *decode.Record, e *entry, c decode.Context) {
+	if e.parent == "" {
+		return
+	}
+	previous := newest(entries, c)
+	if previous == "" {
+		return
+	}
+	hasJumped := previous.Get("id").Text() != e.parent.Text()
+	if h := d.header(); h.forkOf != "" && !h.isCopy(e.at) && h.isCopy(timeOf(previous)) {
+		r.Add(event.Event{Kind: event.Notice, Topic: event.Remark, Title: "Forked", Detail: "the copied turns end here"})
+	}
+	if hasJumped {
+		markRewind(r, e.parent, c)
+	}
+}
+
+// markRewind follows only one link, so loops in the tree do no harm. A parent that is not found,
+// as after damage, marks nothing.
+func markRewind(r *decode.Record, parent jsonv.Value, c decode.Context) {
+	if parent == jsonv.Null {
+		r.Add(rewindTo(ndjson.Place{}, "the start", c))
+		return
+	}
+	for found := range c.LookBack(decode.Query{Index: entriesByID, Key: parent.Text()}) {
+		// The parent may lie in turns that an earlier mark called abandoned, so it is named.
+		position := found.Span.From.Offset + 1
+		r.Add(rewindTo(found.Span.To, fmt.Sprintf("record %d", position), c))
+		return
+	}
+}
+
+func rewindTo(place ndjson.Place, name string, c decode.Context) event.Event {
+	turns := c.Count(decode.Query{Index: prompts, Since: place})
+	mark := tool.Rewound(turns)
+	if turns == 0 {
+		mark.Detail = ""
+	} else {
+		mark.Detail += ", and "
+	}
+	mark.Detail += jsonv.Text("continues from " + name)
+	return mark
+}
+
+const (
+	branchPreamble = "The user explored a different conversation branch before returning here."
+	branchHeading  = "Summary of that exploration:"
+)
+
+// decodeBranchSummary adds what the model is told of the turns that a rewind has left.
+func decodeBranchSummary(r *decode.Record) {
+	summary := string(r.Line.Get("summary").Text())
+	summary = strings.TrimPrefix(summary, branchPreamble+`\n`+branchHeading+`\n\n`)
+	notice := remark("Summary of the abandoned turns", "")
+	notice.Text = jsonv.Text(summary)
+	notice.Style = event.Quoted
+	r.Add(notice)
+}
