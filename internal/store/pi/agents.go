@@ -2,18 +2,13 @@ package pi
 
 import (
 	"cmp"
-	"fmt"
-	"io"
 	"slices"
 	"strconv"
 
 	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
-	"acpfs/internal/ndjson"
 	"acpfs/internal/store"
-	"acpfs/internal/store/onefile"
-	"acpfs/internal/transcript"
 )
 
 // The subagent extension logs all the messages of its agents inside its call's result. They have
@@ -113,88 +108,4 @@ func linkAgents(r *decode.Record, result *event.Event, agents []agent) {
 			})
 		}
 	}
-}
-
-// foundAgent is an agent, and the record that it is in.
-type foundAgent struct {
-	id       string
-	position event.Position
-	info     store.AgentInfo
-}
-
-var foundAgents = &decode.Extractor[foundAgent]{
-	Hints: agentHints,
-	Extract: func(found []foundAgent, r *decode.Record, _ decode.Context) []foundAgent {
-		for _, a := range allAgentsIn(r) {
-			found = append(found, foundAgent{id: a.id, position: r.Position, info: a.info()})
-		}
-		return found
-	},
-}
-
-func listAgents(file onefile.File, session store.Log) ([]onefile.Embedded, error) {
-	t, err := session.Transcript()
-	if err != nil {
-		return nil, err
-	}
-	found, err := transcript.Gather(t, foundAgents)
-	var agents []onefile.Embedded
-	for _, a := range found {
-		log := agentLog{session: session, host: file.Storage, position: a.position, id: a.id}
-		derived := onefile.File{ID: a.id, Storage: ndjson.Derived{Derivation: log}}
-		agents = append(agents, onefile.Embedded{File: derived, Info: a.info})
-	}
-	return agents, err
-}
-
-// agentLog is the ndjson.Derivation of an agent's messages, each as an entry.
-type agentLog struct {
-	session  store.Log
-	host     ndjson.Storage // the session's
-	position event.Position
-	id       string
-}
-
-func (l agentLog) Path() string { return l.host.Path() }
-
-func (l agentLog) Open() (ndjson.Original, error) {
-	t, err := l.session.Transcript()
-	if err != nil {
-		return nil, err
-	}
-	return openAgentLog{l, t}, nil
-}
-
-type openAgentLog struct {
-	agentLog
-	transcript *transcript.Transcript
-}
-
-// Stamp stays the same while the session only grows.
-func (l openAgentLog) Stamp() ndjson.Stamp {
-	return ndjson.Stamp{Revision: strconv.FormatUint(l.transcript.Epoch(), 10)}
-}
-
-func (openAgentLog) Close() {}
-
-func (l openAgentLog) WriteLines(w io.Writer) error {
-	return l.transcript.At(l.position, transcript.Scan{Whole: true, Undecoded: true}, func(r *decode.Record) error {
-		for _, a := range allAgentsIn(r) {
-			if a.id == l.id {
-				return a.writeEntries(w)
-			}
-		}
-		return transcript.ErrStale
-	})
-}
-
-func (a *agent) writeEntries(w io.Writer) error {
-	const entryForm = `{"type":"message","id":%q,"timestamp":%q,"message":%s}` + "\n"
-	for i, logged := range a.messages() {
-		at := event.TimeOf(logged.Get("timestamp"))
-		if _, err := fmt.Fprintf(w, entryForm, numbered(a.id, i), at, logged); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -21,9 +21,13 @@ type decoder struct {
 
 func formatOf(_ safeopen.Root, file onefile.File) decode.Format {
 	d := decoder{header: lazyHeader(file.Storage)}
+	edits := decode.Edits{Hints: editHints}
 	derived, _ := file.Storage.(ndjson.Derived)
 	if agent, isAgent := derived.Derivation.(agentLog); isAgent {
 		d = decoder{header: lazyHeader(agent.host), isAgent: true}
+		if agent.mayBeElsewhere {
+			edits.Complete = doubtRelativePaths
+		}
 	}
 	return decode.Format{
 		Decode:   d.decode,
@@ -32,7 +36,7 @@ func formatOf(_ safeopen.Root, file onefile.File) decode.Format {
 		Time:     timeOf,
 		Labels:   labels,
 		Joins:    agentHints, // an agent's id is its entry's and a number
-		Edits:    decode.Edits{Hints: editHints},
+		Edits:    edits,
 		Usage:    &decode.Extractor[event.Usage]{Hints: usageHints, Extract: d.extractUsage},
 		Titles:   names,
 	}

@@ -17,12 +17,16 @@ var tools = tool.Table{
 	"read":     tool.Read,
 	"write":    tool.Write,
 	"edit":     {Title: "Edit", Kind: "edit", Subject: tool.PathKeys, Rest: describeEdits},
-	"grep":     {Kind: "search"},
-	"find":     {Kind: "search"},
+	"grep":     search,
+	"find":     search,
 	"ls":       {Kind: "search"},
 	"codemode": {Kind: "execute", Body: "code", Style: "js"},
 	agentTool:  {Title: "Agent", Kind: "think", Subject: tool.Keys("agent"), Rest: describeTasks},
 }
+
+var search = tool.Form{Kind: "search", Subject: tool.Keys("pattern"), Rest: describeOtherFields}
+
+func describeOtherFields(e *event.Event, input jsonv.Value) { e.Body = tool.Fields(input, e.Subject) }
 
 var editHints = decode.Hints(`"edit"`, `"write"`)
 
@@ -41,7 +45,7 @@ func describeEdits(e *event.Event, input jsonv.Value) {
 		}
 	}
 	if e.Diffs == nil {
-		e.Body = tool.Fields(input, e.Subject)
+		describeOtherFields(e, input)
 	}
 }
 
@@ -59,7 +63,7 @@ func describeTasks(e *event.Event, input jsonv.Value) {
 	e.Body = jsonv.Join(lines...)
 	e.BodyStyle = event.Quoted
 	if lines == nil {
-		e.Body = tool.Fields(input, e.Subject)
+		describeOtherFields(e, input)
 	}
 }
 

@@ -1,0 +1,76 @@
+package synth
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+)
+
+// Pi writes a session of pi.
+type Pi struct {
+	*Source
+	*Log
+	// Leaf is the id of the next entry's parent. Setting it to an earlier one rewinds.
+	Leaf string
+}
+
+// Pi starts a session in the store at root.
+func (s *Source) Pi(root, cwd, id string) *Pi {
+	started := s.timestamp()
+	project := "-" + strings.ReplaceAll(cwd, "/", "-") + "--"
+	name := strings.NewReplacer(":", "-", ".", "-").Replace(started) + "_" + id + ".jsonl"
+	p := &Pi{Source: s, Log: NewLog(filepath.Join(root, "sessions", project, name))}
+	p.Line(`{"type":"session","version":3,"id":%q,"timestamp":%q,"cwd":%s}`, id, started, Quote(cwd))
+	p.Append("model_change", `"provider":"local","modelId":"model-a"`)
+	p.message(`"role":"system","content":` + Quote(s.Words(5<<10)))
+	return p
+}
+
+// Append appends an entry with these members.
+func (p *Pi) Append(kind, members string) {
+	parent := "null"
+	if p.Leaf != "" {
+		parent = Quote(p.Leaf)
+	}
+	p.Leaf = fmt.Sprintf("%08x", p.Uint32())
+	p.Line(`{"type":%q,"id":%q,"parentId":%s,"timestamp":%q,%s}`, kind, p.Leaf, parent, p.timestamp(), members)
+}
+
+func (p *Pi) message(members string) {
+	p.Append("message", fmt.Sprintf(`"message":{%s,"timestamp":%d}`, members, p.Now.UnixMilli()))
+}
+
+func (p *Pi) reply(block, stopReason string) {
+	p.message(fmt.Sprintf(`"role":"assistant","content":[%s],"api":"messages","provider":"local","model":"model-a",`+
+		`"usage":{"input":11,"output":50,"cacheRead":1100,"cacheWrite":200,"totalTokens":1361,`+
+		`"cost":{"input":0.00003,"output":0.00075,"cacheRead":0.00033,"cacheWrite":0.00075,"total":0.00186}},`+
+		`"stopReason":%q,"responseId":"msg_%x"`, block, stopReason, p.Uint64()))
+}
+
+// Prompt appends what the user typed.
+func (p *Pi) Prompt(text string) {
+	p.message(`"role":"user","content":[{"type":"text","text":` + Quote(text) + `}]`)
+}
+
+// Bash appends a command with its output.
+func (p *Pi) Bash(command, output string, exit int) {
+	id := fmt.Sprintf("toolu_%016x", p.Uint64())
+	call := fmt.Sprintf(`{"type":"toolCall","id":%q,"name":"bash","arguments":{"command":%s}}`, id, Quote(command))
+	p.reply(call, "toolUse")
+	if exit != 0 {
+		output += fmt.Sprintf("\n\nCommand exited with code %d", exit)
+	}
+	p.message(fmt.Sprintf(
+		`"role":"toolResult","toolCallId":%q,"toolName":"bash","content":[{"type":"text","text":%s}],"isError":%t`,
+		id, Quote(output), exit != 0))
+}
+
+// Turn appends a prompt, a few commands with outputs of about outputBytes, and an answer.
+func (p *Pi) Turn(outputBytes int) {
+	p.Prompt(p.Words(40 + p.IntN(200)))
+	for range 2 + p.IntN(4) {
+		output := p.Code(outputBytes/2 + p.IntN(outputBytes+1))
+		p.Bash(fmt.Sprintf("go test -run %d ./...", p.IntN(1000)), output, p.IntN(12)/11)
+	}
+	p.reply(`{"type":"text","text":`+Quote(p.Words(100+p.IntN(600)))+`}`, "stop")
+}
