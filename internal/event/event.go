@@ -40,10 +40,12 @@ const (
 	Running   Status = "in_progress"
 	Completed Status = "completed"
 	Failed    Status = "failed"
+	// Unrecorded is acpfs's own, for a call that is over in a store that keeps no results.
+	Unrecorded Status = "unknown"
 )
 
 // Ended reports whether the status is final.
-func (s Status) Ended() bool { return s == Completed || s == Failed }
+func (s Status) Ended() bool { return s == Completed || s == Failed || s == Unrecorded }
 
 // Topic says what a notice is about. It is the notice's kind in events/.
 type Topic string

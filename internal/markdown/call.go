@@ -152,7 +152,7 @@ func (b *blocks) body(e *event.Event) {
 }
 
 func (b *blocks) result(c *call) {
-	b.failure(&c.Event)
+	b.nonSuccess(&c.Event)
 	b.backgroundStart(&c.Event)
 	b.trajectory(c.Trajectory)
 	b.stubs(c)
@@ -179,12 +179,15 @@ func concat(texts []jsonv.Text) jsonv.Text {
 	return jsonv.Text(joined)
 }
 
-func (b *blocks) failure(e *event.Event) {
+// nonSuccess writes nothing for a call that succeeded or still runs.
+func (b *blocks) nonSuccess(e *event.Event) {
 	switch {
 	case e.Exit.Code != 0:
 		b.put("\n**Failed:** exit ", strconv.FormatInt(e.Exit.Code, 10), "\n")
 	case e.Status == event.Failed:
 		b.put("\n**Failed**\n")
+	case e.Status == event.Unrecorded:
+		b.put("\n*(result not recorded)*\n")
 	}
 }
 
@@ -221,6 +224,9 @@ func (b *blocks) chatLine(c *call) {
 	b.name(c.title(), c.Subject)
 	if hasFailed(&c.Event) {
 		b.put(" **failed**")
+	}
+	if c.Status == event.Unrecorded {
+		b.put(" *(result not recorded)*")
 	}
 	b.put("\n")
 	b.last = lastChatLine

@@ -18,6 +18,7 @@ var Labels = []string{
 	"### Plan", "- [ ]", "- [x]", "*(in progress)*",
 	"### Tool", "- Tool", "### Result of", "- Result of", "Result of a call", "called on an older page",
 	"**Failed**", "**Failed:** exit", "**failed**", ", exit", "Completed", "Killed", "Lost with the agent", "Ended",
+	"*(result not recorded)*",
 	"In the background", "Started in the background", "`processes/by-id/", "/info.json`", "/output`",
 	"Trajectory: `trajectories/", "Trajectories: `trajectories/", "/latest.md`", "/`",
 	"**Too large:**", "**Saved apart:** in full at", ", in full at", "records/", ".md`", ".json`", "As logged:",

@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"slices"
 	"strconv"
 
 	"acpfs/internal/event"
@@ -25,11 +26,16 @@ func (l Layout) Outline(name string, f *Folded) []byte {
 			b.outlineNotice(e.item)
 		}
 	}
+	if slices.ContainsFunc(f.entries, isUnrecordedCall) { // or the lack of failures would read as success
+		b.put("- *(results of calls not recorded)*\n")
+	}
 	if b.out[len(b.out)-2] == '\n' {
 		return b.out[:len(b.out)-1]
 	}
 	return b.out
 }
+
+func isUnrecordedCall(e entry) bool { return e.call != nil && e.call.Status == event.Unrecorded }
 
 // OutlineWants reports whether a look-back could change the outline.
 func (f *Folded) OutlineWants() bool {

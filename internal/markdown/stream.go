@@ -218,7 +218,7 @@ func (s *Stream) finish(c *streamedCall) {
 	c.linked = cmp.Or(strings.Clone(c.Trajectory.ID), c.linked)
 	c.Text = concat(c.output)
 	c.output = append(c.output[:0], c.Text)
-	if hasInput(&c.Event) || hasResult(&c.Event) || c.Status == event.Failed {
+	if hasInput(&c.Event) || hasResult(&c.Event) || c.Status == event.Failed || c.Status == event.Unrecorded {
 		if s.newest != c {
 			s.callHeading(c.call, "")
 		}
