@@ -1,6 +1,7 @@
 package ndjson
 
 import (
+	"bytes"
 	"hash/maphash"
 	"io"
 
@@ -13,6 +14,14 @@ type File struct {
 	Name string // below the root
 	// OneLink is set if the file must have one hard link.
 	OneLink bool
+	// Trailer, if it is set, tells a last line that is left out.
+	Trailer Trailer
+}
+
+// Trailer tells a short last line that the writer replaces when it goes on. Without that line the
+// log only grows. Its values must be comparable.
+type Trailer interface {
+	IsTrailer(line string) bool
 }
 
 // Path implements Storage.
@@ -40,7 +49,7 @@ func (f File) open(*Spools) (opened, error) {
 	if err != nil {
 		return nil, err
 	}
-	return openFile{file}, nil
+	return openFile{file, f.Trailer}, nil
 }
 
 // FirstLine returns the first line, with its line feed. One over limit bytes is an error.
@@ -53,7 +62,10 @@ func (f File) FirstLine(limit int64) (string, error) {
 	return firstLine(f.Path(), io.NewSectionReader(file, 0, file.Stamp.Size), limit)
 }
 
-type openFile struct{ *safeopen.File }
+type openFile struct {
+	*safeopen.File
+	trailer Trailer
+}
 
 // fingerprintSize takes in a record's own id and time in every store.
 const fingerprintSize = 1024
@@ -75,8 +87,27 @@ func (f openFile) snapshot(int64) (*snapshot, error) {
 			return nil, err
 		}
 	}
+	if size := f.trailerSize(tail); size > 0 {
+		c.end -= size
+		if tail, err = c.tail(buffer[:], c.end); err != nil {
+			return nil, err
+		}
+	}
 	fingerprint := maphash.Bytes(fingerprintSeed, tail)
 	return &snapshot{stamp: Stamp{File: f.Stamp}, end: c.end, fingerprint: fingerprint, hashedTo: c.end}, nil
+}
+
+// trailerSize returns how many of a file's last bytes are its trailer, with any blank lines after it.
+func (f openFile) trailerSize(tail []byte) int64 {
+	if f.trailer == nil {
+		return 0
+	}
+	start := bytes.LastIndexByte(bytes.TrimRight(tail, " \t\r\n"), '\n') + 1
+	mayBeCut := start == 0 && len(tail) == fingerprintSize
+	if mayBeCut || !f.trailer.IsTrailer(string(bytes.TrimSpace(tail[start:]))) {
+		return 0
+	}
+	return int64(len(tail) - start)
 }
 
 // holds takes a file that has grown, and still has its last lines, to be appended to.
@@ -97,7 +128,7 @@ func (f openFile) restated() (openFile, error) {
 	stamp, err := f.Restat()
 	now := *f.File
 	now.Stamp = stamp
-	return openFile{&now}, err
+	return openFile{&now, f.trailer}, err
 }
 
 func (f openFile) hasGrown() bool {
