@@ -78,7 +78,7 @@ func parseCall(itemType jsonv.Text, payload jsonv.Value) call {
 	case itemType == "image_generation_call":
 		addGeneratedPicture(e, payload.Get("result").Text())
 	case name == "apply_patch":
-		describePatch(e, cmp.Or(input.Text(), input.Get("input").Text()))
+		tool.DescribePatch(e, cmp.Or(input.Text(), input.Get("input").Text()))
 	case name == "exec" && input.IsString():
 		parsed.kind = scriptCall
 		e.Title = "Script"
@@ -134,50 +134,6 @@ func describeShellPatch(e *event.Event, command jsonv.Value) {
 		return
 	}
 	for argument := range command.Items() {
-		describePatch(e, argument.Text())
+		tool.DescribePatch(e, argument.Text())
 	}
-}
-
-// describePatch splits a patch by file. The item that follows gives the real diffs.
-func describePatch(e *event.Event, patch jsonv.Text) {
-	var diffs []event.Diff
-	var lines []jsonv.Text
-	endFile := func() {
-		if len(diffs) > 0 {
-			diffs[len(diffs)-1].Unified = jsonv.Join(lines...)
-		}
-		lines = nil
-	}
-	for text := range strings.Lines(patch.Plain()) {
-		action, path, namesFile := strings.Cut(strings.TrimSpace(text), " File: ")
-		newPath, moves := strings.CutPrefix(text, "*** Move to: ")
-		switch {
-		case namesFile && strings.HasPrefix(text, "*** "):
-			endFile()
-			diff := event.Diff{Path: jsonv.Escape(path), Created: action == "*** Add", Deleted: action == "*** Delete"}
-			diffs = append(diffs, diff)
-		case moves && diffs != nil:
-			diffs[len(diffs)-1].MovedTo = jsonv.Escape(strings.TrimSpace(newPath))
-		case !strings.HasPrefix(text, "*** End Patch"):
-			lines = append(lines, jsonv.Escape(text))
-		}
-	}
-	endFile()
-	if diffs != nil {
-		setDiffs(e, diffs)
-	}
-}
-
-// setDiffs makes a call read as an edit, whichever tool made it.
-func setDiffs(e *event.Event, diffs []event.Diff) {
-	e.Title = "Edit"
-	if diffs[0].Created {
-		e.Title = "Write"
-	}
-	e.ToolKind = "edit"
-	e.IsCommand = false
-	e.Subject = diffs[0].Path
-	e.Path = diffs[0].Path
-	e.Body = ""
-	e.Diffs = diffs
 }

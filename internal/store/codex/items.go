@@ -161,7 +161,7 @@ func decodeFileChange(r *decode.Record, id jsonv.Text, item jsonv.Value) {
 	}
 	slices.SortFunc(diffs, func(a, b event.Diff) int { return cmp.Compare(a.Path, b.Path) })
 	e := step(id)
-	setDiffs(&e, diffs)
+	tool.SetDiffs(&e, diffs)
 	switch {
 	case !e.Nested: // the call's output ends it
 	case hasFailed(item):
