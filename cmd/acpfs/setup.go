@@ -20,6 +20,7 @@ import (
 	"acpfs/internal/store/acpmux"
 	"acpfs/internal/store/claude"
 	"acpfs/internal/store/codex"
+	"acpfs/internal/store/cursor"
 	"acpfs/internal/store/pi"
 	"acpfs/internal/synth"
 	"acpfs/internal/transcript"
@@ -40,6 +41,7 @@ func kinds(claudeDir string) []store.Kind {
 		claudeKind,
 		codex.Kind,
 		pi.Kind,
+		cursor.Kind,
 	}
 }
 

@@ -13,22 +13,26 @@ import (
 
 	"acpfs/internal/cache"
 	"acpfs/internal/store"
+	"acpfs/internal/store/cursor"
 	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
 
 // Kind is Claude Code.
 var Kind = store.Kind{
-	Name:   "claude",
-	Places: store.UsualPlaces("CLAUDE_CONFIG_DIR", ".claude"),
-	Recognises: func(root safeopen.Root) bool {
-		return safeopen.Root(root.Path("projects")).HasDir(".")
-	},
+	Name:           "claude",
+	Places:         store.UsualPlaces("CLAUDE_CONFIG_DIR", ".claude"),
+	Recognises:     recognises,
 	RecognisesFile: recognisesFile,
 	OpenFile:       openFile,
 	Open: func(root safeopen.Root, engine *transcript.Engine) store.Store {
 		return &claudeStore{engine: engine, root: root, folders: safeopen.Root(root.Path("projects"))}
 	},
+}
+
+// recognises takes any projects/ but Cursor's, since one of Claude Code's may be empty, or arranged by hand.
+func recognises(root safeopen.Root) bool {
+	return safeopen.Root(root.Path("projects")).HasDir(".") && !cursor.Kind.Recognises(root)
 }
 
 const logSuffix = ".jsonl"

@@ -1,0 +1,58 @@
+package cursor
+
+import (
+	"cmp"
+
+	"acpfs/internal/event"
+	"acpfs/internal/jsonv"
+	"acpfs/internal/store/tool"
+)
+
+// dynamicTool wraps the tools of MCP servers and, in the namespace "cursor", some of Cursor's own.
+const dynamicTool = "CallDynamicTool"
+
+var tools = tool.Table{
+	"Shell":      {Title: "Bash", Kind: "execute", IsCommand: true, Rest: describeShell},
+	"Read":       tool.Read,
+	"Write":      {Title: "Write", Kind: "edit", Subject: tool.PathKeys, Body: "contents", Rest: tool.Write.Rest},
+	"StrReplace": tool.Edit,
+	"ApplyPatch": {Title: "Edit", Kind: "edit"},
+	"Delete":     {Kind: "delete"},
+	"Glob":       {Kind: "search", Subject: tool.Keys("glob_pattern"), Rest: describeOtherFields},
+	"Grep":       {Kind: "search", Subject: tool.Keys("pattern"), Rest: describeOtherFields},
+	"TodoWrite":  tool.Plan,
+	"Task":       tool.Agent,
+}
+
+func call(id jsonv.Text, block jsonv.Value) event.Event {
+	e := event.Event{Kind: event.Call, ID: id, Status: event.Unrecorded}
+	name := block.Get("name").Text()
+	input := block.Get("input")
+	if name == dynamicTool && input.Get("toolName").IsString() {
+		name = wrappedName(input)
+		input = input.Get("arguments")
+	}
+	tools.Describe(&e, name, input)
+	if name == "ApplyPatch" {
+		tool.DescribePatch(&e, cmp.Or(input.Text(), tool.First(input, tool.Keys("patch", "input"))))
+	}
+	return e
+}
+
+func wrappedName(input jsonv.Value) jsonv.Text {
+	name := input.Get("toolName").Text()
+	namespace := input.Get("namespace").Text()
+	if namespace == "cursor" || namespace == "" {
+		return name
+	}
+	return namespace + "." + name
+}
+
+func describeShell(e *event.Event, input jsonv.Value) {
+	tool.Bash.Rest(e, input)
+	if dir := input.Get("working_directory").Text(); dir != "" {
+		e.Detail = jsonv.Join(e.Detail, "In `"+dir+"`")
+	}
+}
+
+func describeOtherFields(e *event.Event, input jsonv.Value) { e.Body = tool.Fields(input, e.Subject) }

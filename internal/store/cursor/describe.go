@@ -1,0 +1,80 @@
+package cursor
+
+import (
+	"crypto/md5"
+	"fmt"
+	"path"
+	"path/filepath"
+	"strings"
+	"unicode"
+
+	"acpfs/internal/jsonv"
+	"acpfs/internal/store"
+	"acpfs/internal/store/onefile"
+	"acpfs/internal/store/tool"
+	"acpfs/internal/transcript"
+	"acpfs/safeopen"
+)
+
+func describe(info *store.Info, root safeopen.Root, session onefile.File, log *transcript.Transcript) error {
+	dateByFile(info, session)
+	project := projectOf(session)
+	info.Cwd = store.Sidecar(project, ".workspace-trusted").Get("workspacePath").Copy()
+	if info.Cwd == "" {
+		info.Cwd = calledCwd(log, filepath.Base(string(project)))
+	}
+	// Only the CLI's chats can be resumed, and it files them under a hash of their directory.
+	chat := fmt.Sprintf("chats/%x/%s", md5.Sum([]byte(info.Cwd)), session.ID)
+	if root.HasDir(chat) {
+		info.Resume = []string{"cursor-agent", "--resume", session.ID}
+	}
+	return nil
+}
+
+// dateByFile takes the mtime for the last activity, since only prompts have times.
+func dateByFile(info *store.Info, session onefile.File) {
+	if modified := store.Modified("/", session.Storage.Path()); modified != store.AnyTime {
+		info.UpdatedAt = max(info.CreatedAt, info.UpdatedAt, modified)
+	}
+}
+
+var pathKeys = tool.Keys("path", "working_directory", "target_directory")
+
+// calledCwd looks among a log's first calls for a path in the directory that has a project's slug.
+func calledCwd(log *transcript.Transcript, slug string) string {
+	for record, err := range log.End(transcript.Scan{Direction: transcript.Forward, Undecoded: true}) {
+		if err != nil {
+			break // whoever reads the log is told
+		}
+		for block := range contentOf(record.Line).Items() {
+			if cwd := cwdIn(block.Get("input"), slug); cwd != "" {
+				return cwd
+			}
+		}
+	}
+	return ""
+}
+
+func cwdIn(input jsonv.Value, slug string) string {
+	const longestPath = 4096
+	for _, key := range pathKeys {
+		called := input.Get(key).Text().Head(longestPath).Plain()
+		isAbsolute := path.IsAbs(called) || strings.Index(called, ":") == 1
+		if !isAbsolute {
+			continue
+		}
+		for end, letter := range called + "/" {
+			endsName := letter == '/' || letter == '\\'
+			if endsName && slugOf(called[:end]) == slug {
+				return strings.Clone(called[:end])
+			}
+		}
+	}
+	return ""
+}
+
+// slugOf returns the name of a directory's project, which cannot be turned back into its path.
+func slugOf(dir string) string {
+	separates := func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	return strings.Join(strings.FieldsFunc(dir, separates), "-")
+}

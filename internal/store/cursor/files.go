@@ -1,0 +1,96 @@
+package cursor
+
+import (
+	"errors"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"acpfs/internal/ndjson"
+	"acpfs/internal/store"
+	"acpfs/internal/store/onefile"
+	"acpfs/safeopen"
+)
+
+const (
+	transcriptsDir = "agent-transcripts"
+	agentsDir      = "subagents"
+	logSuffix      = ".jsonl"
+	textSuffix     = ".txt"
+)
+
+// sessionsOf lists a project's sessions. Of the files of one id it takes that of the newest generation:
+// <id>/<id>.jsonl, then <id>.jsonl, then <id>.txt.
+func sessionsOf(project safeopen.Root, progress func()) ([]onefile.File, error) {
+	entries, err := store.Optional(project.ReadDir(transcriptsDir))
+	unread := []error{err}
+	logs := map[string]ndjson.Storage{}
+	var folders []string
+	for _, entry := range entries {
+		name := path.Join(transcriptsDir, entry.Name)
+		suffix := path.Ext(entry.Name)
+		id := strings.TrimSuffix(entry.Name, suffix)
+		switch {
+		case entry.Type.IsDir():
+			folders = append(folders, entry.Name)
+		case suffix == logSuffix:
+			logs[id] = sessionLog(project, name)
+		case suffix == textSuffix && logs[id] == nil:
+			logs[id] = ndjson.Converted(ndjson.File{Root: project, Name: name}, textConverter{})
+		}
+	}
+	var orphans []onefile.File
+	for _, id := range folders {
+		name := path.Join(transcriptsDir, id, id+logSuffix)
+		_, err := project.Modified(name)
+		progress()
+		if !safeopen.IsMissing(err) { // one that cannot be read says so when it is opened
+			logs[id] = sessionLog(project, name)
+		}
+		if logs[id] == nil {
+			agents, err := agentsOf(project, id)
+			orphans = append(orphans, agents...)
+			unread = append(unread, err)
+		}
+	}
+	var sessions []onefile.File
+	for _, id := range slices.Sorted(maps.Keys(logs)) {
+		sessions = append(sessions, onefile.File{ID: id, Storage: logs[id]})
+	}
+	return append(sessions, orphans...), errors.Join(unread...)
+}
+
+func sessionLog(root safeopen.Root, name string) ndjson.File {
+	return ndjson.File{Root: root, Name: name, Trailer: trailer{}}
+}
+
+func listAgents(_ safeopen.Root, session onefile.File) ([]onefile.File, error) {
+	return agentsOf(projectOf(session), session.ID)
+}
+
+// agentsOf keeps the last line of an agent's log, which is all that tells its state.
+func agentsOf(project safeopen.Root, sessionID string) ([]onefile.File, error) {
+	dir := path.Join(transcriptsDir, sessionID, agentsDir)
+	entries, err := store.Optional(project.ReadDir(dir))
+	var agents []onefile.File
+	for _, entry := range entries {
+		if id, isLog := strings.CutSuffix(entry.Name, logSuffix); isLog {
+			log := ndjson.File{Root: project, Name: path.Join(dir, entry.Name)}
+			agents = append(agents, onefile.File{ID: id, Storage: log})
+		}
+	}
+	return agents, err
+}
+
+// projectOf returns the folder of the project that a listed file is in.
+func projectOf(file onefile.File) safeopen.Root {
+	location := file.Storage.Path()
+	return safeopen.Root(location[:strings.LastIndex(location, "/"+transcriptsDir+"/")])
+}
+
+// isAgent goes by the path, since an agent's lines are like a session's.
+func isAgent(file onefile.File) bool {
+	return filepath.Base(filepath.Dir(file.Storage.Path())) == agentsDir
+}
