@@ -126,5 +126,17 @@ func (a *agent) Info() (store.AgentInfo, error) {
 		return store.AgentInfo{}, err
 	}
 	ends, err := store.ReadEnds(t, nil)
-	return ends.AgentInfo(), err
+	info := ends.AgentInfo()
+	if info.UpdatedAt == 0 {
+		info.UpdatedAt = a.modified()
+	}
+	return info, err
+}
+
+// modified dates an agent whose log does not. It is 0 if its file cannot be looked at.
+func (a *agent) modified() event.Time {
+	if modified := store.Modified("/", a.SourcePaths()...); modified != store.AnyTime {
+		return modified
+	}
+	return 0
 }
