@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"acpfs/internal/cache"
 	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
@@ -12,8 +11,7 @@ import (
 	"acpfs/internal/transcript"
 )
 
-// A subagent may stream into its parent's log, each update marked with its id. It is
-// a trajectory like any other, read from the span of the log that its lines lie in.
+// A subagent may stream into its parent's log, each update marked with its id.
 
 // streamedFormat reads one subagent's part of a log.
 func (d *decoder) streamedFormat(id jsonv.Text) decode.Format {
@@ -61,85 +59,48 @@ func decodeOwnChange(r *decode.Record, change jsonv.Value) {
 	}
 }
 
-type streamedAgent struct {
-	session    *session
-	id         string // as logged
-	name       string // in trajectories/
-	span       transcript.Span
-	info       store.AgentInfo
-	transcript *transcript.Transcript
-}
-
-var _ store.Agent = (*streamedAgent)(nil)
-
-func (a *streamedAgent) ID() string { return a.name }
-
-func (a *streamedAgent) SourcePaths() []string { return a.session.SourcePaths() }
-
-func (a *streamedAgent) Transcript() (*transcript.Transcript, error) { return a.transcript, nil }
-
-func (a *streamedAgent) Info() (store.AgentInfo, error) { return a.info, nil }
-
-func (a *streamedAgent) learn(fact agentFact) {
-	if a.span.To.Before(fact.span.To) {
-		a.span.To = fact.span.To
-		a.info.UpdatedAt = fact.last
-	}
-	a.info.Label = cmp.Or(fact.label, a.info.Label)
-	a.info.State = cmp.Or(fact.state, a.info.State)
-	a.info.CallID = cmp.Or(a.info.CallID, fact.callID)
-}
-
-func (s *session) streamedAgents() ([]*streamedAgent, error) {
+func (s *session) streamedAgents() ([]store.Agent, error) {
 	t, err := s.Transcript()
-	if err != nil || t.LacksAgents() {
+	if err != nil {
 		return nil, err
 	}
-	type agentsKey struct{}
-	const agentCost = 512
-	return cache.Load(t.Current(), agentsKey{}, func() ([]*streamedAgent, int, error) {
-		facts, err := transcript.Gather(t, &agentFacts)
-		d := s.decoder()
-		facts = slices.DeleteFunc(facts, func(fact agentFact) bool { return d.isOwnThread(fact.id) })
-		agents := agentsIn(facts)
-		for _, a := range agents {
-			a.session = s
-			a.transcript = t.Within(a.span, store.AgentShape("", a.name, d.streamedFormat(jsonv.Escape(a.id))))
-		}
-		return agents, agentCost * len(agents), err
-	})
+	return store.InlineAgents(t, s.SourcePaths, s.findStreamed)
 }
 
-// agentsIn returns the agents that facts tell of, in the order of their starts.
-func agentsIn(facts []agentFact) []*streamedAgent {
+// findStreamed returns the agents that stream into the session's log, in the order of their starts.
+func (s *session) findStreamed(t *transcript.Transcript) ([]store.Inline, error) {
+	facts, err := transcript.Gather(t, &agentFacts)
+	d := s.decoder()
+	facts = slices.DeleteFunc(facts, func(fact agentFact) bool { return d.isOwnThread(fact.id) })
 	isWorkflow := map[string]bool{} // a workflow's agents never stream
 	for _, fact := range facts {
 		if fact.isWorkflow {
 			isWorkflow[fact.id] = true
 		}
 	}
-	var agents []*streamedAgent
-	byID := map[string]*streamedAgent{}
+	var agents []store.Inline
+	indexOf := map[string]int{}
 	isTaken := map[string]bool{}
 	for _, fact := range facts {
 		if isWorkflow[fact.id] {
 			continue
 		}
-		a := byID[fact.id]
-		if a == nil {
+		if _, isKnown := indexOf[fact.id]; !isKnown {
 			name := lastPart(fact.id)
 			if isTaken[name] {
 				name = store.PathName("/" + fact.id)
 			}
 			isTaken[name] = true
-			a = &streamedAgent{id: fact.id, name: name, span: fact.span, info: store.AgentInfo{StartedAt: fact.first}}
-			byID[fact.id] = a
-			agents = append(agents, a)
+			indexOf[fact.id] = len(agents)
+			agents = append(agents, store.Inline{ID: name, Format: d.streamedFormat(jsonv.Escape(fact.id))})
 		}
-		a.learn(fact)
-		if parent := byID[fact.parent]; parent != nil {
-			a.info.Parent = parent.name
+		news := store.AgentInfo{
+			Label: fact.label, State: fact.state, CallID: fact.callID, StartedAt: fact.first, UpdatedAt: fact.last,
 		}
+		if parent, isKnown := indexOf[fact.parent]; isKnown {
+			news.Parent = agents[parent].ID
+		}
+		agents[indexOf[fact.id]].Learn(fact.span, news)
 	}
-	return agents
+	return agents, err
 }

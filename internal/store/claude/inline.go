@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"acpfs/internal/cache"
 	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/store"
@@ -14,32 +13,6 @@ import (
 
 // Release 1.0 wrote its agents' lines into the session's log, with no id. Each agent
 // is one chain of sidechain lines, and is named after the Task call with its prompt.
-
-type inlineAgent struct {
-	session    *session
-	id, label  string
-	transcript *transcript.Transcript
-}
-
-var _ store.Agent = (*inlineAgent)(nil)
-
-func (a *inlineAgent) ID() string { return a.id }
-
-func (a *inlineAgent) SourcePaths() []string { return []string{a.session.Location()} }
-
-func (a *inlineAgent) Transcript() (*transcript.Transcript, error) { return a.transcript, nil }
-
-func (a *inlineAgent) Info() (store.AgentInfo, error) {
-	info, err := describeAgent(a.transcript)
-	if a.label != "" {
-		info.Label = a.label
-		info.CallID = a.id
-	}
-	if info.State == "" {
-		info.State = a.session.outcomeOf(a.id, info.UpdatedAt)
-	}
-	return info, err
-}
 
 func (s *session) inlineAgents() ([]store.Agent, error) {
 	t, err := s.Transcript()
@@ -50,18 +23,38 @@ func (s *session) inlineAgents() ([]store.Agent, error) {
 	if !strings.HasPrefix(release, "1.") {
 		return nil, err
 	}
-	type inlineAgentsKey struct{}
-	return cache.Load(t.Current(), inlineAgentsKey{}, func() ([]store.Agent, int, error) {
-		const lineCost = 32
-		facts, err := transcript.Gather(t, inlineFacts)
-		var agents []store.Agent
-		for _, c := range chainsOf(facts) {
-			shape := store.AgentShape("", c.id, s.project.format(owner{isAgent: true, only: c.lines}))
-			agent := &inlineAgent{session: s, id: c.id, label: c.label, transcript: t.Within(c.span, shape)}
-			agents = append(agents, agent)
+	return store.InlineAgents(t, func() []string { return []string{s.Location()} }, s.findInline)
+}
+
+func (s *session) findInline(t *transcript.Transcript) ([]store.Inline, error) {
+	const lineCost = 32
+	facts, err := transcript.Gather(t, inlineFacts)
+	var agents []store.Inline
+	for _, c := range chainsOf(facts) {
+		agents = append(agents, store.Inline{
+			ID:       c.id,
+			Span:     c.span,
+			Format:   s.project.format(owner{isAgent: true, only: c.lines}),
+			Describe: s.chainDescriber(c),
+			Bytes:    lineCost * len(c.lines),
+		})
+	}
+	return agents, err
+}
+
+func (s *session) chainDescriber(c *chain) func(*store.AgentInfo, *transcript.Transcript) error {
+	return func(info *store.AgentInfo, own *transcript.Transcript) error {
+		var err error
+		*info, err = describeAgent(own)
+		if c.label != "" {
+			info.Label = c.label
+			info.CallID = c.id
 		}
-		return agents, lineCost * len(facts), err
-	})
+		if info.State == "" {
+			info.State = s.outcomeOf(c.id, info.UpdatedAt)
+		}
+		return err
+	}
 }
 
 // firstRelease returns the release of Claude Code that began a log. It costs far less than

@@ -26,7 +26,9 @@ type File struct {
 type Layout struct {
 	// Sessions lists the sessions in a fixed order, and calls progress after each read.
 	Sessions func(root safeopen.Root, progress func()) ([]File, error)
-	// Agents lists the agents of a session.
+	// Inline finds the agents whose lines are in a session's own log.
+	Inline store.FindInline
+	// Agents lists the agents of a session that have logs of their own.
 	Agents func(root safeopen.Root, session File) ([]File, error)
 	// Embedded stands in for Agents where a record holds all that an agent did.
 	Embedded func(file File, session store.Log) ([]Embedded, error)

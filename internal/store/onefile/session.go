@@ -45,6 +45,7 @@ type session struct {
 var (
 	_ store.Session = (*session)(nil)
 	_ store.Parent  = (*session)(nil)
+	_ store.Host    = (*session)(nil)
 )
 
 func (s *session) Location() string { return s.file.Storage.Path() }
@@ -58,7 +59,7 @@ func (s *session) SourcePaths() []string {
 	if s.store.layout.Agents == nil {
 		return paths
 	}
-	agents, _ := s.Agents("")
+	agents, _ := s.AgentsApart()
 	for _, agent := range agents {
 		paths = append(paths, agent.SourcePaths()...)
 	}
@@ -86,10 +87,26 @@ func (s *session) Info() (store.Info, error) {
 func (s *session) Runs() ([]string, error) { return nil, nil }
 
 func (s *session) Agents(run string) ([]store.Agent, error) {
-	if run == "" && s.store.layout.Embedded != nil {
+	if run != "" {
+		return nil, nil
+	}
+	apart, err := s.AgentsApart()
+	if err != nil || s.store.layout.Inline == nil {
+		return apart, err
+	}
+	t, err := s.Transcript()
+	if err != nil {
+		return apart, err
+	}
+	inline, err := store.InlineAgents(t, s.log.SourcePaths, s.store.layout.Inline)
+	return append(apart, inline...), err
+}
+
+func (s *session) AgentsApart() ([]store.Agent, error) {
+	if s.store.layout.Embedded != nil {
 		return s.embeddedAgents()
 	}
-	if run != "" || s.store.layout.Agents == nil {
+	if s.store.layout.Agents == nil {
 		return nil, nil
 	}
 	files, err := store.Optional(s.store.layout.Agents(s.store.root, s.file))

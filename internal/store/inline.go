@@ -1,0 +1,86 @@
+package store
+
+import (
+	"cmp"
+
+	"acpfs/internal/cache"
+	"acpfs/internal/decode"
+	"acpfs/internal/transcript"
+)
+
+// Inline is an agent whose lines are among its session's. It is a trajectory like any other,
+// read from the span of the session's log that its lines lie in. Its strings are its own.
+type Inline struct {
+	ID   string // a plain name
+	Span transcript.Span
+	// Format gives events for the agent's lines, and none for the others in the span. It has
+	// no Processes, since the session's format finds those.
+	Format decode.Format
+	Info   AgentInfo
+	// Describe, if it is set, completes Info when that is asked for.
+	Describe func(info *AgentInfo, own *transcript.Transcript) error
+	// Bytes is the memory that Format holds, if that is much.
+	Bytes int
+}
+
+// Learn takes in what another span of the log says of the agent. Spans come in the order of their starts.
+func (a *Inline) Learn(span transcript.Span, news AgentInfo) {
+	if a.Span == (transcript.Span{}) {
+		a.Span.From = span.From
+		a.Info.StartedAt = news.StartedAt
+	}
+	if a.Span.To.Before(span.To) {
+		a.Span.To = span.To
+		a.Info.UpdatedAt = news.UpdatedAt
+	}
+	a.Info.Label = cmp.Or(news.Label, a.Info.Label)
+	a.Info.Type = cmp.Or(news.Type, a.Info.Type)
+	a.Info.State = cmp.Or(news.State, a.Info.State)
+	a.Info.Parent = cmp.Or(news.Parent, a.Info.Parent)
+	a.Info.CallID = cmp.Or(a.Info.CallID, news.CallID)
+}
+
+// FindInline finds the agents in a session's transcript, which takes a pass over it.
+type FindInline func(session *transcript.Transcript) ([]Inline, error)
+
+// InlineAgents returns the agents in a session's own log. It calls find once for each version of
+// that log. sourcePaths is their Log.SourcePaths.
+func InlineAgents(t *transcript.Transcript, sourcePaths func() []string, find FindInline) ([]Agent, error) {
+	if t.LacksAgents() {
+		return nil, nil
+	}
+	type inlineAgentsKey struct{}
+	return cache.Load(t.Current(), inlineAgentsKey{}, func() ([]Agent, int, error) {
+		const agentCost = 1024
+		found, err := find(t)
+		var agents []Agent
+		var cost int
+		for _, inline := range found {
+			own := t.Within(inline.Span, AgentShape("", inline.ID, inline.Format))
+			agents = append(agents, &inlineAgent{found: inline, transcript: own, sourcePaths: sourcePaths})
+			cost += agentCost + inline.Bytes
+		}
+		return agents, cost, err
+	})
+}
+
+type inlineAgent struct {
+	found       Inline
+	transcript  *transcript.Transcript
+	sourcePaths func() []string
+}
+
+func (a *inlineAgent) ID() string { return a.found.ID }
+
+func (a *inlineAgent) SourcePaths() []string { return a.sourcePaths() }
+
+func (a *inlineAgent) Transcript() (*transcript.Transcript, error) { return a.transcript, nil }
+
+func (a *inlineAgent) Info() (AgentInfo, error) {
+	info := a.found.Info
+	if a.found.Describe == nil {
+		return info, nil
+	}
+	err := a.found.Describe(&info, a.transcript)
+	return info, err
+}
