@@ -33,6 +33,8 @@ type Layout struct {
 	// Embedded stands in for Agents where a record holds all that an agent did.
 	Embedded func(file File, session store.Log) ([]Embedded, error)
 	Format   func(root safeopen.Root, file File) decode.Format
+	// Sidecars names the files below the root that Describe reads, which a backup must hold too.
+	Sidecars func(session File) []string
 	// Describe adds to the title and times that the log's ends give.
 	Describe func(info *store.Info, root safeopen.Root, session File, t *transcript.Transcript) error
 }

@@ -56,6 +56,13 @@ func (s *session) Exists() bool { return s.store.holds(s) }
 
 func (s *session) SourcePaths() []string {
 	paths := s.log.SourcePaths()
+	if sidecars := s.store.layout.Sidecars; sidecars != nil {
+		for _, name := range sidecars(s.file) {
+			if s.store.root.HasFile(name) {
+				paths = append(paths, s.store.root.Path(name))
+			}
+		}
+	}
 	if s.store.layout.Agents == nil {
 		return paths
 	}
