@@ -74,7 +74,7 @@ func (b *builder) apply(c change) {
 		if !callKnown && (!taskKnown || c.ToolCallID != "" && b.rows[ofTask].State.Ended()) {
 			b.add(c)
 		}
-	case event.EndProcess:
+	case event.EndProcess, event.AmendProcess:
 		if taskKnown {
 			b.end(ofTask, c)
 		}
@@ -120,11 +120,12 @@ const rowOverhead = 640
 // end ends a row once. A later word on it may still say where its output is.
 func (b *builder) end(index int, c change) {
 	row := *b.rows[index]
-	if !row.State.Ended() && c.State.Ended() {
-		row.State, row.EndedAt, row.Exit = c.State, c.EndedAt, c.Exit
+	amends := c.Op == event.AmendProcess && c.Exit.Known && row.OutputRecord == 0 && row.State != event.ProcessKilled
+	if c.State.Ended() && (amends || !row.State.Ended()) {
+		row.State, row.EndedAt, row.Exit = c.State, cmp.Or(row.EndedAt, c.EndedAt), c.Exit
 		row.Reason, row.Detail = c.Reason, c.Detail
 		if c.OutputRecord != 0 {
-			row.Command = c.Command
+			row.Command = cmp.Or(c.Command, row.Command)
 			row.log, row.OutputRecord, row.OutputBytes = c.log, c.OutputRecord, c.OutputBytes
 		}
 	} else if row.State == c.State {

@@ -51,6 +51,7 @@ type ProcessOp uint8
 const (
 	StartProcess   ProcessOp = iota // add a row, unless this call's is there
 	EndProcess                      // end the row with this TaskID, if there is one
+	AmendProcess                    // EndProcess, but its exit code or output also replaces an end that had no output
 	ReportProcess                   // StartProcess, then end the row if State says so
 	ReplaceProcess                  // replace or add the row with this ID
 	LoseProcesses                   // every running row is lost
