@@ -20,6 +20,7 @@ import (
 	"acpfs/internal/store/acpmux"
 	"acpfs/internal/store/claude"
 	"acpfs/internal/store/codex"
+	"acpfs/internal/store/copilot"
 	"acpfs/internal/store/cursor"
 	"acpfs/internal/store/pi"
 	"acpfs/internal/synth"
@@ -40,6 +41,7 @@ func kinds(claudeDir string) []store.Kind {
 		acpmux.Kind(wrapped),
 		claudeKind,
 		codex.Kind,
+		copilot.Kind,
 		pi.Kind,
 		cursor.Kind,
 	}

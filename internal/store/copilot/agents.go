@@ -1,0 +1,88 @@
+package copilot
+
+import (
+	"cmp"
+	"strings"
+
+	"acpfs/internal/decode"
+	"acpfs/internal/jsonv"
+	"acpfs/internal/store"
+	"acpfs/internal/transcript"
+)
+
+// agent returns the subagent whose line this is, or "" for the main agent's. Where a line has no
+// agentId, the task call names the agent, as it does in the agentId of release 1.0.78.
+func (l line) agent() jsonv.Text {
+	switch {
+	case l.agentID != "":
+		return l.agentID
+	case l.kind == "subagent.started", l.kind == "subagent.completed", l.kind == "subagent.failed":
+		return l.callID()
+	case strings.Contains(string(l.data), "parentToolCallId"):
+		return l.data.Get("parentToolCallId").Text()
+	}
+	return ""
+}
+
+// sighting is a run of one subagent's lines. Its strings are its own.
+type sighting struct {
+	agent, parent jsonv.Text
+	span          transcript.Span
+	info          store.AgentInfo
+}
+
+var sightings = &decode.Extractor[sighting]{
+	Hints:   decode.Hints("agentId", "parentToolCallId", "subagent."),
+	Extract: extractSightings,
+}
+
+func extractSightings(seen []sighting, r *decode.Record, _ decode.Context) []sighting {
+	l := parseLine(r.Line)
+	agent := l.agent()
+	if agent == "" {
+		return seen
+	}
+	isStart := l.kind == "subagent.started"
+	if last := len(seen) - 1; !isStart && last >= 0 && seen[last].agent == agent {
+		seen[last].span.To = r.Span.To
+		seen[last].info.UpdatedAt = l.time()
+		return seen
+	}
+	next := sighting{agent: agent.Clone(), span: r.Span, info: store.AgentInfo{StartedAt: l.time(), UpdatedAt: l.time()}}
+	if isStart {
+		next.parent = l.data.Get("parentId").Text().Clone()
+		next.info.Label = store.Title(l.data.Get("agentDisplayName").Text())
+		next.info.Type = l.data.Get("agentName").Copy()
+		next.info.CallID = l.data.Get("toolCallId").Copy()
+	}
+	return append(seen, next)
+}
+
+// findAgents returns a log's subagents in the order of their starts.
+func findAgents(t *transcript.Transcript) ([]store.Inline, error) {
+	seen, err := transcript.Gather(t, sightings)
+	var agents []store.Inline
+	indexByID := map[jsonv.Text]int{}
+	parents := map[jsonv.Text]jsonv.Text{}
+	for _, s := range seen {
+		if _, isKnown := indexByID[s.agent]; !isKnown {
+			indexByID[s.agent] = len(agents)
+			format := decoder{agent: s.agent, parents: parents}.format()
+			agents = append(agents, store.Inline{ID: store.PathName(s.agent.Plain()), Format: format, Describe: describeAgent})
+		}
+		parents[s.agent] = cmp.Or(parents[s.agent], s.parent)
+		if s.parent != "" {
+			s.info.Parent = store.PathName(s.parent.Plain())
+		}
+		agents[indexByID[s.agent]].Learn(s.span, s.info)
+	}
+	return agents, err
+}
+
+// describeAgent takes the state from the agent's last line, since one that is revived logs no second end.
+func describeAgent(info *store.AgentInfo, own *transcript.Transcript) error {
+	ends, err := store.ReadEnds(own, nil)
+	info.Label = cmp.Or(info.Label, ends.Prompt)
+	info.State = ends.State
+	return err
+}

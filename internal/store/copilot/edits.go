@@ -1,0 +1,136 @@
+package copilot
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"acpfs/internal/decode"
+	"acpfs/internal/event"
+	"acpfs/internal/jsonv"
+)
+
+const diffHeader = `\ndiff --git `
+
+var editHints = decode.Hints(`"edit"`, `"create"`, "apply_patch", "diff --git")
+
+func isDiff(text jsonv.Text) bool { return text.HasPrefix(diffHeader) }
+
+// takeDiffs gives the result of an edit its diffs. A view logs a diff
+// too, with no changes, and the call of a create has shown the whole file.
+func takeDiffs(e *event.Event, result line, c decode.Context) {
+	logged := result.data.Get("result", "detailedContent").Text()
+	if !isDiff(logged) || e.Status == event.Failed {
+		return
+	}
+	if name := callBefore(result, c).name; name == "edit" || name == "apply_patch" {
+		e.Diffs = parseDiffs(logged)
+	}
+}
+
+// parseDiffs splits a diff in git's format by file.
+func parseDiffs(logged jsonv.Text) []event.Diff {
+	var diffs []event.Diff
+	for _, file := range strings.Split(logged.Plain(), "\ndiff --git ")[1:] {
+		head, hunks, hasHunks := strings.Cut(file, "\n@@ ")
+		before := pathAfter(head, "\n--- a/")
+		after := pathAfter(head, "\n+++ b/")
+		diff := event.Diff{Path: before, Created: before == "/dev/null", Deleted: after == "/dev/null"}
+		switch {
+		case diff.Created:
+			diff.Path = after
+		case !diff.Deleted && after != before:
+			diff.MovedTo = after
+		}
+		if hasHunks {
+			diff.Unified = jsonv.Escape("@@ " + strings.TrimRight(hunks, "\n") + "\n")
+		}
+		diffs = append(diffs, diff)
+	}
+	return diffs
+}
+
+// pathAfter restores an absolute path, which a diff logs without its first slash.
+func pathAfter(head, marker string) jsonv.Text {
+	_, rest, _ := strings.Cut(head, marker)
+	path, _, _ := strings.Cut(rest, "\n")
+	if hasDrive := strings.IndexByte(path, ':') == 1; !hasDrive {
+		path = "/" + path
+	}
+	return jsonv.Escape(path)
+}
+
+// completeEdits makes a result's diffs exact where it can. The client cuts a file at each line
+// end and compares the pieces, so the logged diff of a file's end has one line too many.
+func completeEdits(r *decode.Record, c decode.Context) {
+	for i := range r.Events {
+		e := &r.Events[i]
+		if e.Kind != event.Update || e.Status != event.Completed {
+			continue
+		}
+		for j := range e.Diffs {
+			makeExact(&e.Diffs[j])
+		}
+		if e.Diffs == nil {
+			e.Diffs = createdFile(parseLine(r.Line), c)
+		}
+	}
+}
+
+func createdFile(result line, c decode.Context) []event.Diff {
+	logged := result.data.Get("result", "detailedContent").Text()
+	if !isDiff(logged) {
+		return nil
+	}
+	called := callBefore(result, c)
+	text := called.input.Get("file_text")
+	if called.name != "create" || !text.IsString() {
+		return nil
+	}
+	diff := parseDiffs(logged)[0]
+	if !diff.Created {
+		return nil
+	}
+	return []event.Diff{{Path: diff.Path, New: text.Text().Clone(), Created: true, WholeFile: true}}
+}
+
+func makeExact(diff *event.Diff) {
+	lines := strings.Split(strings.TrimSuffix(diff.Unified.Plain(), "\n"), "\n")
+	switch {
+	case diff.Deleted || len(lines) < 2:
+	case diff.Created:
+		var pieces []string
+		for _, text := range lines[1:] {
+			pieces = append(pieces, strings.TrimPrefix(text, "+"))
+		}
+		*diff = event.Diff{Path: diff.Path, New: jsonv.Escape(strings.Join(pieces, "\n")), Created: true, WholeFile: true}
+	default:
+		if hunks, isExact := withoutLastLine(lines); isExact {
+			diff.Unified = jsonv.Escape(strings.Join(hunks, "\n") + "\n")
+			diff.Verbatim = true
+		}
+	}
+}
+
+// withoutLastLine drops the last line of context, which may be the nothing after the file's last
+// line end, or a line that lacks one. A hunk that ends in a change applies only at the end of a
+// file, so it may be left that way only by the first of those.
+func withoutLastLine(lines []string) (hunks []string, isExact bool) {
+	last := len(lines) - 1
+	leavesContext := strings.HasPrefix(lines[last], " ") && strings.HasPrefix(lines[last-1], " ")
+	if lines[last] != " " && !leavesContext {
+		return nil, false
+	}
+	hunks = lines[:last]
+	for i, text := range slices.Backward(hunks) {
+		if !strings.HasPrefix(text, "@@ ") {
+			continue
+		}
+		const ranges = "@@ -%d,%d +%d,%d @@"
+		var oldStart, oldCount, newStart, newCount int
+		_, err := fmt.Sscanf(text, ranges, &oldStart, &oldCount, &newStart, &newCount)
+		hunks[i] = fmt.Sprintf(ranges, oldStart, oldCount-1, newStart, newCount-1)
+		return hunks, err == nil && min(oldCount, newCount) > 1
+	}
+	return nil, false
+}

@@ -1,0 +1,68 @@
+// Package copilot reads the store of GitHub Copilot CLI. One log holds a session and all its
+// subagents. It only grows, until a rewind replaces it.
+package copilot
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"acpfs/internal/decode"
+	"acpfs/internal/jsonv"
+	"acpfs/internal/ndjson"
+	"acpfs/internal/store"
+	"acpfs/internal/store/onefile"
+	"acpfs/internal/transcript"
+	"acpfs/safeopen"
+)
+
+const sessionsDir = "session-state"
+
+// Kind is Copilot CLI's store.
+var Kind = store.Kind{
+	Name:           "copilot",
+	Places:         store.UsualPlaces("COPILOT_HOME", ".copilot"),
+	Recognises:     func(root safeopen.Root) bool { return root.HasDir(sessionsDir) },
+	Open:           layout.Open,
+	RecognisesFile: func(file *store.LoneFile) bool { return slices.ContainsFunc(file.Head, isHeader) },
+	OpenFile:       openFile,
+}
+
+var layout = &onefile.Layout{
+	Sessions: listSessions,
+	Inline:   findAgents,
+	Format:   func(safeopen.Root, onefile.File) decode.Format { return sessionFormat() },
+	Describe: describe,
+	Sidecars: sidecars,
+}
+
+// listSessions also finds the flat logs of early releases. A session's directory supersedes its flat log.
+func listSessions(root safeopen.Root, progress func()) ([]onefile.File, error) {
+	entries, err := store.Optional(root.ReadDir(sessionsDir))
+	var files []onefile.File
+	for _, entry := range entries {
+		id, isFlat := strings.CutSuffix(entry.Name, ".jsonl")
+		name := path.Join(sessionsDir, id, "events.jsonl")
+		_, statErr := root.Modified(name)
+		progress()
+		hasOwnDir := !safeopen.IsMissing(statErr) // a log that cannot be read is listed, and says why
+		switch {
+		case isFlat && !hasOwnDir:
+			name = path.Join(sessionsDir, entry.Name)
+		case isFlat || !hasOwnDir || entry.Type.IsRegular():
+			continue
+		}
+		files = append(files, onefile.File{ID: id, Storage: ndjson.File{Root: root, Name: name}})
+	}
+	return files, err
+}
+
+func isHeader(object jsonv.Value) bool {
+	l := parseLine(object)
+	return l.kind == "session.start" && l.data.Get("producer").Text() == "copilot-agent"
+}
+
+func openFile(file *store.LoneFile, engine *transcript.Engine) store.Store {
+	id := file.SessionID(store.First(file.Head, "data", "sessionId"))
+	return layout.OpenLone(file, onefile.File{ID: id, Storage: file.Storage}, engine)
+}

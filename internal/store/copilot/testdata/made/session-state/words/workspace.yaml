@@ -1,0 +1,4 @@
+name: |-
+  Two lines
+  cwd: /not/a/key
+user_named: true
