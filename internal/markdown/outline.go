@@ -35,7 +35,7 @@ func (l Layout) Outline(name string, f *Folded) []byte {
 	return b.out
 }
 
-func isUnrecordedCall(e entry) bool { return e.call != nil && e.call.Status == event.Unrecorded }
+func isUnrecordedCall(e entry) bool { return e.call != nil && e.Status == event.Unrecorded }
 
 // OutlineWants reports whether a look-back could change the outline.
 func (f *Folded) OutlineWants() bool {

@@ -48,7 +48,7 @@ func (d decoder) addText(r *decode.Record, text string) {
 			d.addSpeech(r, p.text)
 		case timestampTag:
 			r.At = parseTime(p.text)
-		case reminderTag:
+		case reminderTag: // it is for the model alone
 		default:
 			context = append(context, contextNotice(p))
 		}
