@@ -121,7 +121,9 @@ func decodeCompaction(r *decode.Record) {
 
 var modelChanges = &decode.Index{
 	Hints: decode.Hints(`"model_change"`),
-	Keys:  linesWhere(`"model_change"`, func(line jsonv.Value) bool { return line.Get("type").Text() == "model_change" }),
+	Keys: linesWhere(`"model_change"`, func(line jsonv.Value) bool {
+		return line.Get("type").Text() == "model_change"
+	}),
 }
 
 // markModelChange leaves out the entry that names a session's first model.

@@ -18,6 +18,8 @@ func describe(info *store.Info, root safeopen.Root, session onefile.File, t *tra
 	type headerKey struct{}
 	h, err := cache.Load(t.Current(), headerKey{}, func() (header, int, error) {
 		const size = 256
+		release := t.Hold()
+		defer release()
 		h, err := readHeader(session.Storage)
 		return h, size, cmp.Or(err, offerNames(t))
 	})
@@ -77,7 +79,7 @@ func offerNames(t *transcript.Transcript) error {
 	}
 	scan := transcript.Scan{Span: tail, Undecoded: true, Hints: names.Hints}
 	err = offerNamesIn(t, t.Records(scan))
-	if err != nil || tail == t.All() {
+	if err != nil || t.Bytes(t.All()) <= nameWindow {
 		return err
 	}
 	return offerNamesIn(t, t.Between(1, nameWindow, scan))

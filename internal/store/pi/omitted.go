@@ -20,12 +20,13 @@ var omitted = &decode.Omissions{
 		// What a tool keeps for its own display. Patches, to-do lists and agents are read from it.
 		"message.details",
 	},
-	Boilerplate: slices.Concat(confirmations, abortedMessages, []string{exitPrefix + "*", branchPreamble, branchHeading}),
+	Boilerplate: slices.Concat(confirmations, abortedMessages, framing),
 	Lines:       func(line jsonv.Value) bool { return isHidden(cmp.Or(line.Get("message"), line)) },
 }
 
 var (
 	confirmations   = []string{"Successfully replaced *", "Successfully wrote *"}
+	framing         = []string{exitPrefix + "*", branchPreamble, branchHeading}
 	abortedMessages = []string{"This operation was aborted", "Request was aborted", "Operation aborted"}
 )
 

@@ -40,11 +40,12 @@ func (d decoder) markPlace(r *decode.Record, e *entry, c decode.Context) {
 	if previous == "" {
 		return
 	}
-	hasJumped := previous.Get("id").Text() != e.parent.Text()
 	if h := d.header(); h.forkOf != "" && !h.isCopy(e.at) && h.isCopy(timeOf(previous)) {
-		r.Add(event.Event{Kind: event.Notice, Topic: event.Remark, Title: "Forked", Detail: "the copied turns end here"})
+		mark := remark("Forked", "")
+		mark.Detail = "the copied turns end here"
+		r.Add(mark)
 	}
-	if hasJumped {
+	if previous.Get("id").Text() != e.parent.Text() {
 		markRewind(r, e.parent, c)
 	}
 }
