@@ -10,6 +10,7 @@ import (
 
 	"acpfs/internal/changes"
 	"acpfs/internal/decode"
+	"acpfs/internal/event"
 	"acpfs/internal/store"
 	"acpfs/internal/transcript"
 	"acpfs/safeopen"
@@ -75,7 +76,7 @@ func decodeAll(t *testing.T, whole *transcript.Transcript, direction transcript.
 	var records []string
 	for record, err := range whole.Records(transcript.Scan{Span: whole.All(), Direction: direction}) {
 		must(t, err)
-		events, err := json.Marshal(record.Events)
+		events, err := json.Marshal(append([]event.Event{}, record.Events...)) // none may be nil or empty
 		must(t, err)
 		records = append(records, fmt.Sprint(record.Position, record.At, string(events)))
 	}
