@@ -60,7 +60,7 @@ func markRewind(r *decode.Record, parent jsonv.Value, c decode.Context) {
 	for found := range c.LookBack(decode.Query{Index: entriesByID, Key: parent.Text()}) {
 		// The parent may lie in turns that an earlier mark called abandoned, so it is named.
 		position := found.Span.From.Offset + 1
-		r.Add(rewindTo(found.Span.To, fmt.Sprintf("record %d", position), c))
+		r.Add(rewindTo(found.Span.To, fmt.Sprintf("position %d", position), c))
 		return
 	}
 }
