@@ -10,7 +10,7 @@ import (
 	"acpfs/internal/jsonv"
 )
 
-const diffHeader = `\ndiff --git `
+const diffHeader = "\ndiff --git "
 
 var editHints = decode.Hints(`"edit"`, `"create"`, "apply_patch", "diff --git")
 
@@ -31,7 +31,7 @@ func takeDiffs(e *event.Event, result line, c decode.Context) {
 // parseDiffs splits a diff in git's format by file.
 func parseDiffs(logged jsonv.Text) []event.Diff {
 	var diffs []event.Diff
-	for _, file := range strings.Split(logged.Plain(), "\ndiff --git ")[1:] {
+	for _, file := range strings.Split(logged.Plain(), diffHeader)[1:] {
 		head, hunks, hasHunks := strings.Cut(file, "\n@@ ")
 		before := pathAfter(head, "\n--- a/")
 		after := pathAfter(head, "\n+++ b/")

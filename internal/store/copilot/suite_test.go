@@ -89,3 +89,35 @@ func TestSamplesHoldWhatWasDone(t *testing.T) {
 	old := tree.Read("sessions/" + numbered + "7/whole/transcript.md")
 	equal(t, "thinking that is logged twice", strings.Count(old, "A subagent can count."), 1)
 }
+
+func TestProcessesEndAsTheyDid(t *testing.T) {
+	states := func(dir, session string) string {
+		tree := storetest.Open(t, copilot.Kind, dir)
+		var rows []string
+		for _, name := range tree.List("sessions/" + session + "/processes") {
+			if strings.HasPrefix(name, "0") {
+				rows = append(rows, fields(t, tree.Read("sessions/"+session+"/processes/"+name), "taskId", "state", "exitCode"))
+			}
+		}
+		return strings.ReplaceAll(strings.Join(rows, "\n"), "\n", ", ")
+	}
+	samples := storetest.Sample(t, "copilot")
+	equal(t, "each way to end", states(samples, numbered+"2"),
+		"build exited 0, server killed <nil>, 0 failed 2, 1 exited 0, 2 exited 0, 4 unknown <nil>")
+	equal(t, "moved by a prompt", states(samples, numbered+"4"), "3 unknown <nil>")
+	equal(t, "ids that start again", states("testdata/made", "runs"), "0 unknown <nil>, 1 unknown <nil>, 0 failed 5")
+}
+
+func TestPatchHasNoLineBeyondAFilesEnd(t *testing.T) {
+	tree := storetest.Open(t, copilot.Kind, storetest.Sample(t, "copilot"))
+	for _, want := range []struct{ session, lines string }{
+		{"1", "@@ -1,2 +1,2 @@\n def total(items):\n-    return sum(i.price for i in items)\n"},
+		{"1", "+1,1 @@\n+from cart import total\n"},
+		{"6", "+1,1 @@\n+Hello, readers.\n"},
+	} {
+		patch := tree.Read("sessions/" + numbered + want.session + "/whole/changes.diff")
+		if !strings.Contains(strings.ReplaceAll(patch, "+1 @@", "+1,1 @@"), want.lines) {
+			t.Errorf("%q is not in:\n%s", want.lines, patch)
+		}
+	}
+}

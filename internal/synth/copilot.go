@@ -1,0 +1,74 @@
+package synth
+
+import (
+	"fmt"
+	"path/filepath"
+)
+
+// Copilot writes a session of Copilot CLI.
+type Copilot struct {
+	*Source
+	*Log
+	id, lastLine string
+}
+
+// Copilot starts a session in the store at root.
+func (s *Source) Copilot(root, cwd, id string) *Copilot {
+	dir := filepath.Join(root, "session-state", id)
+	c := &Copilot{Source: s, Log: NewLog(filepath.Join(dir, "events.jsonl")), id: id}
+	WriteFile(filepath.Join(dir, "workspace.yaml"),
+		fmt.Sprintf("id: %s\ncwd: %s\nbranch: main\nname: %s\nuser_named: false\n", id, Quote(cwd), Quote(s.Words(40))))
+	c.append("session.start", `"sessionId":%q,"producer":"copilot-agent","context":{"cwd":%s,"branch":"main"}`,
+		id, Quote(cwd))
+	c.append("system.message", `"role":"system","content":%s`, Quote(s.Words(20<<10)))
+	return c
+}
+
+func (c *Copilot) append(kind, members string, args ...any) {
+	id := c.UUID()
+	c.Line(`{"type":%q,"data":{%s},"id":%q,"timestamp":%q,"parentId":%q}`,
+		kind, fmt.Sprintf(members, args...), id, c.timestamp(), c.lastLine)
+	c.lastLine = id
+}
+
+// Prompt appends what the user typed.
+func (c *Copilot) Prompt(text string) {
+	c.append("user.message", `"content":%s,"transformedContent":%[1]s,"delivery":"idle"`, Quote(text))
+}
+
+func (c *Copilot) reply(text, requests string) {
+	c.append("assistant.turn_start", `"turnId":"0"`)
+	c.append("session.usage_record", `"usage":{"model":"sample","inputTokens":1400,"outputTokens":50,`+
+		`"cacheReadTokens":1100,"cacheWriteTokens":200,"accounting":{"sourceSessionId":%q}}`, c.id)
+	c.append("assistant.message", `"messageId":%q,"model":"sample","content":%s,"toolRequests":[%s]`,
+		c.UUID(), Quote(text), requests)
+}
+
+// Answer appends what the agent said.
+func (c *Copilot) Answer(text string) {
+	c.reply(text, "")
+	c.append("assistant.turn_end", `"turnId":"0"`)
+}
+
+// Bash appends a command with its output.
+func (c *Copilot) Bash(command, output string, exit int) {
+	id := fmt.Sprintf("toolu_%016x", c.Uint64())
+	arguments := `{"command":` + Quote(command) + `}`
+	c.reply("", fmt.Sprintf(`{"toolCallId":%q,"name":"bash","arguments":%s}`, id, arguments))
+	c.append("tool.execution_start", `"toolCallId":%q,"toolName":"bash","arguments":%s,"model":"sample"`, id, arguments)
+	output += fmt.Sprintf("\n<shellId: 0 completed with exit code %d>", exit)
+	c.append("tool.execution_complete",
+		`"toolCallId":%q,"shellExecution":{"exitCode":%d},"success":true,"result":{"content":%s}`,
+		id, exit, Quote(output))
+	c.append("assistant.turn_end", `"turnId":"0"`)
+}
+
+// Turn appends a prompt, a few commands with outputs of about outputBytes, and an answer.
+func (c *Copilot) Turn(outputBytes int) {
+	c.Prompt(c.Words(40 + c.IntN(200)))
+	for range 2 + c.IntN(4) {
+		output := c.Code(outputBytes/2 + c.IntN(outputBytes+1))
+		c.Bash(fmt.Sprintf("go test -run %d ./...", c.IntN(1000)), output, c.IntN(12)/11)
+	}
+	c.Answer(c.Words(100 + c.IntN(600)))
+}
