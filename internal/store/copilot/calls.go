@@ -2,7 +2,6 @@ package copilot
 
 import (
 	"cmp"
-	"strings"
 
 	"acpfs/internal/decode"
 	"acpfs/internal/event"
@@ -82,60 +81,4 @@ func decodeExecution(r *decode.Record, l line, c decode.Context) {
 		return
 	}
 	r.Add(executedCall(l).event())
-}
-
-func decodeResult(r *decode.Record, l line, c decode.Context) {
-	result := l.data.Get("result")
-	e := event.Event{Kind: event.Update, ID: l.callID(), Status: event.Completed, Change: event.ReplaceOutput}
-	e.Text = jsonv.Join(outputOf(result), l.data.Get("error", "message").Text())
-	e.Exit = event.ExitOf(l.data.Get("shellExecution", "exitCode"))
-	var others []event.Event
-	e.Attachments, others = attachmentsIn(result.Get("binaryResultsForLlm"), c)
-	takeShellStatus(&e, l, c)
-	if l.data.Get("success") == "false" || e.Exit.Code != 0 { // a command that fails is logged as a success
-		e.Status = event.Failed
-	}
-	if l.data.Get("isUserRequested").True() {
-		r.Add(event.Event{Kind: event.Notice, Topic: event.UserCommand, Text: e.Text, Exit: failureOf(e.Exit)})
-		return
-	}
-	takeDiffs(&e, l, c)
-	if answer, isAnswer := answerIn(e.Text); isAnswer && callBefore(l, c).name == "ask_user" {
-		e.Text = ""
-		others = append(others, event.Event{Kind: event.Prompt, Arrival: event.AsAnswer, Text: answer})
-	}
-	r.Add(e)
-	r.Events = append(r.Events, others...)
-}
-
-func failureOf(exit event.Exit) event.Exit {
-	if exit.Code == 0 {
-		return event.Exit{}
-	}
-	return exit
-}
-
-// outputOf returns what the model was given, unless that was cut and the log has more.
-func outputOf(result jsonv.Value) jsonv.Text {
-	content := result.Get("content").Text()
-	if content.HasPrefix(agentStarted) {
-		id := tool.Between(string(content), agentStarted, ".")
-		return content[:len(agentStarted)+len(id)] // the rest instructs the model
-	}
-	if content != "" && !content.HasPrefix("Output too large") {
-		return content
-	}
-	if detailed := result.Get("detailedContent").Text(); len(detailed) > len(content) && !isDiff(detailed) {
-		return detailed
-	}
-	return content
-}
-
-func answerIn(output jsonv.Text) (answer jsonv.Text, isAnswer bool) {
-	for _, prefix := range []string{userResponded, userSelected} {
-		if words, has := strings.CutPrefix(string(output), prefix); has {
-			return jsonv.Text(words), true
-		}
-	}
-	return "", false
 }

@@ -16,18 +16,6 @@ var editHints = decode.Hints(`"edit"`, `"create"`, "apply_patch", "diff --git")
 
 func isDiff(text jsonv.Text) bool { return text.HasPrefix(diffHeader) }
 
-// takeDiffs gives the result of an edit its diffs. A view logs a diff
-// too, with no changes, and the call of a create has shown the whole file.
-func takeDiffs(e *event.Event, result line, c decode.Context) {
-	logged := result.data.Get("result", "detailedContent").Text()
-	if !isDiff(logged) || e.Status == event.Failed {
-		return
-	}
-	if name := callBefore(result, c).name; name == "edit" || name == "apply_patch" {
-		e.Diffs = parseDiffs(logged)
-	}
-}
-
 // parseDiffs splits a diff in git's format by file.
 func parseDiffs(logged jsonv.Text) []event.Diff {
 	var diffs []event.Diff
@@ -65,33 +53,30 @@ func pathAfter(head, marker string) jsonv.Text {
 func completeEdits(r *decode.Record, c decode.Context) {
 	for i := range r.Events {
 		e := &r.Events[i]
-		if e.Kind != event.Update || e.Status != event.Completed {
-			continue
-		}
-		for j := range e.Diffs {
-			makeExact(&e.Diffs[j])
-		}
-		if e.Diffs == nil {
-			e.Diffs = createdFile(parseLine(r.Line), c)
+		if e.Kind == event.Update && e.Status == event.Completed {
+			e.Diffs = appliedDiffs(parseLine(r.Line), c)
 		}
 	}
 }
 
-func createdFile(result line, c decode.Context) []event.Diff {
+func appliedDiffs(result line, c decode.Context) []event.Diff {
 	logged := result.data.Get("result", "detailedContent").Text()
 	if !isDiff(logged) {
 		return nil
 	}
-	called := callBefore(result, c)
-	text := called.input.Get("file_text")
-	if called.name != "create" || !text.IsString() {
-		return nil
+	diffs := parseDiffs(logged)
+	switch called := callBefore(result, c); called.name {
+	case "edit", "apply_patch":
+		for i := range diffs {
+			makeExact(&diffs[i])
+		}
+		return diffs
+	case "create":
+		if text := called.input.Get("file_text"); text.IsString() && diffs[0].Created {
+			return []event.Diff{{Path: diffs[0].Path, New: text.Text().Clone(), Created: true, WholeFile: true}}
+		}
 	}
-	diff := parseDiffs(logged)[0]
-	if !diff.Created {
-		return nil
-	}
-	return []event.Diff{{Path: diff.Path, New: text.Text().Clone(), Created: true, WholeFile: true}}
+	return nil
 }
 
 func makeExact(diff *event.Diff) {
