@@ -8,6 +8,7 @@ package acpmux
 import (
 	"errors"
 	"io/fs"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -44,11 +45,19 @@ func Kind(claude Claude) store.Kind {
 	}
 }
 
+// isUnusedHome rules out the other agents that have a config.json. Copilot CLI's holds its login.
+func isUnusedHome(root safeopen.Root) bool {
+	if !root.HasFile("config.json") || filepath.Base(string(root)) == ".copilot" {
+		return false
+	}
+	return !root.HasFile("config.toml") && !root.HasDir("projects") && !root.HasDir("session-state")
+}
+
 // recognises goes by a session's own files, since other agents too have a sessions/.
 func recognises(root safeopen.Root) bool {
 	entries := root.Sample("sessions")
 	if len(entries) == 0 {
-		return root.HasFile("config.json") && !root.HasFile("config.toml") && !root.HasDir("projects")
+		return isUnusedHome(root)
 	}
 	return slices.ContainsFunc(entries, func(entry safeopen.Entry) bool {
 		if !entry.Type.IsDir() {
