@@ -154,6 +154,7 @@ func TestTheRecipeKeepsHistoryAndNoCredentials(t *testing.T) {
 	}
 	home := t.TempDir()
 	sh(t, ".", `for kind in claude codex acpmux; do cp -a testdata/stores/$kind "$1/.$kind"; done`, home)
+	sh(t, ".", `mkdir "$1/.pi"; cp -a testdata/stores/pi "$1/.pi/agent"; echo CREDENTIAL > "$1/.pi/agent/auth.json"`, home)
 	sh(t, home, `mkdir -p .config/acpfs .claude/shell-snapshots; printf %s "$1" > .config/acpfs/config.toml
 		for file in .claude.json .claude/{.credentials.json,settings.json,shell-snapshots/s.sh} \
 			.codex/{auth.json,config.toml} .acpmux/config.json; do echo CREDENTIAL > $file; done`, block("toml"))
@@ -162,6 +163,6 @@ func TestTheRecipeKeepsHistoryAndNoCredentials(t *testing.T) {
 	sh(t, home, "export HOME=$PWD\n"+block("sh"))
 	equal(t, "credentials", try(t, home, `grep -rl CREDENTIAL agent-history`).status, 1)
 	equal(t, "with the copy", sh(t, home, show), before)
-	sh(t, home, "export HOME=$PWD; rm -r .claude .codex .acpmux\n"+block("sh"))
+	sh(t, home, "export HOME=$PWD; rm -r .claude .codex .acpmux .pi\n"+block("sh"))
 	equal(t, "with only the copy", sh(t, home, show), before)
 }
