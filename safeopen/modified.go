@@ -15,3 +15,11 @@ func (r Root) Modified(rel string) (time.Time, error) {
 	}
 	return info.ModTime(), nil
 }
+
+// Lists reports whether the root itself has a regular file of this name. Unlike HasFile it does
+// not open the file, which may hold credentials.
+func (r Root) Lists(name string) bool {
+	defer end(begin(string(r)))
+	info, err := os.Lstat(r.Path(name))
+	return err == nil && info.Mode().IsRegular()
+}

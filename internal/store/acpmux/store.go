@@ -47,10 +47,10 @@ func Kind(claude Claude) store.Kind {
 
 // isUnusedHome rules out the other agents that have a config.json. Copilot CLI's holds its login.
 func isUnusedHome(root safeopen.Root) bool {
-	if !root.HasFile("config.json") || filepath.Base(string(root)) == ".copilot" {
+	if !root.Lists("config.json") || filepath.Base(string(root)) == ".copilot" {
 		return false
 	}
-	return !root.HasFile("config.toml") && !root.HasDir("projects") && !root.HasDir("session-state")
+	return !root.Lists("config.toml") && !root.HasDir("projects") && !root.HasDir("session-state")
 }
 
 // recognises goes by a session's own files, since other agents too have a sessions/.

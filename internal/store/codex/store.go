@@ -41,7 +41,7 @@ func recognises(root safeopen.Root) bool {
 	if filepath.Base(string(root)) == ".codex" && root.HasDir(".") {
 		return true
 	}
-	return root.HasDir(archiveDir) || slices.ContainsFunc(homeFiles, root.HasFile) ||
+	return root.HasDir(archiveDir) || slices.ContainsFunc(homeFiles, root.Lists) ||
 		slices.ContainsFunc(root.Sample(liveDir), isYearDir)
 }
 
