@@ -48,7 +48,8 @@ func extractSightings(seen []sighting, r *decode.Record, _ decode.Context) []sig
 		seen[last].info.UpdatedAt = l.time()
 		return seen
 	}
-	next := sighting{agent: agent.Clone(), span: r.Span, info: store.AgentInfo{StartedAt: l.time(), UpdatedAt: l.time()}}
+	next := sighting{agent: agent.Clone(), span: r.Span}
+	next.info = store.AgentInfo{StartedAt: l.time(), UpdatedAt: l.time()}
 	if isStart {
 		next.parent = l.data.Get("parentId").Text().Clone()
 		next.info.Label = store.Title(l.data.Get("agentDisplayName").Text())
@@ -68,7 +69,8 @@ func findAgents(t *transcript.Transcript) ([]store.Inline, error) {
 		if _, isKnown := indexByID[s.agent]; !isKnown {
 			indexByID[s.agent] = len(agents)
 			format := decoder{agent: s.agent, parents: parents}.format()
-			agents = append(agents, store.Inline{ID: store.PathName(s.agent.Plain()), Format: format, Describe: describeAgent})
+			id := store.PathName(s.agent.Plain())
+			agents = append(agents, store.Inline{ID: id, Format: format, Describe: describeAgent})
 		}
 		parents[s.agent] = cmp.Or(parents[s.agent], s.parent)
 		if s.parent != "" {

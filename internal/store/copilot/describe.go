@@ -84,6 +84,7 @@ func readHeader(t *transcript.Transcript) (header, error) {
 		case l.kind == "session.start":
 			h = parseHeader(l)
 		case l.time() == 0:
+			continue
 		case l.time() < h.started:
 			h.forkOf, err = findSource(t, h.started)
 			return h, err

@@ -83,12 +83,14 @@ func makeExact(diff *event.Diff) {
 	lines := strings.Split(strings.TrimSuffix(diff.Unified.Plain(), "\n"), "\n")
 	switch {
 	case diff.Deleted || len(lines) < 2:
+		return
 	case diff.Created:
 		var pieces []string
 		for _, text := range lines[1:] {
 			pieces = append(pieces, strings.TrimPrefix(text, "+"))
 		}
-		*diff = event.Diff{Path: diff.Path, New: jsonv.Escape(strings.Join(pieces, "\n")), Created: true, WholeFile: true}
+		content := jsonv.Escape(strings.Join(pieces, "\n"))
+		*diff = event.Diff{Path: diff.Path, New: content, Created: true, WholeFile: true}
 	default:
 		if hunks, isExact := withoutLastLine(lines); isExact {
 			diff.Unified = jsonv.Escape(strings.Join(hunks, "\n") + "\n")

@@ -66,6 +66,7 @@ func takeShellStatus(e *event.Event, result line, c decode.Context) {
 	status := parseStatus(e.Text)
 	switch {
 	case status.shell == "", status.state == event.ProcessKilled:
+		return
 	case status.exit.Known && (e.Exit.Known || callBefore(result, c).usesShell()):
 		e.Text = status.output
 		e.Exit = cmp.Or(e.Exit, status.exit)

@@ -96,7 +96,8 @@ func TestProcessesEndAsTheyDid(t *testing.T) {
 		var rows []string
 		for _, name := range tree.List("sessions/" + session + "/processes") {
 			if strings.HasPrefix(name, "0") {
-				rows = append(rows, fields(t, tree.Read("sessions/"+session+"/processes/"+name), "taskId", "state", "exitCode"))
+				page := tree.Read("sessions/" + session + "/processes/" + name)
+				rows = append(rows, fields(t, page, "taskId", "state", "exitCode"))
 			}
 		}
 		return strings.ReplaceAll(strings.Join(rows, "\n"), "\n", ", ")

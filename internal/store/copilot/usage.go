@@ -25,7 +25,7 @@ func (d decoder) extractUsage(reports []event.Usage, r *decode.Record, c decode.
 			continue
 		}
 		report.At = l.time()
-		report.Reply = strings.Clone(string(cmp.Or(l.id, l.timestamp)) + "/" + report.Model) // a fork's copy keeps the id
+		report.Reply = string(cmp.Or(l.id, l.timestamp)) + "/" + report.Model // a fork's copy keeps the id
 		report.IsAgents = agent != d.agent
 		report.IsCopy = isCopy(l, headerOf(c))
 		reports = append(reports, report)
