@@ -55,7 +55,8 @@ func stepsOf(format *decode.Format, withHunks bool) *decode.Extractor[step] {
 			files := filesOf(e, r.Abridged, withHunks)
 			// With hints the lines between are unseen, so a bare end may be that of another call with the same id.
 			mayMatter := format.Edits.Hints == nil && (e.Kind == event.Call || e.Status.Ended())
-			if files == nil && !mayMatter {
+			endsInItsLine := e.Status.Ended() && hasStep(steps, r.Position, string(e.ID))
+			if files == nil && !mayMatter && !endsInItsLine {
 				continue
 			}
 			steps = append(steps, step{
@@ -67,6 +68,16 @@ func stepsOf(format *decode.Format, withHunks bool) *decode.Extractor[step] {
 		return steps
 	}
 	return &decode.Extractor[step]{Hints: format.Edits.Hints, Extract: extract}
+}
+
+// hasStep reports whether the newest record's steps include one of a call.
+func hasStep(steps []step, position event.Position, id string) bool {
+	for i := len(steps) - 1; i >= 0 && steps[i].position == position; i-- {
+		if steps[i].id == id {
+			return true
+		}
+	}
+	return false
 }
 
 // isOwnCall is false for a subagent's call in its parent's log, which its own transcript has too.
