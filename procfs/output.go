@@ -49,14 +49,25 @@ func (r *Row) open(outputs *safeopen.Outputs) (*Output, error) {
 		}
 		return &Output{OutputReader: pieces, Stamp: pieces.Stamp, Start: pieces.Start}, nil
 	}
-	if r.OutputFile == "" {
-		return nil, errNotRecorded
-	}
-	file, err := outputs.Open(r.OutputFile, r.TaskID)
+	file, err := r.openFile(outputs)
 	if err != nil {
 		return nil, err
 	}
 	return &Output{OutputReader: file, Stamp: file.Stamp}, nil
+}
+
+func (r *Row) openFile(outputs *safeopen.Outputs) (*safeopen.File, error) {
+	if r.OutputFile != "" {
+		return outputs.Open(r.OutputFile, r.TaskID)
+	}
+	t, err := r.log.Transcript()
+	if err != nil {
+		return nil, err
+	}
+	if t.Format.ProcessOutput == nil {
+		return nil, errNotRecorded
+	}
+	return t.Format.ProcessOutput(&r.Process)
 }
 
 // OpenOutput opens the process's output. Whatever prevents that, the error

@@ -10,6 +10,7 @@ import (
 	"acpfs/internal/jsonv"
 	"acpfs/internal/ndjson"
 	"acpfs/internal/needle"
+	"acpfs/safeopen"
 )
 
 // Format says what a store's lines mean. Only Decode and IsRecord are required.
@@ -29,6 +30,8 @@ type Format struct {
 	Seq func(line jsonv.Value) (position event.Position, ok bool)
 	// SideFile returns the output that Event.SideFile names.
 	SideFile func(name string) (string, error)
+	// ProcessOutput opens a process's output, for a store that keeps those at a place of its own.
+	ProcessOutput func(p *event.Process) (*safeopen.File, error)
 
 	// A search goes by a line's raw bytes, so it must know of the words in events that are not
 	// there. storetest checks these against the samples.

@@ -37,6 +37,8 @@ type Layout struct {
 	Sidecars func(session File) []string
 	// Describe adds to the title and times that the log's ends give.
 	Describe func(info *store.Info, root safeopen.Root, session File, t *transcript.Transcript) error
+	// DescribeAgent adds what a session's log says of one of its Agents.
+	DescribeAgent func(info *store.AgentInfo, id string, session *transcript.Transcript) error
 }
 
 // Open is the layout's store.Kind.Open.

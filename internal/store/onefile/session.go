@@ -128,7 +128,7 @@ func (s *session) AgentsApart() ([]store.Agent, error) {
 }
 
 func (s *session) agentIn(file File) *agent {
-	return s.agents.Get(file, func() *agent { return &agent{log{store: s.store, file: file}} })
+	return s.agents.Get(file, func() *agent { return &agent{log{store: s.store, file: file}, s} })
 }
 
 func (s *session) Agent(run, id string) (store.Agent, error) {
@@ -136,7 +136,10 @@ func (s *session) Agent(run, id string) (store.Agent, error) {
 	return store.PickAgent(agents, id, err)
 }
 
-type agent struct{ log }
+type agent struct {
+	log
+	session *session
+}
 
 var _ store.Agent = (*agent)(nil)
 
@@ -153,6 +156,14 @@ func (a *agent) Info() (store.AgentInfo, error) {
 	info := ends.AgentInfo()
 	if info.UpdatedAt == 0 {
 		info.UpdatedAt = a.modified()
+	}
+	describe := a.store.layout.DescribeAgent
+	if describe == nil || err != nil {
+		return info, err
+	}
+	parent, err := a.session.Transcript()
+	if err == nil {
+		err = describe(&info, a.ID(), parent)
 	}
 	return info, err
 }
