@@ -22,6 +22,7 @@ import (
 	"acpfs/internal/store/codex"
 	"acpfs/internal/store/copilot"
 	"acpfs/internal/store/cursor"
+	"acpfs/internal/store/gemini"
 	"acpfs/internal/store/pi"
 	"acpfs/internal/synth"
 	"acpfs/internal/transcript"
@@ -42,6 +43,7 @@ func kinds(claudeDir string) []store.Kind {
 		claudeKind,
 		codex.Kind,
 		copilot.Kind,
+		gemini.Kind,
 		pi.Kind,
 		cursor.Kind,
 	}

@@ -1,0 +1,223 @@
+package gemini
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"acpfs/internal/event"
+	"acpfs/internal/jsonv"
+	"acpfs/internal/ndjson"
+	"acpfs/internal/store"
+	"acpfs/internal/store/onefile"
+	"acpfs/safeopen"
+)
+
+// header is what a log's first lines say of it.
+type header struct {
+	id      string
+	started event.Time
+	isAgent bool
+	// importedFrom is the recorded path of the log that this one is a fork of.
+	importedFrom string
+}
+
+const importPrefix = "Imported session from "
+
+func headerOf(lines []jsonv.Value) header {
+	var h header
+	if len(lines) > 0 {
+		h.id = lines[0].Get("sessionId").Copy()
+		h.started = event.ParseTime(lines[0].Get("startTime").Text())
+		h.isAgent = lines[0].Get("kind").Text() == "subagent"
+	}
+	if len(lines) > 1 && lines[1].Get("type").Text() == "info" {
+		if source, isFork := strings.CutPrefix(lines[1].Get("content").Copy(), importPrefix); isFork {
+			h.importedFrom = source
+		}
+	}
+	return h
+}
+
+// chatFile is one of the files that may hold a session.
+type chatFile struct {
+	file    ndjson.File
+	storage ndjson.Storage
+
+	mu sync.Mutex // guards the rest
+	// The header is final once the lines that make it are there.
+	known   header
+	isFinal bool
+}
+
+func isChatName(name string) bool {
+	extension := path.Ext(name)
+	return strings.HasPrefix(name, "session-") && (extension == ".jsonl" || extension == ".json")
+}
+
+func (s *chats) file(name string) *chatFile {
+	return s.files.Get(name, func() *chatFile {
+		file := ndjson.File{Root: s.root, Name: name}
+		f := &chatFile{file: file, storage: file}
+		if f.isDocument() {
+			f.storage = ndjson.Derived{Derivation: &document{file: file}}
+		}
+		return f
+	})
+}
+
+func (f *chatFile) isDocument() bool { return path.Ext(f.file.Name) == ".json" }
+
+// header is empty if the file cannot be read. Whoever reads its log is told why.
+func (f *chatFile) header() header {
+	const longestStart = 1 << 20
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.isFinal {
+		return f.known
+	}
+	opened, err := f.file.Open()
+	if err != nil {
+		return f.known
+	}
+	defer opened.Close()
+	start := io.NewSectionReader(opened, 0, longestStart)
+	if f.isDocument() {
+		f.known.id = documentID(start)
+		f.isFinal = f.known.id != ""
+		return f.known
+	}
+	lines := firstObjects(start, 2)
+	f.known = headerOf(lines)
+	f.isFinal = len(lines) == 2
+	return f.known
+}
+
+const byteOrderMark = "\ufeff"
+
+func firstObjects(log io.Reader, count int) []jsonv.Value {
+	var objects []jsonv.Value
+	lines := bufio.NewReader(log)
+	for len(objects) < count {
+		line, err := lines.ReadString('\n')
+		if object, isObject := jsonv.Object(strings.TrimPrefix(line, byteOrderMark)); isObject {
+			objects = append(objects, object)
+		}
+		if err != nil {
+			break
+		}
+	}
+	return objects
+}
+
+// id falls back on the file's name, so that a log with a damaged start is still listed.
+func (f *chatFile) id() string {
+	if id := f.header().id; store.IsListable(id) {
+		return id
+	}
+	return strings.TrimSuffix(path.Base(f.file.Name), path.Ext(f.file.Name))
+}
+
+func (s *chats) sessions(_ safeopen.Root, progress func()) ([]onefile.File, error) {
+	projects, err := store.Optional(s.root.ReadDir(projectsDir))
+	failures := []error{err}
+	var ids []string
+	byID := map[string][]*chatFile{}
+	for _, project := range projects {
+		if project.Type.IsRegular() {
+			continue
+		}
+		dir := path.Join(projectsDir, project.Name, "chats")
+		entries, err := s.root.ReadDir(dir)
+		if !safeopen.IsMissing(err) {
+			failures = append(failures, err)
+		}
+		for _, entry := range entries {
+			if !entry.Type.IsRegular() || !isChatName(entry.Name) {
+				continue
+			}
+			file := s.file(dir + "/" + entry.Name)
+			id := file.id()
+			if byID[id] == nil {
+				ids = append(ids, id)
+			}
+			byID[id] = append(byID[id], file)
+			progress()
+		}
+		progress()
+	}
+	s.files.Sweep()
+	var sessions []onefile.File
+	for _, id := range ids {
+		for _, file := range worthReading(byID[id]) {
+			sessions = append(sessions, onefile.File{ID: id, Storage: file.storage})
+		}
+	}
+	return sessions, errors.Join(failures...)
+}
+
+// worthReading leaves out those files of one id that add nothing. The catalog takes
+// any others for copies or rivals.
+func worthReading(files []*chatFile) []*chatFile {
+	if len(files) == 1 {
+		return files
+	}
+	filled := slices.DeleteFunc(slices.Clone(files), (*chatFile).isStub)
+	if len(filled) == 0 {
+		return files[:1]
+	}
+	return slices.DeleteFunc(slices.Clone(filled), func(file *chatFile) bool {
+		return slices.ContainsFunc(filled, file.isContinuedIn)
+	})
+}
+
+// isStub reports whether a file is the one without a conversation that a resume leaves for a while.
+func (f *chatFile) isStub() bool {
+	const largestStub = 256 << 10
+	if f.isDocument() {
+		return false
+	}
+	text, err := f.file.Root.ReadFile(f.file.Name, largestStub)
+	if err != nil {
+		return false
+	}
+	for line := range strings.Lines(text) {
+		object, _ := jsonv.Object(line)
+		isContext := contentOf(object.Get("content")).HasPrefix(sessionContext)
+		if object.Get("type") != "" && !isContext {
+			return false
+		}
+	}
+	return true
+}
+
+// isContinuedIn reports whether f is a document that a newer release has resumed as other.
+// One that was written to well after that has turns of its own.
+func (f *chatFile) isContinuedIn(other *chatFile) bool {
+	const whileCopied = event.Time(time.Minute / time.Millisecond)
+	if !f.isDocument() || other.isDocument() {
+		return false
+	}
+	return f.modified() < other.modified()+whileCopied
+}
+
+func (f *chatFile) modified() event.Time { return store.Modified(f.file.Root, f.file.Name) }
+
+func (s *chats) agents(_ safeopen.Root, session onefile.File) ([]onefile.File, error) {
+	dir := path.Join(path.Dir(nameOf(session)), session.ID)
+	entries, err := s.root.ReadDir(dir)
+	var agents []onefile.File
+	for _, entry := range entries {
+		id, isLog := strings.CutSuffix(entry.Name, ".jsonl")
+		if isLog && entry.Type.IsRegular() {
+			file := ndjson.File{Root: s.root, Name: path.Join(dir, entry.Name), OneLink: true}
+			agents = append(agents, onefile.File{ID: id, Storage: file})
+		}
+	}
+	return agents, err
+}

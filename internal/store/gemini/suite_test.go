@@ -1,0 +1,16 @@
+package gemini_test
+
+import (
+	"testing"
+
+	"acpfs/internal/store/gemini"
+	"acpfs/internal/store/storetest"
+)
+
+func TestSuite(t *testing.T) {
+	t.Run("samples", func(t *testing.T) { storetest.Run(t, gemini.Kind, storetest.Sample(t, "gemini")) })
+}
+
+func FuzzGemini(f *testing.F) {
+	storetest.Fuzz(f, gemini.Kind, "tmp/shop/chats/session-x.jsonl", storetest.Sample(f, "gemini/tmp/*/chats/*.jsonl"))
+}
