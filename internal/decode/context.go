@@ -47,8 +47,8 @@ type Context interface {
 // declare it once. Far look-backs share a table of its keys, and so stay cheap however
 // many lines make them.
 type Index struct {
-	// Keys appends the keys of a line as logged. A key is "" or stands in the line. Most
-	// lines can be ruled out by a search for a word, before jsonv.Object parses them.
+	// Keys appends the keys of a line as logged. A key is "" or stands in the line. The
+	// line may be damaged, and its keys then do not count, so read it with jsonv.Unchecked.
 	Keys func(keys []jsonv.Text, line string) []jsonv.Text
 	// Hints is for an index of rare lines of at most ShortLineBytes, which all hold one of
 	// these words. It spares the look-back a reading of all the others.

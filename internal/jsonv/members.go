@@ -1,7 +1,5 @@
 package jsonv
 
-import "strings"
-
 // Member is a key of an object, and its value.
 type Member struct {
 	Key   Text
@@ -11,7 +9,7 @@ type Member struct {
 // AppendObject is Object, and also appends the object's members. It finds them as it checks
 // them, which spares a reader of the members a second crossing of every value.
 func AppendObject(members []Member, s string) (object Value, all []Member, isObject bool) {
-	s = strings.TrimSpace(strings.TrimPrefix(s, "\uFEFF"))
+	s = string(Unchecked(s))
 	all = members
 	if !Value(s).IsObject() || checkObject(s, 0, 1, &all) != len(s) {
 		return "", members, false

@@ -24,11 +24,20 @@ func (t Text) Clone() Text { return Text(strings.Clone(string(t))) }
 
 // HasPrefix reports whether the unescaped text starts with prefix.
 func (t Text) HasPrefix(prefix string) bool {
-	if t == "" || t[0] != prefix[0] && t[0] != '\\' {
+	if t == "" || t[0] != prefix[0] && !mayEscape(t, prefix[0]) {
 		return false
+	}
+	if start := string(t[:min(len(t), len(prefix))]); !strings.Contains(start, `\`) {
+		return start == prefix
 	}
 	head := t.Head(longestEscape * len(prefix))
 	return strings.HasPrefix(head.Plain(), prefix)
+}
+
+// mayEscape reports whether a text starts with an escape that may stand for a byte.
+func mayEscape(t Text, c byte) bool {
+	hasShortEscape := c < ' ' || c == '"' || c == '\\' || c == '/'
+	return t[0] == '\\' && (hasShortEscape || !strings.ContainsAny(string(t[1:min(len(t), 2)]), `nrt"`))
 }
 
 // HasSuffix reports whether the unescaped text ends with suffix, or that and a line feed.

@@ -32,11 +32,17 @@ func Prefix(s string) Value {
 
 // Object returns s as a value if it holds exactly one JSON object.
 func Object(s string) (Value, bool) {
-	s = strings.TrimSpace(strings.TrimPrefix(s, "\uFEFF"))
+	s = string(Unchecked(s))
 	if !Value(s).IsObject() || len(Prefix(s)) != len(s) {
 		return "", false
 	}
 	return Value(s), true
+}
+
+// Unchecked returns a line as a value without checking its grammar. What is read from one that
+// is not well-formed is safe, but means nothing.
+func Unchecked(line string) Value {
+	return Value(strings.TrimSpace(strings.TrimPrefix(line, "\uFEFF")))
 }
 
 // IsObject reports whether v is an object.

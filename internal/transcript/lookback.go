@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"strings"
@@ -31,6 +32,7 @@ type lookBack struct {
 	transcript *Transcript
 	record     Record
 	block      ndjson.Block // the lines that are in memory
+	checked    []rawRecord  // the records that were found in them
 	// failure is a read that failed, so that what the format made of the record may be wrong.
 	failure error
 	// known is the last fact asked for, which the next line is likely to ask for again.
@@ -64,10 +66,10 @@ func (b *lookBack) Memo() cache.Memo {
 	return b.transcript.Lasting()
 }
 
-// match is a line that answers a query. Its text is "" unless it had to be read.
+// match is a line that answers a query. Its object is "" unless it had to be read.
 type match struct {
-	span Span
-	text string
+	span   Span
+	object jsonv.Value
 }
 
 func (b *lookBack) LookBack(q decode.Query) iter.Seq[decode.Earlier] {
@@ -120,13 +122,17 @@ func (b *lookBack) searchNear(q decode.Query, yield func(match) bool) (rest reac
 		if line.Span.To.Offset-line.Span.From.Offset > longestNearLine {
 			return b.reachFrom(line.Span, rest)
 		}
+		keys = keys[:0]
 		if strings.Contains(line.Text, string(q.Key)) {
-			keys = q.Index.Keys(keys[:0], line.Text)
-			if slices.Contains(keys, q.Key) && !yield(match{line.Span, line.Text}) {
+			keys = q.Index.Keys(keys, line.Text)
+		}
+		if slices.Contains(keys, q.Key) {
+			object := b.objectOf(line)
+			if object != "" && !yield(match{line.Span, object}) {
 				break
 			}
 		}
-		if q.NotBefore != 0 && isBefore(b.timeOf(line.Text), q.NotBefore) {
+		if q.NotBefore != 0 && isBefore(b.timeOf(line), q.NotBefore) {
 			break
 		}
 		rest.before = line.Span.From
@@ -166,9 +172,8 @@ func (b *lookBack) reachFrom(part Span, rest reach) (far reach, ended bool) {
 
 func isBefore(at, limit event.Time) bool { return at != 0 && at < limit }
 
-func (b *lookBack) timeOf(line string) event.Time {
-	object, _ := jsonv.Object(line)
-	return b.transcript.Format.Time(object)
+func (b *lookBack) timeOf(line ndjson.Line) event.Time {
+	return b.transcript.Format.Time(b.objectOf(line))
 }
 
 // linesBefore starts with those that are in memory.
@@ -301,11 +306,23 @@ func startingIn(lines []Span, within Span) []Span {
 }
 
 func (b *lookBack) read(m match) decode.Earlier {
-	if m.text == "" {
-		m.text = b.lineAt(m.span, ndjson.MaxLine)
+	if m.object == "" {
+		m.object, _ = jsonv.Object(b.lineAt(m.span, ndjson.MaxLine))
 	}
-	object, _ := jsonv.Object(m.text)
-	return decode.Earlier{Line: object, Span: m.span}
+	return decode.Earlier{Line: m.object, Span: m.span}
+}
+
+// objectOf returns a line as an object, or "" if it is damaged. One that the scan has found
+// is not checked again.
+func (b *lookBack) objectOf(line ndjson.Line) jsonv.Value {
+	i, isFound := slices.BinarySearchFunc(b.checked, line.Span.To.Offset, func(raw rawRecord, end int64) int {
+		return cmp.Compare(raw.span.To.Offset, end)
+	})
+	if isFound && b.checked[i].alone && b.checked[i].span == line.Span {
+		return b.checked[i].line
+	}
+	object, _ := jsonv.Object(line.Text)
+	return object
 }
 
 func (b *lookBack) Whole(e decode.Earlier) jsonv.Value {

@@ -102,6 +102,7 @@ func (w *walker) walk(yield func(*Record, error) bool) {
 	}
 	for block, err := range w.blocks() {
 		w.block = block
+		w.checked = nil
 		w.hadEvents = false
 		var more bool
 		if err != nil {
@@ -117,6 +118,7 @@ func (w *walker) walk(yield func(*Record, error) bool) {
 		}
 	}
 	w.block = ndjson.Block{}
+	w.checked = nil
 	if w.emitHeld() && w.leftOut > 0 {
 		yield(nil, w.disorder())
 	}
@@ -142,6 +144,7 @@ func (w *walker) emitBlock() bool {
 	if w.checksOrder() {
 		w.putInOrder()
 	}
+	w.checked = w.found
 	if w.scan.Direction == Backward {
 		return w.emitBackward()
 	}

@@ -127,6 +127,9 @@ func (b *lookBack) rememberedTable(s decode.Stretch, index *decode.Index) (keyTa
 				return nil, 0, err
 			}
 			keys = index.Keys(keys[:0], line.Text)
+			if len(keys) == 0 || b.objectOf(line) == "" {
+				continue
+			}
 			for _, key := range keys {
 				if table == nil { // most stretches have none of a rare line
 					table = keyTable{}
@@ -165,7 +168,7 @@ func (b *lookBack) Clock(s decode.Stretch) event.Time {
 			if err != nil {
 				return 0, 0, err
 			}
-			if at := b.timeOf(line.Text); at != 0 {
+			if at := b.timeOf(line); at != 0 {
 				return at, 0, nil
 			}
 		}

@@ -24,7 +24,7 @@ func indexOf(field jsonv.Text, kinds ...string) *decode.Index {
 		if !slices.ContainsFunc(kinds, func(kind string) bool { return strings.Contains(text, kind) }) {
 			return keys
 		}
-		line, _ := jsonv.Object(text)
+		line := jsonv.Unchecked(text)
 		if line.Get("dir").Str() != "mux" || !slices.Contains(kinds, line.Get("kind").Str()) {
 			return keys
 		}

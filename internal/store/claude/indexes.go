@@ -21,7 +21,7 @@ var linesByUUID = &decode.Index{Keys: func(keys []jsonv.Text, text string) []jso
 	if !strings.Contains(text, `"uuid"`) {
 		return keys
 	}
-	object, _ := jsonv.Object(text)
+	object := jsonv.Unchecked(text)
 	if uuid := object.Get("uuid").Text(); uuid != "" {
 		return append(keys, uuid)
 	}

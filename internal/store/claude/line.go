@@ -81,17 +81,13 @@ func lineOf(members []jsonv.Member) line {
 	return l
 }
 
-// parseLogged parses a line as an index is given it. A damaged line is empty.
-func parseLogged(text string) line {
-	object, _ := jsonv.Object(text)
-	return parseLine(object)
-}
+// parseLogged parses a line as an index is given it.
+func parseLogged(text string) line { return parseLine(jsonv.Unchecked(text)) }
 
 func (l *line) time() event.Time { return event.ParseTime(l.timestamp) }
 
 func timeOf(object jsonv.Value) event.Time {
-	l := parseLine(object)
-	return l.time()
+	return event.ParseTime(object.Get("timestamp").Text())
 }
 
 // isInChain tells the lines of the conversation's tree from the client's bookkeeping.

@@ -23,7 +23,7 @@ func linesWith(field jsonv.Text, values ...string) *decode.Index {
 		if !holdsAny(text, words) {
 			return keys
 		}
-		object, _ := jsonv.Object(text)
+		object := jsonv.Unchecked(text)
 		payload := object.Get("payload")
 		for _, holder := range [...]jsonv.Value{object, payload, payload.Get("item")} {
 			if slices.Contains(values, string(holder.Get(field).Text())) {
@@ -67,26 +67,36 @@ func newest(index *decode.Index, c decode.Context) jsonv.Value {
 // callLines has each call, and each item that tells its outcome, under the call's id.
 var callLines = &decode.Index{Keys: appendCallID}
 
-var (
-	outcomeTypes = []string{"CommandExecution", "FileChange", "McpToolCall", "patch_apply_end", "mcp_tool_call_end"}
-	callWords    = append(quoted(outcomeTypes...), quoted("_call")...)
-)
+var outcomeTypes = []string{"CommandExecution", "FileChange", "McpToolCall", "patch_apply_end", "mcp_tool_call_end"}
 
 func appendCallID(keys []jsonv.Text, text string) []jsonv.Text {
-	if !holdsAny(text, callWords) {
-		return keys
-	}
-	object, _ := jsonv.Object(text)
-	payload := payloadOf(object)
-	thing := cmp.Or(payload.Get("item"), payload)
-	if isCall(payload) || slices.Contains(outcomeTypes, string(thing.Get("type").Text())) {
-		return append(keys, cmp.Or(thing.Get("call_id"), thing.Get("id")).Text())
+	object := jsonv.Unchecked(text)
+	kind := typeOf(object)
+	if strings.HasSuffix(string(kind), "_call") || slices.Contains(outcomeTypes, string(kind)) {
+		return append(keys, callIDOf(object))
 	}
 	return keys
 }
 
-func isCall(payload jsonv.Value) bool {
-	return strings.HasSuffix(string(payload.Get("type").Text()), "_call")
+// typeOf returns the type of a line's item, or else of its payload, or else its own. Each
+// is named first, so the long values after it are not crossed.
+func typeOf(line jsonv.Value) jsonv.Text {
+	kind := line.Get("payload", "type").Text()
+	switch kind {
+	case "":
+		return line.Get("type").Text()
+	case "item_completed":
+		return line.Get("payload", "item", "type").Text()
+	}
+	return kind
+}
+
+func callIDOf(line jsonv.Value) jsonv.Text {
+	if line.Get("payload", "type").Text() == "item_completed" {
+		return line.Get("payload", "item", "id").Text()
+	}
+	payload := payloadOf(line)
+	return cmp.Or(payload.Get("call_id"), payload.Get("id")).Text()
 }
 
 func isCommandItem(item jsonv.Value) bool { return item.Get("type").Text() == "CommandExecution" }
@@ -102,12 +112,14 @@ type earlierCall struct {
 
 func callBefore(id jsonv.Text, c decode.Context) earlierCall {
 	for earlier := range c.LookBack(decode.Query{Index: callLines, Key: id}) {
-		payload := payloadOf(earlier.Line)
-		if !isCall(payload) {
-			item := cmp.Or(payload.Get("item"), payload)
-			return earlierCall{item: item.Get("type").Text().Clone(), hasFailed: hasFailed(item)}
+		if kind := typeOf(earlier.Line); slices.Contains(outcomeTypes, string(kind)) {
+			item := earlier.Line.Get("payload", "item")
+			if item == "" {
+				item = payloadOf(earlier.Line)
+			}
+			return earlierCall{item: kind.Clone(), hasFailed: hasFailed(item)}
 		}
-		payload = jsonv.Value(strings.Clone(string(payload))) // the call outlives the look-back
+		payload := jsonv.Value(strings.Clone(string(payloadOf(earlier.Line)))) // the call outlives the look-back
 		return earlierCall{call: parseCall(payload.Get("type").Text(), payload), at: timeOf(earlier.Line)}
 	}
 	return earlierCall{}

@@ -16,12 +16,13 @@ import (
 type output struct {
 	// preamble is what the client wrote before the tool's own output.
 	preamble string
+	name     jsonv.Text // of its tool, which few outputs have
 	event    event.Event
 }
 
 func decodeOutput(r *decode.Record, l line, c decode.Context) {
 	out := parseOutput(l.payload)
-	if l.payload.Get("name").Text() == "goal_objective" {
+	if out.name == "goal_objective" {
 		decodeGoalReminder(r, out.event.Text, c)
 		return
 	}
@@ -76,11 +77,19 @@ func (o *output) interpret(asked *call) (answers []event.Event) {
 const patchSuccess = "Success. Updated the following files"
 
 func parseOutput(payload jsonv.Value) output {
-	out := output{event: event.Event{
-		Kind: event.Update, ID: payload.Get("call_id").Text(), Status: event.Completed, Change: event.ReplaceOutput,
-	}}
+	out := output{event: event.Event{Kind: event.Update, Status: event.Completed, Change: event.ReplaceOutput}}
 	e := &out.event
-	logged := payload.Get("output")
+	var logged jsonv.Value
+	for key, value := range payload.Members() {
+		switch key {
+		case "call_id":
+			e.ID = value.Text()
+		case "name":
+			out.name = value.Text()
+		case "output":
+			logged = value
+		}
+	}
 	addContent(e, cmp.Or(logged.Get("content"), logged))
 	if e.Text.HasPrefix(`{"output":`) {
 		unwrap(e)

@@ -13,7 +13,7 @@ func indexOf(kind jsonv.Text, keysOf func(keys []jsonv.Text, l line) []jsonv.Tex
 		if !strings.Contains(text, string(kind)) {
 			return keys
 		}
-		object, _ := jsonv.Object(text)
+		object := jsonv.Unchecked(text)
 		if l := parseLine(object); l.kind == kind {
 			return keysOf(keys, l)
 		}

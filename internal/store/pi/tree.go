@@ -20,7 +20,7 @@ var entries = &decode.Index{Keys: func(keys []jsonv.Text, text string) []jsonv.T
 }}
 
 var entriesByID = &decode.Index{Keys: func(keys []jsonv.Text, text string) []jsonv.Text {
-	line, _ := jsonv.Object(text)
+	line := jsonv.Unchecked(text)
 	if id := line.Get("id").Text(); id != "" {
 		return append(keys, id)
 	}
