@@ -1,8 +1,13 @@
 package main
 
+import (
+	"slices"
+	"strings"
+)
+
 // A case's commands are split at spaces and run in the mount, or for `acpfs` with the
 // store. Their variables: $S the session's directory, $STORE, $LOG its newest log file,
-// $LOGS all its log files, and $MID a position in the middle.
+// $LOGS all its log files, $MID a position in the middle, and $COPY a copy of the store.
 type benchCase struct {
 	name, store string
 	// before runs untimed on the fresh mount; during runs again and again beside command.
@@ -24,6 +29,7 @@ type term struct {
 
 var (
 	tail     = []term{{1, "tail -c 131072 $LOG"}}
+	envTail  = []term{{1, "env tail -c 131072 $LOG"}}
 	wc       = []term{{1, "wc -l $LOGS"}}
 	rg       = []term{{1, "rg " + rare + " $STORE"}}
 	rgAbsent = []term{{1, "rg quagga_underflow $STORE"}}
@@ -44,17 +50,29 @@ func ofEach(c benchCase, stores ...string) (cases []benchCase) {
 	return cases
 }
 
-var large = []string{"claude-270M", "acpmux-60M", "codex-270M"}
+// work is a case that is only a command. Its name leaves out the session.
+func work(command string, baseline []term, target float64, stores ...string) []benchCase {
+	name := strings.ReplaceAll(command, "$S/", "")
+	return ofEach(benchCase{name: name, command: command, baseline: baseline, target: target}, stores...)
+}
 
-var cases = [][]benchCase{
-	ofEach(benchCase{name: "cat latest.md", command: "cat $S/latest.md", baseline: tail, target: 4},
-		"claude-1M", "claude-270M", "claude-1G", "claude-2000", "acpmux-1M", "acpmux-1G", "codex-270M", "codex-2000"),
-	ofEach(benchCase{name: "cat latest.md", command: "cat $S/latest.md", baseline: tail}, "acpmux-resent", realStore),
-	ofEach(benchCase{name: "cat pages/before-P.md", command: "cat $S/pages/before-$MID.md", baseline: tail, target: 4},
-		"claude-1M", "claude-1G", "acpmux-1M", "acpmux-1G"),
-	ofEach(benchCase{name: "cat events/latest.jsonl", command: "cat $S/events/latest.jsonl", baseline: tail}, large...),
-	ofEach(benchCase{name: "acpfs cat latest.md", command: "acpfs cat $S/latest.md", baseline: tail},
-		"claude-1G", "acpmux-1G"),
+var (
+	// large and many are the JSON Lines kinds, which have Claude Code's targets.
+	large = []string{"claude-270M", "codex-270M", "gemini-270M", "copilot-270M", "pi-270M", "cursor-270M"}
+	many  = []string{"claude-2000", "codex-2000", "gemini-2000", "copilot-2000", "pi-2000", "cursor-2000"}
+)
+
+var cases = slices.Concat(onePage, passes, searches, allSessions, others)
+
+var onePage = [][]benchCase{
+	work("cat $S/latest.md", tail, 4, "claude-1M", "claude-1G", "claude-2000", "codex-2000", realStore),
+	work("cat $S/latest.md", tail, 4, large...),
+	work("cat $S/latest.md", tail, 4, "acpmux-1M", "acpmux-1G", "acpmux-resent"),
+	work("cat $S/pages/before-$MID.md", tail, 4, "claude-1M", "claude-1G", "acpmux-1M", "acpmux-1G"),
+	work("cat $S/events/latest.jsonl", tail, 0, "claude-270M", "acpmux-60M", "codex-270M"),
+	work("cat $S/info.json", tail, 0, "claude-270M", "codex-270M"), // with a look for signs of life
+	work("acpfs cat $S/latest.md", envTail, 4, "claude-1G", "acpmux-1G", realStore),
+	work("acpfs cat $S/whole/transcript.md | head", envTail, 0, "claude-1G"),
 	ofEach(benchCase{
 		name:     "cat latest.md, after an append",
 		before:   "cat $S/latest.md",
@@ -69,30 +87,38 @@ var cases = [][]benchCase{
 		baseline: []term{{1, "idle"}},
 		target:   3,
 	}, "claude-270M"),
+}
 
-	ofEach(benchCase{name: "ls pages/", command: "ls $S/pages", baseline: wc, target: 4}, "claude-270M"),
-	ofEach(benchCase{name: "ls pages/", command: "ls $S/pages", baseline: wc},
-		"acpmux-60M", "acpmux-resent", "codex-270M"),
+var passes = [][]benchCase{
+	work("ls $S/pages", wc, 3.5, large...),
+	work("ls $S/pages", wc, 7, "acpmux-60M", "acpmux-resent"),
 	ofEach(benchCase{
-		name:     "ls pages/, after an append",
+		name:     "ls pages, after an append",
 		before:   "ls $S/pages",
 		appends:  true,
 		command:  "ls $S/pages",
 		baseline: wc,
 	}, "claude-270M"),
-	ofEach(benchCase{name: "ls events/", command: "ls $S/events", baseline: wc}, large...),
-	ofEach(benchCase{name: "acpfs ls pages/", command: "acpfs ls $S/pages", baseline: wc}, "claude-270M"),
-	ofEach(benchCase{name: "cat whole/transcript.md", command: "cat $S/whole/transcript.md", baseline: wc, target: 10},
-		"claude-270M"),
-	ofEach(benchCase{name: "cat whole/transcript.md", command: "cat $S/whole/transcript.md", baseline: wc},
-		"acpmux-60M", "codex-270M"),
-	ofEach(benchCase{name: "acpfs cat whole/transcript.md", command: "acpfs cat $S/whole/transcript.md", baseline: wc},
-		"claude-270M"),
-	ofEach(benchCase{name: "cat whole/outline.md", command: "cat $S/whole/outline.md", baseline: wc}, "claude-270M"),
-	ofEach(benchCase{name: "cat whole/chat.md", command: "cat $S/whole/chat.md", baseline: wc}, "claude-270M"),
-	ofEach(benchCase{name: "cat whole/usage.json", command: "cat $S/whole/usage.json", baseline: wc}, "claude-270M"),
-	ofEach(benchCase{name: "cat whole/raw.jsonl", command: "cat $S/whole/raw.jsonl", baseline: wc}, "claude-270M"),
+	work("ls $S/events", wc, 0, "claude-270M", "acpmux-60M", "codex-270M"),
+	work("acpfs ls $S/pages", wc, 3.5, "claude-270M"),
+	work("cat $S/whole/transcript.md", wc, 7, large...),
+	work("cat $S/whole/transcript.md", wc, 12, "acpmux-60M"),
+	work("acpfs cat $S/whole/transcript.md", wc, 7, "claude-270M"),
+	work("cat $S/whole/outline.md", wc, 0, "claude-270M"),
+	work("cat $S/whole/chat.md", wc, 0, "claude-1M", "claude-270M"),
+	work("cat $S/whole/share.md", wc, 0, "claude-1M", "claude-270M"),
+	work("acpfs cat $S/whole/share.md", wc, 0, "claude-1M", "claude-270M"),
+	work("cat $S/whole/changes.diff", wc, 0, "claude-1M", "claude-270M"),
+	work("acpfs cat $S/whole/changes.diff", wc, 0, "claude-1M", "claude-270M"),
+	work("cat $S/whole/usage.json", wc, 0, "claude-270M"),
+	work("cat $S/whole/raw.jsonl", wc, 0, "claude-270M"),
+	work("ls -l $S/whole", wc, 0, "claude-270M"),
+	work("ls $S/processes", wc, 0, "claude-270M", "acpmux-60M", "codex-270M"),
+}
 
+var searches = [][]benchCase{
+	work("acpfs grep "+rare, rgAbsent, 2.5, slices.Concat(large, many, []string{realStore})...),
+	work("acpfs grep "+rare, rgAbsent, 6, "acpmux-60M"),
 	ofEach(benchCase{name: "acpfs grep, few hits", command: grep, patterns: withFewHits, baseline: rgAbsent, target: 2.5},
 		"claude-270M", "claude-2000", "codex-270M", "codex-2000", realStore),
 	ofEach(benchCase{name: "acpfs grep, few hits", command: grep, patterns: withFewHits, baseline: rgAbsent, target: 6},
@@ -106,29 +132,28 @@ var cases = [][]benchCase{
 	}, "claude-270M", "claude-2000", realStore),
 	ofEach(benchCase{name: "acpfs grep, all hits", command: grep, patterns: commonWord, baseline: rgAbsent, target: 12},
 		"claude-270M", realStore),
-	ofEach(benchCase{name: "acpfs grep, no literal", command: "acpfs grep " + noLiteral, baseline: rgRegexp},
-		"claude-270M"),
-	ofEach(benchCase{name: "rg", command: "rg " + rare + " .", baseline: rg, target: 12}, "claude-270M"),
-	ofEach(benchCase{
-		name:     "rg, again",
-		before:   "rg " + rare + " .",
-		command:  "rg " + rare + " .",
-		baseline: rg,
-		target:   1.5,
-	}, "claude-270M"),
-	ofEach(benchCase{name: "rg", command: "rg " + rare + " .", baseline: rg},
-		"claude-1G", "acpmux-1G", "claude-2000", realStore),
+	work("acpfs grep "+noLiteral, rgRegexp, 0, "claude-270M"),
+	work("acpfs sessions "+rare+" panic", rgAbsent, 0, "claude-1M", "claude-2000", realStore),
+	work("rg "+rare+" .", rg, 25, realStore),
+	work("rg "+rare+" .", rg, 0, "claude-270M", "claude-1G", "acpmux-1G", "claude-2000"),
 	ofEach(benchCase{name: "rg, again", before: "rg " + rare + " .", command: "rg " + rare + " .", baseline: rg},
-		"claude-2000"),
-	ofEach(benchCase{name: "find", command: "find sessions", baseline: rg}, "claude-2000"),
+		"claude-270M", "claude-2000"),
+}
 
-	ofEach(benchCase{name: "cat index/sessions.tsv", command: "cat index/sessions.tsv", baseline: rg, target: 3},
-		"claude-2000"),
-	ofEach(benchCase{name: "cat index/sessions.tsv", command: "cat index/sessions.tsv", baseline: rg},
-		"codex-2000", realStore),
-	ofEach(benchCase{name: "ls -l recent/", command: "ls -l recent", baseline: rg}, "claude-2000", realStore),
-	ofEach(benchCase{name: "ls -lR projects/", command: "ls -lR projects", baseline: rg}, "claude-2000"),
+var allSessions = [][]benchCase{
+	work("acpfs cat index/sessions.tsv", rg, 0.5, realStore),
+	work("acpfs cat index/sessions.tsv", rg, 1.2, many...),
+	work("cat index/sessions.tsv", rg, 1.2, "claude-2000"),
+	work("acpfs ls recent", rg, 0.6, many...),
+	work("ls -l recent", rg, 0.6, "claude-2000", realStore),
+	work("acpfs --store $COPY ls recent", rg, 0, "claude-1M", "claude-2000"),
+	work("acpfs cat whole/usage.tsv", rg, 5, "claude-1M", "claude-270M", "claude-2000", "codex-2000", realStore),
+	work("cat whole/usage.tsv", rg, 5, realStore),
+	work("ls -lR projects", rg, 0, "claude-2000"),
+	work("find sessions", rg, 100, "claude-2000"),
+}
 
+var others = [][]benchCase{
 	ofEach(benchCase{
 		name:     "ls processes/by-id/",
 		command:  "ls $S/processes/by-id",
@@ -142,7 +167,6 @@ var cases = [][]benchCase{
 		baseline: tail,
 		target:   4,
 	}, "claude-jobs"),
-	ofEach(benchCase{name: "ls processes/", command: "ls $S/processes", baseline: wc}, large...),
 	ofEach(benchCase{
 		name:    "cat trajectories/index.md",
 		command: "cat $S/trajectories/index.md",

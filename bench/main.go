@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -28,7 +29,7 @@ type options struct {
 func main() {
 	var o options
 	flag.StringVar(&o.dir, "dir", filepath.Join(os.TempDir(), "acpfs-bench"),
-		"where the stores are generated, and kept for the next run (4 GB times the scale)")
+		"where the stores are generated, and kept for the next run (6 GB times the scale)")
 	flag.IntVar(&o.runs, "runs", 9, "runs for each median")
 	flag.Int64Var(&o.scale, "scale", 1, "multiplies the sizes of the large stores")
 	flag.StringVar(&o.only, "only", "", "run only the cases whose name, a space and store match")
@@ -63,6 +64,12 @@ func bench(o options) error {
 		store, err := generate(c.store, o)
 		if err != nil {
 			return err
+		}
+		if strings.Contains(c.command, "$COPY") {
+			// As a user's timer would, so that the mtimes are kept.
+			if err := exec.Command("rsync", "-a", "--delete", store+"/", store+copySuffix).Run(); err != nil {
+				return fmt.Errorf("copying %s: %w", c.store, err)
+			}
 		}
 		r, err := newRunner(binary, store, o)
 		if err == nil {

@@ -19,6 +19,8 @@ import (
 	"acpfs/internal/synth"
 )
 
+const copySuffix = ".copy"
+
 // runner times commands on one store.
 type runner struct {
 	binary, home, mountpoint, store string
@@ -60,6 +62,7 @@ func newRunner(binary, store string, o options) (*runner, error) {
 	r.variables = map[string]string{
 		"S":     "sessions/" + session,
 		"STORE": store,
+		"COPY":  store + copySuffix,
 		"LOG":   log,
 		"LOGS":  strings.Join(logs, " "),
 	}
@@ -101,7 +104,7 @@ func (r *runner) time(line, dir string) (time.Duration, *os.ProcessState, error)
 	command.Dir = dir
 	start := time.Now()
 	err := command.Run()
-	isSearch := strings.HasPrefix(line, "rg ") || strings.Contains(line, "grep ")
+	isSearch := strings.HasPrefix(line, "rg ") || strings.Contains(line, "grep ") || strings.Contains(line, "sessions ")
 	var exit *exec.ExitError
 	if isSearch && errors.As(err, &exit) && exit.ExitCode() == 1 {
 		err = nil
