@@ -153,16 +153,17 @@ func TestTheRecipeKeepsHistoryAndNoCredentials(t *testing.T) {
 		return regexp.MustCompile("(?s)```" + language + "\n(.*?)```").FindStringSubmatch(recipe)[1]
 	}
 	home := t.TempDir()
-	sh(t, ".", `for kind in claude codex acpmux; do cp -a testdata/stores/$kind "$1/.$kind"; done`, home)
+	sh(t, ".", `for kind in claude codex acpmux gemini copilot cursor; do cp -a testdata/stores/$kind "$1/.$kind"; done`, home)
 	sh(t, ".", `mkdir "$1/.pi"; cp -a testdata/stores/pi "$1/.pi/agent"; echo CREDENTIAL > "$1/.pi/agent/auth.json"`, home)
 	sh(t, home, `mkdir -p .config/acpfs .claude/shell-snapshots; printf %s "$1" > .config/acpfs/config.toml
 		for file in .claude.json .claude/{.credentials.json,settings.json,shell-snapshots/s.sh} \
-			.codex/{auth.json,config.toml} .acpmux/config.json; do echo CREDENTIAL > $file; done`, block("toml"))
+			.codex/{auth.json,config.toml} .acpmux/config.json .gemini/oauth_creds.json .copilot/config.json \
+			$(printf '%s/mcp-auth.json ' .cursor/projects/*); do echo CREDENTIAL > $file; done`, block("toml"))
 	show := `export HOME=$PWD; acpfs ls sessions; acpfs cat index/sessions.tsv; acpfs grep e | sort`
 	before := sh(t, home, show)
 	sh(t, home, "export HOME=$PWD\n"+block("sh"))
 	equal(t, "credentials", try(t, home, `grep -rl CREDENTIAL agent-history`).status, 1)
 	equal(t, "with the copy", sh(t, home, show), before)
-	sh(t, home, "export HOME=$PWD; rm -r .claude .codex .acpmux .pi\n"+block("sh"))
+	sh(t, home, "export HOME=$PWD; rm -r .claude .codex .acpmux .pi .gemini .copilot .cursor\n"+block("sh"))
 	equal(t, "with only the copy", sh(t, home, show), before)
 }

@@ -5,7 +5,8 @@ section: utils
 maintainer: The acpfs maintainers
 description: |
   Coding-agent history as plain files
-  A read-only FUSE filesystem over the stores of Claude Code, Codex and acpmux.
+  A read-only FUSE filesystem over the stores of Claude Code, Codex, acpmux, Gemini CLI,
+  OpenCode, Copilot CLI, pi and Cursor.
 depends:
   - fuse3
 contents:

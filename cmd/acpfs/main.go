@@ -44,9 +44,9 @@ func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "acpfs",
 		Short: "Show coding-agent history as plain files",
-		Long: "acpfs shows the history of Claude Code, Codex and acpmux as a read-only tree of plain files.\n" +
-			"It imports nothing, keeps no index and never writes to a store. README.md at the top of the\n" +
-			"tree describes it: try `acpfs cat --demo README.md`.",
+		Long: "acpfs shows the history of Claude Code, Codex, acpmux, Gemini CLI, OpenCode, Copilot CLI, pi and\n" +
+			"Cursor as a read-only tree of plain files. It imports nothing, keeps no index and never writes to\n" +
+			"a store. README.md at the top of the tree describes it: try `acpfs cat --demo README.md`.",
 		Version:       buildVersion(),
 		SilenceUsage:  true,
 		SilenceErrors: true,

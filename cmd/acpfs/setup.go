@@ -71,7 +71,7 @@ func (f *globalFlags) register(root *cobra.Command) {
 	flags.StringArrayVar(&f.stores, "store", nil,
 		"show the store at `PATH`, such as ~/.claude, or one transcript file (repeatable; default: all found)")
 	flags.StringVar(&f.claudeDir, "claude-dir", "",
-		"look for the agents of acpmux sessions in the Claude Code store at `PATH`")
+		"only for acpmux: find its sessions' subagents in the Claude Code store at `PATH` (to show one, use --store)")
 	flags.Var(&f.pageBytes, "page-bytes", "the most that a page holds, from 4KiB to 16MiB (default 128KiB)")
 	flags.StringVar(&f.config, "config", "", "read settings from `FILE` (default ~/.config/acpfs/config.toml)")
 	flags.BoolVar(&f.demo, "demo", false, "show a built-in sample store")
