@@ -1,0 +1,95 @@
+package sqlitefile
+
+import (
+	"slices"
+
+	"acpfs/safeopen"
+)
+
+// files is a database's open files. wal is nil if there is none.
+type files struct{ main, wal *safeopen.File }
+
+func openFiles(root safeopen.Root, name string) (files, error) {
+	main, err := root.Open(name)
+	if err != nil {
+		return files{}, err
+	}
+	wal, err := root.Open(name + walSuffix)
+	if safeopen.IsMissing(err) {
+		return files{main: main}, nil
+	}
+	if err != nil {
+		main.Close()
+		return files{}, err
+	}
+	return files{main, wal}, nil
+}
+
+func (f files) close() {
+	f.main.Close()
+	if f.wal != nil {
+		f.wal.Close()
+	}
+}
+
+// State is equal for two reads only if the database has not changed between them.
+type State struct {
+	main   safeopen.Stamp
+	wal    walIdentity
+	walEnd int64
+}
+
+// image is the database as one file, as of its last commit.
+type image struct {
+	files files
+	index walIndex
+	// fromMain has the pages that this attempt has taken from the main file.
+	fromMain []uint32
+}
+
+// advance starts an attempt.
+func (m *image) advance(now files) error {
+	m.files = now
+	m.fromMain = m.fromMain[:0]
+	return m.index.catchUp(now.wal)
+}
+
+func (m *image) state() State { return State{m.files.main.Stamp, m.index.identity, m.index.end} }
+
+// wasDisturbed ends an attempt. A writer overwrites frames only after it has changed the log's
+// header, and overwrites a page of the main file only with a frame that it has committed.
+func (m *image) wasDisturbed(now files) (bool, error) {
+	before := m.state()
+	if err := m.index.catchUp(now.wal); err != nil {
+		return false, err
+	}
+	if m.index.identity != before.wal || !now.main.Stamp.SameFile(before.main) {
+		return true, nil
+	}
+	if m.index.pageSize == 0 { // a log may have come and gone
+		return now.main.Stamp != before.main, nil
+	}
+	return slices.ContainsFunc(m.fromMain, m.index.has), nil
+}
+
+// Size implements ioutil.SizeReaderAt.
+func (m *image) Size() (int64, error) {
+	if m.index.pageCount == 0 {
+		return m.files.main.Stamp.Size, nil
+	}
+	return m.index.pageCount * m.index.pageSize, nil
+}
+
+// ReadAt implements io.ReaderAt for SQLite, which never reads across the end of a page.
+func (m *image) ReadAt(p []byte, offset int64) (int, error) {
+	pageSize := m.index.pageSize
+	if pageSize == 0 {
+		return m.files.main.ReadAt(p, offset)
+	}
+	page := uint32(offset/pageSize + 1)
+	if start, isLogged := m.index.pages[page]; isLogged {
+		return m.files.wal.ReadAt(p, start+offset%pageSize)
+	}
+	m.fromMain = append(m.fromMain, page)
+	return m.files.main.ReadAt(p, offset)
+}

@@ -1,0 +1,149 @@
+package sqlitefile
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/ncruces/go-sqlite3"
+
+	"acpfs/safeopen"
+)
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// newLedger makes a database whose rows fill many pages, and all have the same n after any commit.
+func newLedger(t *testing.T) (path string, d *Database) {
+	dir := t.TempDir()
+	path = filepath.Join(dir, "a.db")
+	conn, err := sqlite3.Open(path)
+	check(t, err)
+	check(t, conn.Exec(`PRAGMA journal_mode = wal; CREATE TABLE secret (token); CREATE TABLE ledger (n, filler);
+		WITH RECURSIVE c(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM c WHERE i < 40)
+		INSERT INTO ledger SELECT 0, zeroblob(2000) FROM c`))
+	check(t, conn.Close())
+	return path, New(safeopen.Root(dir), "a.db", "ledger")
+}
+
+func numbers(r *Reader, query string) ([]int64, error) {
+	return Rows(r, func(row Row) int64 { return row.Int(0) }, query)
+}
+
+func distinct(r *Reader) ([]int64, error) { return numbers(r, `SELECT DISTINCT n FROM ledger`) }
+
+const increment = `UPDATE ledger SET n = n + 1;`
+
+func TestAReadThatIsDisturbedIsRepeated(t *testing.T) {
+	const checkpoint = `PRAGMA wal_checkpoint;`
+	cases := map[string]struct{ before, during string }{
+		"a checkpoint":      {`INSERT INTO secret VALUES (1)`, increment + checkpoint},
+		"a restarted log":   {increment + checkpoint, increment},
+		"a truncated log":   {increment, increment + `PRAGMA wal_checkpoint(truncate)`},
+		"a log that is new": {``, increment + checkpoint},
+	}
+	for name, c := range cases {
+		t.Run(name, func(t *testing.T) {
+			path, d := newLedger(t)
+			writer, err := sqlite3.Open(path)
+			check(t, err)
+			defer writer.Close()
+			check(t, writer.Exec(c.before))
+			attempts := 0
+			ends, err := Read(d, func(r *Reader) ([]int64, error) {
+				attempts++
+				first, _ := numbers(r, `SELECT n FROM ledger WHERE rowid = 1`)
+				if attempts == 1 {
+					check(t, writer.Exec(c.during))
+				}
+				last, err := numbers(r, `SELECT n FROM ledger WHERE rowid = 40`)
+				return append(first, last...), err
+			})
+			check(t, err)
+			if attempts != 2 || ends[0] != ends[1] {
+				t.Errorf("%d attempts give %v", attempts, ends)
+			}
+		})
+	}
+}
+
+func TestReadsBesideAWriterAreOfOneCommit(t *testing.T) {
+	const sittings, commitsInEach = 10, 30
+	path, d := newLedger(t)
+	written := make(chan error, 1)
+	go func() {
+		var err error
+		for i := 0; i < sittings && err == nil; i++ {
+			err = sit(path, commitsInEach)
+		}
+		written <- err
+	}()
+	var last int64
+	for isOver := false; !isOver; {
+		isOver = len(written) > 0
+		seen, err := Read(d, distinct)
+		check(t, err)
+		if len(seen) != 1 || seen[0] < last {
+			t.Fatalf("read %v after %d", seen, last)
+		}
+		last = seen[0]
+	}
+	check(t, <-written)
+	if last != sittings*commitsInEach {
+		t.Errorf("the last read gives %d", last)
+	}
+}
+
+// sit writes as a client does between its start and its exit, which removes the log.
+func sit(path string, commits int) error {
+	conn, err := sqlite3.Open(path)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	err = conn.Exec(`PRAGMA synchronous = off; PRAGMA wal_autocheckpoint = 100`)
+	for i := 0; i < commits && err == nil; i++ {
+		err = conn.Exec(increment)
+		time.Sleep(time.Millisecond)
+	}
+	return err
+}
+
+func TestATornCommitIsLeftOut(t *testing.T) {
+	path, d := newLedger(t)
+	writer, err := sqlite3.Open(path)
+	check(t, err)
+	defer writer.Close()
+	check(t, writer.Exec(increment+increment))
+	log, err := os.ReadFile(path + walSuffix)
+	check(t, err)
+	log[len(log)-1] ^= 1
+	check(t, os.WriteFile(path+walSuffix, log, 0o600))
+	seen, err := Read(d, distinct)
+	check(t, err)
+	if len(seen) != 1 || seen[0] != 1 {
+		t.Errorf("read %v", seen)
+	}
+}
+
+func TestOtherTablesCannotBeQueried(t *testing.T) {
+	_, d := newLedger(t)
+	_, err := Read(d, func(r *Reader) ([]int64, error) { return numbers(r, `SELECT token FROM secret`) })
+	if err == nil || !strings.Contains(err.Error(), "prohibited") {
+		t.Errorf("the query gives %v", err)
+	}
+}
+
+func TestALogThatIsALinkIsRefused(t *testing.T) {
+	path, d := newLedger(t)
+	check(t, os.Symlink(path, path+walSuffix))
+	if _, err := Read(d, distinct); err == nil {
+		t.Error("the database is read without its log")
+	}
+}

@@ -1,0 +1,131 @@
+package sqlitefile
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"io"
+	"maps"
+	"math"
+	"math/bits"
+
+	"acpfs/safeopen"
+)
+
+// The write-ahead log is a header and then frames, each a header and a page. It is described
+// in section 4 of https://sqlite.org/fileformat.html.
+const (
+	walSuffix       = "-wal"
+	walHeaderSize   = 32
+	frameHeaderSize = 24
+	walMagic        = 0x377f0682 // plus one if checksums read words as big-endian
+)
+
+// walIdentity changes when the writer starts the log again.
+type walIdentity struct {
+	inode  uint64
+	header [walHeaderSize]byte
+}
+
+// walIndex says where the newest committed copy of each page is.
+type walIndex struct {
+	identity walIdentity
+	pageSize int64 // 0 if there is no valid log
+	pages    map[uint32]int64
+	// These are as of the last commit.
+	end       int64
+	sum       checksum
+	pageCount int64
+}
+
+func (w *walIndex) has(page uint32) bool {
+	_, found := w.pages[page]
+	return found
+}
+
+// catchUp reads what has been committed since it was last called. file may be nil.
+func (w *walIndex) catchUp(file *safeopen.File) error {
+	var identity walIdentity
+	if file != nil {
+		identity.inode = file.Stamp.Inode
+		if _, err := file.ReadAt(identity.header[:], 0); err != nil && !errors.Is(err, io.EOF) {
+			return err
+		}
+	}
+	if identity != w.identity {
+		*w = newWALIndex(identity)
+	}
+	if w.pageSize == 0 {
+		return nil
+	}
+	return w.readFrames(file)
+}
+
+func newWALIndex(identity walIdentity) walIndex {
+	header := identity.header[:]
+	magic := binary.BigEndian.Uint32(header)
+	pageSize := binary.BigEndian.Uint32(header[8:])
+	sum := checksum{isBigEndian: magic&1 == 1}.add(header[:24])
+	isPageSize := bits.OnesCount32(pageSize) == 1 && pageSize >= 512 && pageSize <= 65536
+	if magic&^1 != walMagic || !isPageSize || !sum.matches(header[24:]) {
+		return walIndex{identity: identity}
+	}
+	return walIndex{
+		identity: identity, pageSize: int64(pageSize), pages: map[uint32]int64{}, end: walHeaderSize, sum: sum,
+	}
+}
+
+// readFrames stops at the first frame that is torn, or left over from an earlier log.
+func (w *walIndex) readFrames(file *safeopen.File) error {
+	frame := make([]byte, frameHeaderSize+w.pageSize)
+	frames := io.NewSectionReader(file, w.end, math.MaxInt64-w.end)
+	salts := w.identity.header[16:24]
+	uncommitted := map[uint32]int64{}
+	sum := w.sum
+	for offset := w.end; ; offset += int64(len(frame)) {
+		_, err := io.ReadFull(frames, frame)
+		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+			return nil
+		}
+		if err != nil || !bytes.Equal(frame[8:16], salts) {
+			return err
+		}
+		sum = sum.add(frame[:8]).add(frame[frameHeaderSize:])
+		if !sum.matches(frame[16:]) {
+			return nil
+		}
+		uncommitted[binary.BigEndian.Uint32(frame)] = offset + frameHeaderSize
+		if pageCount := binary.BigEndian.Uint32(frame[4:]); pageCount != 0 { // which marks a commit
+			maps.Copy(w.pages, uncommitted)
+			clear(uncommitted)
+			w.end = offset + int64(len(frame))
+			w.sum = sum
+			w.pageCount = int64(pageCount)
+		}
+	}
+}
+
+// checksum runs over the log from its start.
+type checksum struct {
+	isBigEndian   bool
+	first, second uint32
+}
+
+func (c checksum) add(data []byte) checksum {
+	for ; len(data) >= 8; data = data[8:] {
+		c.first += c.word(data) + c.second
+		c.second += c.word(data[4:]) + c.first
+	}
+	return c
+}
+
+func (c checksum) word(data []byte) uint32 {
+	if c.isBigEndian {
+		return binary.BigEndian.Uint32(data)
+	}
+	return binary.LittleEndian.Uint32(data)
+}
+
+func (c checksum) matches(stored []byte) bool {
+	return c.first == binary.BigEndian.Uint32(stored) && c.second == binary.BigEndian.Uint32(stored[4:])
+}
