@@ -23,6 +23,7 @@ import (
 	"acpfs/internal/store/copilot"
 	"acpfs/internal/store/cursor"
 	"acpfs/internal/store/gemini"
+	"acpfs/internal/store/opencode"
 	"acpfs/internal/store/pi"
 	"acpfs/internal/synth"
 	"acpfs/internal/transcript"
@@ -42,6 +43,7 @@ func kinds(claudeDir string) []store.Kind {
 		acpmux.Kind(wrapped),
 		claudeKind,
 		codex.Kind,
+		opencode.Kind,
 		copilot.Kind,
 		gemini.Kind,
 		pi.Kind,

@@ -1,0 +1,75 @@
+package opencode
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"time"
+
+	"acpfs/internal/event"
+	"acpfs/internal/ndjson"
+)
+
+const (
+	// settling is how long the newest lines are held back, as what belongs with or before them
+	// may still be on its way: a prompt's parts, for one, are written one by one.
+	settling event.Time = 400
+	// abandonment is how long a call may go unchanged before its client counts as dead.
+	abandonment event.Time = 60 * 60 * 1000
+)
+
+// isNear also holds for a moment just ahead, as another machine's clock may be.
+func isNear(moment, now, margin event.Time) bool { return moment > now-margin && moment < now+margin }
+
+// derivation is a session as an ndjson.Derivation.
+type derivation struct{ session *session }
+
+func (d derivation) Path() string { return d.session.Location() }
+
+func (d derivation) Open() (ndjson.Original, error) {
+	h, err := d.session.header()
+	if err != nil {
+		return nil, err
+	}
+	current, err := d.session.origin.revision(h.id)
+	return original{d.session.origin, h, current, event.Time(time.Now().UnixMilli())}, err
+}
+
+// original is a session at one moment.
+type original struct {
+	origin   origin
+	header   header
+	revision revision
+	now      event.Time
+}
+
+func (o original) isSettling() bool { return isNear(o.revision.changed, o.now, settling) }
+
+// Stamp changes with the session alone, not with others in its database. It also changes
+// when time alone brings more lines.
+func (o original) Stamp() ndjson.Stamp {
+	var tick event.Time
+	if o.isSettling() {
+		tick = o.now / (settling / 2)
+	}
+	isRecent := isNear(o.revision.changed, o.now, abandonment)
+	stamp := ndjson.Stamp{Revision: fmt.Sprintln(o.revision.digest, o.header.undoneFrom, tick, isRecent)}
+	stamp.File.Modified = o.revision.changed.UTC().UnixNano()
+	return stamp
+}
+
+func (o original) WriteLines(w io.Writer) error {
+	const bufferSize = 64 << 10
+	out := bufio.NewWriterSize(w, bufferSize)
+	writer := lineWriter{original: o, out: out}
+	for m, err := range o.origin.messages(o.header.id) {
+		if err != nil {
+			return err
+		}
+		writer.add(m)
+	}
+	writer.finish()
+	return out.Flush()
+}
+
+func (original) Close() {}

@@ -1,0 +1,202 @@
+package opencode
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"iter"
+	"path"
+	"slices"
+	"strings"
+
+	"acpfs/internal/cache"
+	"acpfs/internal/event"
+	"acpfs/internal/ndjson"
+	"acpfs/internal/store"
+	"acpfs/safeopen"
+)
+
+const (
+	sessionsDir = "storage/session" // <project>/<session>.json
+	messagesDir = "storage/message" // <session>/<message>.json
+	partsDir    = "storage/part"    // <message>/<part>.json
+)
+
+// fileOrigin is the origin of releases before 1.2. Later ones import its sessions and leave
+// the files, so it has only the sessions that no database has.
+type fileOrigin struct {
+	root     safeopen.Root
+	imported func() map[string]bool
+	listed   cache.Fresh[fileListing]
+}
+
+type fileListing struct {
+	headers map[string]header
+	files   map[string]string
+}
+
+// stems returns the names of the JSON files in a directory, sorted and without their extension.
+func (f *fileOrigin) stems(dir string) ([]string, error) {
+	entries, err := store.Optional(f.root.ReadDir(dir))
+	var stems []string
+	for _, entry := range entries {
+		stem, isJSON := strings.CutSuffix(entry.Name, ".json")
+		if isJSON && safeopen.IsPlainName(stem) {
+			stems = append(stems, stem)
+		}
+	}
+	return stems, err
+}
+
+func (f *fileOrigin) list() (fileListing, error) {
+	return f.listed.Get(func(fileListing) (fileListing, error) {
+		projects, problems := store.Optional(f.root.ReadDir(sessionsDir))
+		if projects == nil {
+			return fileListing{}, problems
+		}
+		imported := f.imported()
+		found := fileListing{headers: map[string]header{}, files: map[string]string{}}
+		for _, project := range projects {
+			if !project.Type.IsDir() {
+				continue
+			}
+			dir := path.Join(sessionsDir, project.Name)
+			ids, err := f.stems(dir)
+			problems = errors.Join(problems, err)
+			for _, id := range slices.DeleteFunc(ids, func(id string) bool { return imported[id] }) {
+				found.files[id] = path.Join(dir, id+".json")
+				found.headers[id] = f.readHeader(id, found.files[id])
+			}
+		}
+		return found, problems
+	})
+}
+
+func (f *fileOrigin) readHeader(id, name string) header {
+	data := store.Sidecar(f.root, name)
+	return header{
+		id: id, parent: data.Get("parentID").Copy(),
+		title: data.Get("title").Copy(), directory: data.Get("directory").Copy(),
+		created: event.TimeOf(data.Get("time", "created")), updated: event.TimeOf(data.Get("time", "updated")),
+		undoneFrom: data.Get("revert", "messageID").Copy(),
+	}
+}
+
+func (f *fileOrigin) headers(which selection) ([]header, error) {
+	listing, err := f.list()
+	var found []header
+	add := func(h header) {
+		_, h.hasParent = listing.headers[h.parent]
+		found = append(found, h)
+	}
+	if which.id != "" {
+		if h, isThere := listing.headers[which.id]; isThere {
+			add(h)
+			return found, nil
+		}
+		return nil, err
+	}
+	for _, h := range listing.headers {
+		if which.parent == "" || h.parent == which.parent {
+			add(h)
+		}
+	}
+	slices.SortFunc(found, func(a, b header) int { return strings.Compare(a.id, b.id) })
+	return found, err
+}
+
+func (f *fileOrigin) paths(id string) []string {
+	listing, _ := f.list()
+	return []string{listing.files[id], path.Join(messagesDir, id), partsDir}
+}
+
+func (f *fileOrigin) activity(id string) (activity, error) {
+	messages, err := f.stems(path.Join(messagesDir, id))
+	return activity{hasMessages: messages != nil}, err
+}
+
+// revision costs a stat for each file of the session.
+func (f *fileOrigin) revision(id string) (revision, error) {
+	var count, sum int64
+	var changed event.Time
+	note := func(dir, stem string) {
+		modified, _ := f.root.Modified(path.Join(dir, stem+".json"))
+		count++
+		sum += modified.UnixNano()
+		changed = max(changed, event.Time(modified.UnixMilli()))
+	}
+	messages, err := f.stems(path.Join(messagesDir, id))
+	for _, messageID := range messages {
+		note(path.Join(messagesDir, id), messageID)
+		dir := path.Join(partsDir, messageID)
+		parts, err := f.stems(dir)
+		if err != nil {
+			return revision{}, err
+		}
+		for _, partID := range parts {
+			note(dir, partID)
+		}
+	}
+	return revision{fmt.Sprint(count, sum), changed}, err
+}
+
+func (f *fileOrigin) messages(id string) iter.Seq2[message, error] {
+	return func(yield func(message, error) bool) {
+		messages, err := f.messagesWithoutParts(id)
+		if err != nil {
+			yield(message{}, err)
+			return
+		}
+		for _, m := range messages {
+			m.parts, err = f.parts(m.id)
+			if !yield(m, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+func (f *fileOrigin) messagesWithoutParts(session string) ([]message, error) {
+	dir := path.Join(messagesDir, session)
+	ids, err := f.stems(dir)
+	var messages []message
+	var created event.Time
+	for _, id := range ids {
+		file, err := f.readObject(dir, id)
+		if err != nil {
+			return nil, err
+		}
+		created = cmp.Or(event.TimeOf(file.data.Get("time", "created")), created)
+		m := message{id: id, created: created, data: file.data}
+		if !m.isReply() {
+			m.data = m.data.With("summary", "") // which can be huge
+		}
+		messages = append(messages, m)
+	}
+	slices.SortStableFunc(messages, func(a, b message) int { return cmp.Compare(a.created, b.created) })
+	return messages, err
+}
+
+func (f *fileOrigin) parts(messageID string) ([]part, error) {
+	dir := path.Join(partsDir, messageID)
+	ids, err := f.stems(dir)
+	var parts []part
+	for _, id := range ids {
+		file, err := f.readObject(dir, id)
+		if err != nil {
+			return nil, err
+		}
+		parts = append(parts, part{file.updated, withoutIDs(file.data)})
+	}
+	return parts, err
+}
+
+func (f *fileOrigin) readObject(dir, stem string) (part, error) {
+	file, err := f.root.Open(path.Join(dir, stem+".json"))
+	if err != nil {
+		return part{}, err
+	}
+	defer file.Close()
+	text, err := file.ReadAll(ndjson.MaxWholeLine)
+	return part{updated: event.Time(file.Stamp.Modified / 1e6), data: objectOf(text)}, err
+}

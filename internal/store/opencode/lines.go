@@ -1,0 +1,194 @@
+package opencode
+
+import (
+	"bufio"
+	"cmp"
+	"slices"
+	"strconv"
+
+	"acpfs/internal/event"
+	"acpfs/internal/jsonv"
+)
+
+// Rows change in place, but a page must keep its bytes. So a line holds only what is final, and
+// lines stand in the order in which they became final. These are their types.
+const (
+	promptLine = "prompt" // a user message, with its parts
+	partLine   = "part"   // a part of a reply, other than a tool's
+	callLine   = "call"   // the input of a tool part
+	resultLine = "result" // a tool part that has ended, or never will
+	replyLine  = "reply"  // the end of a reply
+	forkLine   = "fork"   // the end of what a fork has copied
+	undoLine   = "undo"   // the end of what an undo has abandoned
+)
+
+type line struct {
+	final event.Time
+	text  []byte
+}
+
+// lineWriter turns messages into lines. A round is a reply and the prompts before the next
+// reply. They may overlap in time, which rounds do not.
+type lineWriter struct {
+	original
+	out *bufio.Writer
+
+	round []message
+	// isUsers is set if the round's reply is a command that the person ran.
+	isUsers bool
+	cost    float64
+
+	isInCopy, isInUndo, hasMetUndoneFrom bool
+	undoneTurns                          int64
+}
+
+func (w *lineWriter) add(m message) {
+	w.hasMetUndoneFrom = w.hasMetUndoneFrom || m.id == w.header.undoneFrom
+	isUndone := m.isUndone || w.hasMetUndoneFrom
+	if w.isInUndo && !isUndone {
+		w.endUndo()
+	}
+	if w.isInCopy && !w.isCopy(m) {
+		w.endCopy()
+	}
+	w.isInUndo = isUndone
+	w.isInCopy = w.isCopy(m)
+	if isUndone && !m.isReply() {
+		w.undoneTurns++
+	}
+	if m.isReply() {
+		isUsers := len(w.round) > 0 && announcesCommand(w.round[len(w.round)-1])
+		w.endRound(false)
+		w.isUsers = isUsers
+	}
+	w.round = append(w.round, m)
+}
+
+func (w *lineWriter) finish() {
+	if w.isInCopy {
+		w.endCopy()
+	}
+	if w.isInUndo {
+		w.endUndo()
+	}
+	w.endRound(true)
+}
+
+// isCopy goes by time, since a fork has no link to its source.
+func (w *lineWriter) isCopy(m message) bool { return m.created != 0 && m.created < w.header.created }
+
+func (w *lineWriter) endCopy() {
+	w.endRound(false)
+	w.write(newLine(forkLine, w.header.created, 0, func(*jsonv.Builder) {}))
+}
+
+func (w *lineWriter) endUndo() {
+	w.endRound(false)
+	w.write(newLine(undoLine, 0, 0, func(b *jsonv.Builder) { b.Int("turns", w.undoneTurns) }))
+	w.undoneTurns = 0
+}
+
+// write leaves an error with the buffer, whose Flush returns it.
+func (w *lineWriter) write(l line) { _, _ = w.out.Write(l.text) }
+
+func newLine(kind jsonv.Text, at, final event.Time, fill func(b *jsonv.Builder)) line {
+	var b jsonv.Builder
+	b.Object("", func() {
+		b.Text("type", kind)
+		b.Number("time", int64(at), at != 0)
+		fill(&b)
+	})
+	b.EndLine()
+	return line{final, b.Bytes}
+}
+
+// endRound writes the round. Only the last can still be under way.
+func (w *lineWriter) endRound(isLast bool) {
+	var lines []line
+	isUnderWay := false
+	var completed event.Time
+	for _, m := range w.round {
+		if m.isReply() {
+			completed = m.completed()
+			isUnderWay = isLast && completed == 0
+			lines = append(lines, w.replyLines(m, isUnderWay)...)
+		} else if m.parts != nil {
+			lines = append(lines, promptLineOf(m, isUnderWay || m.created < completed))
+		}
+	}
+	w.round = nil
+	slices.SortStableFunc(lines, func(a, b line) int { return cmp.Compare(a.final, b.final) })
+	for _, l := range lines {
+		if isLast && w.isSettling() && l.final > w.now-settling {
+			break
+		}
+		w.write(l)
+	}
+}
+
+func announcesCommand(m message) bool {
+	return len(m.parts) == 1 && m.parts[0].data.Get("synthetic").True() &&
+		m.parts[0].data.Get("text").Text() == userCommandNote
+}
+
+func promptLineOf(m message, isMidTurn bool) line {
+	return newLine(promptLine, m.created, m.created, func(b *jsonv.Builder) {
+		b.String("messageID", m.id)
+		addFlag(b, "midTurn", isMidTurn)
+		b.Array("parts", func() {
+			for _, p := range m.parts {
+				b.Value("", p.data)
+			}
+		})
+	})
+}
+
+func addFlag(b *jsonv.Builder, key jsonv.Text, isSet bool) {
+	if isSet {
+		b.Value(key, "true")
+	}
+}
+
+func (w *lineWriter) replyLines(m message, isUnderWay bool) []line {
+	r := replyWriter{message: m, isUnderWay: isUnderWay, isUsers: w.isUsers, now: w.now, reached: m.created}
+	for _, p := range m.parts {
+		r.addPart(p)
+	}
+	if isUnderWay {
+		return r.lines
+	}
+	if !w.isCopy(m) {
+		w.cost += m.data.Get("cost").Float()
+	}
+	final := m.completed()
+	for _, l := range r.lines {
+		final = max(final, l.final)
+	}
+	if m.completed() == 0 {
+		final = afterAll // only the next reply shows that it is over
+	}
+	return append(r.lines, newLine(replyLine, m.completed(), final, func(b *jsonv.Builder) {
+		b.String("messageID", m.id)
+		b.Int("created", int64(m.created))
+		addFlag(b, "copied", w.isCopy(m))
+		for _, key := range []jsonv.Text{"agent", "providerID", "modelID", "finish", "tokens", "cost"} {
+			b.Value(key, m.data.Get(key))
+		}
+		b.Value("costSoFar", jsonv.Value(strconv.FormatFloat(min(w.cost, mostCost), 'f', -1, 64)))
+		b.Value("error", withoutHeaders(m.data.Get("error")))
+	}))
+}
+
+const (
+	afterAll event.Time = 1 << 62
+	mostCost            = 1e9 // keeps any sum a JSON number
+)
+
+// withoutHeaders reduces an error to its name and message. An API's response headers may hold secrets.
+func withoutHeaders(failure jsonv.Value) jsonv.Value {
+	if !failure.IsObject() {
+		return ""
+	}
+	return jsonv.Value(`{}`).With("name", cmp.Or(failure.Get("name"), failure.Get("type"))).
+		With("message", cmp.Or(failure.Get("data", "message"), failure.Get("message")))
+}

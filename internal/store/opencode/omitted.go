@@ -1,0 +1,39 @@
+package opencode
+
+import "acpfs/internal/decode"
+
+// What the client tells the model, in a user message or a result.
+const (
+	userCommandNote = "The following tool was executed by the user"
+	readNote        = "Called the Read tool with the following input: "
+	refusalNote     = "The user rejected permission to use this specific tool call with the following feedback: "
+	editedNote      = "Edit applied successfully."
+	writtenNote     = "Wrote file successfully."
+)
+
+// omitted is all that the decoder leaves out on purpose. Steps and snapshots are not even lines: see addPart.
+var omitted = &decode.Omissions{
+	Types: []string{
+		"agent", // an @name, which the prompt's text has too
+		"agent-switched", "model-switched",
+	},
+	Fields: []string{
+		// Repeats of a call's input or output, for the client's own display.
+		"state.title", "metadata.preview", "metadata.display", "metadata.diff", "metadata.filediff", "metadata.files",
+		"metadata.todos", "metadata.output", "metadata.diagnostics",
+		// A replacement, where the diff shows.
+		"oldString", "newString",
+	},
+	// The text of a file that a prompt names with @.
+	Elements: []string{"path", "type", "content", "file"},
+	Boilerplate: []string{
+		userCommandNote, readNote + "*", refusalNote, editedNote, writtenNote,
+		"User has answered your questions: *",
+		// Around a subagent's answer, and in place of one that is yet to come.
+		"task_id: *", "Background task started", "The task is working in the background*", "DO NOT sleep, poll*",
+		"Work on non-overlapping tasks*",
+		// Before the end of an output, where the whole shows.
+		"...output truncated...", "Full output saved to: *",
+		"Aborted",
+	},
+}

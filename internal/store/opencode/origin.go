@@ -1,0 +1,87 @@
+package opencode
+
+import (
+	"bytes"
+	"encoding/json"
+	"iter"
+	"strings"
+
+	"acpfs/internal/event"
+	"acpfs/internal/jsonv"
+)
+
+// origin is where sessions are kept: a database, or the older releases' files.
+type origin interface {
+	// headers returns the selected sessions, by id.
+	headers(which selection) ([]header, error)
+	// messages yields a session's messages, oldest first.
+	messages(id string) iter.Seq2[message, error]
+	// revision changes whenever a session's messages do.
+	revision(id string) (revision, error)
+	// activity costs no pass over the session.
+	activity(id string) (activity, error)
+	// paths returns the names in the store of what holds a session, the chief one first.
+	paths(id string) []string
+}
+
+// selection picks one session, or the children of one. The zero value picks all.
+type selection struct{ id, parent string }
+
+// header is what the store says of a session as a whole.
+type header struct {
+	id, parent       string
+	hasParent        bool // the parent is still there
+	title, directory string
+	created, updated event.Time
+	// undoneFrom is the first message that an undo has abandoned, until the next prompt deletes it.
+	undoneFrom string
+}
+
+type revision struct {
+	digest  string
+	changed event.Time
+}
+
+type activity struct {
+	hasMessages bool
+	last        event.Time
+}
+
+// message is a prompt, or one reply of the model.
+type message struct {
+	id      string
+	created event.Time
+	data    jsonv.Value
+	parts   []part
+	// isUndone is set if an undo has deleted it.
+	isUndone bool
+}
+
+func (m *message) isReply() bool { return m.data.Get("role").Text() == "assistant" }
+
+func (m *message) completed() event.Time { return event.TimeOf(m.data.Get("time", "completed")) }
+
+type part struct {
+	updated event.Time
+	data    jsonv.Value
+}
+
+// objectOf returns stored JSON on one line. Anything else becomes an object that shows it.
+func objectOf(stored string) jsonv.Value {
+	if strings.Contains(stored, "\n") {
+		var compact bytes.Buffer
+		if json.Compact(&compact, []byte(stored)) == nil {
+			stored = compact.String()
+		}
+	}
+	object, isObject := jsonv.Object(stored)
+	if !isObject || strings.Contains(stored, "\n") {
+		return `{"type":"damaged","text":` + jsonv.Escape(stored).Value() + `}`
+	}
+	return object
+}
+
+// withoutIDs returns a part that has its ids inline as the database's column has it.
+func withoutIDs(data jsonv.Value) jsonv.Value {
+	return data.With("id", "").With("sessionID", "").With("messageID", "")
+}

@@ -1,0 +1,84 @@
+package opencode
+
+import (
+	"strings"
+
+	"acpfs/internal/event"
+	"acpfs/internal/jsonv"
+)
+
+// replyWriter makes the lines of one reply's parts.
+type replyWriter struct {
+	message
+	isUnderWay bool
+	isUsers    bool
+	now        event.Time
+	// reached is when the last part became final. It keeps the parts in their order.
+	reached event.Time
+	lines   []line
+}
+
+func (r *replyWriter) add(kind jsonv.Text, at, final event.Time, data jsonv.Value) {
+	r.lines = append(r.lines, newLine(kind, at, final, func(b *jsonv.Builder) {
+		b.Bytes = append(make([]byte, 0, len(data)+256), b.Bytes...)
+		b.String("messageID", r.id)
+		addFlag(b, "summary", r.data.Get("summary").True())
+		addFlag(b, "byUser", r.isUsers)
+		b.Value("part", data)
+	}))
+}
+
+func (r *replyWriter) addPart(p part) {
+	switch kind := p.data.Get("type").Text(); kind {
+	case "step-start", "step-finish", "patch", "snapshot":
+		// These repeat the reply's counts, or name snapshots of the working directory.
+	case "tool":
+		r.addTool(p)
+	case "text", "reasoning":
+		r.addText(p)
+	case "retry":
+		r.reached = max(r.reached, event.TimeOf(p.data.Get("time", "created")))
+		r.add(partLine, r.created, r.reached, p.data.With("error", withoutHeaders(p.data.Get("error"))))
+	default:
+		r.add(partLine, r.created, r.reached, p.data)
+	}
+}
+
+func (r *replyWriter) addText(p part) {
+	if p.data.Get("text").Text() == "" {
+		return // it is filled when it ends
+	}
+	ended := event.TimeOf(p.data.Get("time", "end"))
+	if ended == 0 && r.isUnderWay {
+		ended = p.updated // older releases rewrite it as it streams, which keeps it from settling
+	}
+	r.reached = max(r.reached, ended)
+	r.add(partLine, r.created, r.reached, p.data)
+}
+
+func (r *replyWriter) addTool(p part) {
+	state := p.data.Get("state")
+	status := state.Get("status").Text()
+	if status == "pending" {
+		return // its input is not known yet
+	}
+	times := state.Get("time")
+	r.reached = max(r.reached, event.TimeOf(times.Get("start")))
+	if !r.isUsers {
+		call := jsonv.Value(`{"type":"tool"}`).With("tool", p.data.Get("tool")).
+			With("callID", p.data.Get("callID")).With("input", state.Get("input"))
+		r.add(callLine, r.created, r.reached, call) // some releases move the start while it runs
+	}
+	if status == "running" {
+		if !r.isUnderWay || !isNear(p.updated, r.now, abandonment) {
+			r.add(resultLine, 0, max(r.reached, p.updated)+abandonment, p.data)
+		}
+		return
+	}
+	data := p.data
+	if strings.Contains(string(times), `"compacted"`) { // which is added long afterwards
+		data = data.With("state", state.With("time", times.With("compacted", "")))
+	}
+	ended := event.TimeOf(times.Get("end"))
+	r.add(resultLine, ended, max(r.reached, ended), data)
+}

@@ -1,0 +1,183 @@
+package opencode
+
+import (
+	"cmp"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"acpfs/internal/cache"
+	"acpfs/internal/event"
+	"acpfs/internal/jsonv"
+	"acpfs/internal/ndjson"
+	"acpfs/internal/store"
+	"acpfs/internal/transcript"
+	"acpfs/safeopen"
+)
+
+// session is a session or, seen through agent, a subagent.
+type session struct {
+	store      *opencodeStore
+	origin     origin
+	id         string
+	isSubagent bool
+
+	described     cache.Fresh[header]
+	log, agentLog transcript.Follower
+}
+
+var (
+	_ store.Session = (*session)(nil)
+	_ store.Parent  = (*session)(nil)
+	_ store.Agent   = agent{}
+)
+
+func (s *session) header() (header, error) {
+	return s.described.Get(func(header) (header, error) {
+		found, err := s.origin.headers(selection{id: s.id})
+		if found == nil {
+			return header{}, cmp.Or(err, fs.ErrNotExist)
+		}
+		return found[0], nil
+	})
+}
+
+func (s *session) ID() string { return s.id }
+
+func (s *session) Location() string { return s.SourcePaths()[0] }
+
+func (s *session) SourcePaths() []string {
+	var paths []string
+	for _, name := range s.origin.paths(s.id) {
+		paths = append(paths, s.store.root.Path(name))
+	}
+	return paths
+}
+
+func (s *session) Exists() bool {
+	_, err := s.header()
+	return !safeopen.IsMissing(err)
+}
+
+func (s *session) Modified() event.Time { return store.Modified(s.store.root, s.origin.paths(s.id)...) }
+
+func (s *session) lines() ndjson.Storage { return ndjson.Derived{Derivation: derivation{s}} }
+
+func (s *session) Transcript() (*transcript.Transcript, error) {
+	return s.log.GetFile(s.store.engine, s.lines(), func() transcript.Shape {
+		return store.SessionShape(s.id, newFormat(s.store.root, s.isSubagent))
+	})
+}
+
+// Info makes no lines.
+func (s *session) Info() (store.Info, error) {
+	h, err := s.header()
+	if err != nil {
+		return store.Info{}, err
+	}
+	active, err := s.origin.activity(s.id)
+	info := store.Info{
+		Title: titleOf(h), Cwd: h.directory, CreatedAt: h.created, UpdatedAt: max(h.updated, active.last),
+		Resume: []string{"opencode", "--session", s.id}, HasPrompt: active.hasMessages,
+	}
+	if info.Title == "" && active.hasMessages {
+		info.Title, err = s.firstRequest()
+	}
+	return info, err
+}
+
+// titleOf returns "" for the placeholder that a session has until a title is generated.
+func titleOf(h header) string {
+	if strings.HasPrefix(h.title, "New session - ") || strings.HasPrefix(h.title, "Child session - ") {
+		return ""
+	}
+	return store.Title(jsonv.Escape(h.title))
+}
+
+func (s *session) firstRequest() (string, error) {
+	const mostMessages = 8
+	seen := 0
+	for m, err := range s.origin.messages(s.id) {
+		if err != nil || seen == mostMessages {
+			return "", err
+		}
+		seen++
+		i := slices.IndexFunc(m.parts, func(p part) bool { return isTyped(p.data) })
+		if i >= 0 && !m.isReply() {
+			return store.RequestTitle(m.parts[i].data.Get("text").Text()), nil
+		}
+	}
+	return "", nil
+}
+
+func (s *session) Runs() ([]string, error) { return nil, nil }
+
+// Agents returns the session's subagents, at any depth.
+func (s *session) Agents(run string) ([]store.Agent, error) {
+	if run != "" {
+		return nil, nil
+	}
+	var agents []store.Agent
+	family := []string{s.id}
+	for i := 0; i < len(family); i++ {
+		children, err := s.origin.headers(selection{parent: family[i]})
+		if err != nil {
+			return agents, err
+		}
+		for _, child := range children {
+			if safeopen.IsPlainName(child.id) && child.id != s.id {
+				family = append(family, child.id)
+				agents = append(agents, agent{s.store.session(s.origin, child), s.id})
+			}
+		}
+	}
+	return agents, nil
+}
+
+// Agent also finds the subagents that a fork's copied calls name, which stay with its source.
+func (s *session) Agent(run, id string) (store.Agent, error) {
+	agents, err := s.Agents(run)
+	found, err := store.PickAgent(agents, id, err)
+	h, _ := s.header()
+	if err == nil || run != "" || id == "" || !strings.Contains(h.title, "(fork #") {
+		return found, err
+	}
+	others, _ := s.origin.headers(selection{id: id})
+	if others == nil || !others[0].hasParent || others[0].created > h.created {
+		return nil, err
+	}
+	return agent{s.store.session(s.origin, others[0]), others[0].parent}, nil
+}
+
+// agent is a session seen as a subagent of the session top.
+type agent struct {
+	*session
+	top string
+}
+
+func (a agent) Transcript() (*transcript.Transcript, error) {
+	return a.agentLog.GetFile(a.store.engine, a.lines(), func() transcript.Shape {
+		return store.AgentShape("", a.id, newFormat(a.store.root, true))
+	})
+}
+
+func (a agent) Info() (store.AgentInfo, error) {
+	h, err := a.header()
+	if err != nil {
+		return store.AgentInfo{}, err
+	}
+	t, err := a.Transcript()
+	if err != nil {
+		return store.AgentInfo{}, err
+	}
+	ends, err := store.ReadEnds(t, nil)
+	info := ends.AgentInfo()
+	// The title is "Review cart (@general subagent)".
+	label, kind, _ := strings.Cut(titleOf(h), " (@")
+	info.Label = cmp.Or(label, info.Label)
+	info.Type = strings.TrimSuffix(kind, " subagent)")
+	if h.parent != a.top {
+		info.Parent = h.parent
+	}
+	return info, err
+}

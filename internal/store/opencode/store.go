@@ -1,0 +1,170 @@
+// Package opencode reads OpenCode's store: a SQLite database, and the JSON files of older releases.
+//
+// Both hold messages with parts, which change in place. An origin reads them, lines.go makes of
+// them a log that only grows, and decode.go says what its lines mean.
+package opencode
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"acpfs/internal/cache"
+	"acpfs/internal/store"
+	"acpfs/internal/transcript"
+	"acpfs/safeopen"
+)
+
+// Kind is OpenCode.
+var Kind = store.Kind{
+	Name:       "opencode",
+	Places:     places,
+	Recognises: recognises,
+	Open: func(root safeopen.Root, engine *transcript.Engine) store.Store {
+		s := &opencodeStore{root: root, engine: engine}
+		s.files = &fileOrigin{root: root, imported: s.idsInDatabases}
+		return s
+	},
+}
+
+// databaseVariable names a database, by an absolute path or one in the usual place.
+const databaseVariable = "OPENCODE_DB"
+
+func places(getenv func(string) string) []string {
+	var dirs []string
+	for _, data := range store.UsualPlaces("XDG_DATA_HOME", ".local/share")(getenv) {
+		dirs = append(dirs, filepath.Join(data, "opencode"))
+	}
+	named := getenv(databaseVariable)
+	if filepath.IsAbs(named) && !slices.Contains(dirs, filepath.Dir(named)) {
+		dirs = append(dirs, filepath.Dir(named))
+	}
+	return dirs
+}
+
+func recognises(root safeopen.Root) bool {
+	names, _ := databaseNames(root)
+	return names != nil || root.HasDir(sessionsDir) && root.HasDir(messagesDir)
+}
+
+// databaseNames returns the usual database, those of development builds, and the one that the variable names.
+func databaseNames(root safeopen.Root) ([]string, error) {
+	entries, err := store.Optional(root.ReadDir("."))
+	var names []string
+	for _, entry := range entries {
+		isChannel, _ := filepath.Match("opencode-*.db", entry.Name)
+		if entry.Name == "opencode.db" || isChannel {
+			names = append(names, entry.Name)
+		}
+	}
+	if named := namedDatabase(root); named != "" && !slices.Contains(names, named) {
+		names = append(names, named)
+	}
+	return names, err
+}
+
+// namedDatabase returns the name in root of the database that the variable names, or "" if it is elsewhere.
+func namedDatabase(root safeopen.Root) string {
+	name := os.Getenv(databaseVariable)
+	isHere := name != "" && slices.Contains(places(os.Getenv), string(root))
+	if filepath.IsAbs(name) {
+		isHere = filepath.Dir(name) == string(root)
+		name = filepath.Base(name)
+	}
+	if !isHere || !root.HasFile(name) {
+		return ""
+	}
+	return name
+}
+
+type opencodeStore struct {
+	root      safeopen.Root
+	engine    *transcript.Engine
+	files     *fileOrigin
+	databases cache.Fresh[[]*database]
+	sessions  cache.Registry[sessionKey, *session]
+}
+
+type sessionKey struct {
+	origin origin
+	id     string
+}
+
+func (s *opencodeStore) currentDatabases() ([]*database, error) {
+	return s.databases.Get(func(known []*database) ([]*database, error) {
+		names, err := databaseNames(s.root)
+		var found []*database
+		for _, name := range names {
+			i := slices.IndexFunc(known, func(d *database) bool { return d.file.Path() == s.root.Path(name) })
+			if i >= 0 {
+				found = append(found, known[i])
+			} else {
+				found = append(found, newDatabase(s.root, name))
+			}
+		}
+		return found, err
+	})
+}
+
+// idsInDatabases leaves out a database that cannot be read, of which a listing tells.
+func (s *opencodeStore) idsInDatabases() map[string]bool {
+	ids := map[string]bool{}
+	databases, _ := s.currentDatabases()
+	for _, d := range databases {
+		found, _ := d.ids()
+		for _, id := range found {
+			ids[id] = true
+		}
+	}
+	return ids
+}
+
+func (s *opencodeStore) List(progress func()) ([]store.Session, error) {
+	defer s.sessions.Sweep()
+	inDatabases, databaseErr := s.inDatabases(selection{}, progress)
+	inFiles, filesErr := s.inOrigin(s.files, selection{})
+	return slices.Concat(inDatabases, inFiles), errors.Join(databaseErr, filesErr)
+}
+
+func (s *opencodeStore) Find(id string, progress func()) ([]store.Session, error) {
+	if id == "" {
+		return nil, nil
+	}
+	found, databaseErr := s.inDatabases(selection{id: id}, progress)
+	if found != nil {
+		return found, databaseErr
+	}
+	found, filesErr := s.inOrigin(s.files, selection{id: id})
+	return found, errors.Join(databaseErr, filesErr)
+}
+
+func (s *opencodeStore) inDatabases(which selection, progress func()) ([]store.Session, error) {
+	databases, problems := s.currentDatabases()
+	var all []store.Session
+	for _, d := range databases {
+		found, err := s.inOrigin(d, which)
+		all = append(all, found...)
+		problems = errors.Join(problems, err)
+		progress()
+	}
+	return all, problems
+}
+
+// inOrigin leaves out subagents. One whose parent is gone is a session.
+func (s *opencodeStore) inOrigin(from origin, which selection) ([]store.Session, error) {
+	headers, err := from.headers(which)
+	var found []store.Session
+	for _, h := range headers {
+		if !h.hasParent && store.IsListable(h.id) {
+			found = append(found, s.session(from, h))
+		}
+	}
+	return found, err
+}
+
+func (s *opencodeStore) session(from origin, h header) *session {
+	return s.sessions.Get(sessionKey{from, h.id}, func() *session {
+		return &session{store: s, origin: from, id: h.id, isSubagent: h.parent != ""}
+	})
+}

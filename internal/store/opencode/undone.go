@@ -1,0 +1,69 @@
+package opencode
+
+import (
+	"maps"
+	"slices"
+
+	"acpfs/internal/event"
+	"acpfs/internal/jsonv"
+	"acpfs/internal/sqlitefile"
+)
+
+// The prompt after an undo deletes the abandoned rows. The event table, where there is one, still
+// has a copy of each of their states.
+const (
+	removalsQuery = `SELECT data ->> '$.messageID' FROM event WHERE aggregate_id = ?1 AND type = 'message.removed.1'
+		AND json_valid(data)`
+	undoneMessagesQuery = `SELECT data -> '$.info' FROM event WHERE aggregate_id = ?1 AND type = 'message.updated.1'
+		AND iif(octet_length(data) < 8 << 20 AND json_valid(data), data ->> '$.info.id', NULL)
+		IN (` + removalsQuery + `) ORDER BY seq`
+	undonePartsQuery = `SELECT data -> '$.part' FROM event WHERE aggregate_id = ?1 AND type = 'message.part.updated.1'
+		AND iif(octet_length(data) < 64 << 20 AND json_valid(data), data ->> '$.part.messageID', NULL)
+		IN (` + removalsQuery + `) ORDER BY seq`
+)
+
+// undoneEntries returns the last state of each message that an undo has deleted.
+func (d *database) undoneEntries(r *sqlitefile.Reader, id string) ([]entry, error) {
+	if !d.tables["event"] {
+		return nil, nil
+	}
+	removals, err := sqlitefile.Rows(r, func(sqlitefile.Row) bool { return true }, removalsQuery+` LIMIT 1`, id)
+	if removals == nil {
+		return nil, err
+	}
+	messages, err := lastStates(r, undoneMessagesQuery, id)
+	if err != nil {
+		return nil, err
+	}
+	parts, err := lastStates(r, undonePartsQuery, id)
+	partsOf := map[string][]part{}
+	for _, data := range parts {
+		owner := data.Get("messageID").Str()
+		partsOf[owner] = append(partsOf[owner], part{data: withoutIDs(data)})
+	}
+	var entries []entry
+	for _, data := range messages {
+		m := message{id: data.Get("id").Str(), data: data, isUndone: true}
+		m.created = event.TimeOf(data.Get("time", "created"))
+		m.parts = partsOf[m.id]
+		entries = append(entries, entry{m.created, func(*sqlitefile.Reader) ([]message, error) {
+			return []message{m}, nil
+		}})
+	}
+	return entries, err
+}
+
+// lastStates returns the last object of each id that a query yields, ordered by id.
+func lastStates(r *sqlitefile.Reader, query, session string) ([]jsonv.Value, error) {
+	byID := map[string]jsonv.Value{}
+	_, err := sqlitefile.Rows(r, func(row sqlitefile.Row) bool {
+		state := objectOf(row.Text(0))
+		byID[state.Get("id").Copy()] = state
+		return true
+	}, query, session)
+	var states []jsonv.Value
+	for _, id := range slices.Sorted(maps.Keys(byID)) {
+		states = append(states, byID[id])
+	}
+	return states, err
+}

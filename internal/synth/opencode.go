@@ -1,0 +1,131 @@
+package synth
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/ncruces/go-sqlite3"
+)
+
+const openCodeSchema = `PRAGMA journal_mode = wal; PRAGMA synchronous = off;
+CREATE TABLE session (id text PRIMARY KEY, parent_id text, directory text, title text, revert text,
+	time_created integer, time_updated integer);
+CREATE TABLE message (id text PRIMARY KEY, session_id text, time_created integer, time_updated integer, data text);
+CREATE TABLE part (id text PRIMARY KEY, message_id text, session_id text,
+	time_created integer, time_updated integer, data text);
+CREATE INDEX session_parent_idx ON session (parent_id);
+CREATE INDEX message_session_time_created_id_idx ON message (session_id, time_created, id);
+CREATE INDEX part_session_idx ON part (session_id);
+CREATE INDEX part_message_id_id_idx ON part (message_id, id);`
+
+// OpenCode writes an OpenCode database. Each row is committed as it is written, as by the client.
+type OpenCode struct {
+	*Source
+	// Size counts the bytes of the current session's rows.
+	Size    int64
+	conn    *sqlite3.Conn
+	session string
+	rows    int
+}
+
+// OpenCode makes the database of the store at root.
+func (s *Source) OpenCode(root string) *OpenCode {
+	must(os.MkdirAll(root, 0o700))
+	conn, err := sqlite3.Open(filepath.Join(root, "opencode.db"))
+	must(err)
+	must(conn.Exec(openCodeSchema))
+	return &OpenCode{Source: s, conn: conn}
+}
+
+// Close folds the write-ahead log into the database, and removes it.
+func (o *OpenCode) Close() { must(o.conn.Close()) }
+
+// Exec runs a statement.
+func (o *OpenCode) Exec(query string, args ...any) {
+	statement, _, err := o.conn.Prepare(query)
+	must(err)
+	for i, arg := range args {
+		must(statement.BindText(i+1, fmt.Sprint(arg)))
+	}
+	must(statement.Exec())
+	must(statement.Close())
+}
+
+// Tick returns a later moment each time, in Unix milliseconds.
+func (o *OpenCode) Tick() int64 { return o.tick().UnixMilli() }
+
+// Session starts the session that later rows belong to.
+func (o *OpenCode) Session(id, cwd string) {
+	o.session = id
+	o.Size = 0
+	o.Exec(`INSERT INTO session VALUES (?1, NULL, ?2, ?3, NULL, ?4, ?4)`, id, cwd, o.Words(30), o.Tick())
+}
+
+func (o *OpenCode) newID(prefix string) string {
+	o.rows++
+	return fmt.Sprintf("%s_%026d", prefix, o.rows)
+}
+
+// Message adds a message, and returns its id.
+func (o *OpenCode) Message(role string) string {
+	id := o.newID("msg")
+	now := o.Tick()
+	data := fmt.Sprintf(`{"role":%q,"time":{"created":%d},"modelID":"claude-sample"}`, role, now)
+	o.Exec(`INSERT INTO message VALUES (?1, ?2, ?3, ?3, ?4)`, id, o.session, now, data)
+	return id
+}
+
+// Complete ends a reply.
+func (o *OpenCode) Complete(message, finish string) {
+	const tokens = `{"input":11,"output":50,"reasoning":0,"cache":{"read":1100,"write":200}}`
+	o.Exec(`UPDATE message SET time_updated = ?2,
+		data = json_set(data, '$.time.completed', ?2 + 0, '$.finish', ?3, '$.tokens', json(?4)) WHERE id = ?1`,
+		message, o.Tick(), finish, tokens)
+}
+
+// Part adds a part whose data is JSON, and returns its id.
+func (o *OpenCode) Part(message, data string) string {
+	id := o.newID("prt")
+	o.Size += int64(len(data))
+	o.Exec(`INSERT INTO part VALUES (?1, ?2, ?3, ?4, ?4, ?5)`, id, message, o.session, o.Tick(), data)
+	return id
+}
+
+// Rewrite replaces a part's data.
+func (o *OpenCode) Rewrite(part, data string) {
+	o.Exec(`UPDATE part SET time_updated = ?2, data = ?3 WHERE id = ?1`, part, o.Tick(), data)
+}
+
+// Prompt adds what the user typed.
+func (o *OpenCode) Prompt(text string) {
+	o.Part(o.Message("user"), `{"type":"text","text":`+Quote(text)+`}`)
+}
+
+// Answer adds a reply that ends the turn.
+func (o *OpenCode) Answer(text string) {
+	reply := o.Message("assistant")
+	o.Part(reply, fmt.Sprintf(`{"type":"text","text":%s,"time":{"start":%d,"end":%d}}`, Quote(text), o.Tick(), o.Tick()))
+	o.Complete(reply, "stop")
+}
+
+// Bash adds a reply that runs a command.
+func (o *OpenCode) Bash(command, output string, exit int) {
+	reply := o.Message("assistant")
+	o.Part(reply, `{"type":"step-start"}`)
+	o.Part(reply, fmt.Sprintf(`{"type":"tool","tool":"bash","callID":"toolu_%016x","state":{"status":"completed",`+
+		`"input":{"command":%s},"output":%s,"metadata":{"output":%[3]s,"exit":%d},"time":{"start":%d,"end":%d}}}`,
+		o.Uint64(), Quote(command), Quote(output), exit, o.Tick(), o.Tick()))
+	o.Part(reply, `{"type":"step-finish","reason":"tool-calls"}`)
+	o.Complete(reply, "tool-calls")
+}
+
+// Turn adds a prompt, a few commands with outputs of about outputBytes, and an answer.
+func (o *OpenCode) Turn(outputBytes int) {
+	o.Prompt(o.Words(40 + o.IntN(200)))
+	for range 2 + o.IntN(4) {
+		output := o.Code(outputBytes/2 + o.IntN(outputBytes+1))
+		o.Bash(fmt.Sprintf("go test -run %d ./...", o.IntN(1000)), output, o.IntN(12)/11)
+	}
+	o.Answer(o.Words(100 + o.IntN(600)))
+}
