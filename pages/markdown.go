@@ -21,7 +21,7 @@ type markdownDraft struct {
 	calls         map[event.CallKey]callCost
 
 	keep    bool
-	kept    []*markdown.Item // newest first
+	kept    markdown.KeptBackward
 	scratch []markdown.Item
 	costs   []markdown.Cost
 }
@@ -37,6 +37,7 @@ func newMarkdownDraft(b Book, direction transcript.Direction, keep bool) *markdo
 		room:     b.Options.Bytes - frame,
 		calls:    map[event.CallKey]callCost{},
 		keep:     keep,
+		kept:     markdown.KeptBackward{Layout: b.layout()},
 	}
 }
 
@@ -67,7 +68,7 @@ func (d *markdownDraft) add(record *transcript.Record) (shown, partial bool) {
 		visible := d.layout.Shows(&it.Event)
 		needed := d.charge(it, &d.costs[i], visible)
 		if needed && d.keep {
-			d.kept = append(d.kept, d.layout.Keep(it))
+			d.kept.Add(it)
 		}
 		shown = shown || visible
 		partial = partial || it.TooLarge > 0 || it.SideFile != "" && visible
@@ -91,15 +92,14 @@ func (d *markdownDraft) measure(items []markdown.Item) (total int) {
 }
 
 func (d *markdownDraft) fold(older records) (f *markdown.Folded, anyOlder bool, err error) {
-	slices.Reverse(d.kept)
-	f = d.layout.Fold(d.kept)
+	f = d.layout.Fold(d.kept.Items())
 	anyOlder, err = NameCalls(d.layout, f, older)
 	return f, anyOlder, err
 }
 
 // retract is simple because older items never change newer ones.
 func (d *markdownDraft) retract(first event.Position) bool {
-	d.kept = slices.DeleteFunc(d.kept, func(it *markdown.Item) bool { return it.Position < first })
+	d.kept.Retract(first)
 	return true
 }
 
@@ -147,8 +147,7 @@ func (b Book) Outline(r Range) ([]byte, error) {
 }
 
 func (d *markdownDraft) outline(r Range) ([]byte, error) {
-	slices.Reverse(d.kept)
-	f := d.layout.Fold(d.kept)
+	f := d.layout.Fold(d.kept.Items())
 	if f.OutlineWants() {
 		if _, err := NameCalls(d.layout, f, d.book.Before(r.First)); err != nil {
 			return nil, err

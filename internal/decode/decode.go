@@ -28,6 +28,8 @@ type Format struct {
 	// Seq is for lines that carry their positions. Without it a position is a byte
 	// offset plus one, plus SegmentStride for each earlier segment.
 	Seq func(line jsonv.Value) (position event.Position, ok bool)
+	// Runs spares a log of short chunks most of its decoding.
+	Runs *Runs
 	// SideFile returns the output that Event.SideFile names.
 	SideFile func(name string) (string, error)
 	// ProcessOutput opens a process's output, for a store that keeps those at a place of its own.
@@ -53,6 +55,16 @@ type Format struct {
 	Usage     *Extractor[event.Usage]
 	// Titles is shown the short lines that have no events, whenever a scan passes them.
 	Titles *Extractor[Title]
+}
+
+// Runs is a promise about any line that Decode turns into one streamed event, whose Text is the
+// line's piece. A line that differs from it only in that piece, which is not empty, and in members
+// that are numbers, gives the same event with its own piece. So Decode need not see that line.
+type Runs struct {
+	// Opening is what stands before a piece: a key of letters in quotes, a colon and a quote.
+	Opening string
+	// DecodeEnvelope sets the time, direction and kind of such a line.
+	DecodeEnvelope func(r *Record)
 }
 
 // Edits makes changes.diff cheaper or fuller. Without it every line is decoded, and its events stand.

@@ -3,6 +3,7 @@ package markdown
 import (
 	"cmp"
 	"strconv"
+	"strings"
 
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
@@ -172,11 +173,16 @@ func concat(texts []jsonv.Text) jsonv.Text {
 	if len(texts) == 1 {
 		return texts[0]
 	}
-	var joined []byte
+	size := 0
 	for _, text := range texts {
-		joined = append(joined, text...)
+		size += len(text)
 	}
-	return jsonv.Text(joined)
+	var joined strings.Builder
+	joined.Grow(size)
+	for _, text := range texts {
+		joined.WriteString(string(text))
+	}
+	return jsonv.Text(joined.String())
 }
 
 // nonSuccess writes nothing for a call that succeeded or still runs.

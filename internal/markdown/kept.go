@@ -1,6 +1,11 @@
 package markdown
 
-import "acpfs/internal/jsonv"
+import (
+	"slices"
+
+	"acpfs/internal/event"
+	"acpfs/internal/jsonv"
+)
 
 // Kept gathers items for Fold, oldest first. It makes one of a message's chunks that lie
 // next to each other, since an item is far larger than most chunks.
@@ -40,4 +45,87 @@ func (k *Kept) joinChunks() {
 func (k *Kept) Items() []*Item {
 	k.joinChunks()
 	return k.items
+}
+
+// KeptBackward is Kept for items that come newest first, and of which the oldest may be given up again.
+type KeptBackward struct {
+	Layout Layout
+	runs   []chunkRun
+	chunks []chunk // of all the runs, newest first
+}
+
+// chunkRun is an item, and the older chunks of its message that lie next to it.
+type chunkRun struct {
+	newest *Item
+	older  int // how many there are
+}
+
+// chunk is all that tells a plain chunk from the others of its message.
+type chunk struct {
+	text     jsonv.Text
+	position event.Position
+	at       event.Time
+}
+
+// Add keeps what the layout needs of an item.
+func (k *KeptBackward) Add(it *Item) {
+	if !k.continuesLast(it) {
+		k.runs = append(k.runs, chunkRun{newest: k.Layout.Keep(it)})
+		return
+	}
+	k.runs[len(k.runs)-1].older++
+	k.chunks = append(k.chunks, chunk{it.Text.Clone(), it.Position, it.At})
+}
+
+func (k *KeptBackward) continuesLast(it *Item) bool {
+	if len(k.runs) == 0 || !it.isPlainChunk() || it.Resets || it.At == 0 || !k.Layout.Shows(&it.Event) {
+		return false
+	}
+	last := k.runs[len(k.runs)-1].newest
+	return last.isPlainChunk() && !last.Resets && last.At != 0 && last.Kind == it.Kind && last.ID == it.ID
+}
+
+// Retract gives up the items below a position.
+func (k *KeptBackward) Retract(first event.Position) {
+	for len(k.runs) > 0 {
+		run := &k.runs[len(k.runs)-1]
+		switch {
+		case run.newest.Position < first && run.older == 0:
+			k.runs = k.runs[:len(k.runs)-1]
+		case run.older > 0 && k.chunks[len(k.chunks)-1].position < first:
+			k.chunks = k.chunks[:len(k.chunks)-1]
+			run.older--
+		default:
+			return
+		}
+	}
+}
+
+// Items returns what has been kept, oldest first.
+func (k *KeptBackward) Items() []*Item {
+	items := make([]*Item, 0, len(k.runs))
+	chunks := k.chunks
+	for _, run := range slices.Backward(k.runs) {
+		if run.older > 0 {
+			newer := len(chunks) - run.older
+			items = append(items, joinBackward(run.newest, chunks[newer:]))
+			chunks = chunks[:newer]
+		}
+		items = append(items, run.newest)
+	}
+	return items
+}
+
+// joinBackward makes one item of the chunks before another of their message, which are newest first.
+func joinBackward(next *Item, chunks []chunk) *Item {
+	texts := make([]jsonv.Text, 0, len(chunks))
+	for _, c := range slices.Backward(chunks) {
+		texts = append(texts, c.text)
+	}
+	oldest := chunks[len(chunks)-1]
+	joined := *next
+	joined.Text = concat(texts)
+	joined.Position = oldest.position
+	joined.At = oldest.at
+	return &joined
 }

@@ -30,6 +30,9 @@ type Item struct {
 	TooLarge int64
 }
 
+// isPlainChunk reports whether the item is only some text of a streamed message.
+func (it *Item) isPlainChunk() bool { return it.Streamed && it.TooLarge == 0 && it.Attachments == nil }
+
 // AppendItems appends a record's events that are the transcript's own, not a subagent's.
 func AppendItems(items []Item, record *event.Record) []Item {
 	for i := range record.Events {

@@ -40,7 +40,7 @@ const OrphanCost = len("Result of  · called on an older page") + wordsBound + s
 // Total is the cost of an item alone on a page.
 func (c *Cost) Total(it *Item) int {
 	total := c.Fixed + c.Opening
-	for _, part := range c.Parts {
+	for _, part := range &c.Parts {
 		total += part
 	}
 	if it.Kind == event.Update {
@@ -54,6 +54,13 @@ const callOpening = len("\n## Assistant · "+dateAndClock+"\n") +
 	len("\n### a call · "+clock+"\n") +
 	len("\n**Failed:** exit -9223372036854775808\n")
 
+// messageOpening covers all of an answer or a thought but its text.
+var messageOpening = func() int {
+	b := blocks{writer: writer{measuring: true}}
+	b.block(&Item{Event: event.Event{Kind: event.Answer}})
+	return b.bound
+}()
+
 // takeBound returns what has been measured since the last call.
 func (w *writer) takeBound() int {
 	bound := w.bound
@@ -63,15 +70,15 @@ func (w *writer) takeBound() int {
 
 // Measure bounds an item by laying it out without writing it.
 func (l Layout) Measure(it *Item) (cost Cost) {
+	if it.isPlainChunk() {
+		cost.Opening = messageOpening
+		cost.Fixed = proseBound(it.Text)
+		return cost
+	}
 	b := blocks{writer: writer{measuring: true}, Layout: l}
 	if !isCallOrUpdate(&it.Event) {
 		b.block(it)
 		cost.Fixed = b.takeBound()
-		if it.Streamed && it.TooLarge == 0 && it.Attachments == nil {
-			chunk := proseBound(it.Text)
-			cost.Opening = cost.Fixed - chunk
-			cost.Fixed = chunk
-		}
 		return cost
 	}
 	cost.Opening = callOpening

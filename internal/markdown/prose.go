@@ -39,49 +39,6 @@ const (
 	wrapCost = 2 * len(">   ```\n")
 )
 
-// proseBound bounds a text, or one chunk of it, apart from proseFrame. A message's bound
-// is the sum of its chunks': wherever a line that needs wrapping is cut, one of its
-// pieces is charged for that.
-func proseBound(text jsonv.Text) int {
-	raw := string(text)
-	bound := cleanBound(text) + 2*(strings.Count(raw, `\`)+strings.Count(raw, "\n")) // with room for the prefix
-	bound += 2*strings.Count(raw, "`") + strings.Count(raw, "~")                     // fences are as long as these
-	for raw != "" {
-		var mayWrap bool
-		mayWrap, raw = skipLoggedLine(raw)
-		if mayWrap {
-			bound += wrapCost
-		}
-	}
-	return bound
-}
-
-// skipLoggedLine returns what follows the first line of a text that is still escaped, and
-// whether that line could be all or part of one that needs wrapping.
-func skipLoggedLine(raw string) (mayWrap bool, rest string) {
-	var hasSyntax, hasRule, hasWord bool
-	at := 0
-	for ; at < len(raw) && raw[at] != '\n'; at++ {
-		switch c := raw[at]; c {
-		case '\\':
-			at++
-			if strings.HasPrefix(raw[at:], "n") {
-				return hasSyntax || hasRule && !hasWord, raw[at+1:]
-			}
-			hasSyntax = hasSyntax || strings.HasPrefix(raw[at:], "u") // it may stand for anything
-		case '<', '[', '#':
-			hasSyntax = true
-		case '`', '~':
-			hasSyntax = hasSyntax || at == 0 || raw[at-1] == c
-		case '-', '=':
-			hasRule = true
-		default:
-			hasWord = hasWord || c > '>'
-		}
-	}
-	return hasSyntax || hasRule && !hasWord, raw[min(at+1, len(raw)):]
-}
-
 // prose writes a block of prose.
 func (w *writer) prose(text jsonv.Text, style proseStyle) {
 	if w.measuring {

@@ -35,8 +35,10 @@ func (w *writer) put(parts ...string) {
 // cleanBound bounds the cleaned text, with room for each line to be indented by two.
 func cleanBound(text jsonv.Text) int {
 	raw := string(text)
-	return len(raw) + strings.Count(raw, `\`) + 2*strings.Count(raw, "\n") + plaintext.Growth(raw)
+	return len(raw) + indentRoom(raw) + plaintext.Growth(raw)
 }
+
+func indentRoom(raw string) int { return strings.Count(raw, `\`) + 2*strings.Count(raw, "\n") }
 
 // delimitedBound adds room for two delimiters that outrun any backticks inside.
 func delimitedBound(text jsonv.Text) int {

@@ -69,6 +69,7 @@ type walker struct {
 	// hadEvents is set if the current block had any, and quiet is the last run of blocks that had none.
 	hadEvents bool
 	quiet     Span
+	model     chunkModel
 }
 
 var walkers = sync.Pool{New: func() any { return new(walker) }}
@@ -179,6 +180,7 @@ func (w *walker) hold(raw rawRecord) {
 		raw.line = jsonv.Value(strings.Clone(string(raw.line)))
 	}
 	raw.members = nil
+	raw.like = likeness{}
 	w.held = &raw
 }
 
@@ -231,7 +233,7 @@ func (w *walker) decode(raw *rawRecord) {
 		return
 	}
 	r.Cut = r.Abridged && w.isCut(raw.long)
-	w.format.Decode(r, &w.lookBack)
+	w.decodeLine(raw.like)
 	r.NamePictures(w.transcript.Dir)
 	if len(r.Events) == 0 {
 		w.noteTitle()

@@ -25,6 +25,7 @@ type rawRecord struct {
 	// wrongSeq is the seq on the line, if that is out of order and so not its position.
 	wrongSeq event.Position
 	verdict  verdict
+	like     likeness
 }
 
 // splitter finds the records in blocks. Damage is a record of its own where positions
@@ -35,6 +36,8 @@ type splitter struct {
 	found   []rawRecord
 	members []jsonv.Member // of all that is found
 	pending pendingDamage
+	stencil jsonv.Stencil // of the current run
+	runs    int
 }
 
 // pendingDamage waits for the next record.
@@ -64,6 +67,7 @@ func (d *pendingDamage) moveTo(next *rawRecord) {
 func (s *splitter) split(block ndjson.Block, hints []needle.Needle) {
 	s.found = s.found[:0]
 	s.members = s.members[:0]
+	s.stencil.Clear()
 	if block.Long != nil {
 		s.longLine(block)
 		return
@@ -111,15 +115,21 @@ func nextHint(text string, at int, hints []needle.Needle, nextOfEach []int) int 
 }
 
 func (s *splitter) line(text string, span Span) {
-	object, members, whole := jsonv.AppendObject(s.members, text)
-	if !whole {
-		s.recover(text, span, 0)
-		return
+	first := len(s.members)
+	raw := rawRecord{span: span, alone: true}
+	raw.line, raw.like = s.continueRun(text)
+	if raw.line == "" {
+		raw.line, s.members, _ = jsonv.AppendObject(s.members, text)
+		if raw.line == "" {
+			s.recover(text, span, 0)
+			return
+		}
+		raw.offset = int64(strings.IndexByte(text, '{'))
+		raw.like = s.beginRun(raw.line, s.members[first:])
 	}
-	own := members[len(s.members):]
-	s.members = members
-	offset := int64(strings.IndexByte(text, '{'))
-	s.add(rawRecord{line: object, members: own, span: span, offset: offset, size: int64(len(object)), alone: true})
+	raw.members = s.members[first:]
+	raw.size = int64(len(raw.line))
+	s.add(&raw)
 }
 
 func (s *splitter) longLine(block ndjson.Block) {
@@ -131,7 +141,7 @@ func (s *splitter) longLine(block ndjson.Block) {
 		return
 	}
 	lineEnd := int64(len(long.Tail) - len(strings.TrimRight(long.Tail, "\r\n")))
-	s.add(rawRecord{line: object, span: span, size: long.Size - lineEnd, alone: true, long: long})
+	s.add(&rawRecord{line: object, span: span, size: long.Size - lineEnd, alone: true, long: long})
 }
 
 // recoveryEffort bounds the bytes parsed in a damaged line, as a multiple of its size.
@@ -145,7 +155,7 @@ func (s *splitter) recover(text string, span Span, skipped int64) {
 	taken := -skipped // where the bytes start that are not accounted for
 	addDamage := func(end int) {
 		if taken < 0 || strings.Trim(text[taken:end], " \t\r\uFEFF") != "" {
-			s.add(rawRecord{span: span, offset: skipped + taken, size: int64(end) - taken})
+			s.add(&rawRecord{span: span, offset: skipped + taken, size: int64(end) - taken})
 		}
 	}
 	for at, effort := 0, recoveryEffort*len(text); effort > 0; {
@@ -169,7 +179,7 @@ func (s *splitter) recover(text string, span Span, skipped int64) {
 		standsAlone := int64(at) == taken || rest == "" || !strings.ContainsAny(rest[:1], ",]}")
 		if standsAlone && s.format.IsRecord(object) {
 			addDamage(at)
-			s.add(rawRecord{line: object, span: span, offset: skipped + int64(at), size: int64(len(object))})
+			s.add(&rawRecord{line: object, span: span, offset: skipped + int64(at), size: int64(len(object))})
 			taken = int64(at + len(object))
 		}
 		at += len(object)
@@ -178,7 +188,7 @@ func (s *splitter) recover(text string, span Span, skipped int64) {
 }
 
 // add takes a record, or damage if it has no line, whose offset is within its line.
-func (s *splitter) add(raw rawRecord) {
+func (s *splitter) add(raw *rawRecord) {
 	raw.offset += raw.span.From.Offset
 	if s.format.Seq != nil {
 		s.addNumbered(raw)
@@ -188,10 +198,10 @@ func (s *splitter) add(raw rawRecord) {
 	if raw.line == "" {
 		raw.damage = raw.size
 	}
-	s.found = append(s.found, raw)
+	s.found = append(s.found, *raw)
 }
 
-func (s *splitter) addNumbered(raw rawRecord) {
+func (s *splitter) addNumbered(raw *rawRecord) {
 	numbered := false
 	if raw.line != "" {
 		raw.position, numbered = s.format.Seq(raw.line)
@@ -199,8 +209,8 @@ func (s *splitter) addNumbered(raw rawRecord) {
 	last := len(s.found) - 1
 	switch {
 	case numbered:
-		s.pending.moveTo(&raw)
-		s.found = append(s.found, raw)
+		s.pending.moveTo(raw)
+		s.found = append(s.found, *raw)
 	case last >= 0 && s.found[last].span.To == raw.span.To: // it follows a record on its line
 		s.found[last].damage += raw.size
 	default:

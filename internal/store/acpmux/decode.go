@@ -25,6 +25,7 @@ func (d *decoder) format() decode.Format {
 		Omitted:    &omitted,
 		Time:       timeOf,
 		Seq:        seqOf,
+		Runs:       &runs,
 		AgentHints: agentFacts.Hints,
 		Labels:     labels,
 		Borrowers:  borrowers,
@@ -35,6 +36,8 @@ func (d *decoder) format() decode.Format {
 		Usage:      &decode.Extractor[event.Usage]{Hints: usageHints, Extract: d.extractUsage},
 	}
 }
+
+var runs = decode.Runs{Opening: `"text":"`, DecodeEnvelope: func(r *decode.Record) { readEnvelope(r) }}
 
 func (d *decoder) isOwnThread(id string) bool { return slices.Contains(d.ownThreads, id) }
 
