@@ -53,7 +53,7 @@ func TestAReadThatIsDisturbedIsRepeated(t *testing.T) {
 			path, d := newLedger(t)
 			writer, err := sqlite3.Open(path)
 			check(t, err)
-			defer writer.Close()
+			defer func() { check(t, writer.Close()) }()
 			check(t, writer.Exec(c.before))
 			attempts := 0
 			ends, err := Read(d, func(r *Reader) ([]int64, error) {
@@ -106,7 +106,7 @@ func sit(path string, commits int) error {
 	if err != nil {
 		return err
 	}
-	defer conn.Close()
+	defer func() { _ = conn.Close() }()
 	err = conn.Exec(`PRAGMA synchronous = off; PRAGMA wal_autocheckpoint = 100`)
 	for i := 0; i < commits && err == nil; i++ {
 		err = conn.Exec(increment)
@@ -119,7 +119,7 @@ func TestATornCommitIsLeftOut(t *testing.T) {
 	path, d := newLedger(t)
 	writer, err := sqlite3.Open(path)
 	check(t, err)
-	defer writer.Close()
+	defer func() { check(t, writer.Close()) }()
 	check(t, writer.Exec(increment+increment))
 	log, err := os.ReadFile(path + walSuffix)
 	check(t, err)

@@ -105,7 +105,8 @@ func (o *OpenCode) Prompt(text string) {
 // Answer adds a reply that ends the turn.
 func (o *OpenCode) Answer(text string) {
 	reply := o.Message("assistant")
-	o.Part(reply, fmt.Sprintf(`{"type":"text","text":%s,"time":{"start":%d,"end":%d}}`, Quote(text), o.Tick(), o.Tick()))
+	times := fmt.Sprintf(`{"start":%d,"end":%d}`, o.Tick(), o.Tick())
+	o.Part(reply, `{"type":"text","text":`+Quote(text)+`,"time":`+times+`}`)
 	o.Complete(reply, "stop")
 }
 

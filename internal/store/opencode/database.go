@@ -128,7 +128,8 @@ func (d *database) activity(id string) (activity, error) {
 	return read(d, func(r *sqlitefile.Reader) (activity, error) {
 		var found activity
 		for _, table := range d.present("message", "session_message") {
-			times, err := sqlitefile.Rows(r, func(row sqlitefile.Row) int64 { return row.Int(0) }, lastChanges[table], id)
+			query := lastChanges[table]
+			times, err := sqlitefile.Rows(r, func(row sqlitefile.Row) int64 { return row.Int(0) }, query, id)
 			if err != nil {
 				return activity{}, err
 			}

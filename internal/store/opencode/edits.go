@@ -90,5 +90,6 @@ func wholeFiles(data jsonv.Value) []event.Diff {
 func beforeAndAfter(path jsonv.Text, change jsonv.Value) event.Diff {
 	before := change.Get("before")
 	after := change.Get("after")
-	return event.Diff{Path: path, Old: before.Text(), New: after.Text(), WholeFile: before.IsString() && after.IsString()}
+	hasBoth := before.IsString() && after.IsString()
+	return event.Diff{Path: path, Old: before.Text(), New: after.Text(), WholeFile: hasBoth}
 }
