@@ -55,6 +55,14 @@ func (b *blocks) assistantHeading(at event.Time) {
 	b.put("\n## Assistant")
 	b.time(at, dateAndClock)
 	b.put("\n")
+	b.last = lastAssistant
+}
+
+// endOtherBlock leaves a speaker's heading in force, so that a later call does not stand under it.
+func (b *blocks) endOtherBlock() {
+	if b.last != lastUser {
+		b.last = lastOther
+	}
 }
 
 // block writes any item that is not part of a tool call.
@@ -87,7 +95,7 @@ func (b *blocks) block(it *Item) {
 		b.put("\n")
 		b.tooLarge(it.Position, it.TooLarge)
 		b.steps(it.Steps)
-		b.last = lastOther
+		b.endOtherBlock()
 	case event.Notice:
 		b.notice(it)
 	}

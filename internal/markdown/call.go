@@ -122,7 +122,7 @@ func (b *blocks) callHeading(c *call, whereCalled jsonv.Text) {
 	if cut && !c.subjectShown {
 		b.subjectInFull(&c.Event)
 	}
-	b.last = lastOther
+	b.endOtherBlock()
 }
 
 func (c *call) title() jsonv.Text {

@@ -26,7 +26,7 @@ func (b *blocks) notice(it *Item) {
 		b.remark(it.Detail)
 		b.put("\n")
 	}
-	b.last = lastOther
+	b.endOtherBlock()
 	if it.Topic == event.UserCommand {
 		b.last = lastUser
 	}
