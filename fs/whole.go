@@ -15,13 +15,15 @@ import (
 
 type wholeDir struct{ logRef }
 
+const transcriptName = "transcript.md"
+
 var wholeChildren = children[logRef]{
 	{"changes.diff", KindFile, logRef.changesFile},
 	{"chat.md", KindFile, logRef.chatFile},
 	{"outline.md", KindFile, logRef.outlineFile},
 	{"raw.jsonl", KindFile, func(r logRef) (Node, error) { return r.growingFile(rawGrowth) }},
 	{"share.md", KindFile, logRef.shareFile},
-	{"transcript.md", KindFile, func(r logRef) (Node, error) { return r.growingFile(transcriptGrowth) }},
+	{transcriptName, KindFile, func(r logRef) (Node, error) { return r.growingFile(transcriptGrowth) }},
 	{"usage.json", KindFile, logRef.usageFile},
 }
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -177,60 +176,4 @@ func describe(dir fs.Dir, entry fs.Entry) (line string, err error) {
 		line += "/"
 	}
 	return line, nil
-}
-
-func catCommand(flags *globalFlags) *cobra.Command {
-	return &cobra.Command{
-		Use:   "cat PATH...",
-		Short: "Print files of the tree, with no mount",
-		Long:  "Print files of the tree, with no mount. A session prints its whole/chat.md.\n" + pathHelp,
-		Args:  arguments(1, math.MaxInt),
-		RunE: flags.run(func(a *app, args []string) error {
-			r := newReading(a)
-			return r.each(r.expandAll(args), func(path string) error {
-				return retry(func() error { return cat(a.tree, path) })
-			})
-		}),
-	}
-}
-
-// printed returns the node that cat prints for a path.
-func printed(tree *fs.Tree, path string) (fs.Node, error) {
-	at, err := followLinks(tree, ".", path)
-	if session, rest := inSession(at.path); session != "" && rest == "" {
-		return tree.Walk(at.path+"/whole/chat.md", true)
-	}
-	return at.node, err
-}
-
-func cat(tree *fs.Tree, path string) error {
-	node, err := printed(tree, path)
-	if err != nil {
-		return err
-	}
-	file, isFile := node.(fs.File)
-	if !isFile {
-		return errors.New("is a directory; `acpfs ls` lists it")
-	}
-	handle, err := file.Open()
-	if err != nil {
-		return err
-	}
-	defer handle.Close()
-	const chunk = 1 << 20
-	for offset := int64(0); ; offset += chunk {
-		data, err := handle.Read(offset, chunk)
-		if errors.Is(err, fs.ErrStale) && offset > 0 { // too late to start again
-			return errors.New("the log was rewritten while it was being read")
-		}
-		if err != nil {
-			return err
-		}
-		if _, err := (stdout{}).Write(data); err != nil {
-			return err
-		}
-		if len(data) < chunk {
-			return nil
-		}
-	}
 }

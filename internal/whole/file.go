@@ -3,9 +3,9 @@
 //
 // It also makes usage.tsv, which costs a pass over all of them.
 //
-// The long ones are never held in memory. They are rendered section by section, once for
-// their exact size and again as they are read, and after an append only the last section
-// is rendered anew.
+// The long ones are never held in memory. They are rendered section by section for their
+// exact size, and again as they are read unless the spool still has them. After an append
+// only the last section is rendered anew.
 package whole
 
 import (
@@ -117,9 +117,10 @@ func (r *Reader) hold(f *File, i int) func() ([]byte, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	keyOf := func(i int) heldKey { return heldKey{f.ends[i] - f.pieces[i].size, f.pieces[i].size} }
+	isHeld := func(i int) bool { return r.held[keyOf(i)] != nil }
 	ahead := 0
-	if i > 0 && r.held[keyOf(i-1)] != nil || i > 1 && r.held[keyOf(i)] != nil {
-		ahead = readAhead // only for a reader that has come this far in order
+	if i > 1 && (isHeld(i-1) || isHeld(i)) {
+		ahead = readAhead // only for a reader that has come in order past the title and the first section
 	}
 	held := map[heldKey]func() ([]byte, error){}
 	for j := i; j <= min(i+ahead, len(f.pieces)-1) && f.pieces[j].render != nil; j++ {

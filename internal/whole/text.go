@@ -8,6 +8,7 @@ import (
 	"acpfs/internal/cache"
 	"acpfs/internal/event"
 	"acpfs/internal/markdown"
+	"acpfs/internal/parallel"
 	"acpfs/internal/transcript"
 )
 
@@ -27,6 +28,14 @@ type renderer func(out []byte, t *transcript.Transcript, s section) ([]byte, err
 
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
+func spareBuffer() []byte { return (*buffers.Get().(*[]byte))[:0] }
+
+func recycle(buffer []byte) {
+	if cap(buffer) <= 2*transcript.SectionBytes {
+		buffers.Put(&buffer)
+	}
+}
+
 // bySection returns the file that is title followed by each section as render writes it.
 func bySection(t *transcript.Transcript, file fileKey, title []byte, render renderer) (*File, error) {
 	const pieceCost = 192
@@ -36,7 +45,7 @@ func bySection(t *transcript.Transcript, file fileKey, title []byte, render rend
 			return nil, 0, err
 		}
 		sizes, err := transcript.Remembered(t, sections, func(s section) (int64, int, error) {
-			size, err := measure(t, s, render)
+			size, err := measure(t, s, spooling(render))
 			return size, 0, err
 		})
 		f := new(File)
@@ -67,17 +76,27 @@ func measure(t *transcript.Transcript, s section, render renderer) (int64, error
 		}
 		return int64(len(bytes)), err
 	}
-	buffer := buffers.Get().(*[]byte)
-	bytes, err := render((*buffer)[:0], t, s)
-	*buffer = bytes
-	if cap(bytes) <= 2*transcript.SectionBytes {
-		buffers.Put(buffer)
-	}
+	bytes, err := render(spareBuffer(), t, s)
+	defer recycle(bytes)
 	return int64(len(bytes)), err
+}
+
+// spooling also keeps the sections that measure does not, for the read that is likely to follow.
+func spooling(render renderer) renderer {
+	return func(out []byte, t *transcript.Transcript, s section) ([]byte, error) {
+		bytes, err := render(out, t, s)
+		if err == nil && s.sealed {
+			measured.put(spoolKeyOf(t, s), bytes[len(out):])
+		}
+		return bytes, err
+	}
 }
 
 func reread(t *transcript.Transcript, s section, size int64, render renderer) (bytes []byte, err error) {
 	bytes, found := cache.Peek[[]byte](t.Rendered(), s)
+	if !found {
+		bytes, found = measured.take(spoolKeyOf(t, s))
+	}
 	if !found {
 		bytes, err = render(make([]byte, 0, size), t, s)
 	}
@@ -92,6 +111,37 @@ func reread(t *transcript.Transcript, s section, size int64, render renderer) (b
 func Transcript(t *transcript.Transcript) (*File, error) {
 	return bySection(t, transcriptFile(t), markdown.Title(t.Heading), renderTranscript)
 }
+
+// WriteTranscript writes transcript.md as it is rendered, and so never learns its size. Each
+// section is rendered through attempt, which may try it again.
+func WriteTranscript(out io.Writer, t *transcript.Transcript, attempt Attempt) error {
+	sections, err := sectionsOf(t, transcriptFile(t))
+	if err != nil {
+		return err
+	}
+	render := func(s section) ([]byte, error) {
+		return attempt(func() ([]byte, error) { return renderTranscript(spareBuffer(), t, s) })
+	}
+	title := markdown.Title(t.Heading)
+	for text, err := range parallel.Stream(sections, 1+readAhead, render) {
+		if err != nil {
+			return err
+		}
+		// The title waits for the first section, so that a log which cannot be read prints nothing.
+		if _, err := out.Write(title); err != nil {
+			return err
+		}
+		if _, err := out.Write(text); err != nil {
+			return err
+		}
+		title = nil
+		recycle(text)
+	}
+	return nil
+}
+
+// Attempt runs a rendering.
+type Attempt func(render func() ([]byte, error)) ([]byte, error)
 
 func transcriptFile(t *transcript.Transcript) fileKey {
 	return fileKey{fmt.Sprint("transcript ", t.Edition())}
