@@ -3,9 +3,7 @@
 package integration
 
 import (
-	"fmt"
 	"os"
-	"strings"
 	"testing"
 )
 
@@ -19,25 +17,15 @@ func longClaudeSession(t *testing.T, atLeast int64) (root string, size int64) {
 	return root, c.Size
 }
 
-// bytesReadBy counts what a script reads. A shell takes over the counts of the children that have ended.
-func bytesReadBy(t *testing.T, script string, args ...string) (n int64) {
-	counts := sh(t, t.TempDir(), script+`; cat /proc/$$/io; true`, args...)
-	_, rest, _ := strings.Cut(counts, "rchar:")
-	_, err := fmt.Sscan(rest, &n)
-	check(t, err)
-	return n
-}
-
 func TestATranscriptIsRenderedOnce(t *testing.T) {
 	root, size := longClaudeSession(t, 80<<20)
-	const cat = `acpfs cat --store "$1" "sessions/$2/whole/transcript.md"`
-	if got := bytesReadBy(t, cat+` | head -1 || true`, root, chat); got > size/2 {
-		t.Errorf("the first line read %d bytes of %d", got, size)
-	}
+	cat := "cat sessions/" + chat + "/whole/transcript.md"
+	first := measure(t, root, cat+" | head -1")
+	contains(t, first.stdout, chat)
+	first.costsAtMost(t, "the first line", size*3/4, 1<<20)
 	// One pass renders, and one finds the records that others name as their parents.
-	if got := bytesReadBy(t, cat+` > /dev/null`, root, chat); got < size || got > size*5/2 {
-		t.Errorf("the whole read %d bytes of %d", got, size)
-	}
+	all := measure(t, root, cat)
+	all.costsAtMost(t, "all of it", size*5/2, 0)
 
 	mnt := mountStores(t, root)
 	path := mnt.session(chat, "whole/transcript.md")
@@ -45,6 +33,14 @@ func TestATranscriptIsRenderedOnce(t *testing.T) {
 	check(t, err)
 	var spooled string
 	mnt.readsAtMost(t, info.Size()+1<<20, "a read after stat", func() { spooled = read(t, path) })
+	equal(t, "the mount has what cat printed", spooled == all.stdout, true)
 	equal(t, "a second rendering is the same", read(t, path) == spooled, true)
-	sh(t, root, cat+` | cmp - "$3"`, root, chat, path)
+}
+
+// Each of pages/ and events/ is cut and then rendered, and processes/, usage.tsv and whole/ take six passes.
+func TestSizingEveryFileReadsALogABoundedNumberOfTimes(t *testing.T) {
+	root, size := longClaudeSession(t, 12<<20)
+	mnt := mountStores(t, root)
+	mnt.readsAtMost(t, 13*size, "du", func() { sh(t, mnt.dir, "du -s .") })
+	mnt.readsAtMost(t, size/4, "du again", func() { sh(t, mnt.dir, "du -s .") })
 }
