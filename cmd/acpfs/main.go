@@ -15,6 +15,9 @@ import (
 // version is set when a release is built.
 var version string
 
+// packagingCommands is empty unless the build has the tag "man".
+var packagingCommands []*cobra.Command
+
 func main() {
 	tuneRuntime()
 	root := newRootCommand()
@@ -63,8 +66,8 @@ func newRootCommand() *cobra.Command {
 		grepCommand(&flags),
 		sessionsCommand(&flags),
 		doctorCommand(&flags),
-		manCommand(),
 	)
+	root.AddCommand(packagingCommands...)
 	flags.addCompletions(root)
 	return root
 }

@@ -1,3 +1,5 @@
+//go:build man
+
 package main
 
 import (
@@ -5,7 +7,10 @@ import (
 	"github.com/spf13/cobra/doc"
 )
 
-// manCommand is for packaging, so that the manual is made from the commands themselves.
+func init() { packagingCommands = append(packagingCommands, manCommand()) }
+
+// manCommand makes the manual from the commands themselves. It is not in the released program,
+// which its libraries would make slower to start.
 func manCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:    "man DIR",

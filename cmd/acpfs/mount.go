@@ -36,6 +36,7 @@ func mountCommand(flags *globalFlags) *cobra.Command {
 }
 
 func serve(a *app, args []string) error {
+	addThreads()
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
 	if !signal.Ignored(syscall.SIGHUP) { // as under nohup

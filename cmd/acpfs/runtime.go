@@ -9,12 +9,16 @@ import (
 // every few megabytes while the heap is small.
 var ballast []byte //nolint:unused // being there is its use
 
+// tuneRuntime adds the ballast after the first collection. Making it starts one, and a short
+// command needs none.
 func tuneRuntime() {
-	ballast = make([]byte, 12<<20)
-	// With a few more threads than cores, the system's scheduler lets a short request
-	// in at once, where Go's would leave it queued behind a whole pass.
-	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 2)
+	garbage := new(*byte)
+	runtime.AddCleanup(garbage, func(size int) { ballast = make([]byte, size) }, 12<<20)
 }
+
+// addThreads is for a mount. With a few more threads than cores, the system's scheduler lets
+// a short request in at once, where Go's would leave it queued behind a whole pass.
+func addThreads() { runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 2) }
 
 // warmUp has the system hand over the memory that the first request will use, which
 // would otherwise spend more time on page faults than on its page.

@@ -2,8 +2,9 @@ package catalog
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
+
+	"acpfs/internal/lazy"
 )
 
 // Project returns the directory of the session's project: its repository if it ran in a worktree,
@@ -15,12 +16,12 @@ func (d *Described) Project() string { return repositoryOf(cmp.Or(d.Info.Reposit
 
 var (
 	// codexWorktree matches ~/.codex/worktrees/<id>/<repository's name>.
-	codexWorktree = regexp.MustCompile(`/\.codex[^/]*/worktrees/[^/]+/([^/]+)`)
+	codexWorktree = lazy.Regexp(`/\.codex[^/]*/worktrees/[^/]+/([^/]+)`)
 	// ownWorktree matches <repository>/.claude/worktrees/x, <repository>/.worktrees/x and <repository>.worktrees/x.
-	ownWorktree = regexp.MustCompile(`^(.+?)(?:/\.claude/|/\.|\.)worktrees/`)
+	ownWorktree = lazy.Regexp(`^(.+?)(?:/\.claude/|/\.|\.)worktrees/`)
 	// A home directory's worktrees are those of many repositories.
-	homeDir   = regexp.MustCompile(`^(?:/root|/home/[^/]+|(?:[A-Z]:)?/Users/[^/]+)$`)
-	drivePath = regexp.MustCompile(`^[A-Za-z]:[\\/]`)
+	homeDir   = lazy.Regexp(`^(?:/root|/home/[^/]+|(?:[A-Z]:)?/Users/[^/]+)$`)
+	drivePath = lazy.Regexp(`^[A-Za-z]:[\\/]`)
 )
 
 // repositoryOf returns the repository whose worktree holds a directory, or else the directory.
@@ -29,10 +30,10 @@ func repositoryOf(dir string) string {
 	if !strings.Contains(dir, "worktrees/") {
 		return dir
 	}
-	if match := codexWorktree.FindStringSubmatch(dir); match != nil {
+	if match := codexWorktree().FindStringSubmatch(dir); match != nil {
 		return match[1]
 	}
-	if match := ownWorktree.FindStringSubmatch(dir); match != nil && !homeDir.MatchString(match[1]) {
+	if match := ownWorktree().FindStringSubmatch(dir); match != nil && !homeDir().MatchString(match[1]) {
 		return match[1]
 	}
 	return dir
@@ -40,7 +41,7 @@ func repositoryOf(dir string) string {
 
 // normal gives a directory one spelling. A store may have been written on Windows.
 func normal(dir string) string {
-	if drivePath.MatchString(dir) {
+	if drivePath().MatchString(dir) {
 		dir = strings.ToUpper(dir[:1]) + strings.ReplaceAll(dir[1:], `\`, "/")
 	}
 	if dir == "" {

@@ -3,22 +3,23 @@ package changes
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"acpfs/internal/lazy"
 )
 
 var (
-	windowsRoot = regexp.MustCompile(`^([A-Za-z]:[\\/]|\\\\)`)
+	windowsRoot = lazy.Regexp(`^([A-Za-z]:[\\/]|\\\\)`)
 	// git apply refuses a whole patch for one such path.
-	refusedPath = regexp.MustCompile(`(?i)^/|^\.$|\x00|(^|/)\.\.(/|$)|(^|[/\\])(\.git|git~1)[. ]*([/\\:]|$)`)
+	refusedPath = lazy.Regexp(`(?i)^/|^\.$|\x00|(^|/)\.\.(/|$)|(^|[/\\])(\.git|git~1)[. ]*([/\\:]|$)`)
 )
 
 // relative returns a logged path relative to cwd, or as it is if a patch cannot have it.
 func relative(cwd, logged string) (name string, isInside bool) {
 	name = logged
-	if windowsRoot.MatchString(cwd) {
+	if windowsRoot().MatchString(cwd) {
 		cwd = fromWindows(cwd)
 		name = fromWindows(name)
 	}
@@ -29,7 +30,7 @@ func relative(cwd, logged string) (name string, isInside bool) {
 		name = strings.TrimPrefix(path.Clean(name), strings.TrimSuffix(path.Clean(cwd), "/")+"/")
 	}
 	name = path.Clean(name)
-	if refusedPath.MatchString(name) || windowsRoot.MatchString(name) {
+	if refusedPath().MatchString(name) || windowsRoot().MatchString(name) {
 		return logged, false
 	}
 	return name, true
@@ -37,7 +38,7 @@ func relative(cwd, logged string) (name string, isInside bool) {
 
 // fromWindows turns c:\dir into /C:/dir.
 func fromWindows(name string) string {
-	if windowsRoot.MatchString(name) {
+	if windowsRoot().MatchString(name) {
 		name = "/" + strings.ToUpper(name[:1]) + name[1:]
 	}
 	return strings.ReplaceAll(name, `\`, "/")

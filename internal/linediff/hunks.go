@@ -2,10 +2,11 @@ package linediff
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"acpfs/internal/lazy"
 )
 
 // hunk is one run of a unified diff. Its lines have their line feeds, if the file's do.
@@ -14,7 +15,7 @@ type hunk struct {
 	oldLines, newLines []string
 }
 
-var hunkHeader = regexp.MustCompile(`^@@ -\d{1,9}(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@`)
+var hunkHeader = lazy.Regexp(`^@@ -\d{1,9}(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@`)
 
 // AreHunks reports whether a text is numbered hunks whose lines add up, and nothing else.
 func AreHunks(text string) bool {
@@ -53,7 +54,7 @@ func parseHunks(text string) (hunks []hunk, valid bool) {
 
 func cutHunk(text string) (h hunk, rest string, valid bool) {
 	header, rest, _ := strings.Cut(text, "\n")
-	numbers := hunkHeader.FindStringSubmatch(header)
+	numbers := hunkHeader().FindStringSubmatch(header)
 	if numbers == nil {
 		return h, "", false
 	}

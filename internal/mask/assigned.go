@@ -3,6 +3,8 @@ package mask
 import (
 	"slices"
 	"strings"
+
+	"acpfs/internal/lazy"
 )
 
 // A value with no shape of its own is known by the name that it is given. Code gives such names
@@ -21,13 +23,13 @@ var (
 
 var (
 	// value is quoted, perhaps inside another string, or else bare.
-	value = lazyRegexp(`^(?:\\"([^"\n]*)\\"|"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|\\?["'\x60]?([^\s"'\x60]+))`)
+	value = lazy.Regexp(`^(?:\\"([^"\n]*)\\"|"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|\\?["'\x60]?([^\s"'\x60]+))`)
 	// credentials follow the scheme of an authorization header.
-	credentials = lazyRegexp(`^\\?["']?(?i:(?:bearer|basic|token|bot|apikey|key|negotiate|ntlm) +([\w.~+/:=-]{6,})` +
+	credentials = lazy.Regexp(`^\\?["']?(?i:(?:bearer|basic|token|bot|apikey|key|negotiate|ntlm) +([\w.~+/:=-]{6,})` +
 		`|(?:digest|oauth|aws4-hmac-sha256) +(\w+=[^\n']+))`)
-	cookies = lazyRegexp(`^\\?["']?([\w.-]+=[^\n"'\x60]{8,})`)
+	cookies = lazy.Regexp(`^\\?["']?([\w.-]+=[^\n"'\x60]{8,})`)
 	// reference is a variable, a placeholder, a path, a call or a field.
-	reference = lazyRegexp(`^(?:\$[{(A-Za-z_]|[<{\[(*]|~?/[a-z._-]+/|%\w+%|\.\.|…|[A-Za-z_][\w.:]*[(\[<]` +
+	reference = lazy.Regexp(`^(?:\$[{(A-Za-z_]|[<{\[(*]|~?/[a-z._-]+/|%\w+%|\.\.|…|[A-Za-z_][\w.:]*[(\[<]` +
 		`|[A-Za-z_]{2,20}(?:\.[A-Za-z_]+\d?)+[,;)]*$)`)
 )
 

@@ -3,16 +3,18 @@ package mask
 import (
 	"regexp"
 	"strings"
+
+	"acpfs/internal/lazy"
 )
 
 // Home is a home directory. The zero value is none.
 type Home string
 
 var (
-	homePath = lazyRegexp(`^((?:/var|/usr|/export)?/home/[^/]+|/Users/[^/]+|(?:/var)?/root)(?:/|$)` +
+	homePath = lazy.Regexp(`^((?:/var|/usr|/export)?/home/[^/]+|/Users/[^/]+|(?:/var)?/root)(?:/|$)` +
 		`|^(?:\\\\\?\\)?((?i:(?:[a-z]:|/mnt/[a-z]|/[a-z])[\\/]Users[\\/][^\\/]+))`)
-	windowsHome = lazyRegexp(`^(?i:(?:/mnt)?/?([a-z]):?[\\/]Users[\\/](.+))`)
-	notInDashed = lazyRegexp(`[^A-Za-z0-9]`)
+	windowsHome = lazy.Regexp(`^(?i:(?:/mnt)?/?([a-z]):?[\\/]Users[\\/](.+))`)
+	notInDashed = lazy.Regexp(`[^A-Za-z0-9]`)
 )
 
 // HomeOf returns the home directory that a path lies in, on whichever machine.
@@ -56,14 +58,14 @@ func (h Home) spellings() []spelling {
 		slashed := `(?i)(?:` + drive + `:|(?:/mnt)?/` + drive + `)[\\/]+Users[\\/]+` + regexp.QuoteMeta(user)
 		withDashes := `(?i)(?:` + drive + `-|-mnt-` + drive + `)-Users-` + dashed(user)
 		return []spelling{
-			{hints: hints, pattern: lazyRegexp(slashed)},
-			{hints: hints, pattern: lazyRegexp(withDashes), isDashed: true},
+			{hints: hints, pattern: lazy.Regexp(slashed)},
+			{hints: hints, pattern: lazy.Regexp(withDashes), isDashed: true},
 		}
 	}
 	isOneWord := strings.Count(path, "/") == 1
 	return []spelling{
-		{hints: []string{path}, pattern: lazyRegexp(regexp.QuoteMeta(path)), isOneWord: isOneWord},
-		{hints: []string{dashed(path)}, pattern: lazyRegexp(dashed(path)), isOneWord: isOneWord, isDashed: true},
+		{hints: []string{path}, pattern: lazy.Regexp(regexp.QuoteMeta(path)), isOneWord: isOneWord},
+		{hints: []string{dashed(path)}, pattern: lazy.Regexp(dashed(path)), isOneWord: isOneWord, isDashed: true},
 	}
 }
 

@@ -3,6 +3,8 @@ package mask
 import (
 	"strings"
 	"testing"
+
+	"acpfs/internal/lazy"
 )
 
 // body is made here, so that no file holds what a scanner takes for a key.
@@ -10,7 +12,7 @@ func body(size int) string { return strings.Repeat("Q7ZX", size)[:size] }
 
 func TestEveryShapeCompiles(t *testing.T) {
 	for _, s := range shapes {
-		if lazyRegexp(s.rest)().MatchString("") {
+		if lazy.Regexp(s.rest)().MatchString("") {
 			t.Errorf("%s is a secret with nothing after it", s.starts)
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"acpfs/internal/lazy"
 )
 
 // shape is a kind of secret that has a literal start.
@@ -58,7 +60,7 @@ type startIndex struct {
 var shapesByStart = sync.OnceValue(func() *startIndex {
 	index := new(startIndex)
 	for _, s := range shapes {
-		rest := lazyRegexp(`^(?:` + s.rest + `)`)
+		rest := lazy.Regexp(`^(?:` + s.rest + `)`)
 		for literal := range strings.SplitSeq(s.starts, "|") {
 			index.byFirst[literal[0]] = append(index.byFirst[literal[0]], start{literal, rest})
 			index.pairs[pair(literal[0], literal[1])] = true
@@ -66,10 +68,6 @@ var shapesByStart = sync.OnceValue(func() *startIndex {
 	}
 	return index
 })
-
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 func pair(first, second byte) uint16 { return uint16(first)<<8 | uint16(second) }
 

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+
+	"acpfs/internal/lazy"
 )
 
 // RE2 accepts some of grep -E's forms and gives them another meaning: \< is a plain <, and
@@ -71,15 +73,15 @@ const bracketPartForm = `\[:\^?[a-z]+:\]|\[=[^\]]+=\]|\[\.[^\]]+\.\]|\\.`
 
 var (
 	// patternPart finds quoted text, an escape, a repeat with no least count, or brackets.
-	patternPart = regexp.MustCompile(`\\Q.*?(?:\\E|$)|\\.|\{,\d*\}|\[\^?\]?(?:` + bracketPartForm + `|[^\]])*\]`)
-	bracketPart = regexp.MustCompile(bracketPartForm)
-	bareClass   = regexp.MustCompile(`^\[:[a-z]+:\]$`)
+	patternPart = lazy.Regexp(`\\Q.*?(?:\\E|$)|\\.|\{,\d*\}|\[\^?\]?(?:` + bracketPartForm + `|[^\]])*\]`)
+	bracketPart = lazy.Regexp(bracketPartForm)
+	bareClass   = lazy.Regexp(`^\[:[a-z]+:\]$`)
 )
 
 // toRE2 rewrites one pattern of grep -E.
 func toRE2(pattern string) (string, error) {
 	var refusal error
-	rewritten := patternPart.ReplaceAllStringFunc(pattern, func(part string) string {
+	rewritten := patternPart().ReplaceAllStringFunc(pattern, func(part string) string {
 		if replacement, differs := outsideBrackets[part]; differs {
 			return replacement
 		}
@@ -91,7 +93,7 @@ func toRE2(pattern string) (string, error) {
 			return "{0" + part[1:]
 		case '[':
 			refusal = errors.Join(refusal, checkBrackets(part))
-			return "[" + bracketPart.ReplaceAllStringFunc(part[1:], rewriteInBrackets)
+			return "[" + bracketPart().ReplaceAllStringFunc(part[1:], rewriteInBrackets)
 		}
 		return part
 	})
@@ -106,10 +108,10 @@ func rewriteInBrackets(part string) string {
 }
 
 func checkBrackets(brackets string) error {
-	if bareClass.MatchString(brackets) {
+	if bareClass().MatchString(brackets) {
 		return fmt.Errorf("a class is written [%s], not %s", brackets, brackets)
 	}
-	for _, part := range bracketPart.FindAllString(brackets[1:], -1) {
+	for _, part := range bracketPart().FindAllString(brackets[1:], -1) {
 		switch {
 		case strings.HasPrefix(part, "[="), strings.HasPrefix(part, "[."):
 			return fmt.Errorf("%s is not supported; write the characters themselves", part)

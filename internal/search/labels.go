@@ -1,13 +1,12 @@
 package search
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
 	"acpfs/internal/decode"
+	"acpfs/internal/lazy"
 	"acpfs/internal/markdown"
 	"acpfs/internal/needle"
 )
@@ -48,9 +47,7 @@ func loggedParts(literal phrase) []phrase {
 }
 
 // timeInLiteral finds the end of a time that a literal starts in, and a time after its dot.
-var timeInLiteral = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^[0-9: -]*Z\b|· [0-9: -]*(Z\b)?`)
-})
+var timeInLiteral = lazy.Regexp(`(?i)^[0-9: -]*Z\b|· [0-9: -]*(Z\b)?`)
 
 func mark(bytes []bool) {
 	for i := range bytes {

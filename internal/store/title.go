@@ -2,12 +2,12 @@ package store
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
+	"acpfs/internal/lazy"
 	"acpfs/internal/plaintext"
 )
 
@@ -70,13 +70,13 @@ func RequestTitle(prompt jsonv.Text) string {
 
 // wrapperTag matches the tags that programs put around text. Their names have several
 // words, unlike those of the HTML that a person may ask about.
-var wrapperTag = regexp.MustCompile(`^<([A-Za-z]+(?:[-_][A-Za-z]+)+)(?:\s[^<>]*)?>`)
+var wrapperTag = lazy.Regexp(`^<([A-Za-z]+(?:[-_][A-Za-z]+)+)(?:\s[^<>]*)?>`)
 
 // unwrapped returns the words after a text's leading wrappers, or else those in the last.
 func unwrapped(text string) string {
 	for {
 		text = strings.TrimSpace(text)
-		tag := wrapperTag.FindStringSubmatch(text)
+		tag := wrapperTag().FindStringSubmatch(text)
 		if tag == nil {
 			return text
 		}
@@ -89,9 +89,9 @@ func unwrapped(text string) string {
 }
 
 var (
-	heading = regexp.MustCompile(`^#{1,3} +(.+)(?:\n\s*\n|\s*$)`)
+	heading = lazy.Regexp(`^#{1,3} +(.+)(?:\n\s*\n|\s*$)`)
 	// stockWords start the headings of plans and templates, whatever their subject.
-	stockWords = regexp.MustCompile(
+	stockWords = lazy.Regexp(
 		`(?i)^(?:(?:implementation )?plan|task|context|goal|objective|overview|summary|instructions)(?::|\s*$)`)
 )
 
@@ -99,11 +99,11 @@ var (
 func subjectOf(text string) string {
 	for {
 		text = strings.TrimSpace(text)
-		found := heading.FindStringSubmatch(text)
+		found := heading().FindStringSubmatch(text)
 		if found == nil || strings.HasSuffix(found[1], ":") { // which only leads in to what follows
 			return text
 		}
-		if subject := strings.TrimSpace(stockWords.ReplaceAllString(found[1], "")); subject != "" {
+		if subject := strings.TrimSpace(stockWords().ReplaceAllString(found[1], "")); subject != "" {
 			return subject
 		}
 		text = text[len(found[0]):]

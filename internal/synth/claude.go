@@ -3,9 +3,10 @@ package synth
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"acpfs/internal/lazy"
 )
 
 // Claude writes a Claude Code transcript.
@@ -20,11 +21,11 @@ type Claude struct {
 	agent  string
 }
 
-var notAlphanumeric = regexp.MustCompile(`[^A-Za-z0-9]`)
+var notAlphanumeric = lazy.Regexp(`[^A-Za-z0-9]`)
 
 // Claude starts a session in the store at root.
 func (s *Source) Claude(root, cwd, id string) *Claude {
-	dir := filepath.Join(root, "projects", notAlphanumeric.ReplaceAllString(cwd, "-"), id)
+	dir := filepath.Join(root, "projects", notAlphanumeric().ReplaceAllString(cwd, "-"), id)
 	return &Claude{Source: s, Log: NewLog(dir + ".jsonl"), ID: id, Cwd: cwd, Dir: dir, Parent: "null"}
 }
 

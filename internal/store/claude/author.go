@@ -1,10 +1,10 @@
 package claude
 
 import (
-	"regexp"
 	"slices"
 
 	"acpfs/internal/jsonv"
+	"acpfs/internal/lazy"
 )
 
 // author says who wrote a user line that is no tool result. Most are not the user's.
@@ -59,7 +59,7 @@ var nudges = []string{"Continue from where you left off.", "Output token limit h
 const emptyReplyNudge = "[Your previous response had no visible output. " +
 	"Please continue and produce a user-visible response.]"
 
-var hookFeedback = regexp.MustCompile(`^(Stop|SubagentStop|TeammateIdle|TaskCompleted) hook feedback:\\n`)
+var hookFeedback = lazy.Regexp(`^(Stop|SubagentStop|TeammateIdle|TaskCompleted) hook feedback:\\n`)
 
 // author goes by what the line says of itself, and only then by its text.
 func (l *line) author(text jsonv.Text) author {
@@ -101,7 +101,7 @@ func (l *line) authorByText(text jsonv.Text) author {
 		return byPeer
 	case isWrappedIn(text, "channel"):
 		return byChannel
-	case hookFeedback.MatchString(string(text.Head(64))):
+	case hookFeedback().MatchString(string(text.Head(64))):
 		return byHook
 	case text == emptyReplyNudge, l.injected && slices.ContainsFunc(nudges, text.HasPrefix):
 		return byClient

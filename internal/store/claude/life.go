@@ -3,7 +3,6 @@ package claude
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -11,6 +10,7 @@ import (
 	"acpfs/internal/alive"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
+	"acpfs/internal/lazy"
 	"acpfs/internal/store"
 )
 
@@ -18,7 +18,7 @@ import (
 const signsDir = "sessions"
 
 // signName matches those files, and not the secret keys that lie beside them.
-var signName = regexp.MustCompile(`^[0-9]+\.json$`)
+var signName = lazy.Regexp(`^[0-9]+\.json$`)
 
 func (s *session) Client() store.Client { return s.store.clients.Of(s.id, s.store.liveClients) }
 
@@ -26,7 +26,7 @@ func (s *claudeStore) liveClients() map[string]store.Client {
 	clients := map[string]store.Client{}
 	entries, _ := s.root.ReadDir(signsDir)
 	for _, entry := range entries {
-		if !signName.MatchString(entry.Name) {
+		if !signName().MatchString(entry.Name) {
 			continue
 		}
 		id, client := s.readSign(entry.Name)

@@ -2,7 +2,6 @@ package claude
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
+	"acpfs/internal/lazy"
 	"acpfs/internal/store/tool"
 )
 
@@ -82,12 +82,12 @@ func (n *notification) subject() string {
 }
 
 // usualSummary matches a summary that says no more than a notice's heading does.
-var usualSummary = regexp.MustCompile(`(?s)^(Monitor event: ".*"|.*" (completed|finished|stream ended|failed|` +
+var usualSummary = lazy.Regexp(`(?s)^(Monitor event: ".*"|.*" (completed|finished|stream ended|failed|` +
 	`was stopped|was killed)( \(exit code -?\d+\)| with exit code -?\d+)?\.?)$`)
 
 // words returns the body, after the summary if that says more, such as why a task failed.
 func (n *notification) words() jsonv.Text {
-	if usualSummary.MatchString(n.summary) {
+	if usualSummary().MatchString(n.summary) {
 		return n.body()
 	}
 	return jsonv.Join(jsonv.Escape(n.summary), n.body())

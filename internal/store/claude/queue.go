@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -9,6 +8,7 @@ import (
 	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
+	"acpfs/internal/lazy"
 	"acpfs/internal/ndjson"
 )
 
@@ -250,8 +250,8 @@ func (q *queue) take(content jsonv.Value) jsonv.Text {
 	return text
 }
 
-var slashCommand = regexp.MustCompile(`^/[\w:-]+( |$)`)
+var slashCommand = lazy.Regexp(`^/[\w:-]+( |$)`)
 
 func isDeliveredMidTurn(text jsonv.Text) bool {
-	return !isNotification(text) && !slashCommand.MatchString(string(text))
+	return !isNotification(text) && !slashCommand().MatchString(string(text))
 }

@@ -1,11 +1,11 @@
 package claude
 
 import (
-	"regexp"
 	"strings"
 
 	"acpfs/internal/decode"
 	"acpfs/internal/jsonv"
+	"acpfs/internal/lazy"
 	"acpfs/internal/needle"
 	"acpfs/internal/store"
 )
@@ -40,7 +40,7 @@ func titleOf(object jsonv.Value, l *line) decode.Title {
 	return decode.Title{}
 }
 
-var paste = regexp.MustCompile(`(?s)<pasted_content\b.*?(?:</pasted_content[^>]*>|$)`)
+var paste = lazy.Regexp(`(?s)<pasted_content\b.*?(?:</pasted_content[^>]*>|$)`)
 
 // requestApart returns a title for a prompt whose line tells the request from the rest of
 // its text: an approved plan, or words typed around a paste. For any other line it is "".
@@ -56,7 +56,7 @@ func requestApart(r *decode.Record, l *line) string {
 	}
 	for b := range l.blocks {
 		if strings.Contains(string(b.text), "pasted_content") {
-			return store.RequestTitle(jsonv.Escape(paste.ReplaceAllString(b.text.Plain(), " ")))
+			return store.RequestTitle(jsonv.Escape(paste().ReplaceAllString(b.text.Plain(), " ")))
 		}
 	}
 	return ""

@@ -2,12 +2,12 @@ package codex
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
+	"acpfs/internal/lazy"
 	"acpfs/internal/store/tool"
 	"acpfs/safeopen"
 )
@@ -172,11 +172,11 @@ func printedAsRunning(printed jsonv.Text) []string {
 	return ids
 }
 
-var scriptedCommand = regexp.MustCompile(`exec_command\(\{\s*"?cmd"?\s*:\s*"((?:[^"\\]|\\.)*)"`)
+var scriptedCommand = lazy.Regexp(`exec_command\(\{\s*"?cmd"?\s*:\s*"((?:[^"\\]|\\.)*)"`)
 
 // commandIn returns the command that a script runs, or the script unless there is just one.
 func commandIn(script string) string {
-	found := scriptedCommand.FindAllStringSubmatch(script, 2)
+	found := scriptedCommand().FindAllStringSubmatch(script, 2)
 	if len(found) != 1 {
 		return script
 	}

@@ -2,18 +2,17 @@ package cursor
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 
 	"acpfs/internal/event"
+	"acpfs/internal/lazy"
 )
 
 // part is an outermost element of a user's line, or with no tag the text between two.
 type part struct{ tag, text string }
 
-var openingTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<([a-z][a-z_]*)>`) })
+var openingTag = lazy.Regexp(`<([a-z][a-z_]*)>`)
 
 func hasQuery(text string) bool { return strings.Contains(text, "</"+queryTag+">") }
 
