@@ -27,7 +27,7 @@ type Format struct {
 	Time func(line jsonv.Value) event.Time
 	// Seq is for lines that carry their positions. Without it a position is a byte
 	// offset plus one, plus SegmentStride for each earlier segment.
-	Seq func(line jsonv.Value) (position event.Position, ok bool)
+	Seq func(line []jsonv.Member) (position event.Position, ok bool)
 	// Runs spares a log of short chunks most of its decoding.
 	Runs *Runs
 	// SideFile returns the output that Event.SideFile names.

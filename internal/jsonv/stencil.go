@@ -17,11 +17,13 @@ type Stencil struct {
 
 type stencilMember struct {
 	key Text
-	// lead is all between the value before and this one.
-	lead  string
-	blank blank
-	// before and after are the value's bytes around its blank.
-	before, after string
+	// before is all from the previous value's end to the blank, or to this value's end if it has none.
+	before string
+	// valueAt is where in before the value starts.
+	valueAt int
+	blank   blank
+	// after is the value's bytes after its piece.
+	after string
 }
 
 type blank uint8
@@ -56,16 +58,17 @@ func (s *Stencil) Cut(object Value, members []Member, opening string) (piece Tex
 	for _, member := range members {
 		start, _ := Offset(object, member.Value)
 		end := start + len(member.Value)
-		cut := stencilMember{key: member.Key, lead: text[at:start]}
+		cut := stencilMember{key: member.Key, valueAt: start - at}
 		switch {
 		case isDigit(text[start]):
 			cut.blank = numberBlank
+			cut.before = text[at:start]
 		case start <= pieceStart && pieceStart < end:
 			cut.blank = pieceBlank
-			cut.before = text[start:pieceStart]
+			cut.before = text[at:pieceStart]
 			cut.after = text[pieceEnd:end]
 		default:
-			cut.before = text[start:end]
+			cut.before = text[at:end]
 		}
 		s.members = append(s.members, cut)
 		at = end
@@ -80,8 +83,8 @@ func (s *Stencil) Fit(members []Member, text string) (piece Text, all []Member, 
 	at := 0
 	for i := range s.members {
 		member := &s.members[i]
-		start := skipSame(text, at, member.lead)
-		at = skipSame(text, start, member.before)
+		start := at + member.valueAt
+		at = skipSame(text, at, member.before)
 		switch {
 		case at == malformed:
 		case member.blank == numberBlank:
@@ -103,10 +106,7 @@ func (s *Stencil) Fit(members []Member, text string) (piece Text, all []Member, 
 
 // skipSame crosses bytes that must be just so. A malformed offset stays so.
 func skipSame(s string, at int, same string) int {
-	switch {
-	case same == "":
-		return at
-	case at == malformed || !strings.HasPrefix(s[at:], same):
+	if at == malformed || !strings.HasPrefix(s[at:], same) {
 		return malformed
 	}
 	return at + len(same)

@@ -104,9 +104,15 @@ type inlineScan struct {
 	tagOpen bool
 }
 
+// isInlineSyntax spares most bytes the switch in findsHazard.
+var isInlineSyntax = [256]bool{'<': true, '>': true, '!': true, ']': true, '`': true}
+
 // findsHazard reports whether a line has an image, or ends a tag, outside code spans.
 func (n *inlineScan) findsHazard(line string) bool {
 	for at := 0; at < len(line); at++ {
+		if !isInlineSyntax[line[at]] {
+			continue
+		}
 		rest := line[at+1:]
 		switch line[at] {
 		case '<':

@@ -18,8 +18,9 @@ type Stream struct {
 	// It is nil after a reset, since no earlier call goes on.
 	lookBack func(event.CallKey) *CallNames
 
-	message *Item // streamed, and still open
-	chunks  []jsonv.Text
+	message *Item      // streamed, and still open
+	flow    event.Flow // of that message
+	chunks  []byte     // its text so far
 	calls   map[event.CallKey]*streamedCall
 	waiting list.List // the calls with something unwritten, in order
 	// Of the calls started since each was last emptied, those that had no heading, and those that might be early.
@@ -52,10 +53,7 @@ func (s *Stream) Bytes() []byte { return s.out }
 // Held returns about how many bytes the stream holds.
 func (s *Stream) Held() int {
 	const callCost, chunkCost = 1 << 10, 32
-	held := cap(s.out) + callCost*len(s.calls)
-	for _, chunk := range s.chunks {
-		held += chunkCost + len(chunk)
-	}
+	held := cap(s.out) + callCost*len(s.calls) + cap(s.chunks)
 	for waiting := s.waiting.Front(); waiting != nil; waiting = waiting.Next() {
 		for _, output := range waiting.Value.(*streamedCall).output {
 			held += chunkCost + len(output)
@@ -89,9 +87,10 @@ func (s *Stream) Add(record *event.Record) {
 		}
 		s.releaseEarly()
 		if it.Streamed {
-			s.chunks = append(s.chunks, it.Text.Clone())
+			s.chunks = append(s.chunks, it.Text...)
 			if s.message == nil {
 				s.message = s.Keep(it)
+				s.flow = it.Flow()
 			}
 		} else {
 			s.block(it)
@@ -106,7 +105,7 @@ func (s *Stream) endsMessage(it *Item) bool {
 	if flow == event.Passes {
 		return false
 	}
-	return s.message == nil || flow != s.message.Flow() || it.Attachments != nil
+	return s.message == nil || flow != s.flow || it.Attachments != nil
 }
 
 // Close writes what is still open. It is for a point that no message runs across.
@@ -119,7 +118,7 @@ func (s *Stream) Close() {
 
 func (s *Stream) closeMessage() {
 	if s.message != nil {
-		s.message.Text = concat(s.chunks)
+		s.message.Text = jsonv.Text(s.chunks)
 		s.block(s.message)
 		s.message = nil
 		s.chunks = s.chunks[:0]

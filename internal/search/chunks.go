@@ -6,6 +6,7 @@ import (
 
 	"acpfs/internal/decode"
 	"acpfs/internal/jsonv"
+	"acpfs/internal/needle"
 	"acpfs/internal/plaintext"
 )
 
@@ -96,20 +97,48 @@ func newChunkSieve(words clause, streams *decode.Streams, anyString bool) chunkS
 }
 
 // mayHold takes the next block, and reports whether a word may be in it or end in it.
-func (s chunkSieve) mayHold(block string) bool {
-	hasEscapes := hasHint(block, escapeHints)
-	if hasEscapes {
-		var readable bool
-		if block, readable = withoutEscapes(block); !readable {
+func (s chunkSieve) mayHold(block string) bool { return s.linesMayHold(block, escapeHints) }
+
+// linesMayHold takes lines in their order. It sets apart the few that have one of some escapes.
+func (s chunkSieve) linesMayHold(lines string, escapes []needle.Needle) bool {
+	if len(escapes) == 0 {
+		return s.plainMayHold(lines, s.anyString)
+	}
+	for {
+		at := escapes[0].Index(lines)
+		if at < 0 {
+			return s.linesMayHold(lines, escapes[1:])
+		}
+		start := needle.LastLineStart(lines[:at])
+		escaped, rest, _ := strings.Cut(lines[start:], "\n")
+		if s.linesMayHold(lines[:start], escapes[1:]) || s.escapedMayHold(escaped) {
+			return true
+		}
+		lines = rest
+	}
+}
+
+// escapedMayHold unescapes a line in which a word may hide, and drops its colour codes.
+// It says yes if the line cannot be read so, or ends inside a colour code.
+func (s chunkSieve) escapedMayHold(line string) bool {
+	for depth := 0; hasHint(line, escapeHints); depth++ {
+		const deepest = 2 // JSON may hold JSON in a string
+		line = plaintext.Clean(jsonv.Text(line).Plain())
+		if depth == deepest || strings.Contains(line, "␛") {
 			return true
 		}
 	}
-	if s.words.metBy(block) {
+	return s.plainMayHold(line, true) // its keys can no longer be told from its texts
+}
+
+// plainMayHold takes lines in which every word is spelled as it is.
+func (s chunkSieve) plainMayHold(lines string, anyString bool) bool {
+	if s.words.metBy(lines) {
 		return true
 	}
-	pieces := s.usualPieces(block)
-	if s.anyString || hasEscapes {
-		pieces = strings.SplitSeq(block, `"`)
+	pieces := s.usualPieces(lines)
+	if anyString {
+		pieces = strings.SplitSeq(lines, `"`)
 	}
 	for piece := range pieces {
 		for _, word := range s.split {
@@ -129,28 +158,13 @@ func (s chunkSieve) usualPieces(block string) iter.Seq[string] {
 			if at < 0 {
 				return
 			}
-			block = strings.TrimLeft(block[at+s.streams.Key.Len():], ": \t")
+			block = strings.TrimPrefix(block[at+s.streams.Key.Len():], ":")
+			if !strings.HasPrefix(block, `"`) {
+				block = strings.TrimLeft(block, ": \t")
+			}
 			if strings.HasPrefix(block, `"`) && !yield(string(jsonv.Prefix(block).Text())) {
 				return
 			}
 		}
 	}
-}
-
-// withoutEscapes unescapes the lines in which a word may hide, and drops their colour codes.
-// It fails if one cannot be read so, or ends inside a colour code.
-func withoutEscapes(block string) (plain string, readable bool) {
-	var out strings.Builder
-	out.Grow(len(block))
-	for line := range strings.Lines(block) {
-		for depth := 0; hasHint(line, escapeHints); depth++ {
-			const deepest = 2 // JSON may hold JSON in a string
-			line = plaintext.Clean(jsonv.Text(line).Plain())
-			if depth == deepest || strings.Contains(line, "␛") {
-				return "", false
-			}
-		}
-		out.WriteString(line)
-	}
-	return out.String(), true
 }

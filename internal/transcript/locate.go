@@ -5,6 +5,7 @@ import (
 	"iter"
 	"math"
 
+	"acpfs/internal/cache"
 	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/ndjson"
@@ -36,16 +37,25 @@ func (t *Transcript) locateOffset(position event.Position) (Span, error) {
 	return Span{From: from, To: to}, err
 }
 
+// locateSeq remembers where records are, since a page starts where its look-back and the page before end.
 func (t *Transcript) locateSeq(position event.Position) (Span, error) {
+	type placeKey struct{ position event.Position }
+	if known, found := cache.Peek[Span](t.Current(), placeKey{position}); found {
+		return known, nil
+	}
 	exists := false
 	between, err := t.bisect(int64(position), func(r *Record) (int64, bool) {
 		exists = exists || r.Position == position
 		return int64(r.Position), true
 	})
-	if err != nil || exists {
+	if err != nil {
 		return between, err
 	}
-	return between, t.checkMissing(position, between.To)
+	if !exists {
+		return between, t.checkMissing(position, between.To)
+	}
+	t.Current().Put(placeKey{position}, between, 0)
+	return between, nil
 }
 
 func (t *Transcript) bisect(wanted int64, keyOf func(*Record) (int64, bool)) (Span, error) {

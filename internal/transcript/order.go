@@ -205,6 +205,7 @@ func move(records []*rawRecord, first event.Position) {
 
 // keepJudged replaces the block's records with those of them that stay.
 func (w *walker) keepJudged(judged []rawRecord) {
+	clear(w.found)
 	w.found = w.found[:0]
 	var damage pendingDamage
 	for _, raw := range judged {
@@ -254,6 +255,9 @@ func (w *walker) neighbours(edge *rawRecord, side Direction) []rawRecord {
 		s.pending = pendingDamage{}
 		if len(s.found) == 0 {
 			continue
+		}
+		for i := range s.found {
+			s.found[i].members = nil // the next split reuses their memory
 		}
 		if side == Backward {
 			records = slices.Insert(records, 0, s.found...)
@@ -384,7 +388,7 @@ func (t *Transcript) isHidden(position, next event.Position, place Place) bool {
 	}
 	for line, bytes := range t.linesBeside(Span{From: place}, Backward) {
 		object, _ := jsonv.Object(line.Text)
-		if seq, _ := t.Format.Seq(object); position <= seq && seq < next {
+		if seq, _ := t.Format.Seq(object.AppendMembers(nil)); position <= seq && seq < next {
 			return true
 		}
 		if bytes > nearbyBytes {

@@ -21,7 +21,7 @@ type likeness struct {
 
 // continueRun returns a line's object and appends its members, if it is like the one that began the current run.
 func (s *splitter) continueRun(text string) (jsonv.Value, likeness) {
-	text = strings.TrimRight(text, "\r\n")
+	text = strings.TrimSuffix(strings.TrimSuffix(text, "\n"), "\r")
 	piece, members, fits := s.stencil.Fit(s.members, text)
 	if !fits {
 		return "", likeness{}

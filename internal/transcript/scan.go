@@ -84,14 +84,11 @@ func (t *Transcript) newWalker(scan Scan) *walker {
 
 func (w *walker) release() {
 	// Whatever points into a block would keep a long line alive.
-	found, events := w.found[:0], w.record.Events[:0]
-	members := w.members[:0]
-	clear(found[:cap(found)])
-	clear(members[:cap(members)])
+	w.forget()
+	events := w.record.Events[:0]
 	clear(events[:cap(events)])
-	*w = walker{}
-	w.found, w.record.Events = found, events
-	w.members = members
+	*w = walker{splitter: splitter{found: w.found, members: w.members}}
+	w.record.Events = events
 	walkers.Put(w)
 }
 

@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"slices"
 	"strings"
 
 	"acpfs/internal/decode"
@@ -62,12 +63,31 @@ func (d *pendingDamage) moveTo(next *rawRecord) {
 	*d = pendingDamage{}
 }
 
-// split replaces what has been found with the records of block. With hints it takes only
-// the lines that hold one.
-func (s *splitter) split(block ndjson.Block, hints []needle.Needle) {
+// forget keeps the splitter's memory, but nothing that points into a block.
+func (s *splitter) forget() {
+	clear(s.found)
+	clear(s.members)
 	s.found = s.found[:0]
 	s.members = s.members[:0]
 	s.stencil.Clear()
+}
+
+// makeRoom doubles the memory for records and their members when it is nearly full. append would take
+// smaller steps, and most of a first page's time would go to touching new memory.
+func (s *splitter) makeRoom() {
+	const usualMembers = 32
+	if len(s.found) == cap(s.found) {
+		s.found = slices.Grow(s.found, len(s.found)+1)
+	}
+	if cap(s.members)-len(s.members) < usualMembers { // the records so far keep the old memory
+		s.members = make([]jsonv.Member, 0, 2*max(cap(s.members), usualMembers))
+	}
+}
+
+// split replaces what has been found with the records of block. With hints it takes only
+// the lines that hold one.
+func (s *splitter) split(block ndjson.Block, hints []needle.Needle) {
+	s.forget()
 	if block.Long != nil {
 		s.longLine(block)
 		return
@@ -115,6 +135,7 @@ func nextHint(text string, at int, hints []needle.Needle, nextOfEach []int) int 
 }
 
 func (s *splitter) line(text string, span Span) {
+	s.makeRoom()
 	first := len(s.members)
 	raw := rawRecord{span: span, alone: true}
 	raw.line, raw.like = s.continueRun(text)
@@ -202,10 +223,11 @@ func (s *splitter) add(raw *rawRecord) {
 }
 
 func (s *splitter) addNumbered(raw *rawRecord) {
-	numbered := false
-	if raw.line != "" {
-		raw.position, numbered = s.format.Seq(raw.line)
+	if raw.members == nil {
+		raw.members = raw.line.AppendMembers(nil)
 	}
+	var numbered bool
+	raw.position, numbered = s.format.Seq(raw.members)
 	last := len(s.found) - 1
 	switch {
 	case numbered:

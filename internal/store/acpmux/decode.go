@@ -41,15 +41,20 @@ var runs = decode.Runs{Opening: `"text":"`, DecodeEnvelope: func(r *decode.Recor
 
 func (d *decoder) isOwnThread(id string) bool { return slices.Contains(d.ownThreads, id) }
 
-func seqOf(line jsonv.Value) (event.Position, bool) {
-	seq, isNumber := line.Get("seq").Number()
-	return event.Position(seq), isNumber && seq > 0
+func seqOf(line []jsonv.Member) (event.Position, bool) {
+	for _, member := range line {
+		if member.Key == "seq" {
+			seq, isNumber := member.Value.Number()
+			return event.Position(seq), isNumber && seq > 0
+		}
+	}
+	return 0, false
 }
 
 func timeOf(line jsonv.Value) event.Time { return event.TimeOf(line.Get("at")) }
 
 func isRecord(object jsonv.Value) bool {
-	_, isNumbered := seqOf(object)
+	_, isNumbered := seqOf(object.AppendMembers(nil))
 	return isNumbered && object.Get("kind").IsString()
 }
 
