@@ -1,11 +1,12 @@
 package ndjson
 
 import (
-	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 
@@ -93,12 +94,24 @@ func (c content) lineStart(low, offset int64) (int64, error) {
 	return low, nil
 }
 
-// firstLine reads no more of a stream than its first line.
-func firstLine(path string, stream io.Reader, limit int64) (string, error) {
-	line, err := bufio.NewReader(io.LimitReader(stream, limit)).ReadString('\n')
-	if err != nil {
-		cause := fmt.Errorf("no first line within %s: %w", humanize.IBytes(uint64(limit)), err)
-		return "", &UnreadableError{path, cause}
+// firstLine lends use the first line of a stream, and reads little more than that.
+func firstLine(path string, stream io.Reader, limit int, use func(line string)) error {
+	const usualLine = 32 << 10 // a header may hold a system prompt
+	buffer := buffers.Get().(*readBuffer)
+	defer buffers.Put(buffer)
+	read := buffer[:0]
+	var err error
+	for err == nil && len(read) < limit {
+		read = slices.Grow(read, usualLine)
+		next := read[len(read):min(len(read)+usualLine, limit)]
+		var size int
+		size, err = stream.Read(next)
+		if at := bytes.IndexByte(next[:size], '\n'); at >= 0 {
+			use(asString(read[:len(read)+at+1]))
+			return nil
+		}
+		read = read[:len(read)+size]
 	}
-	return line, nil
+	cause := fmt.Errorf("no first line within %s: %w", humanize.IBytes(uint64(limit)), cmp.Or(err, io.EOF))
+	return &UnreadableError{path, cause}
 }

@@ -52,14 +52,15 @@ func (f File) open(*Spools) (opened, error) {
 	return openFile{file, f.Trailer}, nil
 }
 
-// FirstLine returns the first line, with its line feed. One over limit bytes is an error.
-func (f File) FirstLine(limit int64) (string, error) {
+// FirstLine calls use with the first line and its line feed, in memory that is reused once
+// use returns. A line over MaxLine is an error.
+func (f File) FirstLine(use func(line string)) error {
 	file, err := f.Open()
 	if err != nil {
-		return "", err
+		return err
 	}
 	defer file.Close()
-	return firstLine(f.Path(), io.NewSectionReader(file, 0, file.Stamp.Size), limit)
+	return firstLine(f.Path(), io.NewSectionReader(file, 0, file.Stamp.Size), MaxLine, use)
 }
 
 type openFile struct {

@@ -1,8 +1,11 @@
 package ndjson
 
 import (
+	"cmp"
 	"iter"
 	"strings"
+
+	"acpfs/internal/needle"
 )
 
 // LineStart returns the start of the line that holds the byte at place.
@@ -58,18 +61,13 @@ type Line struct {
 // Lines yields the lines of span, unparsed. It ends after an error.
 func (v *View) Lines(span Span, direction Direction) iter.Seq2[Line, error] {
 	return func(yield func(Line, error) bool) {
-		var lines []Line
 		for block, err := range v.Blocks(span, direction, MaxLine) {
 			if err != nil {
 				yield(Line{}, err)
 				return
 			}
-			lines = block.AppendLines(lines[:0])
-			for i := range lines {
-				if direction == Backward {
-					i = len(lines) - 1 - i
-				}
-				if !yield(lines[i], nil) {
+			for line := range block.Lines(direction) {
+				if !yield(Line{line.Text, line.Span(), line.Long}, nil) {
 					return
 				}
 			}
@@ -77,16 +75,39 @@ func (v *View) Lines(span Span, direction Direction) iter.Seq2[Line, error] {
 	}
 }
 
+// Lines yields each line, with its line feed, as a block of its own.
+func (b Block) Lines(direction Direction) iter.Seq[Block] {
+	return func(yield func(Block) bool) {
+		if b.Long != nil {
+			yield(b)
+			return
+		}
+		for rest := b; rest.Text != ""; {
+			var line Block
+			if direction == Forward {
+				line, rest = rest.cut(firstLineSize(rest.Text))
+			} else {
+				rest, line = rest.cut(needle.LastLineStart(rest.Text[:len(rest.Text)-1]))
+			}
+			if !yield(line) {
+				return
+			}
+		}
+	}
+}
+
+func firstLineSize(text string) int { return cmp.Or(strings.IndexByte(text, '\n')+1, len(text)) }
+
+// cut parts a block at the start of a line.
+func (b Block) cut(at int) (before, after Block) {
+	before = Block{Text: b.Text[:at], Place: b.Place}
+	return before, Block{Text: b.Text[at:], Place: before.Span().To}
+}
+
 // AppendLines appends the block's lines, each with its line feed.
 func (b Block) AppendLines(lines []Line) []Line {
-	if b.Long != nil {
-		return append(lines, Line{b.Text, b.Span(), b.Long})
-	}
-	from := b.Place
-	for text := range strings.Lines(b.Text) {
-		to := Place{from.Segment, from.Offset + int64(len(text))}
-		lines = append(lines, Line{Text: text, Span: Span{from, to}})
-		from = to
+	for line := range b.Lines(Forward) {
+		lines = append(lines, Line{line.Text, line.Span(), line.Long})
 	}
 	return lines
 }

@@ -99,12 +99,13 @@ func (a *archiveReader) Close() {
 	a.file.Close()
 }
 
-// FirstZstdLine is File.FirstLine for a zstd stream. It decodes no more than that line.
-func FirstZstdLine(compressed File, limit int64) (string, error) {
+// FirstZstdLine is File.FirstLine for a zstd stream, and a line of at most limit bytes.
+// It decodes little more than that line.
+func FirstZstdLine(compressed File, limit int, use func(line string)) error {
 	archive, err := openArchive(compressed)
 	if err != nil {
-		return "", err
+		return err
 	}
 	defer archive.Close()
-	return firstLine(compressed.Path(), archive.decoder, limit)
+	return firstLine(compressed.Path(), archive.decoder, limit, use)
 }

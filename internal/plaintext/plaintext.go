@@ -101,7 +101,19 @@ func replace(s string) (shown string, size int) {
 func Line(s string, size int) string {
 	const slack = 8 // colour codes and runs of space may shrink this much
 	s = strings.TrimSpace(s)
-	return Cut(strings.Join(strings.Fields(Clean(Cut(s, slack*size))), " "), size)
+	s = Clean(Cut(s, slack*size))
+	var line strings.Builder
+	line.Grow(min(len(s), size))
+	for word := range strings.FieldsSeq(s) {
+		if line.Len() > size {
+			break
+		}
+		if line.Len() > 0 {
+			line.WriteByte(' ')
+		}
+		line.WriteString(word)
+	}
+	return Cut(line.String(), size)
 }
 
 // Cut shortens s to at most size bytes, ending it with an ellipsis if it loses any.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 
+	"acpfs/internal/cache"
 	"acpfs/internal/decode"
 	"acpfs/internal/jsonv"
 	"acpfs/internal/ndjson"
@@ -34,19 +35,28 @@ func Optional[V any](value V, err error) (V, error) {
 // as its name. It is read again only when it has changed.
 type SideLog struct {
 	log transcript.Follower
+	// byID spares each session a try of its own at a log that is missing.
+	byID cache.Fresh[map[string]string]
 }
 
 // Get returns what fold makes of the entries, oldest first, or nil if they cannot be read.
 func (l *SideLog) Get(
 	engine *transcript.Engine, file ndjson.File, fold func(byID map[string]string, entry jsonv.Value),
 ) map[string]string {
+	byID, _ := l.byID.Get(func(map[string]string) (map[string]string, error) { return l.read(engine, file, fold) })
+	return byID
+}
+
+func (l *SideLog) read(
+	engine *transcript.Engine, file ndjson.File, fold func(byID map[string]string, entry jsonv.Value),
+) (map[string]string, error) {
 	t, err := l.log.GetFile(engine, file, func() transcript.Shape {
 		return transcript.Shape{Format: decode.Format{IsRecord: jsonv.Value.IsObject}}
 	})
 	if err != nil {
-		return nil
+		return nil, err
 	}
-	byID, _ := transcript.Described(t, func() (map[string]string, error) {
+	return transcript.Described(t, func() (map[string]string, error) {
 		byID := map[string]string{}
 		for entry, err := range t.Records(transcript.Scan{Span: t.All(), Undecoded: true}) {
 			if err != nil {
@@ -56,5 +66,4 @@ func (l *SideLog) Get(
 		}
 		return byID, nil
 	})
-	return byID
 }

@@ -31,11 +31,17 @@ type Opening struct {
 func (o *Opening) Read(record *decode.Record) {
 	for i := range record.Events {
 		e := &record.Events[i]
-		if o.FirstWords == "" && e.Kind.IsSpeech() {
-			o.FirstWords = RequestTitle(e.Text)
+		isFirstWords := o.FirstWords == "" && e.Kind.IsSpeech()
+		isFirstRequest := o.Request == "" && isRequest(e)
+		if !isFirstWords && !isFirstRequest {
+			continue
 		}
-		if o.Request == "" && isRequest(e) {
-			o.Request = RequestTitle(e.Text)
+		title := RequestTitle(e.Text)
+		if isFirstWords {
+			o.FirstWords = title
+		}
+		if isFirstRequest {
+			o.Request = title
 		}
 	}
 }
@@ -65,7 +71,10 @@ func RequestTitle(prompt jsonv.Text) string {
 	const longestWrapper = 32 << 10
 	text := unwrapped(prompt.Head(longestWrapper).Plain())
 	text = strings.TrimPrefix(text, "Implement the following plan:")
-	return cmp.Or(Title(jsonv.Escape(subjectOf(text))), Title(prompt))
+	if title := Title(jsonv.Escape(subjectOf(text))); title != "" {
+		return title
+	}
+	return Title(prompt)
 }
 
 // wrapperTag matches the tags that programs put around text. Their names have several

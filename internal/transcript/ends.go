@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"acpfs/internal/event"
+	"acpfs/internal/ndjson"
 )
 
 // endBytes bounds the read of a log's end that describes a session. One line is
@@ -37,6 +38,7 @@ func (t *Transcript) PlainEnd(scan Scan) iter.Seq2[*Record, error] {
 }
 
 func (t *Transcript) firstRecords(scan Scan) iter.Seq2[*Record, error] {
+	scan.isBrief = true
 	return func(yield func(*Record, error) bool) {
 		var read int64
 		for record, err := range t.Records(scan) {
@@ -50,6 +52,20 @@ func (t *Transcript) firstRecords(scan Scan) iter.Seq2[*Record, error] {
 			}
 		}
 	}
+}
+
+// emitInSteps spares a brief scan the check of the lines that it never gets to. The lines of a
+// numbered log are judged by their neighbours, and hints already leave most lines unchecked.
+func (w *walker) emitInSteps(block ndjson.Block) bool {
+	if !w.scan.isBrief || w.format.Seq != nil || len(w.scan.Hints) > 0 {
+		return w.emitBlock(block)
+	}
+	for line := range block.Lines(w.scan.Direction) {
+		if !w.emitBlock(line) {
+			return false
+		}
+	}
+	return true
 }
 
 // LastTime returns the last time recorded after the log's archives, or 0.

@@ -34,6 +34,8 @@ type Scan struct {
 
 	// isBounded is set if the consumer itself leaves out the positions that are not its own.
 	isBounded bool
+	// isBrief is set if the consumer is likely to stop after a few records.
+	isBrief bool
 	// isProbe is set if only positions matter, and no marks.
 	isProbe bool
 }
@@ -106,7 +108,7 @@ func (w *walker) walk(yield func(*Record, error) bool) {
 		if err != nil {
 			more = w.emitHeld() && yield(nil, err)
 		} else {
-			more = w.emitBlock()
+			more = w.emitInSteps(block)
 		}
 		if !more {
 			return
@@ -134,11 +136,11 @@ func outOfOrder(records int) string {
 
 func (w *walker) checksOrder() bool { return w.format.Seq != nil && len(w.scan.Hints) == 0 }
 
-func (w *walker) emitBlock() bool {
+func (w *walker) emitBlock(block ndjson.Block) bool {
 	if w.scan.Direction == Backward {
 		w.pending = pendingDamage{}
 	}
-	w.split(w.block, w.scan.Hints)
+	w.split(block, w.scan.Hints)
 	if w.checksOrder() {
 		w.putInOrder()
 	}

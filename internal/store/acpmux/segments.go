@@ -128,7 +128,8 @@ func (s *session) archiveSources() ([]ndjson.Source, error) {
 	type membersKey struct{ safeopen.Stamp }
 	const memberCost = 64
 	return cache.Load(s.store.engine.Tables(archive), membersKey{file.Stamp}, func() ([]ndjson.Source, int, error) {
-		header, err := ndjson.FirstZstdLine(archive, archiveHeaderLimit)
+		var header string
+	err := ndjson.FirstZstdLine(archive, archiveHeaderLimit, func(lent string) { header = strings.Clone(lent) })
 		if err != nil {
 			return nil, 0, err
 		}

@@ -80,8 +80,10 @@ func (p *project) holds(id string) bool {
 
 // firstLine returns the first line of a log, or "" while it has none.
 func (p *project) firstLine(path string) jsonv.Value {
-	text, _ := ndjson.File{Root: p.root, Name: path}.FirstLine(ndjson.MaxLine)
-	object, _ := jsonv.Object(text)
+	var object jsonv.Value
+	_ = ndjson.File{Root: p.root, Name: path}.FirstLine(func(line string) {
+		object, _ = jsonv.Object(strings.Clone(line))
+	})
 	return object
 }
 

@@ -51,11 +51,8 @@ func requestApart(r *decode.Record, l *line) string {
 	if plan := r.Line.Get("planContent").Text(); plan != "" {
 		return store.RequestTitle(plan)
 	}
-	if store.PromptTitle(r) == "" {
-		return ""
-	}
 	for b := range l.blocks {
-		if strings.Contains(string(b.text), "pasted_content") {
+		if strings.Contains(string(b.text), "pasted_content") && store.PromptTitle(r) != "" {
 			return store.RequestTitle(jsonv.Escape(paste().ReplaceAllString(b.text.Plain(), " ")))
 		}
 	}

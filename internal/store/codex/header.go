@@ -36,10 +36,12 @@ func (s *codexStore) header(r rollout) header {
 	if known.isRead {
 		return known.header
 	}
-	text, err := r.firstLine(s.root)
-	object, _ := jsonv.Object(text)
-	known.header = parseHeader(payloadOf(object))
-	known.header.written = timeOf(object)
+	err := r.firstLine(s.root, func(text string) {
+		object, members, _ := jsonv.AppendObject(nil, text)
+		l := lineOf(members)
+		known.header = parseHeader(cmp.Or(l.payload, object))
+		known.header.written = event.ParseTime(l.timestamp)
+	})
 	known.isRead = err == nil
 	return known.header
 }

@@ -19,8 +19,9 @@ func linesOfType(types ...string) *decode.Index { return linesWith("type", types
 // linesWith is linesOfType for any field.
 func linesWith(field jsonv.Text, values ...string) *decode.Index {
 	words := quoted(values...)
+	wantsHeaders := slices.Contains(values, "session_meta")
 	return &decode.Index{Keys: func(keys []jsonv.Text, text string) []jsonv.Text {
-		if !holdsAny(text, words) {
+		if !wantsHeaders && isLongHeader(text) || !holdsAny(text, words) {
 			return keys
 		}
 		object := jsonv.Unchecked(text)
@@ -32,6 +33,13 @@ func linesWith(field jsonv.Text, values ...string) *decode.Index {
 		}
 		return keys
 	}}
+}
+
+// isLongHeader tells a first line that holds the system prompt. The look-back from every
+// first prompt gets to it, and its type is far cheaper to read than its text is to search.
+func isLongHeader(text string) bool {
+	const long = 4 << 10
+	return len(text) > long && jsonv.Unchecked(text).Get("type").Text() == "session_meta"
 }
 
 func quoted(values ...string) []needle.Needle {

@@ -52,10 +52,10 @@ func (r rollout) storage(root safeopen.Root, links linkRule) ndjson.Storage {
 	return file
 }
 
-func (r rollout) firstLine(root safeopen.Root) (string, error) {
+func (r rollout) firstLine(root safeopen.Root, use func(line string)) error {
 	file := ndjson.File{Root: root, Name: r.path}
 	if r.compressed {
-		return ndjson.FirstZstdLine(file, ndjson.MaxLine)
+		return ndjson.FirstZstdLine(file, ndjson.MaxLine, use)
 	}
-	return file.FirstLine(ndjson.MaxLine)
+	return file.FirstLine(use)
 }
