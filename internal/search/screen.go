@@ -3,31 +3,27 @@ package search
 import (
 	"sync/atomic"
 
-	"acpfs/internal/catalog"
 	"acpfs/internal/store"
 	"acpfs/trajectories"
 )
 
-// screen rules out small sessions that cannot match. Learning a session's time costs as much
-// as searching it, so this comes first.
+// screen rules out small sessions or logs that cannot match, before dearer work on them.
 type screen struct {
-	*Search
-	// streak counts the sessions that have passed since one was last ruled out.
+	// streak counts those that have passed since one was last ruled out.
 	streak atomic.Int64
 }
 
-// While every session passes, as with a common word, screening only delays the first hit.
+// While everything passes, as with a common word, screening only delays the first hit.
 // So after a long streak it just takes samples.
 const longStreak, sampleEvery = 4, 16
 
-func (s *screen) passes(session catalog.Entry) bool {
+func (s *screen) passes(mayMatch func() bool) bool {
 	streak := s.streak.Add(1)
 	isSkipped := streak > longStreak && streak%sampleEvery != 0
-	if isSkipped || s.sessionMayMatch(session.Session) {
+	if isSkipped || mayMatch() {
 		return true
 	}
 	s.streak.Store(0)
-	s.Progress()
 	return false
 }
 

@@ -42,11 +42,19 @@ const logsAhead = 8
 
 // Run yields the files that match, newest session first and newest page first.
 func (s *Search) Run(sessions *catalog.Choice) iter.Seq[File] {
-	screen := &screen{Search: s}
+	var screen screen
+	// Learning a session's time costs as much as searching a small one, so this comes first.
+	isWorthDescribing := func(entry catalog.Entry) bool {
+		passes := screen.passes(func() bool { return s.sessionMayMatch(entry.Session) })
+		if !passes {
+			s.Progress()
+		}
+		return passes
+	}
 	start := func(session *catalog.Described) (iter.Seq[File], error) {
 		return s.session(session, sessions.RepeatOf(session)), nil
 	}
-	return flatten(parallel.Pipe(sessions.Newest(screen.passes), logsAhead, start))
+	return flatten(parallel.Pipe(sessions.Newest(isWorthDescribing), logsAhead, start))
 }
 
 // session searches a short session at once. A long one is searched when its results are wanted,

@@ -27,6 +27,8 @@ type word struct {
 	*Search
 	// hints find most of the lines that hold it. Without any, every line is decoded.
 	hints []needle.Needle
+	// screen spares a log that lacks it the glance.
+	screen *screen
 }
 
 // Verdict is what a Finder says of one session.
@@ -48,7 +50,7 @@ func NewFinder(words []string, options pages.Options) (*Finder, error) {
 		if err != nil {
 			return nil, err
 		}
-		w := word{Search: &Search{Pattern: pattern, Pages: options, FirstOnly: true}}
+		w := word{Search: &Search{Pattern: pattern, Pages: options, FirstOnly: true}, screen: new(screen)}
 		if len(text) >= needle.Shortest {
 			w.hints = []needle.Needle{needle.New(strings.ToLower(text), true)}
 		}
@@ -108,6 +110,9 @@ func (v *Verdict) find(w word) (line string, found bool) {
 }
 
 func (v *Verdict) findIn(log store.Log, w word) (line string, found bool) {
+	if !w.screen.passes(func() bool { return w.mayMatch(log) }) {
+		return "", false
+	}
 	if line, found := w.glance(log); found {
 		return line, true
 	}
