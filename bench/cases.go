@@ -68,6 +68,7 @@ var onePage = [][]benchCase{
 	work("cat $S/latest.md", tail, 4, "claude-1M", "claude-1G", "claude-2000", "codex-2000", realStore),
 	work("cat $S/latest.md", tail, 4, large...),
 	work("cat $S/latest.md", tail, 4, "acpmux-1M", "acpmux-1G", "acpmux-resent"),
+	work("cat $S/latest.md", tail, 0, "opencode-50M", "opencode-2000"),
 	work("cat $S/pages/before-$MID.md", tail, 4, "claude-1M", "claude-1G", "acpmux-1M", "acpmux-1G"),
 	work("cat $S/events/latest.jsonl", tail, 0, "claude-270M", "acpmux-60M", "codex-270M"),
 	work("cat $S/info.json", tail, 0, "claude-270M", "codex-270M"), // with a look for signs of life
@@ -92,6 +93,7 @@ var onePage = [][]benchCase{
 var passes = [][]benchCase{
 	work("ls $S/pages", wc, 3.5, large...),
 	work("ls $S/pages", wc, 7, "acpmux-60M", "acpmux-resent"),
+	work("ls $S/pages", wc, 0, "opencode-50M"),
 	ofEach(benchCase{
 		name:     "ls pages, after an append",
 		before:   "ls $S/pages",
@@ -119,6 +121,7 @@ var passes = [][]benchCase{
 var searches = [][]benchCase{
 	work("acpfs grep "+rare, rgAbsent, 2.5, slices.Concat(large, many, []string{realStore})...),
 	work("acpfs grep "+rare, rgAbsent, 6, "acpmux-60M"),
+	work("acpfs grep "+rare, rgAbsent, 0, "opencode-50M", "opencode-2000"),
 	ofEach(benchCase{name: "acpfs grep, few hits", command: grep, patterns: withFewHits, baseline: rgAbsent, target: 2.5},
 		"claude-270M", "claude-2000", "codex-270M", "codex-2000", realStore),
 	ofEach(benchCase{name: "acpfs grep, few hits", command: grep, patterns: withFewHits, baseline: rgAbsent, target: 6},
@@ -143,6 +146,7 @@ var searches = [][]benchCase{
 var allSessions = [][]benchCase{
 	work("acpfs cat index/sessions.tsv", rg, 0.5, realStore),
 	work("acpfs cat index/sessions.tsv", rg, 1.2, many...),
+	work("acpfs cat index/sessions.tsv", rg, 0, "opencode-2000"),
 	work("cat index/sessions.tsv", rg, 1.2, "claude-2000"),
 	work("acpfs ls recent", rg, 0.6, many...),
 	work("ls -l recent", rg, 0.6, "claude-2000", realStore),

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -43,7 +44,7 @@ func newRunner(binary, store string, o options) (*runner, error) {
 	var log string // the last of the session with the known id, or else the largest
 	var largest int64
 	err := filepath.WalkDir(store, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !strings.HasSuffix(path, ".ndjson") && !strings.HasSuffix(path, ".jsonl") {
+		if err != nil || !slices.Contains([]string{".ndjson", ".jsonl", ".db"}, filepath.Ext(path)) {
 			return err
 		}
 		info, err := entry.Info()
