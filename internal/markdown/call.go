@@ -209,7 +209,7 @@ func (b *blocks) preview(position event.Position) {
 	if position != 0 {
 		b.put("\n**Saved apart:** in full at ")
 		b.recordPath(position)
-		b.put(". Its start:\n")
+		b.put(". A preview:\n")
 	}
 }
 

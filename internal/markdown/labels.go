@@ -22,7 +22,7 @@ var Labels = []string{
 	"In the background", "Started in the background", "`processes/by-id/", "/info.json`", "/output`",
 	"Trajectory: `trajectories/", "Trajectories: `trajectories/", "/latest.md`", "/`",
 	"**Too large:**", "**Saved apart:** in full at", ", in full at", "records/", ".md`", ".json`", "As logged:",
-	"Its head and tail:", "Its start:", "left out …]", "B", "KiB", "MiB", "GiB", "TiB",
+	"Its head and tail:", "A preview:", "left out …]", "B", "KiB", "MiB", "GiB", "TiB",
 	"[Image:", "[Image]", "[Document:", "[Document]", ".png`", ".jpg`", ".gif`", ".webp`",
 	"### Edit", "### Write", "Deleted.", "Renamed to", "@@", `\ No newline at end of file`,
 	"```text", "```sh", "```diff", "---",

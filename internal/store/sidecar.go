@@ -23,6 +23,18 @@ func Sidecar(root safeopen.Root, path string) jsonv.Value {
 	return object
 }
 
+// SideFiles is decode.Format.SideFile for names that are paths below a root.
+func SideFiles(root safeopen.Root) func(name string) (string, error) {
+	return func(name string) (string, error) {
+		file, err := root.OpenSole(name)
+		if err != nil {
+			return "", err
+		}
+		defer file.Close()
+		return file.ReadAll(ndjson.MaxWholeLine)
+	}
+}
+
 // Optional turns "it is not there" into no error.
 func Optional[V any](value V, err error) (V, error) {
 	if errors.Is(err, fs.ErrNotExist) {

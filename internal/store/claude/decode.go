@@ -3,6 +3,7 @@ package claude
 import (
 	"acpfs/internal/decode"
 	"acpfs/internal/event"
+	"acpfs/internal/store"
 )
 
 // owner is whose transcript is read: a session's, an agent's, or in release 1.0, which
@@ -18,7 +19,7 @@ func (p *project) format(o owner) decode.Format {
 		IsRecord:  isRecord,
 		Omitted:   omitted,
 		Time:      timeOf,
-		SideFile:  p.readSideFile,
+		SideFile:  store.SideFiles(p.root),
 		Labels:    labels,
 		Borrowers: borrowers,
 		Edits:     decode.Edits{Hints: editHints, Complete: completeEdits},

@@ -6,7 +6,6 @@ import (
 
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
-	"acpfs/internal/ndjson"
 	"acpfs/internal/store/tool"
 	"acpfs/safeopen"
 )
@@ -47,13 +46,4 @@ func sideFileName(recorded string) string {
 		return ""
 	}
 	return path.Join(names...)
-}
-
-func (p *project) readSideFile(name string) (string, error) {
-	file, err := p.root.OpenSole(name)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	return file.ReadAll(ndjson.MaxWholeLine)
 }

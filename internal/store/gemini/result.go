@@ -8,7 +8,6 @@ import (
 	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
-	"acpfs/internal/ndjson"
 	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 )
@@ -148,12 +147,7 @@ func cutSideFile(e *event.Event) {
 }
 
 func (d decoder) readSideFile(name string) (string, error) {
-	file, err := d.root.OpenSole(name)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	text, err := file.ReadAll(ndjson.MaxWholeLine)
+	text, err := store.SideFiles(d.root)(name)
 	whole := event.Event{Text: unwrapped(jsonv.Escape(text))}
 	if strings.HasPrefix(path.Base(name), shellTool) {
 		cutCommandFields(&whole)

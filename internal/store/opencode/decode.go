@@ -11,7 +11,7 @@ import (
 	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
-	"acpfs/internal/ndjson"
+	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 	"acpfs/safeopen"
 )
@@ -25,7 +25,7 @@ func newFormat(root safeopen.Root, isSubagent bool) decode.Format {
 		IsRecord: func(object jsonv.Value) bool { return object.Get("type").IsString() && object.Get("time") != "" },
 		Omitted:  omitted,
 		Time:     func(line jsonv.Value) event.Time { return event.TimeOf(line.Get("time")) },
-		SideFile: func(name string) (string, error) { return readSideFile(root, name) },
+		SideFile: store.SideFiles(root),
 
 		Labels:    labels,
 		Borrowers: decode.Hints("outputPath"),
@@ -122,15 +122,6 @@ func sideFileName(recorded string) string {
 		return ""
 	}
 	return path.Join("tool-output", name)
-}
-
-func readSideFile(root safeopen.Root, name string) (string, error) {
-	file, err := root.OpenSole(name)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	return file.ReadAll(ndjson.MaxWholeLine)
 }
 
 func extractUsage(facts []event.Usage, r *decode.Record, _ decode.Context) []event.Usage {
