@@ -85,11 +85,10 @@ func (s *Stencil) Fit(members []Member, text string) (piece Text, all []Member, 
 		member := &s.members[i]
 		start := at + member.valueAt
 		at = skipSame(text, at, member.before)
-		switch {
-		case at == malformed:
-		case member.blank == numberBlank:
+		switch member.blank {
+		case numberBlank:
 			at = checkNumber(text, at)
-		case member.blank == pieceBlank:
+		case pieceBlank:
 			piece, at = readString(text, at)
 			at = skipSame(text, at, member.after)
 		}

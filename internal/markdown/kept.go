@@ -78,12 +78,15 @@ func (k *KeptBackward) Add(it *Item) {
 }
 
 func (k *KeptBackward) continuesLast(it *Item) bool {
-	if len(k.runs) == 0 || !it.isPlainChunk() || it.Resets || it.At == 0 || !k.Layout.Shows(&it.Event) {
+	if len(k.runs) == 0 || !isJoinable(it) || !k.Layout.Shows(&it.Event) {
 		return false
 	}
 	last := k.runs[len(k.runs)-1].newest
-	return last.isPlainChunk() && !last.Resets && last.At != 0 && last.Kind == it.Kind && last.ID == it.ID
+	return isJoinable(last) && last.Kind == it.Kind && last.ID == it.ID
 }
+
+// isJoinable asks for a time, since a page's period is taken from the first and last items that have one.
+func isJoinable(it *Item) bool { return it.isPlainChunk() && !it.Resets && it.At != 0 }
 
 // Retract gives up the items below a position.
 func (k *KeptBackward) Retract(first event.Position) {
