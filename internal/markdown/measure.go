@@ -153,16 +153,17 @@ func (it *Item) Drop(part Part) {
 }
 
 // Stub cuts the items of a record of size bytes to their heads and tails, until they
-// fit in room.
+// fit in room. Texts give way before items do: the first item may be only a mark of damage.
 func (l Layout) Stub(items []Item, size int64, room int) []Item {
+	const mostItems, shortText = 4, 64
 	kept := min(2048, room/4) // bytes of each text
-	entries := 4              // items, and images, steps and diffs of each
-	items = slices.Clone(items[:min(len(items), entries)])
+	entries := 4              // images, steps and diffs of each item
+	items = slices.Clone(items[:min(len(items), mostItems)])
 	for i := range items {
 		items[i].Diffs = patched(items[i].Diffs)
 	}
 	for {
-		stub := slices.Clone(items[:min(len(items), entries)])
+		stub := slices.Clone(items)
 		total := 0
 		stub[0].TooLarge = size
 		for i := range stub {
@@ -175,6 +176,9 @@ func (l Layout) Stub(items []Item, size int64, room int) []Item {
 		}
 		kept /= 2
 		entries = max(entries/2, 1)
+		if kept < shortText {
+			items = items[:max(len(items)/2, 1)]
+		}
 	}
 }
 
