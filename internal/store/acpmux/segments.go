@@ -129,7 +129,7 @@ func (s *session) archiveSources() ([]ndjson.Source, error) {
 	const memberCost = 64
 	return cache.Load(s.store.engine.Tables(archive), membersKey{file.Stamp}, func() ([]ndjson.Source, int, error) {
 		var header string
-	err := ndjson.FirstZstdLine(archive, archiveHeaderLimit, func(lent string) { header = strings.Clone(lent) })
+		err := ndjson.FirstZstdLine(archive, archiveHeaderLimit, func(lent string) { header = strings.Clone(lent) })
 		if err != nil {
 			return nil, 0, err
 		}
