@@ -25,23 +25,7 @@ func (f *bytesFile) Stat() (Attr, error) {
 	return Attr{Size: int64(len(f.bytes)), Modified: f.modified, Version: f.version}, nil
 }
 
-func (f *bytesFile) Open() (Handle, error) { return readFunc(f.read), nil }
-
-func (f *bytesFile) read(offset int64, size int) ([]byte, error) {
-	return window(f.bytes, offset, size), nil
-}
-
-func window(bytes []byte, offset int64, size int) []byte {
-	bytes = bytes[min(offset, int64(len(bytes))):]
-	return bytes[:min(size, len(bytes))]
-}
-
-// readFunc is a handle with nothing to release.
-type readFunc func(offset int64, size int) ([]byte, error)
-
-func (read readFunc) Read(offset int64, size int) ([]byte, error) { return read(offset, size) }
-
-func (readFunc) Close() {}
+func (f *bytesFile) Open() (Handle, error) { return Bytes(f.bytes), nil }
 
 // renderedFile knows its size, and makes its bytes again when it is opened.
 type renderedFile struct {
@@ -62,7 +46,7 @@ func (f *renderedFile) Open() (Handle, error) {
 	if int64(len(bytes)) != f.attr.Size {
 		return nil, ErrStale
 	}
-	return readFunc((&bytesFile{bytes: bytes}).read), nil
+	return Bytes(bytes), nil
 }
 
 // readFollowing reads from an earlier transcript of a log. If the log has moved since, a new

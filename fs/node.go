@@ -83,6 +83,18 @@ type Handle interface {
 	Close()
 }
 
+// Bytes is the Handle of a file that is in memory. Reading it never waits, and never fails.
+type Bytes []byte
+
+// Read implements Handle.
+func (b Bytes) Read(offset int64, size int) ([]byte, error) {
+	rest := b[min(offset, int64(len(b))):]
+	return rest[:min(size, len(rest))], nil
+}
+
+// Close implements Handle.
+func (Bytes) Close() {}
+
 // Link is a relative symbolic link.
 type Link struct {
 	Target   string
@@ -97,11 +109,16 @@ func (l Link) Stat() (Attr, error) {
 	return Attr{Kind: KindLink, Size: int64(len(l.Target)), Modified: l.modified, Version: version}, nil
 }
 
+// IsProbe reports whether a name is one that git, rg and shell prompts look for in every directory,
+// and that dir never has. It asks no store.
+func IsProbe(dir Dir, name string) bool {
+	_, isRoot := dir.(*Tree)
+	return !isRoot && (strings.HasPrefix(name, ".") || name == "HEAD")
+}
+
 // Lookup returns the node with a name in dir.
 func Lookup(dir Dir, name string) (Node, error) {
-	// git, rg and shell prompts probe every directory for these, and must start no scan.
-	_, isRoot := dir.(*Tree)
-	if !isRoot && (strings.HasPrefix(name, ".") || name == "HEAD") {
+	if IsProbe(dir, name) {
 		return nil, ErrNeverExists
 	}
 	return transcript.Retry(func() (Node, error) { return dir.lookup(name) })

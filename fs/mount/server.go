@@ -82,12 +82,7 @@ func attrTimeout(attr fs.Attr, timeout time.Duration) time.Duration {
 
 func (s *server) Lookup(cancel <-chan struct{}, header *fuse.InHeader, name string, out *fuse.EntryOut) fuse.Status {
 	parent := s.inodes.get(header.NodeId)
-	f, status := answer(cancel, func() (f found, err error) {
-		if f.node, err = fs.Lookup(parent.node.(fs.Dir), name); err == nil {
-			f.attr, err = f.node.Stat()
-		}
-		return f, err
-	}, nil)
+	f, status := lookup(cancel, parent.node.(fs.Dir), name)
 	switch status {
 	case fuse.OK:
 		s.fillEntry(out, &parent, numberOf(&parent, name), f, trusted)
@@ -96,6 +91,20 @@ func (s *server) Lookup(cancel <-chan struct{}, header *fuse.InHeader, name stri
 		return fuse.OK
 	}
 	return status
+}
+
+func lookup(cancel <-chan struct{}, dir fs.Dir, name string) (found, fuse.Status) {
+	if fs.IsProbe(dir, name) {
+		return found{}, never
+	}
+	return answer(cancel, func() (found, error) {
+		node, err := fs.Lookup(dir, name)
+		if err != nil {
+			return found{}, err
+		}
+		attr, err := node.Stat()
+		return found{node, attr}, err
+	}, nil)
 }
 
 func (s *server) Forget(id, lookups uint64) { s.inodes.forget(id, lookups) }
@@ -132,18 +141,26 @@ func (s *server) Open(cancel <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut
 
 func (s *server) Read(cancel <-chan struct{}, in *fuse.ReadIn, _ []byte) (fuse.ReadResult, fuse.Status) {
 	opened := s.files.get(in.Fh)
-	read := opened.Read
-	// A read without an owner fills a mapping, where an early end would show as NULs.
-	if opened.inode.key.appends && in.ReadFlags&fuse.READ_LOCKOWNER != 0 {
-		read = opened.readToStop
-	}
-	offset, size := int64(in.Offset), int(in.Size)
-	data, status := answer(cancel, func() ([]byte, error) { return read(offset, size) }, nil)
+	data, status := opened.answerRead(cancel, in)
 	if status != fuse.OK {
 		return nil, status // beside a result, go-fuse would drop it and report the end of the file
 	}
-	opened.inode.told.noteRead(offset, len(data))
+	opened.inode.told.noteRead(int64(in.Offset), len(data))
 	return fuse.ReadResultData(data), fuse.OK
+}
+
+func (d *descriptor) answerRead(cancel <-chan struct{}, in *fuse.ReadIn) ([]byte, fuse.Status) {
+	offset, size := int64(in.Offset), int(in.Size)
+	if bytes, isInMemory := d.Handle.(fs.Bytes); isInMemory { // no store can hold this up
+		data, err := bytes.Read(offset, size)
+		return data, status(err)
+	}
+	read := d.Read
+	// A read without an owner fills a mapping, where an early end would show as NULs.
+	if d.inode.key.appends && in.ReadFlags&fuse.READ_LOCKOWNER != 0 {
+		read = d.readToStop
+	}
+	return answer(cancel, func() ([]byte, error) { return read(offset, size) }, nil)
 }
 
 func (s *server) Release(_ <-chan struct{}, in *fuse.ReleaseIn) { s.files.remove(in.Fh).Close() }
