@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"hash/maphash"
 	"io"
+	"sync"
 
 	"acpfs/safeopen"
 )
@@ -71,11 +72,16 @@ type openFile struct {
 // fingerprintSize takes in a record's own id and time in every store.
 const fingerprintSize = 1024
 
+type tailBuffer = [fingerprintSize]byte
+
+var tailBuffers = sync.Pool{New: func() any { return new(tailBuffer) }}
+
 var fingerprintSeed = maphash.MakeSeed()
 
 func (f openFile) snapshot(int64) (*snapshot, error) {
 	c := content{ReaderAt: f, end: f.Stamp.Size}
-	var buffer [fingerprintSize]byte
+	buffer := tailBuffers.Get().(*tailBuffer)
+	defer tailBuffers.Put(buffer)
 	tail, err := c.tail(buffer[:], c.end)
 	if err != nil {
 		return nil, err
@@ -119,7 +125,8 @@ func (f openFile) holds(seen *snapshot) bool {
 
 // hasTail reports whether storage has the last bytes of a plain file's snapshot.
 func hasTail(storage io.ReaderAt, seen *snapshot) bool {
-	var buffer [fingerprintSize]byte
+	buffer := tailBuffers.Get().(*tailBuffer)
+	defer tailBuffers.Put(buffer)
 	tail, err := content{ReaderAt: storage}.tail(buffer[:], seen.hashedTo)
 	return err == nil && maphash.Bytes(fingerprintSeed, tail) == seen.fingerprint
 }

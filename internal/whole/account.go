@@ -52,6 +52,7 @@ func readReplies(log store.Log, hasSource bool) ([]event.Usage, error) {
 		if err != nil {
 			return spending{}, err
 		}
+		defer t.Hold()()
 		return readSpending(t)
 	})
 	isInSource := func(reply event.Usage) bool { return hasSource && reply.IsCopy && reply.Likeness != "" }
@@ -81,7 +82,7 @@ func (a *account) asWrappedPart() wrappedPart {
 // logged in more detail. A wrapper logs a turn's tokens at its end. The last reply stands for
 // what only the store's own total tells of.
 func (a *account) ownBeyond(wrapped []wrappedPart) []event.Usage {
-	var replies []event.Usage
+	replies := make([]event.Usage, 0, len(a.own))
 	var inOwnLog, counted event.Tokens
 	var turnStart event.Time
 	for _, reply := range a.own {

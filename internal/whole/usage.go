@@ -53,8 +53,8 @@ func readSpending(t *transcript.Transcript) (spending, error) {
 		reply  string
 		isCopy bool
 	}
-	var spent spending
-	places := map[replyKey]int{}
+	spent := spending{replies: reports[:0]} // which never overtakes the loop
+	places := make(map[replyKey]int, len(reports))
 	for _, report := range reports {
 		key := replyKey{report.Reply, report.IsCopy}
 		place, isKnown := places[key]
