@@ -53,7 +53,9 @@ func bench(o options) error {
 		return err
 	}
 	binary := filepath.Join(o.dir, "acpfs")
-	if output, err := exec.Command("go", "build", "-o", binary, "acpfs/cmd/acpfs").CombinedOutput(); err != nil {
+	build := exec.Command("go", "build", "-o", binary, "acpfs/cmd/acpfs")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0") // as the packages are built
+	if output, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("building: %w: %s", err, output)
 	}
 	fmt.Println("| Work | Store | ms | Baseline ms | Ratio | Target | Peak memory |\n|---|---|--:|--:|--:|--:|--:|")

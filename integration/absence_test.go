@@ -3,10 +3,13 @@
 package integration
 
 import (
+	"fmt"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
+
+	"acpfs/internal/synth"
 )
 
 func TestAStoreThatIsStalledAtStartIsNamedAndShowsLater(t *testing.T) {
@@ -72,14 +75,14 @@ func TestWhatCannotBeReadIsNamed(t *testing.T) {
 
 func TestAcpmuxHomesThatAreCreatedAfterTheMountShow(t *testing.T) {
 	t.Parallel()
-	dir := samples(t)
 	home := t.TempDir()
 	sh(t, home, "mkdir -p .claude/projects")
 	mnt := start(t, []string{"env", "HOME=" + home})
-	each := len(names(t, mountStores(t, dir+"/acpmux").path("sessions")))
 	for i, place := range []string{".acpmux/builds/a", ".acpmux/tags/b", ".cmux/chief/c/acpmux", ".acpmux"} {
-		sh(t, home, `mkdir -p "$1"; cp -r "$2"/acpmux/sessions "$1"`, place, dir)
-		within(t, 20*time.Second, place+" shows", func() bool { return len(names(t, mnt.path("sessions"))) == (i+1)*each })
+		m := synth.New(1).Mux(home+"/"+place, fmt.Sprint("chat", i), 1<<20, "")
+		m.Turn(100)
+		m.Close()
+		within(t, 20*time.Second, place+" shows", func() bool { return len(names(t, mnt.path("sessions"))) == i+1 })
 		if i == 0 {
 			sh(t, home, "ln -s a .acpmux/builds/current") // another name doubles nothing
 		}

@@ -132,7 +132,8 @@ func TestFarLookBacksReadALogOnlyAFewTimes(t *testing.T) {
 				mnt := mountStores(t, root)
 				mnt.readsAtMost(t, 6*size, "pages", func() { names(t, mnt.session(id, "pages")) })
 				for _, file := range []string{"latest.md", "whole/transcript.md", "whole/chat.md", "processes/ps.txt"} {
-					mnt.readsAtMost(t, 6*size, file, func() { read(t, mnt.session(id, file)) })
+					// One more, since a whole file is read back from its spool.
+					mnt.readsAtMost(t, 7*size, file, func() { read(t, mnt.session(id, file)) })
 				}
 			})
 		}

@@ -149,7 +149,8 @@ func TestOrdinaryVariationsReadLikeACleanLog(t *testing.T) {
 	sh(t, cleanDir, "find . -name '*.zst' -exec touch -d 2001-01-01 {} +") // an archive is dated so
 	mnt := mountStores(t, varied+"/claude", varied+"/codex")
 	equal(t, "the index", read(t, mnt.path("index/sessions.tsv")), read(t, clean.path("index/sessions.tsv")))
-	const script = `find sessions -name transcript.md -o -name ps.txt -o -name index.md -o -name usage.json | sort | xargs cat`
+	const script = `find sessions -name transcript.md -o -name ps.txt -o -name index.md -o -name usage.json | sort | xargs cat |
+		sed -E 's,records/[0-9]+,records/P,'` // positions are offsets
 	got := strings.Split(sh(t, mnt.dir, script), "\n")
 	want := strings.Split(sh(t, clean.dir, script), "\n")
 	for i := range min(len(got), len(want)) {

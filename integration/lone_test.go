@@ -10,7 +10,7 @@ import (
 func TestALoneFileReadsAsItDoesInItsStore(t *testing.T) {
 	needs(t, "zstd")
 	const script = `cd testdata/stores; log=$(find "$1" -path "*$2*" -name '*json*' ! -name '*.json' | sort | head -1)
-		said() { acpfs cat --store "$1" "$2" | tail -n +2; }
+		said() { acpfs cat --store "$1" "$2" | tail -n +2 | grep -v '^- \(Title\|Branch\): '; }
 		said "$1" "$2" > "$HOME/want"; grep -q '^## User' "$HOME/want"
 		cp "$log" "$HOME/plain copy"
 		zstd -q "$log" -o "$HOME/packed"

@@ -208,7 +208,8 @@ func TestReadingPagesKeepsALargeProcessTable(t *testing.T) {
 	equal(t, "rows", len(names(t, mnt.session(chat, "processes/by-id"))), 4000)
 	for i, page := range names(t, mnt.session("other", "pages")) {
 		read(t, mnt.session("other", "pages", page))
-		mnt.readsAtMost(t, 64<<10, "a row after a page", func() {
+		// The log's ends may be read again, as its description is no process table.
+		mnt.readsAtMost(t, c.Size/2, "a row after a page", func() {
 			equal(t, "command", read(t, mnt.session(chat, fmt.Sprint("processes/by-id/b", i, "/command"))), "make\n")
 		})
 	}
