@@ -30,17 +30,26 @@ var Kind = store.Kind{
 
 var layout = &onefile.Layout{
 	Sessions: listSessions,
+	Matching: listMatching,
 	Inline:   findAgents,
 	Format:   func(safeopen.Root, onefile.File) decode.Format { return sessionFormat() },
 	Describe: describe,
 	Sidecars: sidecars,
 }
 
-// listSessions also finds the flat logs of early releases. A session's directory supersedes its flat log.
 func listSessions(root safeopen.Root, progress func()) ([]onefile.File, error) {
+	return listMatching(root, "", progress)
+}
+
+// listMatching lists the sessions whose names hold a text. It also finds the flat logs of early
+// releases. A session's directory supersedes its flat log.
+func listMatching(root safeopen.Root, text string, progress func()) ([]onefile.File, error) {
 	entries, err := store.Optional(root.ReadDir(sessionsDir))
 	var files []onefile.File
 	for _, entry := range entries {
+		if !strings.Contains(entry.Name, text) {
+			continue
+		}
 		id, isFlat := strings.CutSuffix(entry.Name, ".jsonl")
 		name := path.Join(sessionsDir, id, "events.jsonl")
 		_, statErr := root.Modified(name)

@@ -26,6 +26,8 @@ type File struct {
 type Layout struct {
 	// Sessions lists the sessions in a fixed order, and calls progress after each read.
 	Sessions func(root safeopen.Root, progress func()) ([]File, error)
+	// Matching is Sessions for a caller that wants one id. It may leave out any other.
+	Matching func(root safeopen.Root, id string, progress func()) ([]File, error)
 	// Inline finds the agents whose lines are in a session's own log.
 	Inline store.FindInline
 	// Agents lists the agents of a session that have logs of their own.
@@ -50,7 +52,9 @@ type fileStore struct {
 	layout   *Layout
 	root     safeopen.Root
 	engine   *transcript.Engine
+	demand   demand
 	listed   cache.Fresh[listing]
+	matched  cache.Fresh[listing] // for as long as the demand is for one id
 	sessions cache.Registry[File, *session]
 }
 
@@ -59,20 +63,39 @@ type listing struct {
 	byID map[string][]store.Session
 }
 
+func (s *fileStore) listingOf(files []File) listing {
+	found := listing{byID: make(map[string][]store.Session, len(files))}
+	for _, file := range files {
+		if !store.IsListable(file.ID) {
+			continue
+		}
+		one := s.sessions.Get(file, func() *session { return &session{log: log{store: s, file: file}} })
+		found.all = append(found.all, one)
+		found.byID[file.ID] = append(found.byID[file.ID], one)
+	}
+	return found
+}
+
 func (s *fileStore) list(progress func()) (listing, error) {
+	s.demand.addAll()
 	return s.listed.Get(func(listing) (listing, error) {
 		files, err := s.layout.Sessions(s.root, progress)
-		found := listing{byID: make(map[string][]store.Session, len(files))}
-		for _, file := range files {
-			if !store.IsListable(file.ID) {
-				continue
-			}
-			one := s.sessions.Get(file, func() *session { return &session{log: log{store: s, file: file}} })
-			found.all = append(found.all, one)
-			found.byID[file.ID] = append(found.byID[file.ID], one)
-		}
+		found := s.listingOf(files)
 		s.sessions.Sweep()
 		return found, err
+	})
+}
+
+// listWith returns a listing that holds the sessions of an id. Once a second id is wanted
+// more are likely to be, and they share a listing of all.
+func (s *fileStore) listWith(id string, progress func()) (listing, error) {
+	isOnlyID := s.demand.add(id)
+	if !isOnlyID || s.layout.Matching == nil {
+		return s.list(progress)
+	}
+	return s.matched.Get(func(listing) (listing, error) {
+		files, err := s.layout.Matching(s.root, id, progress)
+		return s.listingOf(files), err
 	})
 }
 
@@ -82,7 +105,7 @@ func (s *fileStore) List(progress func()) ([]store.Session, error) {
 }
 
 func (s *fileStore) Find(id string, progress func()) ([]store.Session, error) {
-	found, err := s.list(progress)
+	found, err := s.listWith(id, progress)
 	return found.byID[id], err
 }
 

@@ -112,3 +112,31 @@ func TestADocumentThatGainsLinesIsTheSameLog(t *testing.T) {
 		t.Errorf("the old transcript reads %q", old)
 	}
 }
+
+func TestAllAreListedOnlyOnceASecondIDIsWanted(t *testing.T) {
+	dir := t.TempDir()
+	save(t, dir, "Plant the beans.\n")
+	listings := 0
+	counted := layout
+	counted.Sessions = func(root safeopen.Root, progress func()) ([]onefile.File, error) {
+		listings++
+		return layout.Sessions(root, progress)
+	}
+	counted.Matching = func(root safeopen.Root, _ string, progress func()) ([]onefile.File, error) {
+		return layout.Sessions(root, progress)
+	}
+	opened := counted.Open(safeopen.Root(dir), nil)
+
+	first, err := opened.Find("diary", func() {})
+	if err != nil || len(first) != 1 || !first[0].Exists() || listings != 0 {
+		t.Fatalf("the first id: %v, %v, after %d listings", first, err, listings)
+	}
+	second, err := opened.Find("ledger", func() {})
+	if err != nil || len(second) != 0 || listings != 1 {
+		t.Fatalf("a second id: %v, %v, after %d listings", second, err, listings)
+	}
+	all, err := opened.List(func() {})
+	if err != nil || len(all) != 1 || all[0] != first[0] {
+		t.Errorf("the listing is %v, %v; want the session that was found", all, err)
+	}
+}

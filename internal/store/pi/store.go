@@ -29,7 +29,13 @@ var Kind = store.Kind{
 	OpenFile:       openFile,
 }
 
-var layout = &onefile.Layout{Sessions: listSessions, Format: formatOf, Describe: describe, Embedded: listAgents}
+var layout = &onefile.Layout{
+	Sessions: listSessions,
+	Matching: listMatching,
+	Format:   formatOf,
+	Describe: describe,
+	Embedded: listAgents,
+}
 
 const (
 	sessionsDir = "sessions"
@@ -86,6 +92,11 @@ func idOf(name string) (id string, isDated bool) {
 }
 
 func listSessions(root safeopen.Root, progress func()) ([]onefile.File, error) {
+	return listMatching(root, "", progress)
+}
+
+// listMatching leaves out those logs of a project whose names do not hold a text.
+func listMatching(root safeopen.Root, text string, progress func()) ([]onefile.File, error) {
 	dir := sessionsDir
 	entries, err := root.ReadDir(dir)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -99,7 +110,7 @@ func listSessions(root safeopen.Root, progress func()) ([]onefile.File, error) {
 		case isDatedLog(entry):
 			logs = append(logs, logAt(root, dir, entry.Name))
 		case isProject(entry):
-			inProject, err := logsIn(root, path.Join(dir, entry.Name))
+			inProject, err := logsIn(root, path.Join(dir, entry.Name), text)
 			logs = append(logs, inProject...)
 			unread = append(unread, err)
 			progress()
@@ -108,11 +119,12 @@ func listSessions(root safeopen.Root, progress func()) ([]onefile.File, error) {
 	return logs, errors.Join(unread...)
 }
 
-func logsIn(root safeopen.Root, project string) ([]onefile.File, error) {
+func logsIn(root safeopen.Root, project, text string) ([]onefile.File, error) {
 	entries, err := store.Optional(root.ReadDir(project))
 	var logs []onefile.File
 	for _, entry := range entries {
-		if !entry.Type.IsDir() && strings.HasSuffix(entry.Name, logSuffix) {
+		isLog := !entry.Type.IsDir() && strings.HasSuffix(entry.Name, logSuffix)
+		if isLog && strings.Contains(entry.Name, text) {
 			logs = append(logs, logAt(root, project, entry.Name))
 		}
 	}
