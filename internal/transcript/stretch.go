@@ -5,6 +5,8 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"sync"
+	"unsafe"
 
 	"acpfs/internal/cache"
 	"acpfs/internal/decode"
@@ -41,19 +43,53 @@ func rememberOf[V any](t *Transcript, key stretchKey, work func(end int64) (V, i
 	return cache.Load(t.Lasting().At(uint64(end)), key, func() (V, int, error) { return work(end) })
 }
 
+// spanOf returns what must be read to find the lines of a stretch that ends at an offset.
+func (b *lookBack) spanOf(s decode.Stretch, end int64) Span {
+	// From a byte early, the first line is the end of another stretch's.
+	span := Span{From: s.Start(), To: Place{Segment: s.Segment, Offset: end}}
+	span.From.Offset--
+	if other, known := b.transcript.view.KnownLongLine(span.From); known {
+		span.From = other.To
+	}
+	return span
+}
+
+// stretchBuffer holds a stretch, and a short line that runs across its end.
+type stretchBuffer = [decode.StretchBytes + decode.ShortLineBytes]byte
+
+var stretchBuffers = sync.Pool{New: func() any { return new(stretchBuffer) }}
+
+// lacksHints tells with one read that none of a stretch's short lines has a hint, as is usual.
+func (b *lookBack) lacksHints(s decode.Stretch, end int64, hints []needle.Needle) (bool, error) {
+	segment := b.transcript.view.Segments[s.Segment]
+	// The byte before the stretch is left out, as a read that is off by one is far slower to copy.
+	from := max(b.spanOf(s, end).From.Offset, s.Start().Offset, segment.Start)
+	if from >= end {
+		return true, nil
+	}
+	segmentEnd, err := segment.End()
+	if err != nil {
+		return false, err
+	}
+	buffer := stretchBuffers.Get().(*stretchBuffer)
+	defer stretchBuffers.Put(buffer)
+	bytes := buffer[:min(end+decode.ShortLineBytes, segmentEnd)-from]
+	if _, err := segment.ReadAt(bytes, from); err != nil {
+		return false, err
+	}
+	return !holdsAny(unsafe.String(&bytes[0], len(bytes)), hints), nil
+}
+
+func holdsAny(text string, hints []needle.Needle) bool {
+	return slices.ContainsFunc(hints, func(hint needle.Needle) bool { return hint.In(text) })
+}
+
 // linesOf yields the lines of a stretch that ends at an offset. If there are hints, it
 // may leave out the lines that have none, and those over decode.ShortLineBytes.
 func (b *lookBack) linesOf(s decode.Stretch, end int64, hints []needle.Needle) iter.Seq2[ndjson.Line, error] {
 	return func(yield func(ndjson.Line, error) bool) {
-		view := b.transcript.view
-		// From a byte early, the first line is the end of another stretch's.
-		span := Span{From: s.Start(), To: Place{Segment: s.Segment, Offset: end}}
-		span.From.Offset--
-		if other, known := view.KnownLongLine(span.From); known {
-			span.From = other.To
-		}
 		var lines []ndjson.Line
-		for block, err := range view.Blocks(span, Forward, ndjson.MaxLine) {
+		for block, err := range b.transcript.view.Blocks(b.spanOf(s, end), Forward, ndjson.MaxLine) {
 			if err != nil {
 				yield(ndjson.Line{}, err)
 				return
@@ -77,7 +113,7 @@ func (b *lookBack) linesOf(s decode.Stretch, end int64, hints []needle.Needle) i
 
 // linesWorthALook returns a block's lines, or if none has a hint only a last one that is cut.
 func linesWorthALook(lines []ndjson.Line, block ndjson.Block, hints []needle.Needle) []ndjson.Line {
-	if hints == nil || slices.ContainsFunc(hints, func(hint needle.Needle) bool { return hint.In(block.Text) }) {
+	if hints == nil || holdsAny(block.Text, hints) {
 		return block.AppendLines(lines)
 	}
 	whole := needle.LastLineStart(block.Text)
@@ -119,6 +155,12 @@ func (b *lookBack) table(s decode.Stretch, index *decode.Index) (keyTable, error
 func (b *lookBack) rememberedTable(s decode.Stretch, index *decode.Index) (keyTable, error) {
 	const keyCost = 96
 	return rememberOf(b.transcript, stretchKey{stretch: s, index: index}, func(end int64) (keyTable, int, error) {
+		if index.Hints != nil {
+			isEmpty, err := b.lacksHints(s, end, index.Hints)
+			if isEmpty || err != nil {
+				return nil, 0, err
+			}
+		}
 		var table keyTable
 		var keys []jsonv.Text
 		cost := 0
