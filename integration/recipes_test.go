@@ -11,7 +11,8 @@ import (
 func TestEveryRecipePrintsWhatTheManualShows(t *testing.T) {
 	needs(t, "rg", "jq", "fzf")
 	mnt := start(t, nil, "--demo")
-	sessions := regexp.MustCompile("(?s)```console\n(.*?)```").FindAllStringSubmatch(read(t, "../docs/recipes.md"), -1)
+	manual := read(t, "../README.md") + read(t, "../docs/recipes.md")
+	sessions := regexp.MustCompile("(?s)```console\n(.*?)```").FindAllStringSubmatch(manual, -1)
 	equal(t, "there are recipes", len(sessions) > 5, true)
 	for _, session := range sessions {
 		script := `acpfs() { [[ $* == *--store* ]] || set -- --demo "$@"; command acpfs "$@"; }` + "\n"
