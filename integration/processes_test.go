@@ -208,8 +208,10 @@ func TestReadingPagesKeepsALargeProcessTable(t *testing.T) {
 	equal(t, "rows", len(names(t, mnt.session(chat, "processes/by-id"))), 4000)
 	for i, page := range names(t, mnt.session("other", "pages")) {
 		read(t, mnt.session("other", "pages", page))
-		// The log's ends may be read again, as its description is no process table.
-		mnt.readsAtMost(t, c.Size/2, "a row after a page", func() {
+		if i == 1 {
+			time.Sleep(time.Second) // until the session is looked at afresh
+		}
+		mnt.readsAtMost(t, 64<<10, "a row after a page", func() {
 			equal(t, "command", read(t, mnt.session(chat, fmt.Sprint("processes/by-id/b", i, "/command"))), "make\n")
 		})
 	}

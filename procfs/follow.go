@@ -74,8 +74,10 @@ func (f *follower) catchUp(session store.Session, own *transcript.Transcript) (c
 	if err != nil {
 		return changed, err
 	}
-	for _, c := range inOrder(sections, found) {
-		f.builder.apply(c)
+	changes := inOrder(sections, found)
+	for i := range changes {
+		f.builder.apply(changes[i])
+		changes[i] = change{} // so that a long log's changes and its table are not in memory together
 		changed = true
 	}
 	for _, s := range sections {

@@ -93,17 +93,19 @@ func (t *Transcript) Tail(bytes int64) (Span, error) {
 
 // Described returns what describe says of a transcript, which is asked until it succeeds.
 // The result stays with the transcript, outside any budget, because a listing wants that
-// of every session. So it must be small, and a store may keep only one type of it.
+// of every session. So it must be small. One is kept of each type.
 func Described[V any](t *Transcript, describe func() (V, error)) (V, error) {
 	t.describing.Lock()
 	defer t.describing.Unlock()
-	if known, found := t.description.(V); found {
-		return known, nil
+	for _, description := range t.descriptions {
+		if known, found := description.(V); found {
+			return known, nil
+		}
 	}
 	defer t.Hold()()
 	description, err := describe()
 	if err == nil {
-		t.description = description
+		t.descriptions = append(t.descriptions, description)
 	}
 	return description, err
 }

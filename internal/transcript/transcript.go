@@ -61,8 +61,8 @@ type Transcript struct {
 	// heir is the follower that has taken over the epoch from the one that made this transcript.
 	heir *atomic.Pointer[Follower]
 
-	describing  sync.Mutex // guards description
-	description any
+	describing   sync.Mutex // guards descriptions
+	descriptions []any
 }
 
 // identity tells a transcript from all others, until its log is rewritten.
