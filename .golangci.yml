@@ -1,4 +1,6 @@
 version: "2"
+run:
+  build-tags: [man]
 linters:
   default: standard
   enable:

@@ -29,7 +29,7 @@ type options struct {
 func main() {
 	var o options
 	flag.StringVar(&o.dir, "dir", filepath.Join(os.TempDir(), "acpfs-bench"),
-		"where the stores are generated, and kept for the next run (6 GB times the scale)")
+		"where the stores are generated, and kept for the next run (7 GB times the scale)")
 	flag.IntVar(&o.runs, "runs", 9, "runs for each median")
 	flag.Int64Var(&o.scale, "scale", 1, "multiplies the sizes of the large stores")
 	flag.StringVar(&o.only, "only", "", "run only the cases whose name, a space and store match")
