@@ -14,6 +14,7 @@ import (
 type confirmer struct {
 	transcript *transcript.Transcript
 	phrases    clause
+	enough     int
 	found      finding
 
 	message stream
@@ -44,6 +45,9 @@ func (c *confirmer) confirm(scan transcript.Scan) (finding, error) {
 			if e := &record.Events[i]; e.Owner == "" {
 				c.examine(e, record)
 			}
+		}
+		if c.enough > 0 && len(c.found.positions) >= c.enough {
+			return finding{everything: true}, nil
 		}
 	}
 	c.close(&c.message)

@@ -53,8 +53,13 @@ func (l logSearch) rulesOutArchive() bool {
 
 func (l logSearch) failure(err error) File { return File{Path: l.dir + "pages", Err: err} }
 
+// denseHits in one section lie on most of its pages.
+const denseHits = 8
+
 // short searches a log of one section.
 func (l logSearch) short(span transcript.Span) iter.Seq[File] {
+	// A long log's sieve must go on to its sections' ends, for the calls that newer pages repeat.
+	l.sieve.enough = denseHits
 	found, err := l.sieve.examine(span)
 	if err == nil {
 		err = l.sieve.addResults(&found, span, found.calls)

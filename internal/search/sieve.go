@@ -20,6 +20,8 @@ type sieve struct {
 	transcript *transcript.Transcript
 	phrases    clause // nil if nothing can be ruled out
 	words      clause // nil if every line must be decoded
+	// enough is how many hits make it cheaper to render every page than to go on, or 0.
+	enough int
 }
 
 // escapeHints find the lines in which an escape may stand for a letter, or a colour code
@@ -42,7 +44,7 @@ func (p *Pattern) sieve(t *transcript.Transcript) sieve {
 			continue
 		}
 		if words := loggedWords(phrases, &t.Format); words != nil {
-			return sieve{t, phrases, words}
+			return sieve{transcript: t, phrases: phrases, words: words}
 		}
 		if s.phrases == nil {
 			s.phrases = phrases
@@ -80,7 +82,7 @@ func (s sieve) examine(span transcript.Span) (finding, error) {
 }
 
 func (s sieve) sift(span transcript.Span) (finding, error) {
-	c := confirmer{transcript: s.transcript, phrases: s.phrases}
+	c := confirmer{transcript: s.transcript, phrases: s.phrases, enough: s.enough}
 	switch {
 	case s.phrases == nil:
 		return finding{everything: true}, nil
