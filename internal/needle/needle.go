@@ -48,6 +48,16 @@ func (n *Needle) Len() int { return len(n.word) }
 // In reports whether text holds the word.
 func (n *Needle) In(text string) bool { return n.Index(text) >= 0 }
 
+// HoldsAny reports whether text holds one of some words.
+func HoldsAny(text string, words []Needle) bool {
+	for i := range words {
+		if words[i].In(text) {
+			return true
+		}
+	}
+	return false
+}
+
 // Index returns the offset of the word's first occurrence in text, or -1.
 func (n *Needle) Index(text string) int {
 	at := 0

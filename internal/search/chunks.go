@@ -121,7 +121,7 @@ func (s chunkSieve) linesMayHold(lines string, escapes []needle.Needle) bool {
 // escapedMayHold unescapes a line in which a word may hide, and drops its colour codes.
 // It says yes if the line cannot be read so, or ends inside a colour code.
 func (s chunkSieve) escapedMayHold(line string) bool {
-	for depth := 0; hasHint(line, escapeHints); depth++ {
+	for depth := 0; needle.HoldsAny(line, escapeHints); depth++ {
 		const deepest = 2 // JSON may hold JSON in a string
 		line = plaintext.Clean(jsonv.Text(line).Plain())
 		if depth == deepest || strings.Contains(line, "␛") {

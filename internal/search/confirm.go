@@ -6,6 +6,7 @@ import (
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
 	"acpfs/internal/markdown"
+	"acpfs/internal/needle"
 	"acpfs/internal/plaintext"
 	"acpfs/internal/transcript"
 )
@@ -91,7 +92,7 @@ func (c *confirmer) holds(text jsonv.Text) bool {
 	if raw == "" {
 		return false
 	}
-	if c.phrases.isSpelledAsIs() && !hasHint(raw, escapeHints) && !strings.Contains(raw, `\/`) {
+	if c.phrases.isSpelledAsIs() && !needle.HoldsAny(raw, escapeHints) && !strings.Contains(raw, `\/`) {
 		return c.phrases.metBy(raw)
 	}
 	return c.phrases.metBy(plaintext.Clean(text.PlainIn(&c.scratch)))

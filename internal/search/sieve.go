@@ -28,15 +28,6 @@ type sieve struct {
 // lie inside a word.
 var escapeHints = decode.Hints(`\u`, "\x1b[")
 
-func hasHint(text string, hints []needle.Needle) bool {
-	for i := range hints {
-		if hints[i].In(text) {
-			return true
-		}
-	}
-	return false
-}
-
 func (p *Pattern) sieve(t *transcript.Transcript) sieve {
 	s := sieve{transcript: t}
 	for _, phrases := range p.inEvents {
@@ -117,14 +108,14 @@ func (s sieve) siftChunks(span transcript.Span, anyString bool) (finding, error)
 		if err != nil {
 			return finding{}, err
 		}
-		if !anyString && hasHint(block.Text, streams.Others) {
+		if !anyString && needle.HoldsAny(block.Text, streams.Others) {
 			return s.siftChunks(span, true) // the start of such a text may lie in an earlier block
 		}
 		if block.Long != nil || chunks.mayHold(block.Text) {
 			whole := confirmer{transcript: s.transcript, phrases: s.phrases}
 			return whole.confirm(transcript.Scan{Span: span})
 		}
-		if hasHint(block.Text, borrowers) {
+		if needle.HoldsAny(block.Text, borrowers) {
 			if _, err := c.confirm(transcript.Scan{Span: block.Span(), Hints: borrowers}); err != nil {
 				return finding{}, err
 			}

@@ -76,8 +76,7 @@ func (t *Transcript) blocks(span Span, direction Direction, maxLine int64) iter.
 	return func(yield func(Block, error) bool) {
 		mayHaveAgents := false
 		for block, err := range blocks {
-			isHinted := func(hint needle.Needle) bool { return hint.In(block.Text) }
-			mayHaveAgents = mayHaveAgents || err != nil || slices.ContainsFunc(t.Format.AgentHints, isHinted)
+			mayHaveAgents = mayHaveAgents || err != nil || needle.HoldsAny(block.Text, t.Format.AgentHints)
 			if !yield(block, err) {
 				return
 			}

@@ -77,11 +77,7 @@ func (b *lookBack) lacksHints(s decode.Stretch, end int64, hints []needle.Needle
 	if _, err := segment.ReadAt(bytes, from); err != nil {
 		return false, err
 	}
-	return !holdsAny(unsafe.String(&bytes[0], len(bytes)), hints), nil
-}
-
-func holdsAny(text string, hints []needle.Needle) bool {
-	return slices.ContainsFunc(hints, func(hint needle.Needle) bool { return hint.In(text) })
+	return !needle.HoldsAny(unsafe.String(&bytes[0], len(bytes)), hints), nil
 }
 
 // linesOf yields the lines of a stretch that ends at an offset. If there are hints, it
@@ -113,7 +109,7 @@ func (b *lookBack) linesOf(s decode.Stretch, end int64, hints []needle.Needle) i
 
 // linesWorthALook returns a block's lines, or if none has a hint only a last one that is cut.
 func linesWorthALook(lines []ndjson.Line, block ndjson.Block, hints []needle.Needle) []ndjson.Line {
-	if hints == nil || holdsAny(block.Text, hints) {
+	if hints == nil || needle.HoldsAny(block.Text, hints) {
 		return block.AppendLines(lines)
 	}
 	whole := needle.LastLineStart(block.Text)

@@ -1,7 +1,6 @@
 package transcript
 
 import (
-	"slices"
 	"sync"
 
 	"acpfs/internal/decode"
@@ -47,8 +46,7 @@ func (w *walker) noteTitle() {
 	if titles == nil || r.Size > longestTitleLine {
 		return
 	}
-	isHinted := func(hint needle.Needle) bool { return hint.In(string(r.Line)) }
-	if len(titles.Hints) > 0 && !slices.ContainsFunc(titles.Hints, isHinted) {
+	if len(titles.Hints) > 0 && !needle.HoldsAny(string(r.Line), titles.Hints) {
 		return
 	}
 	for _, title := range titles.Extract(nil, r, &w.lookBack) {

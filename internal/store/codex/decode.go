@@ -6,8 +6,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/dustin/go-humanize/english"
-
 	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
@@ -190,7 +188,7 @@ func (d decoder) decodeEvent(r *decode.Record, l line, c decode.Context) {
 		r.Add(event.Event{Kind: event.Notice, Topic: event.Interrupt, Title: "Interrupted"})
 	case "thread_rolled_back":
 		turns := int(payload.Get("num_turns").Int())
-		r.Add(rewindNotice(english.Plural(turns, "turn", "")))
+		r.Add(tool.Rewound(turns))
 	default:
 		omitted.Skip(r, kind)
 	}
@@ -198,11 +196,6 @@ func (d decoder) decodeEvent(r *decode.Record, l line, c decode.Context) {
 
 func errorNotice(message jsonv.Text) event.Event {
 	return event.Event{Kind: event.Notice, Topic: event.Error, ID: "turn", Title: "Error", Text: message}
-}
-
-func rewindNotice(turns string) event.Event {
-	detail := jsonv.Text("abandons the last " + turns + " above")
-	return event.Event{Kind: event.Notice, Topic: event.Rewind, Title: "Rewound", Detail: detail}
 }
 
 // decodeRevert marks the start of a rollout that continues its own thread from earlier.
@@ -213,7 +206,9 @@ func decodeRevert(r *decode.Record, c decode.Context) {
 	}
 	file, _ := parseRolloutName(filepath.Split(c.Path()))
 	if file.id != file.thread {
-		r.Add(rewindNotice("turns"))
+		mark := tool.Rewound(0)
+		mark.Detail = "abandons the last turns above" // how many is not logged
+		r.Add(mark)
 	}
 }
 

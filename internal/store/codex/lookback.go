@@ -21,7 +21,7 @@ func linesWith(field jsonv.Text, values ...string) *decode.Index {
 	words := quoted(values...)
 	wantsHeaders := slices.Contains(values, "session_meta")
 	return &decode.Index{Keys: func(keys []jsonv.Text, text string) []jsonv.Text {
-		if !wantsHeaders && isLongHeader(text) || !holdsAny(text, words) {
+		if !wantsHeaders && isLongHeader(text) || !needle.HoldsAny(text, words) {
 			return keys
 		}
 		object := jsonv.Unchecked(text)
@@ -48,15 +48,6 @@ func quoted(values ...string) []needle.Needle {
 		words[i] = needle.New(value+`"`, false)
 	}
 	return words
-}
-
-func holdsAny(text string, words []needle.Needle) bool {
-	for i := range words {
-		if words[i].In(text) {
-			return true
-		}
-	}
-	return false
 }
 
 // newestLine returns the nearest earlier line in an index that has one key, in memory of its own, or "".

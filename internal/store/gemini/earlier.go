@@ -4,11 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize/english"
-
 	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
+	"acpfs/internal/store/tool"
 )
 
 // indexOf returns an index of the lines that pass a test. They all hold a word.
@@ -141,7 +140,7 @@ func decodeRewind(r *decode.Record, id jsonv.Text, c decode.Context) {
 	mark := event.Event{Kind: event.Notice, Topic: event.Rewind, Title: "Rewound"}
 	for target := range c.LookBack(decode.Query{Index: messagesByID, Key: id}) {
 		if turns := c.Count(decode.Query{Index: prompts, Since: target.Span.From}); turns > 0 {
-			mark.Detail = jsonv.Text("abandons the last " + english.Plural(turns, "turn", "") + " above")
+			mark = tool.Rewound(turns)
 		}
 		break
 	}

@@ -6,8 +6,6 @@ import (
 	"path"
 	"strings"
 
-	"github.com/dustin/go-humanize/english"
-
 	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
@@ -60,11 +58,11 @@ func (d decoder) decode(r *decode.Record, _ decode.Context) {
 }
 
 func rewindNotice(turns int) event.Event {
-	detail := "abandons the last " + english.Plural(turns, "turn", "") + " above"
+	mark := tool.Rewound(turns)
 	if turns == 0 {
-		detail = "abandons part of the last turn above"
+		mark.Detail = "abandons part of the last turn above"
 	}
-	return event.Event{Kind: event.Notice, Topic: event.Rewind, Title: "Rewound", Detail: jsonv.Text(detail)}
+	return mark
 }
 
 func decodeReplyPart(r *decode.Record, data jsonv.Value) {

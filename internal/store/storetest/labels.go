@@ -28,7 +28,7 @@ func checkDecoderLabels(t *testing.T, log store.Log) {
 	for record, err := range whole.Records(transcript.Scan{Span: whole.All()}) {
 		must(t, err)
 		hints := slices.Concat(whole.Format.Borrowers, whole.Format.Joins)
-		if slices.ContainsFunc(hints, func(n needle.Needle) bool { return n.In(string(record.Line)) }) {
+		if needle.HoldsAny(string(record.Line), hints) {
 			continue
 		}
 		logged := plain(jsonv.Text(record.Line))
