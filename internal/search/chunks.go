@@ -8,7 +8,34 @@ import (
 	"acpfs/internal/jsonv"
 	"acpfs/internal/needle"
 	"acpfs/internal/plaintext"
+	"acpfs/internal/transcript"
 )
+
+// siftChunks decodes all of a span if a word may be in it, since its chunks must be joined.
+func (s sieve) siftChunks(span transcript.Span, anyString bool) (finding, error) {
+	streams := s.transcript.Format.Streams
+	borrowers := s.borrowers()
+	chunks := newChunkSieve(s.words, streams, anyString)
+	c := confirmer{transcript: s.transcript, phrases: s.phrases}
+	for block, err := range s.transcript.Blocks(span) {
+		if err != nil {
+			return finding{}, err
+		}
+		if !anyString && needle.HoldsAny(block.Text, streams.Others) {
+			return s.siftChunks(span, true) // the start of such a text may lie in an earlier block
+		}
+		if block.Long != nil || chunks.mayHold(block.Text) {
+			whole := confirmer{transcript: s.transcript, phrases: s.phrases}
+			return whole.confirm(transcript.Scan{Span: span})
+		}
+		if needle.HoldsAny(block.Text, borrowers) {
+			if _, err := c.confirm(transcript.Scan{Span: block.Span(), Hints: borrowers}); err != nil {
+				return finding{}, err
+			}
+		}
+	}
+	return c.found, nil
+}
 
 // splitWord notices a word that may have been streamed in pieces. It takes any piece for the
 // next of any earlier one, so it errs only toward yes.
