@@ -12,17 +12,22 @@ func IsWordRune(r rune) bool {
 }
 
 // joiners may stand inside a word, as in main.go:12. JSON never needs to escape them.
-const joiners = ".:-=@"
+const joiners = ".:-=@+"
+
+// signs make words of their own, such as !== and &&. No decoder writes one.
+const signs = "!$%&<=>?^|~"
 
 // Words yields the runs of a text that a decoder takes from a line whole, or writes itself.
 func Words(text string) iter.Seq[string] {
 	separates := func(r rune) bool { return !IsWordRune(r) && !strings.ContainsRune(joiners, r) }
+	isNoSign := func(r rune) bool { return !strings.ContainsRune(signs, r) }
 	return func(yield func(string) bool) {
 		for run := range strings.FieldsFuncSeq(text, separates) {
 			if word := strings.Trim(run, joiners); word != "" && !yield(word) {
 				return
 			}
 		}
+		strings.FieldsFuncSeq(text, isNoSign)(yield)
 	}
 }
 

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"slices"
 	"strings"
 
 	"acpfs/internal/event"
@@ -14,7 +15,7 @@ import (
 // confirmer looks for phrases in the texts of events.
 type confirmer struct {
 	transcript *transcript.Transcript
-	phrases    clause
+	phrases    *phrases
 	enough     int
 	found      finding
 
@@ -71,32 +72,53 @@ func (c *confirmer) examine(e *event.Event, record *transcript.Record) {
 }
 
 func (c *confirmer) shows(e *event.Event) bool {
-	c.texts = markdown.AppendTexts(c.texts[:0], e)
+	if c.holdsOnOneLine(e.Text) || c.holdsOnOneLine(e.Body) {
+		return true
+	}
 	if e.SideFile != "" {
 		whole := *e
 		c.transcript.Restore(&whole)
-		c.texts = append(c.texts, whole.Text)
+		if c.holdsOnOneLine(whole.Text) {
+			return true
+		}
 	}
-	for _, text := range c.texts {
-		if c.holds(text) {
+	c.texts = markdown.AppendMinorTexts(c.texts[:0], e)
+	if slices.ContainsFunc(c.texts, c.holds) {
+		return true
+	}
+	return c.phrases.orRareLabel && c.phrases.needed.metBy(markdown.WithRareLabels(e))
+}
+
+// holds spares most texts their unescaping.
+func (c *confirmer) holds(text jsonv.Text) bool {
+	raw := string(text)
+	if raw == "" {
+		return false
+	}
+	if c.phrases.isAsLogged && !needle.HoldsAny(raw, c.phrases.disguises) {
+		return c.phrases.needed.metBy(raw)
+	}
+	return c.phrases.needed.metBy(c.plain(text))
+}
+
+// holdsOnOneLine is holds for a text whose lines stand alone on a page.
+func (c *confirmer) holdsOnOneLine(text jsonv.Text) bool {
+	if !c.holds(text) {
+		return false
+	}
+	if len(c.phrases.together) == 1 {
+		return true
+	}
+	for line := range strings.Lines(c.plain(text)) {
+		if meetsAll(c.phrases.together, line) {
 			return true
 		}
 	}
 	return false
 }
 
-// holds spares most texts their unescaping: only a phrase with a quote, a backslash or a tab
-// is spelled otherwise in a text whose escapes are the usual ones.
-func (c *confirmer) holds(text jsonv.Text) bool {
-	raw := string(text)
-	if raw == "" {
-		return false
-	}
-	if c.phrases.isSpelledAsIs() && !needle.HoldsAny(raw, escapeHints) && !strings.Contains(raw, `\/`) {
-		return c.phrases.metBy(raw)
-	}
-	return c.phrases.metBy(plaintext.Clean(text.PlainIn(&c.scratch)))
-}
+// plain returns a text as a page has it, until the next call.
+func (c *confirmer) plain(text jsonv.Text) string { return plaintext.Clean(text.PlainIn(&c.scratch)) }
 
 func (c *confirmer) join(e *event.Event, position event.Position) {
 	if flow := e.Flow(); flow != event.Passes && flow != c.flow {
@@ -127,7 +149,7 @@ func (c *confirmer) join(e *event.Event, position event.Position) {
 }
 
 func (c *confirmer) close(s *stream) {
-	if len(s.positions) > 1 && c.holds(jsonv.Text(s.text)) {
+	if len(s.positions) > 1 && c.holdsOnOneLine(jsonv.Text(s.text)) {
 		c.found.positions = append(c.found.positions, s.positions...)
 	}
 	s.text, s.positions = s.text[:0], s.positions[:0]

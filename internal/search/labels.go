@@ -1,6 +1,7 @@
 package search
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -17,9 +18,29 @@ import (
 
 // loggedParts returns the parts of a literal that can only come from one event's text.
 func loggedParts(literal phrase) []phrase {
+	return partsBetween(slices.Concat(markdown.CommonLabels, markdown.RareLabels), literal)
+}
+
+// wordsOfEvents returns the words of a literal that can only come from one event: from a text of
+// it, or from a rare label that it brings.
+func wordsOfEvents(literal phrase) []phrase {
+	var words []phrase
+	separates := func(r rune) bool { return !decode.IsWordRune(r) }
+	for _, part := range partsBetween(markdown.CommonLabels, literal) {
+		for word := range strings.FieldsFuncSeq(part.text, separates) {
+			if len(word) >= needle.Shortest && hasLetter(word) {
+				words = append(words, newPhrase(word, literal.anyCase))
+			}
+		}
+	}
+	return words
+}
+
+// partsBetween returns the parts of a literal that cannot be one of some labels, a time or a margin.
+func partsBetween(labels []string, literal phrase) []phrase {
 	text := literal.text
 	mayBeLabel := make([]bool, len(text))
-	for _, label := range markdown.Labels {
+	for _, label := range labels {
 		if literal.anyCase {
 			label = fold(label)
 		}
@@ -80,20 +101,20 @@ func mayBeWorkedOut(part string) bool {
 
 func hasLetter(text string) bool { return strings.ContainsFunc(text, unicode.IsLetter) }
 
-// loggedWords returns a word for each of a clause's phrases that stands in the log as it is,
+// loggedWords returns the rarest word for each of a clause's phrases that stands in the log as it is,
 // if that phrase is in an event. It returns nil if some phrase has none.
 func loggedWords(c clause, format *decode.Format) []phrase {
 	words := make([]phrase, len(c))
 	for i, p := range c {
 		best := ""
 		for word := range decode.Words(p.text) {
-			isWorkedOut := !hasLetter(word) && hasLetter(p.text)
+			isWorkedOut := mayBeWorkedOut(word) && hasLetter(p.text)
 			isUsable := !isWorkedOut && !newPhrase(word, p.anyCase).foldsWide && !format.MayLabel(word, p.anyCase)
-			if isUsable && len(word) > len(best) {
+			if isUsable && len(word) >= needle.Shortest && needle.Rarity(word) > needle.Rarity(best) {
 				best = word
 			}
 		}
-		if len(best) < needle.Shortest {
+		if best == "" {
 			return nil
 		}
 		words[i] = newPhrase(best, p.anyCase)

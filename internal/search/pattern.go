@@ -6,6 +6,7 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
+	"sync"
 
 	"acpfs/internal/needle"
 )
@@ -21,15 +22,14 @@ type Pattern struct {
 	onPage []clause
 	// inEvents must each be met by the text of some event of that line, the most telling first.
 	inEvents []clause
+	// inEventsOrRareLabels must each be met by such a text, or by a rare label that an event brings.
+	inEventsOrRareLabels []clause
+	// aims has the sieve's, by a format's Labels.
+	aims sync.Map
 }
 
 // Syntax is the flags of grep that say how to read a pattern.
 type Syntax struct{ Fixed, IgnoreCase, WholeWords bool }
-
-// Compile reads a pattern as grep -E does, or with fixed as grep -F.
-func Compile(text string, fixed, ignoreCase bool) (*Pattern, error) {
-	return Syntax{Fixed: fixed, IgnoreCase: ignoreCase}.Compile(text)
-}
 
 // Compile reads a pattern. As in grep, each line of it is a pattern of its own.
 func (s Syntax) Compile(text string) (*Pattern, error) {
@@ -49,7 +49,11 @@ func (s Syntax) Compile(text string) (*Pattern, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Pattern{onPage: required(parsed, whole), inEvents: requiredInEvents(parsed)}
+	p := &Pattern{
+		onPage:               required(parsed, whole),
+		inEvents:             requiredInEvents(parsed, loggedParts),
+		inEventsOrRareLabels: requiredInEvents(parsed, wordsOfEvents),
+	}
 	if s.WholeWords {
 		expression = notAfterWord.group() + "(?:" + expression + ")" + notBeforeWord.group()
 	}
@@ -77,9 +81,11 @@ func (s Syntax) expression(line string) (string, error) {
 // mostAlternatives bounds a clause, since each of its phrases costs a pass over the text.
 const mostAlternatives = 16
 
-// required returns the clauses that a match meets, the most telling first. parts says which
-// parts of a literal count.
-func required(re *syntax.Regexp, parts func(literal phrase) []phrase) []clause {
+// partsOf says which parts of a literal count.
+type partsOf func(literal phrase) []phrase
+
+// required returns the clauses that a match meets, the most telling first.
+func required(re *syntax.Regexp, parts partsOf) []clause {
 	var clauses []clause
 	switch re.Op {
 	case syntax.OpLiteral:
@@ -96,7 +102,7 @@ func required(re *syntax.Regexp, parts func(literal phrase) []phrase) []clause {
 	case syntax.OpAlternate:
 		return anyOf(re.Sub, func(branch *syntax.Regexp) []clause { return required(branch, parts) })
 	}
-	slices.SortStableFunc(clauses, func(a, b clause) int { return b.shortest() - a.shortest() })
+	slices.SortStableFunc(clauses, func(a, b clause) int { return b.rarity() - a.rarity() })
 	return clauses
 }
 
@@ -119,16 +125,16 @@ func anyOf(branches []*syntax.Regexp, clausesOf func(*syntax.Regexp) []clause) [
 // one that acpfs works out, such as a position or a size. But one that is all of a pattern is
 // not taken for that: whoever looks for 404 means the logged one, and would otherwise wait
 // for every page to be rendered.
-func requiredInEvents(re *syntax.Regexp) []clause {
+func requiredInEvents(re *syntax.Regexp, parts partsOf) []clause {
 	switch {
 	case isBareNumber(re):
 		return required(re, numberIn)
 	case re.Op == syntax.OpAlternate:
-		return anyOf(re.Sub, requiredInEvents)
+		return anyOf(re.Sub, func(branch *syntax.Regexp) []clause { return requiredInEvents(branch, parts) })
 	case re.Op == syntax.OpCapture:
-		return requiredInEvents(re.Sub[0])
+		return requiredInEvents(re.Sub[0], parts)
 	}
-	return required(re, loggedParts)
+	return required(re, parts)
 }
 
 // isBareNumber reports whether a pattern matches only numbers, as 40[34] and 10.0.0.1 do.

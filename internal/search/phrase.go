@@ -1,7 +1,6 @@
 package search
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -17,6 +16,8 @@ type phrase struct {
 	// foldsWide is set if it has a letter beyond ASCII whose case must be ignored, which a
 	// needle cannot do.
 	foldsWide bool
+	// hasThirdCase is set if one of thirdCases would do for a letter of it.
+	hasThirdCase bool
 	// isAsLogged is set if JSON has no short escape for any of it, and pages put none of it
 	// in the place of something else.
 	isAsLogged bool
@@ -28,6 +29,7 @@ func newPhrase(text string, anyCase bool) phrase {
 	if anyCase {
 		p.text = fold(text)
 		p.foldsWide = strings.ContainsFunc(p.text, hasWideCase)
+		p.hasThirdCase = strings.ContainsAny(p.text, "sk")
 	}
 	if len(p.text) >= needle.Shortest {
 		p.needle = needle.New(p.text, anyCase)
@@ -59,10 +61,12 @@ func (p *phrase) in(text string) bool {
 	switch {
 	case len(p.text) < needle.Shortest:
 		return true
-	case p.foldsWide:
+	case p.needle.In(text):
+		return true
+	case p.foldsWide, p.hasThirdCase && needle.HoldsAny(text, thirdCases):
 		return strings.Contains(fold(text), p.text)
 	}
-	return p.needle.In(text)
+	return false
 }
 
 // clause is met by a text that holds any of its phrases.
@@ -86,8 +90,23 @@ func (c clause) isSpelledAsIs() bool {
 	return true
 }
 
-func (c clause) shortest() int {
-	return len(slices.MinFunc(c, func(a, b phrase) int { return len(a.text) - len(b.text) }).text)
+// rarity is that of the commonest phrase, or 0 if there is none.
+func (c clause) rarity() int {
+	least := 0
+	for i, p := range c {
+		if rarity := needle.Rarity(p.text); i == 0 || rarity < least {
+			least = rarity
+		}
+	}
+	return least
+}
+
+func (c clause) needles() []needle.Needle {
+	needles := make([]needle.Needle, len(c))
+	for i, p := range c {
+		needles[i] = p.needle
+	}
+	return needles
 }
 
 func meetsAll(clauses []clause, text string) bool {

@@ -10,39 +10,15 @@ import (
 	"acpfs/internal/transcript"
 )
 
-// sieve finds the records of one transcript whose pages are worth rendering. It has three
-// depths, by how much of the pattern acpfs's own labels could account for:
-//
-//   - With a word that only a log can have, it decodes just the lines that may hold it.
-//   - With a phrase that only an event can have, it decodes every line, and renders no more.
-//   - With neither, it rules out nothing.
+// sieve finds the records of one transcript whose pages are worth rendering.
 type sieve struct {
+	aim
 	transcript *transcript.Transcript
-	phrases    clause // nil if nothing can be ruled out
-	words      clause // nil if every line must be decoded
 	// enough is how many hits make it cheaper to render every page than to go on, or 0.
 	enough int
 }
 
-// escapeHints find the lines in which an escape may stand for a letter, or a colour code
-// lie inside a word.
-var escapeHints = decode.Hints(`\u`, "\x1b[")
-
-func (p *Pattern) sieve(t *transcript.Transcript) sieve {
-	s := sieve{transcript: t}
-	for _, phrases := range p.inEvents {
-		if t.Dir != "" && phrases.metBy(t.Dir) { // the renderer writes it in paths
-			continue
-		}
-		if words := loggedWords(phrases, &t.Format); words != nil {
-			return sieve{transcript: t, phrases: phrases, words: words}
-		}
-		if s.phrases == nil {
-			s.phrases = phrases
-		}
-	}
-	return s
-}
+func (p *Pattern) sieve(t *transcript.Transcript) sieve { return sieve{aim: p.aimAt(t), transcript: t} }
 
 // finding is what the sieve leaves of a span.
 type finding struct {
@@ -82,11 +58,7 @@ func (s sieve) sift(span transcript.Span) (finding, error) {
 	case s.transcript.Format.Streams != nil:
 		return s.siftChunks(span, false)
 	}
-	hints := slices.Concat(escapeHints, s.borrowers())
-	for _, word := range s.words {
-		hints = append(hints, word.needle)
-	}
-	return c.confirm(transcript.Scan{Span: span, Hints: hints})
+	return c.confirm(transcript.Scan{Span: span, Hints: slices.Concat(s.hints, s.borrowers())})
 }
 
 // borrowers find the lines that may show a word which they do not hold.

@@ -43,3 +43,32 @@ func TestPiecesOfAJoinedToolNameAreFound(t *testing.T) {
 		storetest.CheckQuery(t, acpmux.Kind(acpmux.Claude{}), dir, searchtest.Query{Text: piece})
 	}
 }
+
+func TestThirdCasesOfSAndKAreFound(t *testing.T) {
+	dir := t.TempDir()
+	c := synth.New(1).Claude(dir, "/srv/almanac", "00000000-0000-4000-8000-000000000001")
+	c.Prompt("Wa\u017f\u017fer at 300\u212a")
+	c.Close()
+	for _, word := range []string{"wasser", "Wa\u017f\u017fer", "300k", "300\u212a"} {
+		storetest.CheckQuery(t, claude.Kind, dir, searchtest.Query{Text: word, IgnoreCase: true})
+	}
+}
+
+func TestWordsInDisguiseAreFound(t *testing.T) {
+	for logged, query := range map[string]string{
+		`zeb\u001b[1;31m\u001b[Kra`: "zebra",
+		"zeb\x1b[0mra":              "zebra",
+		`\u007Aebra`:                "zebra",
+		`a =\u003e b`:               "=>",
+		`caf\u00e9s`:                "cafés",
+		`\ud840\udc00\ud840\udc01`:  "𠀀𠀁",
+		`usr\/local`:                "usr/local",
+		`x !== \u0020null`:          `!== +null`,
+	} {
+		dir := t.TempDir()
+		c := synth.New(1).Claude(dir, "/srv/almanac", "00000000-0000-4000-8000-000000000001")
+		c.Call("Bash", `{"command":"true\n`+logged+`"}`)
+		c.Close()
+		storetest.CheckQuery(t, claude.Kind, dir, searchtest.Query{Text: query})
+	}
+}

@@ -34,7 +34,7 @@ func checkDecoderLabels(t *testing.T, log store.Log) {
 		logged := plain(jsonv.Text(record.Line))
 		logged += plain(jsonv.Text(logged)) // JSON may hold JSON in a string
 		var undeclared []string
-		for word := range wordsWithLetters(textsOf(record.Events)) {
+		for word := range wordsButNumbers(textsOf(record.Events)) {
 			if !strings.Contains(logged, word) && !whole.Format.MayLabel(word, false) {
 				undeclared = append(undeclared, word)
 			}
@@ -52,17 +52,18 @@ var (
 	nonWord        = regexp.MustCompile(`[^\pL\pN_]+`)
 )
 
-// checkRendererLabels checks that each word of a page is in an event, or in markdown.Labels.
+// checkRendererLabels checks that each word of a page is in an event, or is a label.
 func checkRendererLabels(t *testing.T, tree *Tree, session string, log store.Log) {
 	whole, err := log.Transcript()
 	must(t, err)
-	known := strings.Join(markdown.Labels, "\n") + whole.Dir
+	known := strings.Join(markdown.CommonLabels, "\n") + whole.Dir
 	var chunks string
 	for record, err := range whole.Records(transcript.Scan{Span: whole.All()}) {
 		must(t, err)
 		known += textsOf(record.Events)
 		for _, e := range record.Events {
 			chunks += plain(e.Text)
+			known += rareLabelsOf(&e)
 		}
 	}
 	known += chunks
@@ -70,15 +71,27 @@ func checkRendererLabels(t *testing.T, tree *Tree, session string, log store.Log
 	for _, page := range tree.files("sessions/" + session + "/" + whole.Dir + "pages") {
 		body := headerOrFooter.ReplaceAllString(tree.Read(page), "")
 		body = nonWord.ReplaceAllString(timeOrCutWord.ReplaceAllString(body, " "), " ")
-		for word := range wordsWithLetters(body) {
+		for word := range wordsButNumbers(body) {
 			if !strings.Contains(known, word) {
 				undeclared[word] = true
 			}
 		}
 	}
 	if len(undeclared) > 0 {
-		t.Errorf("%s: add %q to markdown.Labels or AppendTexts", whole.Heading, slices.Sorted(maps.Keys(undeclared)))
+		t.Errorf("%s: add %q to the labels or texts in markdown/labels.go", whole.Heading, slices.Sorted(maps.Keys(undeclared)))
 	}
+}
+
+// rareLabelsOf returns the words of those that an event is known to bring.
+func rareLabelsOf(e *event.Event) string {
+	brought := markdown.WithRareLabels(e)
+	var words strings.Builder
+	for _, word := range nonWord.Split(strings.Join(markdown.RareLabels, " "), -1) {
+		if strings.Contains(brought, word) {
+			words.WriteString(word + "\n")
+		}
+	}
+	return words.String()
 }
 
 func plain(text jsonv.Text) string { return plaintext.Clean(text.Plain()) }
@@ -93,10 +106,11 @@ func textsOf(events []event.Event) string {
 	return all.String()
 }
 
-func wordsWithLetters(text string) map[string]bool {
+func wordsButNumbers(text string) map[string]bool {
 	words := map[string]bool{}
 	for word := range decode.Words(text) {
-		if strings.ContainsFunc(word, unicode.IsLetter) {
+		isSigns := !strings.ContainsFunc(word, unicode.IsNumber) && len(word) >= needle.Shortest
+		if strings.ContainsFunc(word, unicode.IsLetter) || isSigns {
 			words[word] = true
 		}
 	}

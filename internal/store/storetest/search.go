@@ -100,7 +100,7 @@ func (files searched) grep(query searchtest.Query) []searchtest.Hit {
 
 // searchFor passes over what cannot be read, as some samples are damaged. Any hit that is lost so still counts.
 func searchFor(t *testing.T, query searchtest.Query, session *catalog.Choice) []searchtest.Hit {
-	pattern, err := search.Compile(query.Text, query.Fixed, query.IgnoreCase)
+	pattern, err := search.Syntax{Fixed: query.Fixed, IgnoreCase: query.IgnoreCase}.Compile(query.Text)
 	must(t, err)
 	options := pages.Options{Format: pages.Markdown, Bytes: smallCap}
 	s := search.Search{Pattern: pattern, Pages: options, Progress: func() {}}
