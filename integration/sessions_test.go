@@ -148,20 +148,31 @@ func TestAWrappedSessionIsSearchedUnlessItsWrapperHoldsAllOfIt(t *testing.T) {
 	otherClaude := t.TempDir()
 	check(t, os.Mkdir(otherClaude+"/projects", 0o755))
 	for name, c := range map[string]struct {
-		opening             string
-		firstSeq            int
-		beganOn, lastUsedOn int
-		isSearched          bool
+		opening    string
+		firstSeq   int
+		promptDays []int // the wrapper has a prompt on the 5th and one on the 7th
+		middle     string
+		extraFile  string
+		isSearched bool
 	}{
-		"whole":             {"created", 1, 5, 5, false},
-		"adopted":           {"adopted", 1, 5, 5, true},
-		"with a lost start": {"status", 40, 5, 5, true},
-		"begun before":      {"created", 1, 4, 5, true},
-		"resumed elsewhere": {"created", 1, 5, 6, true},
+		"whole":               {"created", 1, []int{5, 7}, "status", "", false},
+		"adopted":             {"adopted", 1, []int{5, 7}, "status", "", true},
+		"with a lost start":   {"status", 40, []int{5, 7}, "status", "", true},
+		"begun before":        {"created", 1, []int{4, 7}, "status", "", true},
+		"resumed elsewhere":   {"created", 1, []int{5, 8}, "status", "", true},
+		"elsewhere and back":  {"created", 1, []int{5, 6, 7}, "status", "", true},
+		"at another time":     {"created", 1, []int{5, 6}, "status", "", true},
+		"used twice at once":  {"created", 1, []int{5, 5, 7}, "status", "", true},
+		"mirrored for a time": {"created", 1, []int{5, 7}, "watch_started", "", true},
+		"compacted":           {"created", 1, []int{5, 7}, "status", "compacted.json", true},
 	} {
 		claude := t.TempDir()
 		mux := t.TempDir()
-		log := spoken("/p", january(c.beganOn), "Hi") + spoken("/p", january(c.lastUsedOn), "OWNWORD")
+		log := spoken("/p", january(c.promptDays[0]), "Hi")
+		log += spoken("/p", january(c.promptDays[1]).Add(time.Second), "OWNWORD")
+		for _, day := range c.promptDays[2:] {
+			log += spoken("/p", january(day), "Hi")
+		}
 		writeDated(t, claude+"/projects/p/inner.jsonl", log, january(9))
 		agentLog := spoken("/p", january(5), "AGENTWORD")
 		writeDated(t, claude+"/projects/p/inner/subagents/agent-a1.jsonl", agentLog, january(9))
@@ -170,7 +181,12 @@ func TestAWrappedSessionIsSearchedUnlessItsWrapperHoldsAllOfIt(t *testing.T) {
 		writeDated(t, mux+"/sessions/outer/session.json", fmt.Sprintf(meta, at), january(9))
 		const line = `{"seq":%d,"at":%d,"dir":"mux","kind":%q,"msg":{"text":"Hi"}}` + "\n"
 		events := fmt.Sprintf(line, c.firstSeq, at, c.opening) + fmt.Sprintf(line, c.firstSeq+1, at, "user_message")
+		events += fmt.Sprintf(line, c.firstSeq+2, at, c.middle)
+		events += fmt.Sprintf(line, c.firstSeq+3, january(7).UnixMilli(), "user_message")
 		writeDated(t, mux+"/sessions/outer/events/000001.ndjson", events, january(9))
+		if c.extraFile != "" {
+			writeDated(t, mux+"/sessions/outer/events/"+c.extraFile, "{}", january(9))
+		}
 
 		// The wrapper shows the agent only if it can find Claude's store.
 		for _, claudeDir := range []string{claude, otherClaude} {

@@ -73,7 +73,7 @@ func (c *Catalog) repeatOf(entry Entry) Repeat {
 // wrapperSlack, in milliseconds, is how far apart an agent and its wrapper may log one moment.
 const wrapperSlack = 5000
 
-// isHeldBy reports whether a wrapper ran the session from its start to its end, and kept all of it.
+// isHeldBy reports whether a wrapper is known to have run all of the session, and to have kept all of it.
 func (d *Described) isHeldBy(wrapper *Described) bool {
 	if d.Problem != nil || wrapper.Problem != nil {
 		return false
@@ -81,7 +81,15 @@ func (d *Described) isHeldBy(wrapper *Described) bool {
 	beganEarlier := d.Info.CreatedAt < wrapper.Info.CreatedAt-wrapperSlack
 	wentOn := d.Info.UpdatedAt > wrapper.Info.UpdatedAt+wrapperSlack
 	log, canTell := wrapper.Session.(store.Wrapper)
-	return !beganEarlier && !wentOn && canTell && log.IsComplete()
+	if beganEarlier || wentOn || !canTell {
+		return false
+	}
+	inner, err := d.Transcript()
+	if err != nil {
+		return false
+	}
+	outer, err := wrapper.Transcript()
+	return err == nil && isComparable(inner, outer) && log.IsComplete() && isActiveOnlyWith(inner, outer)
 }
 
 // Repeats returns repeatOf for every wrapped session, by name.

@@ -130,7 +130,7 @@ func (s *muxStore) mayHaveSegments(dir string) bool {
 	}
 	return slices.ContainsFunc(entries, func(entry safeopen.Entry) bool {
 		if _, form := parseSegmentName(entry.Name); form != plainForm {
-			return form != notSegment || entry.Name == "compacted.json"
+			return form != notSegment || entry.Name == compactedName
 		}
 		size, err := s.sizeOf(dir + "/events/" + entry.Name)
 		return err != nil || size > 0
