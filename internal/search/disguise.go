@@ -7,7 +7,9 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"acpfs/internal/jsonv"
 	"acpfs/internal/needle"
+	"acpfs/internal/plaintext"
 )
 
 // A phrase may be in a log without its bytes being there: an escape may stand for a character,
@@ -26,16 +28,16 @@ var escapeHints = []needle.Needle{anyEscape, anyColour}
 
 // disguisesOf returns needles of which a text holds one, if it has a phrase of some clauses in disguise.
 func disguisesOf(clauses ...clause) []needle.Needle {
-	var characters alphabet
+	var all spelling
 	hasThirdCase := false
 	for _, c := range clauses {
 		for _, p := range c {
-			characters += alphabet(fold(p.text))
+			all += spelling(fold(p.text))
 			hasThirdCase = hasThirdCase || p.hasThirdCase
 		}
 	}
-	disguises := []needle.Needle{anyEscape.Where(characters.mayBeEscapedAt), anyColour.Where(characters.endsBefore)}
-	if characters.has('/') {
+	disguises := []needle.Needle{anyEscape.Where(all.mayBeEscapedAt), anyColour.Where(all.mayBePartedAt)}
+	if all.has('/') {
 		disguises = append(disguises, escapedSlash)
 	}
 	if hasThirdCase {
@@ -44,13 +46,13 @@ func disguisesOf(clauses ...clause) []needle.Needle {
 	return disguises
 }
 
-// alphabet is the characters of some phrases, folded.
-type alphabet string
+// spelling is some phrases, folded and run together.
+type spelling string
 
-func (a alphabet) has(r rune) bool { return strings.ContainsRune(string(a), foldRune(r)) }
+func (s spelling) has(r rune) bool { return strings.ContainsRune(string(s), foldRune(r)) }
 
-// mayBeEscapedAt reports whether the \u at an offset may hide or part the alphabet's characters.
-func (a alphabet) mayBeEscapedAt(text string, at int) bool {
+// mayBeEscapedAt reports whether the \u at an offset may hide or part a phrase's characters.
+func (s spelling) mayBeEscapedAt(text string, at int) bool {
 	const escapeSize = len(`\u0000`)
 	digits := text[at+len(`\u`) : min(at+escapeSize, len(text))]
 	code, err := strconv.ParseUint(digits, 16, 16)
@@ -59,11 +61,11 @@ func (a alphabet) mayBeEscapedAt(text string, at int) bool {
 	case err != nil, !isUsuallyEscaped(r): // it may hide another escape, or one of a format's hints
 		return true
 	case r == '\x1b':
-		return a.endsBefore(text, at)
+		return s.mayBePartedAt(text, at)
 	case utf16.IsSurrogate(r):
-		return strings.ContainsFunc(string(a), func(r rune) bool { return utf16.RuneLen(r) > 1 })
+		return strings.ContainsFunc(string(s), func(r rune) bool { return utf16.RuneLen(r) > 1 })
 	}
-	return a.has(r)
+	return s.has(r)
 }
 
 // isUsuallyEscaped reports whether common writers of JSON give a character as \u.
@@ -71,9 +73,16 @@ func isUsuallyEscaped(r rune) bool {
 	return r < ' ' || r >= unicode.MaxASCII || strings.ContainsRune("<>&'=+`", r)
 }
 
-// endsBefore reports whether one of the alphabet's characters stands before the colour code at an offset.
-func (a alphabet) endsBefore(text string, at int) bool {
-	before := strings.TrimRight(text[:at], `\`) // JSON in a string has its backslashes doubled
-	last, _ := utf8.DecodeLastRuneInString(before)
-	return a.has(last)
+// mayBePartedAt reports whether the colour code at an offset may lie between two characters of a phrase.
+func (s spelling) mayBePartedAt(text string, at int) bool {
+	const usualCodes = 48
+	head := strings.TrimRight(text[:at], `\`) // JSON in a string has its backslashes doubled
+	before, _ := utf8.DecodeLastRuneInString(head)
+	if !s.has(before) {
+		return false
+	}
+	rest := plaintext.Clean(jsonv.Text(text[at:]).Head(usualCodes).Plain())
+	after, _ := utf8.DecodeRuneInString(rest)
+	isUnclear := after == utf8.RuneError || after == '\\' || after == '␛'
+	return isUnclear || strings.Contains(string(s), fold(string(before)+string(after)))
 }

@@ -10,7 +10,6 @@ import (
 	"acpfs/internal/event"
 	"acpfs/internal/parallel"
 	"acpfs/internal/store"
-	"acpfs/internal/transcript"
 	"acpfs/pages"
 )
 
@@ -40,7 +39,7 @@ func (s *Search) log(dir string, log store.Log) iter.Seq[File] {
 	if len(spans) > 1 {
 		return l.long
 	}
-	return only(slices.Collect(l.short(spans[0]))...)
+	return only(slices.Collect(l.short())...)
 }
 
 // rulesOutArchive spares an archive its spool, if one pass as a stream finds nothing.
@@ -53,17 +52,9 @@ func (l logSearch) rulesOutArchive() bool {
 
 func (l logSearch) failure(err error) File { return File{Path: l.dir + "pages", Err: err} }
 
-// denseHits in one section lie on most of its pages.
-const denseHits = 8
-
 // short searches a log of one section.
-func (l logSearch) short(span transcript.Span) iter.Seq[File] {
-	// A long log's sieve must go on to its sections' ends, for the calls that newer pages repeat.
-	l.sieve.enough = denseHits
-	found, err := l.sieve.examine(span)
-	if err == nil {
-		err = l.sieve.addResults(&found, span, found.calls)
-	}
+func (l logSearch) short() iter.Seq[File] {
+	found, err := l.sieve.examineShort()
 	if err != nil {
 		return only(l.failure(err))
 	}

@@ -50,6 +50,6 @@ func (s *Search) mayMatch(log store.Log) bool {
 	if err != nil || !isSmall(t) {
 		return true
 	}
-	found, err := s.Pattern.sieve(t).examine(t.All())
+	found, err := s.Pattern.sieve(t).examineShort()
 	return err != nil || !found.isEmpty()
 }

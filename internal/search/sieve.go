@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"acpfs/internal/cache"
 	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/needle"
@@ -46,6 +47,23 @@ func (s sieve) examine(span transcript.Span) (finding, error) {
 	}
 	slices.Sort(found.positions)
 	return found, err
+}
+
+// denseHits in one section lie on most of its pages.
+const denseHits = 8
+
+// examineShort examines all of a short log, once for the screen and the search.
+func (s sieve) examineShort() (finding, error) {
+	type findingKey struct{ phrases *phrases }
+	// A long log's sieve must go on to its sections' ends, for the calls that newer pages repeat.
+	s.enough = denseHits
+	return cache.Load(s.transcript.Current(), findingKey{s.phrases}, func() (finding, int, error) {
+		found, err := s.examine(s.transcript.All())
+		if err == nil {
+			err = s.addResults(&found, s.transcript.All(), found.calls)
+		}
+		return found, 8 * len(found.positions), err
+	})
 }
 
 func (s sieve) sift(span transcript.Span) (finding, error) {
