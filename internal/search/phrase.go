@@ -63,10 +63,15 @@ func (p *phrase) in(text string) bool {
 		return true
 	case p.needle.In(text):
 		return true
-	case p.foldsWide, p.hasThirdCase && needle.HoldsAny(text, thirdCases):
+	case p.needsFolding(text):
 		return strings.Contains(fold(text), p.text)
 	}
 	return false
+}
+
+// needsFolding reports whether a text may spell the phrase in a way that the needle misses.
+func (p *phrase) needsFolding(text string) bool {
+	return p.foldsWide || p.hasThirdCase && needle.HoldsAny(text, thirdCases)
 }
 
 // clause is met by a text that holds any of its phrases.
