@@ -10,7 +10,6 @@ package pages
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"iter"
 
@@ -46,11 +45,12 @@ type draft interface {
 	fits() bool
 	// mayFit reports whether they could, once older records have been added.
 	mayFit() bool
-	// The rest is for a draft that went backward and was told to keep its records.
+	// The rest is for a draft that went backward.
 
-	// retract gives up the records below a position, and reports whether it could.
+	// retract gives up the records below a position, and reports whether it can render the others.
 	retract(first event.Position) bool
-	render(r Range, older records) (Rendered, error)
+	// render writes over buffer if that is large enough.
+	render(page Page, buffer []byte) (Rendered, error)
 }
 
 func (b Book) newDraft(direction transcript.Direction, keep bool) draft {
@@ -67,44 +67,46 @@ type Page struct {
 	Partial []event.Position
 	// oldest is the line of the first record.
 	oldest transcript.Span
+	// hasOlder is set if cutting it met a record of an older page.
+	hasOlder bool
 }
 
 // Resolve returns the page that a cursor names. Its range is zero if nothing lies beyond.
+// It also renders a page that it cuts backward, since whoever follows a cursor is about to read it.
 func (b Book) Resolve(cursor Cursor, position event.Position) (Page, error) {
+	if cursor == Latest {
+		return b.resolve(Before, transcript.Newest, true)
+	}
+	return b.resolve(cursor, position, true)
+}
+
+func (b Book) resolve(cursor Cursor, position event.Position, renders bool) (Page, error) {
 	type cursorKey struct {
 		options  Options
 		cursor   Cursor
 		position event.Position
 	}
-	if cursor == Latest {
-		cursor, position = Before, transcript.Newest
-	}
-	return cache.Load(b.Current(), cursorKey{b.Options, cursor, position}, func() (Page, int, error) {
+	return cache.Load(b.Current(), cursorKey{b.Options, cursor, position}, func() (page Page, cost int, err error) {
 		defer b.Hold()()
-		resolve := b.resolveBefore
 		if cursor == After {
-			resolve = b.resolveAfter
+			page, err = b.resolveAfter(position)
+		} else {
+			page, err = b.resolveBefore(position, renders)
 		}
-		page, err := resolve(position)
 		return page, 8 * len(page.Partial), err
 	})
 }
 
 func (b Book) resolveAfter(position event.Position) (Page, error) {
-	return b.newFiller(transcript.Forward).fill(b.Between(position+1, transcript.Newest, oldestFirst))
+	return b.newFiller(transcript.Forward, false).fill(b.Between(position+1, transcript.Newest, oldestFirst))
 }
 
-// resolveBefore also renders the page, since whoever follows a cursor is about to read it.
-func (b Book) resolveBefore(position event.Position) (Page, error) {
-	f := &filler{draft: b.newDraft(transcript.Backward, true)}
-	page, err := f.fill(b.Between(1, position, newestFirst))
-	if err != nil || page.First == 0 {
-		return Page{}, err
+func (b Book) resolveBefore(position event.Position, renders bool) (Page, error) {
+	cut, err := b.cutBefore(position, renders)
+	if cut.First != 0 && cut.kept != nil {
+		_, _ = b.remember(cut) // the read meets any error again
 	}
-	if f.draft.retract(page.First) {
-		_, _ = b.render(page.Range, func() (draft, error) { return f.draft, nil }) // the read meets any error again
-	}
-	return page, nil
+	return cut.Page, err
 }
 
 // Rendered is a page's bytes, and the time of its newest record.
@@ -129,32 +131,17 @@ type pageKey struct {
 
 // Render returns the page of a range. It fails with fs.ErrNotExist if the range ends
 // past the last record, and with ErrTooLarge.
-func (b Book) Render(r Range) (Rendered, error) {
-	return b.render(r, func() (draft, error) {
-		d := b.newDraft(transcript.Backward, true)
-		return d, b.fill(d, r)
-	})
-}
+func (b Book) Render(r Range) (Rendered, error) { return b.remember(b.uncut(r)) }
 
-func (b Book) render(r Range, filled func() (draft, error)) (Rendered, error) {
-	key := pageKey{b.Options, r}
+// remember renders a page, unless its bytes are remembered.
+func (b Book) remember(cut Cut) (Rendered, error) {
+	key := pageKey{b.Options, cut.Range}
 	return cache.Load(b.Rendered(), key, func() (Rendered, int, error) {
-		defer b.Hold()()
-		d, err := filled()
-		if err != nil {
-			return Rendered{}, 0, err
+		page, err := cut.Render(nil)
+		if err == nil {
+			b.Lasting().Put(key, page.Size(), 0)
 		}
-		page, err := d.render(r, b.Before(r.First))
-		if err != nil {
-			return Rendered{}, 0, err
-		}
-		// Readers size their buffers by the cap, so a bound that was too low must not get out.
-		if len(page.Bytes) > b.Options.Bytes {
-			return Rendered{}, 0, fmt.Errorf("internal error: page %s of %s is %d bytes, over its cap of %d",
-				r, b.Heading, len(page.Bytes), b.Options.Bytes)
-		}
-		b.Lasting().Put(key, page.Size(), 0)
-		return page, cap(page.Bytes), nil
+		return page, cap(page.Bytes), err
 	})
 }
 
@@ -196,4 +183,12 @@ func (b Book) checkReaches(position event.Position) error {
 		return err
 	}
 	return fs.ErrNotExist
+}
+
+// emptied returns no bytes, with room for size, in buffer if that is large enough.
+func emptied(buffer []byte, size int) []byte {
+	if cap(buffer) < size {
+		return make([]byte, 0, size)
+	}
+	return buffer[:0]
 }

@@ -2,7 +2,6 @@ package pages
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 	"strings"
 
@@ -93,11 +92,11 @@ func (d *eventsDraft) fold(step acp.Step, position event.Position, size int) {
 // retract cannot bring back what an older record has made go.
 func (d *eventsDraft) retract(first event.Position) bool {
 	d.kept = slices.DeleteFunc(d.kept, func(k keptLines) bool { return k.position < first })
-	return d.lastDropper == 0 || d.lastDropper >= first
+	return d.keep && (d.lastDropper == 0 || d.lastDropper >= first)
 }
 
-func (d *eventsDraft) render(Range, iter.Seq2[*transcript.Record, error]) (Rendered, error) {
-	page := Rendered{Bytes: make([]byte, 0, min(d.size, d.options.Bytes))}
+func (d *eventsDraft) render(_ Page, buffer []byte) (Rendered, error) {
+	page := Rendered{Bytes: emptied(buffer, min(d.size, d.options.Bytes))}
 	for _, k := range slices.Backward(d.kept) {
 		page.Bytes = append(page.Bytes, k.lines...)
 		page.Modified = cmp.Or(k.at, page.Modified)

@@ -15,10 +15,12 @@ type filler struct {
 	whole   Page
 	// retreated is set if the cut went back to whole, giving up records.
 	retreated bool
+	// isFull is set once a record has not fitted.
+	isFull bool
 }
 
-func (b Book) newFiller(direction transcript.Direction) *filler {
-	return &filler{draft: b.newDraft(direction, false)}
+func (b Book) newFiller(direction transcript.Direction, keep bool) *filler {
+	return &filler{draft: b.newDraft(direction, keep)}
 }
 
 // fill adds records until the page is full. An unreadable segment only ends the page,
@@ -49,6 +51,7 @@ func (f *filler) add(record *transcript.Record) bool {
 		if f.message != event.Passes && f.whole.First != 0 {
 			f.page, f.retreated = f.whole, true
 		}
+		f.isFull = true
 		return false
 	}
 	if flow > event.Breaks && f.message == event.Passes {

@@ -1,6 +1,7 @@
 package pages
 
 import (
+	"iter"
 	"slices"
 
 	"acpfs/internal/cache"
@@ -19,12 +20,20 @@ type Section struct {
 
 // Sections returns the latest page, whose range may be zero, and the sections before
 // it, newest first.
-func (b Book) Sections() (latest Page, sections []Section, err error) {
-	latest, err = b.Resolve(Latest, 0)
+func (b Book) Sections() (latest Cut, sections []Section, err error) {
+	defer b.Hold()()
+	latest, err = b.cutBefore(transcript.Newest, true)
+	sections, err = b.sectionsBefore(latest.Page, err)
+	return latest, sections, err
+}
+
+// sectionsBefore takes the latest page, or why it could not be cut.
+func (b Book) sectionsBefore(latest Page, err error) ([]Section, error) {
 	isEmpty := err == nil && latest.First == 0
 	if isEmpty || err != nil && !transcript.IsUnreadable(err) {
-		return latest, nil, err
+		return nil, err
 	}
+	var sections []Section
 	spans, err := b.Transcript.Sections()
 	for _, span := range slices.Backward(spans) {
 		switch {
@@ -35,7 +44,7 @@ func (b Book) Sections() (latest Page, sections []Section, err error) {
 			sections = append(sections, Section{span, latest.First})
 		}
 	}
-	return latest, sections, err
+	return sections, err
 }
 
 // List returns every page, newest first.
@@ -51,7 +60,8 @@ func (b Book) ListOutlining(outlined OutlineSink) ([]Page, error) {
 	if pages, found := cache.Peek[[]Page](b.Current(), listKey{b.Options}); found {
 		return pages, nil
 	}
-	latest, sections, err := b.Sections()
+	latest, err := b.resolve(Before, transcript.Newest, false)
+	sections, err := b.sectionsBefore(latest, err)
 	if err != nil {
 		return nil, err
 	}
@@ -77,21 +87,15 @@ const pageCost = 96
 // A gap stands for segments that cannot be read, until nameGaps gives it a range.
 func (p Page) isGap() bool { return p.First == 0 }
 
-// PagesOf returns a section's pages, newest first. An unreadable segment leaves a page
-// with a zero range.
-func (b Book) PagesOf(section Section) ([]Page, error) { return b.pagesOf(section, nil) }
-
+// pagesOf returns a section's pages, newest first. An unreadable segment leaves a gap.
 func (b Book) pagesOf(section Section, outlined OutlineSink) ([]Page, error) {
 	type sectionKey struct {
 		section Section
 		options Options
 	}
 	pages, err := cache.Load(b.Lasting(), sectionKey{section, b.Options}, func() ([]Page, int, error) {
-		defer b.Admit(section.Span)()
-		c := cutter{book: b, outlined: outlined}
-		c.startPage()
-		err := c.cut(section)
-		return c.pages, pageCost * len(c.pages), err
+		pages, err := collect(b.cutsOf(section, outlined != nil), outlined)
+		return pages, pageCost * len(pages), err
 	})
 	if transcript.IsUnreadable(err) { // the pages are good, but not worth remembering
 		return pages, nil
@@ -99,87 +103,26 @@ func (b Book) pagesOf(section Section, outlined OutlineSink) ([]Page, error) {
 	return pages, err
 }
 
-// cutter pages a section.
-type cutter struct {
-	book       Book
-	filler     *filler
-	pages      []Page
-	unreadable error
-	// outlined may be nil. If it is not, kept is the filler's draft.
-	outlined OutlineSink
-	kept     *markdownDraft
-}
-
-// cut goes on past a segment that cannot be read, and then returns that error.
-func (c *cutter) cut(section Section) error {
-	for {
-		if err := c.scan(section); err != nil {
-			return err
-		}
-		last, retreated := c.filler.page, c.filler.retreated
-		c.turnPage()
-		if !retreated {
-			return c.unreadable
-		}
-		section.Span.To, section.below = last.oldest.To, last.First
-	}
-}
-
-// scan stops early if a page gives up records, since they have to be read again.
-func (c *cutter) scan(section Section) error {
-	scan := newestFirst
-	scan.Span = section.Span
-	for record, err := range c.book.Records(scan) {
-		if transcript.IsUnreadable(err) {
-			c.turnPage()
-			c.pages = append(c.pages, Page{})
-			c.unreadable = err
-			continue
-		}
+// collect goes on past a gap, and then returns its cause. It leaves a page that it cannot outline
+// to Book.Outline, which says why.
+func collect(cuts iter.Seq2[Cut, error], outlined OutlineSink) (pages []Page, unreadable error) {
+	for cut, err := range cuts {
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if record.Position >= section.below {
+		pages = append(pages, cut.Page)
+		if cut.Unreadable != nil {
+			unreadable = cut.Unreadable
 			continue
 		}
-		added := c.filler.add(record)
-		if c.filler.retreated {
-			return nil
+		if outlined == nil {
+			continue
 		}
-		if !added {
-			c.turnPage()
-			c.filler.add(record)
+		if entry, err := cut.Outline(); err == nil {
+			outlined(cut.Range, entry)
 		}
 	}
-	return nil
-}
-
-func (c *cutter) turnPage() {
-	if c.filler.page.First != 0 {
-		c.pages = append(c.pages, c.filler.page)
-		c.outline(c.filler.page.Range)
-	}
-	c.startPage()
-}
-
-func (c *cutter) startPage() {
-	if c.outlined == nil {
-		c.filler = c.book.newFiller(transcript.Backward)
-		return
-	}
-	c.kept = newMarkdownDraft(c.book, transcript.Backward, true)
-	c.filler = &filler{draft: c.kept}
-}
-
-// outline leaves a page that fails to Book.Outline, which says why.
-func (c *cutter) outline(page Range) {
-	if c.outlined == nil {
-		return
-	}
-	c.kept.retract(page.First)
-	if entry, err := c.kept.outline(page); err == nil {
-		c.outlined(page, entry)
-	}
+	return pages, unreadable
 }
 
 // nameGaps gives each run of gaps the positions between its neighbours, so that the

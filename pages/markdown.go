@@ -91,27 +91,29 @@ func (d *markdownDraft) measure(items []markdown.Item) (total int) {
 	return total
 }
 
-func (d *markdownDraft) fold(older records) (f *markdown.Folded, anyOlder bool, err error) {
-	f = d.layout.Fold(d.kept.Items())
-	anyOlder, err = NameCalls(d.layout, f, older)
-	return f, anyOlder, err
-}
-
 // retract is simple because older items never change newer ones.
 func (d *markdownDraft) retract(first event.Position) bool {
 	d.kept.Retract(first)
-	return true
+	return d.keep
 }
 
-func (d *markdownDraft) render(r Range, older records) (Rendered, error) {
-	f, anyOlder, err := d.fold(older)
-	frame := markdown.Frame{Heading: d.book.Heading, First: r.First, Last: r.Last}
-	frame.Newer = d.book.Options.afterName(r.Last)
-	if anyOlder {
-		frame.Older = d.book.Options.beforeName(r.First)
+func (d *markdownDraft) render(page Page, buffer []byte) (Rendered, error) {
+	f := d.layout.Fold(d.kept.Items())
+	hasOlder := page.hasOlder
+	if !hasOlder || f.Wants() {
+		var err error
+		hasOlder, err = NameCalls(d.layout, f, d.book.Before(page.First))
+		if err != nil {
+			return Rendered{}, err
+		}
+	}
+	frame := markdown.Frame{Heading: d.book.Heading, First: page.First, Last: page.Last}
+	frame.Newer = d.book.Options.afterName(page.Last)
+	if hasOlder {
+		frame.Older = d.book.Options.beforeName(page.First)
 	}
 	bound := min(d.size, d.room) + d.book.Options.Bytes - d.room
-	return Rendered{d.layout.Page(frame, f, bound), f.Last}, err
+	return Rendered{d.layout.AppendPage(emptied(buffer, bound), frame, f), f.Last}, nil
 }
 
 // NameCalls names the calls whose starts are older than f, and reports whether an older
@@ -138,13 +140,7 @@ func NameCalls(layout markdown.Layout, f *markdown.Folded, older records) (anyOl
 }
 
 // Outline returns a page's entry in outline.md.
-func (b Book) Outline(r Range) ([]byte, error) {
-	d := newMarkdownDraft(b, transcript.Backward, true)
-	if err := b.fill(d, r); err != nil {
-		return nil, err
-	}
-	return d.outline(r)
-}
+func (b Book) Outline(r Range) ([]byte, error) { return b.uncut(r).Outline() }
 
 func (d *markdownDraft) outline(r Range) ([]byte, error) {
 	f := d.layout.Fold(d.kept.Items())

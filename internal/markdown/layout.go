@@ -3,7 +3,7 @@
 // Heading levels 1 to 3 are acpfs's own. No logged text can pass for one of them,
 // close its code block, drive a terminal, or make a preview load anything.
 //
-// The blocks are laid out once, in blocks.go, call.go and notice.go. Page folds a range
+// The blocks are laid out once, in blocks.go, call.go and notice.go. AppendPage folds a range
 // of events into them, Stream writes them as events arrive, and Measure bounds them.
 package markdown
 

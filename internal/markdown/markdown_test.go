@@ -192,7 +192,7 @@ func checkStaysText(t failer, first, second string, split uint8) {
 		boundedBlocks(t, layout, []event.Event{e})
 		boundedBlocks(t, Layout{Chat: true}, []event.Event{e})
 	}
-	page := layout.Page(Frame{first, 1, 2, "before-1.md", "after-2.md"}, layout.Fold(items), 0)
+	page := layout.AppendPage(nil, Frame{first, 1, 2, "before-1.md", "after-2.md"}, layout.Fold(items))
 	if len(page) > bound {
 		t.Fatalf("%d bytes with a bound of %d:\n%q", len(page), bound, page)
 	}

@@ -141,9 +141,9 @@ type Frame struct {
 	Newer string
 }
 
-// Page returns a whole page. size is a bound on it, if one is known.
-func (l Layout) Page(frame Frame, f *Folded, size int) []byte {
-	b := blocks{writer: writer{out: make([]byte, 0, size)}, Layout: l}
+// AppendPage appends a whole page.
+func (l Layout) AppendPage(out []byte, frame Frame, f *Folded) []byte {
+	b := blocks{writer: writer{out: out}, Layout: l}
 	b.page(frame, f)
 	return b.out
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"sync"
 
 	"acpfs/internal/decode"
 	"acpfs/internal/event"
@@ -61,11 +62,11 @@ func (l logSearch) short() iter.Seq[File] {
 	if found.isEmpty() {
 		return only()
 	}
-	listed, err := l.book.List()
+	files, err := l.pages(l.book.Cuts(), found)
 	if err != nil {
-		return only(l.failure(err))
+		files = append(files, l.failure(err))
 	}
-	return only(l.pages(listed, found)...)
+	return only(files...)
 }
 
 // long searches the latest page whatever the sieve says, as that page may lie across a mark.
@@ -147,8 +148,7 @@ func (f findings) search(i int) ([]File, error) {
 	if err := f.sieve.addResults(&found, f.sections[i].Span, calls); err != nil || found.isEmpty() {
 		return nil, err
 	}
-	listed, err := f.book.PagesOf(f.sections[i])
-	return f.pages(listed, found), err
+	return f.pages(f.book.CutsOf(f.sections[i]), found)
 }
 
 // reachFrom counts the older sections that a look-back from a section can get to.
@@ -168,25 +168,38 @@ func (f findings) reachFrom(i int) int {
 	return count
 }
 
-// pages searches those of some pages that a finding touches.
-func (l logSearch) pages(listed []pages.Page, found finding) []File {
-	var files []File
-	for _, page := range listed {
-		if page.First == 0 || found.touches(page.First, page.Last) {
-			files = append(files, l.page(page)...)
-		}
-	}
-	return files
-}
-
 var errUnreadable = errors.New("part of the log cannot be read; `acpfs doctor` says why")
 
-// page searches a page and the records that it shows only in part.
-func (l logSearch) page(page pages.Page) []File {
-	if page.First == 0 {
-		return []File{l.failure(errUnreadable)}
+// pages searches the pages that a finding touches, and has none cut that is older than those.
+func (l logSearch) pages(cuts iter.Seq2[pages.Cut, error], found finding) ([]File, error) {
+	var files []File
+	for page, err := range cuts {
+		if err != nil {
+			return files, err
+		}
+		if page.Unreadable != nil {
+			files = append(files, l.failure(errUnreadable))
+			continue
+		}
+		if found.touches(page.First, page.Last) {
+			files = append(files, l.page(page)...)
+		}
+		if !found.touches(0, page.First-1) {
+			break
+		}
 	}
-	rendered, err := l.book.Render(page.Range)
+	return files, nil
+}
+
+// pageBuffers hold a page while it is searched. Hits are copies.
+var pageBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// page searches a page and the records that it shows only in part.
+func (l logSearch) page(page pages.Cut) []File {
+	buffer := pageBuffers.Get().(*[]byte)
+	defer pageBuffers.Put(buffer)
+	rendered, err := page.Render(*buffer)
+	*buffer = rendered.Bytes
 	files := l.file(l.dir+"pages/"+l.Pages.FileName(page.Range), l.Pattern.matches, rendered, err)
 	for _, position := range page.Partial {
 		files = append(files, l.record(position)...)
