@@ -48,8 +48,12 @@ func TestGrepFindsRandomPiecesOfPages(t *testing.T) {
 	drawer := searchtest.NewDrawer(random, texts)
 	for range 30 * *searchtest.Effort {
 		query := drawer.Draw()
-		ours := try(t, "/", `acpfs grep "$@"`, append(storeFlags(stores), query.Arguments()...)...)
-		arguments := append(query.Arguments(), paths...)
+		arguments := query.Arguments()
+		if random.IntN(4) == 0 {
+			arguments = append([]string{"-w"}, arguments...)
+		}
+		ours := try(t, "/", `acpfs grep "$@"`, append(storeFlags(stores), arguments...)...)
+		arguments = append(arguments, paths...)
 		if !query.Fixed {
 			arguments = append([]string{"-E"}, arguments...)
 		}

@@ -36,12 +36,22 @@ func (q Query) Arguments() []string {
 
 func (q Query) String() string { return fmt.Sprintf("%q", q.Arguments()) }
 
+// WithoutLiteral returns a query with the same hits, of which a sieve can make nothing.
+func (q Query) WithoutLiteral() Query {
+	const neverMatches = "$."
+	return Query{Text: q.expression() + "|" + neverMatches, IgnoreCase: q.IgnoreCase}
+}
+
+func (q Query) expression() string {
+	if q.Fixed {
+		return regexp.QuoteMeta(q.Text)
+	}
+	return q.Text
+}
+
 // Regexp compiles the query without any help from package search.
 func (q Query) Regexp() *regexp.Regexp {
-	expression := q.Text
-	if q.Fixed {
-		expression = regexp.QuoteMeta(expression)
-	}
+	expression := q.expression()
 	if q.IgnoreCase {
 		expression = "(?i)" + expression
 	}

@@ -30,7 +30,7 @@ func CheckCredentials(t *testing.T, kind store.Kind, dir string, paths []string,
 	tree := Open(t, kind, dir)
 	readAll(tree, ".")
 	for _, session := range tree.List("sessions") {
-		hits := searchFor(t, searchtest.Query{Text: secret}, readSearched(tree, session).session)
+		hits := searchFor(t, searchtest.Query{Text: secret}, readSearched(tree, session).session, smallPages)
 		if hits != nil {
 			t.Errorf("a search finds a credential: %v", hits)
 		}

@@ -35,8 +35,12 @@ func CheckSearch(t *testing.T, kind store.Kind, dir string, queries int) {
 		if drawer.IsEmpty() {
 			continue
 		}
-		for range (1 + queries/len(names)) * *searchtest.Effort {
-			files.check(t, drawer.Draw())
+		for i := range (1 + queries/len(names)) * *searchtest.Effort {
+			query := drawer.Draw()
+			files.check(t, query)
+			if i%4 == 0 {
+				files.checkChat(t, tree, query)
+			}
 		}
 	}
 }
@@ -79,9 +83,26 @@ func readSearched(tree *Tree, session string) searched {
 }
 
 func (files searched) check(t *testing.T, query searchtest.Query) {
-	got := searchFor(t, query, files.session)
+	got := searchFor(t, query, files.session, smallPages)
 	if fault := searchtest.Compare(query, got, files.grep(query), files.byPath); fault != "" {
 		t.Error(fault)
+	}
+}
+
+var smallPages = pages.Options{Format: pages.Markdown, Bytes: smallCap}
+
+// checkChat compares a search of the chat with one that rules nothing out, as no listing has those pages.
+func (files searched) checkChat(t *testing.T, tree *Tree, query searchtest.Query) {
+	chat := smallPages
+	chat.Chat = true
+	chat.Suffix = ",chat"
+	want := searchFor(t, query.WithoutLiteral(), files.session, chat)
+	texts := map[string]string{}
+	for _, hit := range want {
+		texts[hit.Path] = tree.Read(hit.Path)
+	}
+	if fault := searchtest.Compare(query, searchFor(t, query, files.session, chat), want, texts); fault != "" {
+		t.Errorf("--chat %s", fault)
 	}
 }
 
@@ -99,10 +120,9 @@ func (files searched) grep(query searchtest.Query) []searchtest.Hit {
 }
 
 // searchFor passes over what cannot be read, as some samples are damaged. Any hit that is lost so still counts.
-func searchFor(t *testing.T, query searchtest.Query, session *catalog.Choice) []searchtest.Hit {
+func searchFor(t *testing.T, query searchtest.Query, session *catalog.Choice, options pages.Options) []searchtest.Hit {
 	pattern, err := search.Syntax{Fixed: query.Fixed, IgnoreCase: query.IgnoreCase}.Compile(query.Text)
 	must(t, err)
-	options := pages.Options{Format: pages.Markdown, Bytes: smallCap}
 	s := search.Search{Pattern: pattern, Pages: options, Progress: func() {}}
 	var hits []searchtest.Hit
 	for file := range s.Run(session) {
