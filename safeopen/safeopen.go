@@ -21,7 +21,7 @@ import (
 )
 
 // Root is the path of a trusted directory. It is resolved anew by every call, so
-// a root holds no descriptor and may appear, vanish or be replaced.
+// a root holds no descriptor and may appear, vanish or be replaced. But see KeepRoots.
 type Root string
 
 // Path returns the full path of rel, for messages.
@@ -67,12 +67,12 @@ func (r Root) open(rel string, flags int) (int, error) {
 		return -1, refuse(r.Path(rel), "the path leaves its root")
 	}
 	defer end(begin(string(r)))
-	root, err := retry(func() (int, error) { return unix.Open(string(r), searchFlags, 0) })
+	root, err := r.enter()
 	if err != nil {
-		return -1, &fs.PathError{Op: "open", Path: string(r), Err: err}
+		return -1, err
 	}
-	defer closeFD(root)
-	fd, err := openBelow(root, rel, flags)
+	defer root.leave()
+	fd, err := openBelow(root.fd, rel, flags)
 	if err != nil {
 		return -1, explain(r.Path(rel), err)
 	}

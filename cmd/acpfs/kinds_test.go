@@ -130,7 +130,8 @@ func TestCredentialsAreNeverOpened(t *testing.T) {
 
 // examine does what acpfs doctor --store does.
 func examine(t *testing.T, dir, claudeDir string) {
-	sessions, err := findStores(config.Config{ClaudeDir: claudeDir}, []string{dir})
+	settings := config.Config{ClaudeDir: claudeDir}
+	sessions, err := findStores(newEngine(settings), settings, []string{dir})
 	check(t, err)
 	check(t, new(doctor).examine(&app{catalog: sessions}, nil))
 }

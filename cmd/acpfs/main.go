@@ -26,7 +26,7 @@ func main() {
 	switch {
 	case errors.As(err, &quiet):
 		os.Exit(int(quiet))
-	case err != nil && (command.Name() == "grep" || command.Name() == "sessions"): // where 1 means that nothing matched
+	case err != nil && isSearch(command): // where 1 means that nothing matched
 		complain(err)
 		os.Exit(2)
 	case err != nil:

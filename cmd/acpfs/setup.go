@@ -89,7 +89,7 @@ type app struct {
 
 // run sets up an app for a command, and cleans up after it.
 func (f *globalFlags) run(command func(*app, []string) error) func(*cobra.Command, []string) error {
-	return func(_ *cobra.Command, args []string) error {
+	return func(invoked *cobra.Command, args []string) error {
 		settings, err := f.settings()
 		if err != nil {
 			return err
@@ -107,7 +107,12 @@ func (f *globalFlags) run(command func(*app, []string) error) func(*cobra.Comman
 			defer demo.Remove()
 			named, settings.ClaudeDir = demo.Stores, demo.ClaudeDir
 		}
-		sessions, err := findStores(settings, named)
+		engine := newEngine(settings)
+		if isSearch(invoked) {
+			engine.Skim()
+			defer safeopen.KeepRoots()()
+		}
+		sessions, err := findStores(engine, settings, named)
 		if err != nil {
 			return err
 		}
@@ -144,9 +149,16 @@ func mayBeClaudeStore(dir string) bool {
 	return err == nil
 }
 
-func findStores(settings config.Config, named []string) (*catalog.Catalog, error) {
+func isSearch(command *cobra.Command) bool {
+	return command.Name() == "grep" || command.Name() == "sessions"
+}
+
+func newEngine(settings config.Config) *transcript.Engine {
 	budgets := transcript.Budgets{Rendered: int64(settings.Cache.Rendered), Tables: int64(settings.Cache.Tables)}
-	engine := transcript.NewEngine(budgets)
+	return transcript.NewEngine(budgets)
+}
+
+func findStores(engine *transcript.Engine, settings config.Config, named []string) (*catalog.Catalog, error) {
 	known := kinds(settings.ClaudeDir)
 	switch {
 	case named != nil:

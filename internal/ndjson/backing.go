@@ -16,11 +16,19 @@ type backing struct {
 	pinned    *pinned
 }
 
+// readPlan says how a storage that is being opened is to be read.
+type readPlan uint8
+
+const (
+	asAsked readPlan = iota
+	wholeIfSmall
+)
+
 // open opens the lines where they were last found.
-func (b *backing) open() (opened, *snapshot, error) {
+func (b *backing) open(reads readPlan) (opened, *snapshot, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	storage, err := b.openAt(b.source, b.seen)
+	storage, err := b.openAt(b.source, b.seen, reads)
 	return storage, b.seen, err
 }
 
@@ -33,7 +41,7 @@ func (b *backing) look(source Source) (*snapshot, error) {
 		b.source = source
 		return nil, nil
 	}
-	storage, err := b.openAt(source, nil)
+	storage, err := b.openAt(source, nil, asAsked)
 	if err != nil {
 		return nil, err
 	}
@@ -50,10 +58,14 @@ func (b *backing) look(source Source) (*snapshot, error) {
 }
 
 // openAt makes source the place of the lines, or fails with ErrStale if it has others.
-func (b *backing) openAt(source Source, asSeen *snapshot) (opened, error) {
+func (b *backing) openAt(source Source, asSeen *snapshot, reads readPlan) (opened, error) {
 	storage, err := source.open(b.spools, asSeen)
 	if err != nil {
 		return nil, err
+	}
+	if file, isFile := storage.(openFile); isFile && reads == wholeIfSmall && file.Stamp.Size <= largestRead {
+		file.whole = new(wholeFile)
+		storage = file
 	}
 	before := b.seen
 	if err := b.admit(source, storage); err != nil {
@@ -98,6 +110,8 @@ func (b *backing) isRepeatedBy(source Source, storage opened, now *snapshot) (bo
 	_, wasFile := b.source.Storage.(File)
 	_, wasDerived := b.source.Storage.(Derived)
 	switch {
+	case b.read.isBlind.Load():
+		return false, nil
 	case source.clip(now.end) < source.clip(b.seen.end):
 		return false, nil
 	case wasFile && !hasTail(storage, b.seen):

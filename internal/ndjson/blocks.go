@@ -142,11 +142,12 @@ func (s *scanner) next() (Block, error) {
 	for {
 		size := min(s.size, s.high-s.low)
 		s.size = min(4*s.size, largestRead)
-		data, start := s.buffer[:size], s.low
+		start := s.low
 		if s.direction == Backward {
 			start = s.high - size
 		}
-		if err := s.fill(data, start); err != nil {
+		data, err := s.borrow(s.buffer[:size], start)
+		if err != nil {
 			return Block{}, err
 		}
 		if size < s.high-s.low {

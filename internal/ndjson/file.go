@@ -5,6 +5,7 @@ import (
 	"hash/maphash"
 	"io"
 	"sync"
+	"time"
 
 	"acpfs/safeopen"
 )
@@ -50,7 +51,7 @@ func (f File) open(*Spools) (opened, error) {
 	if err != nil {
 		return nil, err
 	}
-	return openFile{file, f.Trailer}, nil
+	return openFile{File: file, trailer: f.Trailer}, nil
 }
 
 // FirstLine calls use with the first line and its line feed, in memory that is reused once
@@ -67,7 +68,51 @@ func (f File) FirstLine(use func(line string)) error {
 type openFile struct {
 	*safeopen.File
 	trailer Trailer
+	// whole, if it is set, answers the reads.
+	whole *wholeFile
 }
+
+// wholeFile is the bytes that a small file had when it was opened. The first read gets them all.
+type wholeFile struct {
+	once sync.Once
+	data []byte // in a readBuffer; nil if they could not be read
+}
+
+// inMemory returns some of the file's bytes, if it is read whole. They last until it is closed.
+func (f openFile) inMemory(offset int64, size int) (data []byte, found bool) {
+	if f.whole == nil {
+		return nil, false
+	}
+	f.whole.once.Do(func() {
+		buffer := buffers.Get().(*readBuffer)
+		all := buffer[:f.Stamp.Size]
+		if _, err := f.File.ReadAt(all, 0); err == nil {
+			f.whole.data = all
+		}
+	})
+	end := offset + int64(size)
+	if end > int64(len(f.whole.data)) {
+		return nil, false
+	}
+	return f.whole.data[offset:end], true
+}
+
+func (f openFile) ReadAt(p []byte, offset int64) (int, error) {
+	if data, found := f.inMemory(offset, len(p)); found {
+		return copy(p, data), nil
+	}
+	return f.File.ReadAt(p, offset)
+}
+
+func (f openFile) Close() {
+	f.File.Close()
+	if f.whole != nil && f.whole.data != nil {
+		buffers.Put((*readBuffer)(f.whole.data[:largestRead]))
+	}
+}
+
+// isAtRest reports whether the file's writer seems to be done with it.
+func (f openFile) isAtRest() bool { return time.Since(time.Unix(0, f.Stamp.Modified)) > time.Minute }
 
 // fingerprintSize takes in a record's own id and time in every store.
 const fingerprintSize = 1024
@@ -136,7 +181,7 @@ func (f openFile) restated() (openFile, error) {
 	stamp, err := f.Restat()
 	now := *f.File
 	now.Stamp = stamp
-	return openFile{&now, f.trailer}, err
+	return openFile{File: &now, trailer: f.trailer}, err
 }
 
 func (f openFile) hasGrown() bool {

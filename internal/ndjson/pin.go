@@ -70,7 +70,7 @@ func (b *backing) repin() {
 	if pinnedStorages.Load() >= mostPinned() {
 		return
 	}
-	storage, err := b.openAt(b.source, b.seen)
+	storage, err := b.openAt(b.source, b.seen, asAsked)
 	if err != nil {
 		return
 	}

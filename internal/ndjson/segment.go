@@ -58,11 +58,11 @@ func (s *Segment) snapshot() *snapshot {
 
 // openAnew fixes the segment's extent at the first open, and at later ones makes sure
 // that the storage still holds it.
-func (s *Segment) openAnew() (content, error) {
+func (s *Segment) openAnew(reads readPlan) (content, error) {
 	if s.member != nil {
 		return s.member.content()
 	}
-	storage, latest, err := s.backing.open()
+	storage, latest, err := s.backing.open(reads)
 	if err != nil {
 		explained := s.explain(err)
 		if !safeopen.IsMissing(err) {
@@ -78,7 +78,10 @@ func (s *Segment) openAnew() (content, error) {
 	if s.seen == nil {
 		s.seen = latest
 	}
-	return content{witnessed{storage, &s.backing.read}, s.clip(s.seen.end), storage.Close}, nil
+	if file, isFile := storage.(openFile); isFile && s.epoch.isSkimmed.Load() && file.isAtRest() {
+		s.backing.read.isBlind.Store(true)
+	}
+	return content{ReaderAt: storage, end: s.clip(s.seen.end), close: storage.Close, witness: &s.backing.read}, nil
 }
 
 // refresh returns the segment as it is now, at source. It fails unless that still starts

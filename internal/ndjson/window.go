@@ -97,8 +97,9 @@ func (m *member) content() (content, error) {
 		return content{}, m.segment.explain(err)
 	}
 	offset := m.segment.Member.Offset
-	lines := witnessed{io.NewSectionReader(m, offset, math.MaxInt64-offset), &m.segment.backing.read}
-	return content{lines, m.segment.clip(m.end - offset), func() {}}, nil
+	lines := io.NewSectionReader(m, offset, math.MaxInt64-offset)
+	end := m.segment.clip(m.end - offset)
+	return content{ReaderAt: lines, end: end, close: func() {}, witness: &m.segment.backing.read}, nil
 }
 
 // ReadAt implements io.ReaderAt.

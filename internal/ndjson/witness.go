@@ -6,11 +6,15 @@ import (
 	"slices"
 	"sort"
 	"sync"
+	"sync/atomic"
 )
 
 // witness has a checksum of every byte that was read from a segment. All that acpfs has
 // shown or remembered follows from those bytes, so a storage that has them is the same log.
 type witness struct {
+	// isBlind is set once bytes go unnoted. No other storage can then be shown to have them.
+	isBlind atomic.Bool
+
 	mu      sync.Mutex // guards extents
 	extents []extent   // in order and apart
 }
@@ -23,37 +27,64 @@ type extent struct {
 // longestExtent is where an extent stops growing, so that a check can end early.
 const longestExtent = 4 << 20
 
-// note adds the parts of data that are read for the first time.
+// note adds the parts of data that are read for the first time. It sums them with no lock
+// held, as all cores may be reading the segment.
 func (w *witness) note(data []byte, offset int64) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	for len(data) > 0 {
-		next := sort.Search(len(w.extents), func(i int) bool { return w.extents[i].to > offset })
-		size := int64(len(data))
-		switch {
-		case next == len(w.extents):
-			w.add(next, data, offset)
-		case w.extents[next].from > offset:
-			size = min(size, w.extents[next].from-offset)
-			w.add(next, data[:size], offset)
-		default:
-			size = min(size, w.extents[next].to-offset)
+	if w == nil || w.isBlind.Load() {
+		return
+	}
+	end := offset + int64(len(data))
+	for next := offset; next < end; {
+		e, gapEnd := w.firstGap(next, end)
+		if e.to >= gapEnd {
+			return
 		}
-		data = data[size:]
-		offset += size
+		gapStart := e.to
+		e.sum = crc32.Update(e.sum, crc32.IEEETable, data[gapStart-offset:gapEnd-offset])
+		e.to = gapEnd
+		if w.add(e, gapStart) {
+			next = gapEnd
+		}
 	}
 }
 
-// add puts new bytes before the extent at next.
-func (w *witness) add(next int, data []byte, offset int64) {
-	continues := next > 0 && w.extents[next-1].to == offset && offset-w.extents[next-1].from < longestExtent
-	if !continues {
-		w.extents = slices.Insert(w.extents, next, extent{from: offset, to: offset})
-		next++
+// firstEndingAfter returns an index in extents, which may be its length. It needs the lock.
+func (w *witness) firstEndingAfter(offset int64) int {
+	return sort.Search(len(w.extents), func(i int) bool { return w.extents[i].to > offset })
+}
+
+// firstGap finds the first bytes between two offsets that have no sum. It returns the extent
+// that they continue, which may be empty, and where they end.
+func (w *witness) firstGap(from, to int64) (before extent, gapEnd int64) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	next := w.firstEndingAfter(from)
+	for ; next < len(w.extents) && w.extents[next].from <= from && from < to; next++ {
+		from = w.extents[next].to
 	}
-	e := &w.extents[next-1]
-	e.sum = crc32.Update(e.sum, crc32.IEEETable, data)
-	e.to += int64(len(data))
+	if next < len(w.extents) {
+		to = min(to, w.extents[next].from)
+	}
+	if next > 0 && w.extents[next-1].to == from && from-w.extents[next-1].from < longestExtent {
+		return w.extents[next-1], to
+	}
+	return extent{from: from, to: from}, to
+}
+
+// add keeps an extent that has grown over a gap, unless another read has since noted some of that.
+func (w *witness) add(e extent, gapStart int64) (isAdded bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	next := w.firstEndingAfter(gapStart)
+	switch {
+	case next < len(w.extents) && w.extents[next].from < e.to:
+		return false
+	case e.from < gapStart:
+		w.extents[next-1] = e
+	default:
+		w.extents = slices.Insert(w.extents, next, e)
+	}
+	return true
 }
 
 func (w *witness) all() []extent {
@@ -69,16 +100,4 @@ func (e extent) isIn(storage io.ReaderAt) (bool, error) {
 	sum := crc32.NewIEEE()
 	size, err := io.CopyBuffer(sum, io.NewSectionReader(storage, e.from, e.to-e.from), buffer[:])
 	return size == e.to-e.from && sum.Sum32() == e.sum, err
-}
-
-// witnessed is a storage whose reads are noted.
-type witnessed struct {
-	storage io.ReaderAt
-	witness *witness
-}
-
-func (w witnessed) ReadAt(p []byte, offset int64) (int, error) {
-	n, err := w.storage.ReadAt(p, offset)
-	w.witness.note(p[:n], offset)
-	return n, err
 }

@@ -102,7 +102,7 @@ func Described[V any](t *Transcript, describe func() (V, error)) (V, error) {
 			return known, nil
 		}
 	}
-	defer t.Hold()()
+	defer t.HoldForEnds()()
 	description, err := describe()
 	if err == nil {
 		t.descriptions = append(t.descriptions, description)

@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"acpfs/internal/cache"
@@ -17,6 +18,7 @@ type Engine struct {
 	passes passLimit
 	// largeSections limits the sections in hand that may hold long lines.
 	largeSections passLimit
+	skims         atomic.Bool
 }
 
 // Budgets bounds an engine's memory, in bytes.
@@ -41,6 +43,10 @@ func NewEngine(budgets Budgets) *Engine {
 		passes:        newPassLimit(concurrentPasses),
 	}
 }
+
+// Skim is for a search, which reads each log once and has no open file to keep valid. A log that
+// was at rest, and is then replaced or touched while it is read, gives ErrStale even if its bytes are the same.
+func (e *Engine) Skim() { e.skims.Store(true) }
 
 // Tables returns the memo of an owner that is no transcript.
 func (e *Engine) Tables(owner any) cache.Memo { return e.tables.For(owner) }

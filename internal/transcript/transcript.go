@@ -72,6 +72,9 @@ type identity struct {
 }
 
 func (e *Engine) newTranscript(view *ndjson.View, shape Shape) *Transcript {
+	if e.skims.Load() {
+		view.Skim()
+	}
 	var owner any = identity{view.Epoch(), shape.Dir}
 	title := cmp.Or(shape.sharedTitle, new(bestTitle))
 	shape.sharedTitle = nil
@@ -124,8 +127,12 @@ func (t *Transcript) All() Span {
 	return t.view.All()
 }
 
-// Hold keeps the log open until release is called, for a run of small reads.
+// Hold keeps the log open until release is called, for a run of small reads. A small log is
+// read once for all of them.
 func (t *Transcript) Hold() (release func()) { return t.view.Hold() }
+
+// HoldForEnds is Hold for a reader that wants little of even a small log.
+func (t *Transcript) HoldForEnds() (release func()) { return t.view.HoldForEnds() }
 
 // Pin keeps the lines of span readable until release is called, even if the log is deleted.
 func (t *Transcript) Pin(span Span) (release func()) { return t.view.Pin(span) }

@@ -18,7 +18,7 @@ func describe(info *store.Info, root safeopen.Root, session onefile.File, t *tra
 	type headerKey struct{}
 	h, err := cache.Load(t.Current(), headerKey{}, func() (header, int, error) {
 		const size = 256
-		release := t.Hold()
+		release := t.HoldForEnds()
 		defer release()
 		h, err := readHeader(session.Storage)
 		return h, size, cmp.Or(err, offerNames(t))
