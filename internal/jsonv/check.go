@@ -6,26 +6,32 @@ import "strings"
 // return offsets as those of scan.go do.
 
 // checkValue crosses a value that lies inside depth objects and arrays.
-func checkValue(s string, at, depth int) int {
+func (n *Notes) checkValue(s string, at, depth int) int {
+	var end int
 	switch byteAt(s, at) {
 	case '"':
-		return stringEnd(s, at)
+		end = stringEnd(s, at)
 	case '{':
-		return checkObject(s, at, depth+1, nil)
+		end = n.checkObject(s, at, depth+1, nil)
 	case '[':
-		return checkArray(s, at, depth+1)
+		end = n.checkArray(s, at, depth+1)
 	case 't':
 		return checkLiteral(s, at, "true")
 	case 'f':
 		return checkLiteral(s, at, "false")
 	case 'n':
 		return checkLiteral(s, at, "null")
+	default:
+		return checkNumber(s, at)
 	}
-	return checkNumber(s, at)
+	if end-at >= shortestNoted {
+		n.add(s[at:end])
+	}
+	return end
 }
 
 // checkObject also appends the members that it has crossed, unless members is nil.
-func checkObject(s string, at, depth int, members *[]Member) int {
+func (n *Notes) checkObject(s string, at, depth int, members *[]Member) int {
 	if depth > maxDepth {
 		return malformed
 	}
@@ -40,7 +46,7 @@ func checkObject(s string, at, depth int, members *[]Member) int {
 			return malformed
 		}
 		valueStart := skipSpace(s, colon+1)
-		valueEnd := checkValue(s, valueStart, depth)
+		valueEnd := n.checkValue(s, valueStart, depth)
 		if members != nil && valueEnd != malformed {
 			*members = append(*members, Member{Text(s[at+1 : keyEnd-1]), Value(s[valueStart:valueEnd])})
 		}
@@ -53,7 +59,7 @@ func checkObject(s string, at, depth int, members *[]Member) int {
 	return malformed
 }
 
-func checkArray(s string, at, depth int) int {
+func (n *Notes) checkArray(s string, at, depth int) int {
 	if depth > maxDepth {
 		return malformed
 	}
@@ -62,7 +68,7 @@ func checkArray(s string, at, depth int) int {
 		return at + 1
 	}
 	for {
-		at = skipSpace(s, checkValue(s, at, depth))
+		at = skipSpace(s, n.checkValue(s, at, depth))
 		if byteAt(s, at) != ',' {
 			return checkClosing(s, at, ']')
 		}

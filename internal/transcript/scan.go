@@ -74,7 +74,7 @@ type walker struct {
 	model     chunkModel
 }
 
-var walkers = sync.Pool{New: func() any { return new(walker) }}
+var walkers = sync.Pool{New: func() any { return &walker{splitter: splitter{notes: new(jsonv.Notes)}} }}
 
 func (t *Transcript) newWalker(scan Scan) *walker {
 	w := walkers.Get().(*walker)
@@ -89,7 +89,7 @@ func (w *walker) release() {
 	w.forget()
 	events := w.record.Events[:0]
 	clear(events[:cap(events)])
-	*w = walker{splitter: splitter{found: w.found, members: w.members}}
+	*w = walker{splitter: splitter{found: w.found, members: w.members, notes: w.notes}}
 	w.record.Events = events
 	walkers.Put(w)
 }
@@ -140,6 +140,7 @@ func (w *walker) emitBlock(block ndjson.Block) bool {
 	if w.scan.Direction == Backward {
 		w.pending = pendingDamage{}
 	}
+	defer w.notes.Forget()
 	w.split(block, w.scan.Hints)
 	if w.checksOrder() {
 		w.putInOrder()
