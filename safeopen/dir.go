@@ -40,7 +40,7 @@ func (r Root) readDir(rel string, limit int) ([]Entry, error) {
 	defer dir.Close()
 	entries := []Entry{}
 	for len(entries) < limit {
-		call := begin(string(r))
+		call := begin(target{root: r})
 		found, err := dir.ReadDir(batch)
 		end(call)
 		if errors.Is(err, io.EOF) {
@@ -93,7 +93,7 @@ type Identity struct{ device, inode uint64 }
 
 // Identity returns the root's identity. It fails unless the root is a directory.
 func (r Root) Identity() (Identity, error) {
-	defer end(begin(string(r)))
+	defer end(begin(target{root: r}))
 	var st unix.Stat_t
 	if err := unix.Stat(string(r)+"/", &st); err != nil {
 		return Identity{}, &fs.PathError{Op: "stat", Path: string(r), Err: err}

@@ -26,22 +26,22 @@ type File struct {
 	// Stamp is the file's state when it was opened.
 	Stamp Stamp
 	fd    int
-	path  string
+	name  target
 }
 
-func regular(fd int, path string, sole bool) (*File, error) {
-	defer end(begin(path))
+func regular(fd int, name target, sole bool) (*File, error) {
+	defer end(begin(name))
 	var st unix.Stat_t
 	err := unix.Fstat(fd, &st)
 	switch {
 	case err != nil:
-		err = &fs.PathError{Op: "stat", Path: path, Err: err}
+		err = &fs.PathError{Op: "stat", Path: name.path(), Err: err}
 	case st.Mode&unix.S_IFMT != unix.S_IFREG:
-		err = refuse(path, notRegular)
+		err = refuse(name.path(), notRegular)
 	case sole && st.Nlink > 1:
-		err = refuse(path, "the file has more than one hard link")
+		err = refuse(name.path(), "the file has more than one hard link")
 	default:
-		return &File{Stamp: stampOf(&st), fd: fd, path: path}, nil
+		return &File{Stamp: stampOf(&st), fd: fd, name: name}, nil
 	}
 	closeFD(fd)
 	return nil, err
@@ -53,10 +53,10 @@ func stampOf(st *unix.Stat_t) Stamp {
 
 // Restat returns the file's state now.
 func (f *File) Restat() (Stamp, error) {
-	defer end(begin(f.path))
+	defer end(begin(f.name))
 	var st unix.Stat_t
 	if err := unix.Fstat(f.fd, &st); err != nil {
-		return Stamp{}, &fs.PathError{Op: "stat", Path: f.path, Err: err}
+		return Stamp{}, &fs.PathError{Op: "stat", Path: f.name.path(), Err: err}
 	}
 	return stampOf(&st), nil
 }
@@ -67,7 +67,7 @@ func (f *File) ReadAt(p []byte, offset int64) (int, error) {
 	for done < len(p) {
 		n, err := f.readOnce(p[done:], offset+int64(done))
 		if err != nil {
-			return done, &fs.PathError{Op: "read", Path: f.path, Err: err}
+			return done, &fs.PathError{Op: "read", Path: f.name.path(), Err: err}
 		}
 		if n == 0 {
 			return done, io.EOF
@@ -80,14 +80,14 @@ func (f *File) ReadAt(p []byte, offset int64) (int, error) {
 // readOnce asks for a bounded piece, so that a long read over a slow link is seen to move.
 func (f *File) readOnce(p []byte, offset int64) (int, error) {
 	const piece = 256 << 10
-	defer end(begin(f.path))
+	defer end(begin(f.name))
 	return retry(func() (int, error) { return unix.Pread(f.fd, p[:min(len(p), piece)], offset) })
 }
 
 // ReadAll returns the bytes that the file had when opened, unless they are over limit.
 func (f *File) ReadAll(limit int64) (string, error) {
 	if f.Stamp.Size > limit {
-		return "", tooLarge(f.path, f.Stamp.Size, limit)
+		return "", tooLarge(f.name.path(), f.Stamp.Size, limit)
 	}
 	data := make([]byte, f.Stamp.Size)
 	n, err := f.ReadAt(data, 0)
@@ -99,6 +99,6 @@ func (f *File) ReadAll(limit int64) (string, error) {
 
 // Close releases the file.
 func (f *File) Close() {
-	defer end(begin(f.path))
+	defer end(begin(f.name))
 	closeFD(f.fd)
 }

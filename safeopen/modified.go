@@ -1,25 +1,38 @@
 package safeopen
 
 import (
+	"io/fs"
 	"os"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // Modified returns the mtime of rel in one call. It opens nothing and checks nothing, so it is
 // only for a path whose directories have just been listed.
 func (r Root) Modified(rel string) (time.Time, error) {
-	defer end(begin(string(r)))
-	info, err := os.Lstat(r.Path(rel))
-	if err != nil {
-		return time.Time{}, err
+	defer end(begin(target{root: r}))
+	var st unix.Stat_t
+	if _, err := retry(func() (int, error) { return 0, r.lstat(rel, &st) }); err != nil {
+		return time.Time{}, &fs.PathError{Op: "lstat", Path: r.Path(rel), Err: err}
 	}
-	return info.ModTime(), nil
+	return time.Unix(st.Mtim.Unix()), nil
+}
+
+func (r Root) lstat(rel string, st *unix.Stat_t) error {
+	if fs.ValidPath(rel) {
+		if root := r.enterKept(); root != nil {
+			defer root.leave()
+			return unix.Fstatat(root.fd, rel, st, unix.AT_SYMLINK_NOFOLLOW)
+		}
+	}
+	return unix.Lstat(r.Path(rel), st)
 }
 
 // Lists reports whether the root itself has a regular file of this name. Unlike HasFile it does
 // not open the file, which may hold credentials.
 func (r Root) Lists(name string) bool {
-	defer end(begin(string(r)))
+	defer end(begin(target{root: r}))
 	info, err := os.Lstat(r.Path(name))
 	return err == nil && info.Mode().IsRegular()
 }

@@ -15,17 +15,25 @@ var pending = struct {
 }{calls: map[uint64]call{}}
 
 type call struct {
-	path    string
+	about   target
 	started time.Time
 }
 
-// begin notes a call about path, and returns its number for end.
-func begin(path string) uint64 {
+// target is what a call is about. Few calls fail or hang, so its path is made only when needed.
+type target struct {
+	root Root
+	rel  string
+}
+
+func (t target) path() string { return t.root.Path(t.rel) }
+
+// begin notes a call, and returns its number for end.
+func begin(about target) uint64 {
 	started := time.Now()
 	pending.Lock()
 	defer pending.Unlock()
 	pending.last++
-	pending.calls[pending.last] = call{path, started}
+	pending.calls[pending.last] = call{about, started}
 	return pending.last
 }
 
@@ -40,11 +48,11 @@ const Patience = 2 * time.Second
 
 // IsStalled reports whether a call at or below the root has gone unanswered for Patience.
 func (r Root) IsStalled() bool {
-	below := strings.TrimSuffix(string(r), "/") + "/"
+	below := strings.TrimSuffix(r.Path(""), "/") + "/"
 	pending.Lock()
 	defer pending.Unlock()
 	for _, c := range pending.calls {
-		if time.Since(c.started) >= Patience && strings.HasPrefix(c.path+"/", below) {
+		if time.Since(c.started) >= Patience && strings.HasPrefix(c.about.path()+"/", below) {
 			return true
 		}
 	}

@@ -33,7 +33,7 @@ func (r Root) Open(rel string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return regular(fd, r.Path(rel), false)
+	return regular(fd, target{r, rel}, false)
 }
 
 // OpenSole is Open for a file that must also have one hard link, since a second
@@ -43,7 +43,7 @@ func (r Root) OpenSole(rel string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return regular(fd, r.Path(rel), true)
+	return regular(fd, target{r, rel}, true)
 }
 
 // ReadFile returns the regular file at rel whole, unless it is over limit bytes.
@@ -66,7 +66,7 @@ func (r Root) open(rel string, flags int) (int, error) {
 	if !fs.ValidPath(rel) {
 		return -1, refuse(r.Path(rel), "the path leaves its root")
 	}
-	defer end(begin(string(r)))
+	defer end(begin(target{root: r}))
 	root, err := r.enter()
 	if err != nil {
 		return -1, err

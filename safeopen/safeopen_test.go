@@ -39,7 +39,7 @@ func TestBothWalksGiveTheSameAnswers(t *testing.T) {
 			fd, err := open(dir, rel, fileFlags)
 			if err != nil {
 				err = explain(rel, err)
-			} else if file, refusal := regular(fd, rel, false); refusal != nil {
+			} else if file, refusal := regular(fd, target{root, rel}, false); refusal != nil {
 				err = refusal
 			} else {
 				got, err = file.ReadAll(100)

@@ -159,7 +159,7 @@ func (s *session) Agent(run, id string) (store.Agent, error) {
 func (s *session) agentsBeside() ([]store.Agent, error) { return s.agentsBesideOf(s.id) }
 
 func (s *session) agentsBesideOf(owner string) ([]store.Agent, error) {
-	if s.lone != nil {
+	if s.isLone {
 		return nil, nil
 	}
 	var agents []store.Agent

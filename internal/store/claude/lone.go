@@ -45,7 +45,8 @@ func openFile(file *store.LoneFile, engine *transcript.Engine) store.Store {
 	// A resumed session's log may start with lines that have an earlier session's id.
 	id := cmp.Or(store.First(file.Tail, "sessionId"), store.First(file.Head, "sessionId"))
 	s := empty.session(folder, file.SessionID(id))
-	s.lone = file.Storage
+	s.log = file.Storage
+	s.isLone = true
 	return store.Only(&loneSession{file, inEmptyStore{s}})
 }
 

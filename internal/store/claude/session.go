@@ -15,7 +15,8 @@ type session struct {
 	store   *claudeStore
 	project *project
 	id      string
-	lone    ndjson.Storage // the log, if it is a lone file
+	log     ndjson.Storage
+	isLone  bool
 
 	movable  *movable
 	own      followers
@@ -52,8 +53,7 @@ func (s *session) SourcePaths() []string {
 }
 
 func (s *session) Transcript() (*transcript.Transcript, error) {
-	file := cmp.Or[ndjson.Storage](s.lone, ndjson.File{Root: s.project.root, Name: s.id + logSuffix})
-	return s.followers().log.GetFile(s.project.engine, file, func() transcript.Shape {
+	return s.followers().log.GetFile(s.project.engine, s.log, func() transcript.Shape {
 		format := s.project.format(owner{})
 		format.Usage = &decode.Extractor[event.Usage]{Hints: usageHints, Extract: s.extractUsage}
 		return store.SessionShape(s.id, format)

@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"acpfs/internal/cache"
+	"acpfs/internal/ndjson"
 	"acpfs/internal/store"
 	"acpfs/internal/store/cursor"
 	"acpfs/internal/transcript"
@@ -104,7 +105,8 @@ func (s *claudeStore) session(p *project, id string) *session {
 	id = strings.Clone(id)
 	moves := s.movables.Get(id, func() *movable { return &movable{home: p} })
 	return s.sessions.Get(sessionKey{p, id}, func() *session {
-		return &session{store: s, project: p, id: id, movable: moves}
+		log := ndjson.File{Root: p.root, Name: id + logSuffix}
+		return &session{store: s, project: p, id: id, log: log, movable: moves}
 	})
 }
 

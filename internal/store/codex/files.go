@@ -78,6 +78,9 @@ func (s *codexStore) filesWith(id string, progress func()) (*listing, error) {
 	if !isUUID(id) {
 		return &listing{}, nil
 	}
+	if files, isFresh := s.finder.listed.Peek(); isFresh && files.since == everything {
+		return files, nil
+	}
 	if since, isDated := earliestDate(id); isDated {
 		files, err := s.files(since, progress)
 		if err != nil {

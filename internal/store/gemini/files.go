@@ -13,6 +13,7 @@ import (
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
 	"acpfs/internal/ndjson"
+	"acpfs/internal/parallel"
 	"acpfs/internal/store"
 	"acpfs/internal/store/onefile"
 	"acpfs/safeopen"
@@ -100,9 +101,13 @@ func (f *chatFile) header() header {
 
 const byteOrderMark = "\ufeff"
 
+var lineReaders = sync.Pool{New: func() any { return bufio.NewReader(nil) }}
+
 func firstObjects(log io.Reader, count int) []jsonv.Value {
 	var objects []jsonv.Value
-	lines := bufio.NewReader(log)
+	lines := lineReaders.Get().(*bufio.Reader)
+	defer lineReaders.Put(lines)
+	lines.Reset(log)
 	for len(objects) < count {
 		line, err := lines.ReadString('\n')
 		if object, isObject := jsonv.Object(strings.TrimPrefix(line, byteOrderMark)); isObject {
@@ -123,42 +128,61 @@ func (f *chatFile) id() string {
 	return strings.TrimSuffix(path.Base(f.file.Name), path.Ext(f.file.Name))
 }
 
-func (s *chats) sessions(_ safeopen.Root, progress func()) ([]onefile.File, error) {
+// chatsListing is what the chats/ of all projects hold.
+type chatsListing struct {
+	files []*chatFile
+	// folders has the paths of all that is no regular file, and so may hold a session's agents.
+	folders map[string]bool
+	unread  error
+}
+
+func (s *chats) list(progress func()) chatsListing {
 	projects, err := store.Optional(s.root.ReadDir(projectsDir))
-	failures := []error{err}
-	var ids []string
-	byID := map[string][]*chatFile{}
+	found := chatsListing{folders: map[string]bool{}, unread: err}
 	for _, project := range projects {
 		if project.Type.IsRegular() {
 			continue
 		}
 		dir := path.Join(projectsDir, project.Name, "chats")
 		entries, err := s.root.ReadDir(dir)
-		if !safeopen.IsMissing(err) {
-			failures = append(failures, err)
+		if err != nil && !safeopen.IsMissing(err) {
+			found.unread = errors.Join(found.unread, err)
 		}
 		for _, entry := range entries {
-			if !entry.Type.IsRegular() || !isChatName(entry.Name) {
-				continue
+			if !entry.Type.IsRegular() {
+				found.folders[dir+"/"+entry.Name] = true
+			} else if isChatName(entry.Name) {
+				found.files = append(found.files, s.file(dir+"/"+entry.Name))
 			}
-			file := s.file(dir + "/" + entry.Name)
-			id := file.id()
-			if byID[id] == nil {
-				ids = append(ids, id)
-			}
-			byID[id] = append(byID[id], file)
-			progress()
 		}
 		progress()
 	}
 	s.files.Sweep()
+	return found
+}
+
+func (s *chats) sessions(_ safeopen.Root, progress func()) ([]onefile.File, error) {
+	s.listed.Expire() // the caller has a lifetime of its own
+	found, _ := s.listed.Get(func(chatsListing) (chatsListing, error) { return s.list(progress), nil })
+	idOfEach, err := parallel.Map(found.files, func(file *chatFile) (string, error) {
+		defer progress()
+		return file.id(), nil
+	})
+	var ids []string
+	byID := make(map[string][]*chatFile, len(idOfEach))
+	for i, id := range idOfEach {
+		if byID[id] == nil {
+			ids = append(ids, id)
+		}
+		byID[id] = append(byID[id], found.files[i])
+	}
 	var sessions []onefile.File
 	for _, id := range ids {
 		for _, file := range worthReading(byID[id]) {
 			sessions = append(sessions, onefile.File{ID: id, Storage: file.storage})
 		}
 	}
-	return sessions, errors.Join(failures...)
+	return sessions, errors.Join(found.unread, err)
 }
 
 // worthReading leaves out those files of one id that add nothing. The catalog takes
@@ -210,6 +234,9 @@ func (f *chatFile) modified() event.Time { return store.Modified(f.file.Root, f.
 
 func (s *chats) agents(_ safeopen.Root, session onefile.File) ([]onefile.File, error) {
 	dir := path.Join(path.Dir(nameOf(session)), session.ID)
+	if found, isFresh := s.listed.Peek(); isFresh && found.unread == nil && !found.folders[dir] {
+		return nil, nil
+	}
 	entries, err := s.root.ReadDir(dir)
 	var agents []onefile.File
 	for _, entry := range entries {

@@ -53,8 +53,9 @@ func recognises(root safeopen.Root) bool {
 
 // chats is one store.
 type chats struct {
-	root  safeopen.Root
-	files cache.Registry[string, *chatFile]
+	root   safeopen.Root
+	files  cache.Registry[string, *chatFile]
+	listed cache.Fresh[chatsListing]
 	// directories has the directory of each project folder that projects.json accounts for.
 	directories cache.Fresh[map[string]string]
 }

@@ -50,7 +50,12 @@ var (
 
 func (s *session) Location() string { return s.file.Storage.Path() }
 
-func (s *session) Modified() event.Time { return store.Modified("/", s.Location()) }
+func (s *session) Modified() event.Time {
+	if file, isPlain := s.file.Storage.(ndjson.File); isPlain {
+		return store.Modified(file.Root, file.Name)
+	}
+	return store.Modified("/", s.Location())
+}
 
 func (s *session) Exists() bool { return s.store.holds(s) }
 
