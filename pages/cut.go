@@ -76,33 +76,20 @@ func (b Book) cutBefore(position event.Position, keep bool) (Cut, error) {
 	return b.cut(f), nil
 }
 
-// Cuts yields the pages of List one by one, so that whoever stops early spares the older
-// ones their cutting. It uses one core.
-func (b Book) Cuts() iter.Seq2[Cut, error] {
+// CutsOfShortLog yields the pages of List one by one, for a book of Markdown whose log is one section.
+// The latest page then needs no scan of its own.
+func (b Book) CutsOfShortLog() iter.Seq2[Cut, error] {
 	return func(yield func(Cut, error) bool) {
-		latest, sections, err := b.Sections()
-		if err != nil {
-			yield(Cut{}, err)
-			return
-		}
-		count := 0
-		if latest.First != 0 {
-			if !yield(latest, nil) {
+		done := 0
+		for cut, err := range b.CutsOf(Section{b.All(), transcript.Newest}) {
+			if cut.Unreadable != nil {
+				b.yieldListed(done, yield)
 				return
 			}
-			count++
-		}
-		for _, section := range sections {
-			for cut, err := range b.CutsOf(section) {
-				if cut.Unreadable != nil {
-					b.yieldListed(count, yield)
-					return
-				}
-				if !yield(cut, err) || err != nil {
-					return
-				}
-				count++
+			if !yield(cut, err) {
+				return
 			}
+			done++
 		}
 	}
 }
@@ -121,7 +108,8 @@ func (b Book) yieldListed(done int, yield func(Cut, error) bool) {
 	}
 }
 
-// CutsOf yields a section's pages, newest first, with its gaps among them.
+// CutsOf yields a section's pages, newest first, with its gaps among them. Whoever stops
+// early spares the older ones their cutting.
 func (b Book) CutsOf(section Section) iter.Seq2[Cut, error] { return b.cutsOf(section, true) }
 
 func (b Book) cutsOf(section Section, keep bool) iter.Seq2[Cut, error] {

@@ -62,7 +62,7 @@ func (l logSearch) short() iter.Seq[File] {
 	if found.isEmpty() {
 		return only()
 	}
-	files, err := l.pages(l.book.Cuts(), found)
+	files, err := l.pages(l.book.CutsOfShortLog(), found)
 	if err != nil {
 		files = append(files, l.failure(err))
 	}
