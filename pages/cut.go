@@ -8,8 +8,7 @@ import (
 	"acpfs/internal/transcript"
 )
 
-// Cut is a page that has just been cut. It is rendered or outlined from the records that
-// cutting it has decoded.
+// Cut is a page that is rendered or outlined from the records that were decoded to cut it.
 type Cut struct {
 	Page
 	// Unreadable is set on a gap, which stands for a segment that cannot be read.

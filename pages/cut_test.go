@@ -1,0 +1,81 @@
+package pages
+
+import (
+	"bytes"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"acpfs/internal/decode"
+	"acpfs/internal/event"
+	"acpfs/internal/jsonv"
+	"acpfs/internal/ndjson"
+	"acpfs/internal/transcript"
+)
+
+const promptCount = 200
+
+// countingBook returns a book of some dozens of pages, and how many lines it has had decoded.
+func countingBook() (Book, *atomic.Int64) {
+	decoded := new(atomic.Int64)
+	format := decode.Format{IsRecord: jsonv.Value.IsObject, Decode: func(r *decode.Record, _ decode.Context) {
+		decoded.Add(1)
+		r.Add(event.Event{Kind: event.Prompt, Text: r.Line.Get("text").Text()})
+	}}
+	line := `{"text":"` + strings.Repeat("word ", 100) + `"}` + "\n"
+	sources := []ndjson.Source{{Storage: ndjson.Literal(strings.Repeat(line, promptCount))}}
+	log := transcript.NewEngine(transcript.DefaultBudgets).Snapshot(sources, transcript.Shape{Format: format})
+	return Book{log, Options{Format: Markdown, Bytes: MinBytes}}, decoded
+}
+
+func TestCuttingAndRenderingDecodeEachLineOnce(t *testing.T) {
+	book, decoded := countingBook()
+	other, _ := countingBook()
+	listed, err := other.List()
+	if err != nil {
+		t.Fatal(err)
+	}
+	count := 0
+	var buffer []byte
+	for cut, err := range book.CutsOfShortLog() {
+		if err != nil || cut.Range != listed[count].Range {
+			t.Fatalf("cut %v and listed %v: %v", cut.Range, listed[count].Range, err)
+		}
+		got, err := cut.Render(buffer)
+		want, _ := other.Render(cut.Range)
+		if err != nil || !bytes.Equal(got.Bytes, want.Bytes) {
+			t.Fatalf("%v, with\n%s\nin place of\n%s", err, got.Bytes, want.Bytes)
+		}
+		buffer = got.Bytes
+		count++
+	}
+	if count != len(listed) || decoded.Load() != promptCount {
+		t.Errorf("%d of %d pages took %d decodes of %d lines", count, len(listed), decoded.Load(), promptCount)
+	}
+}
+
+func TestOlderPagesAreCutOnlyIfWanted(t *testing.T) {
+	book, decoded := countingBook()
+	for _, err := range book.CutsOfShortLog() {
+		if err != nil {
+			t.Fatal(err)
+		}
+		break
+	}
+	if decoded.Load() > promptCount/10 {
+		t.Errorf("one page took %d decodes", decoded.Load())
+	}
+}
+
+func TestAListingRendersNothing(t *testing.T) {
+	book, _ := countingBook()
+	listed, err := book.List()
+	if err != nil || len(listed) < 2 {
+		t.Fatalf("%d pages: %v", len(listed), err)
+	}
+	for _, page := range listed {
+		if _, isRendered := book.KnownSize(page.Range); isRendered {
+			t.Errorf("%v was rendered", page.Range)
+		}
+	}
+}
