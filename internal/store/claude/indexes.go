@@ -1,10 +1,19 @@
 package claude
 
 import (
-	"strings"
-
 	"acpfs/internal/decode"
 	"acpfs/internal/jsonv"
+	"acpfs/internal/needle"
+)
+
+// The words that spare an index the parsing of most lines.
+var (
+	uuidKey       = needle.New(`"uuid"`, false)
+	callType      = needle.New(`"tool_use"`, false)
+	callIDKey     = needle.New(`"tool_use_id"`, false)
+	userType      = needle.New(`"user"`, false)
+	assistantType = needle.New(`"assistant"`, false)
+	queueTypes    = needle.New(`"queue`, false)
 )
 
 // indexOf returns an index that has the lines which pass a test, all under the key "".
@@ -18,7 +27,7 @@ func indexOf(test func(text string) bool) *decode.Index {
 }
 
 var linesByUUID = &decode.Index{Keys: func(keys []jsonv.Text, text string) []jsonv.Text {
-	if !strings.Contains(text, `"uuid"`) {
+	if !uuidKey.In(text) {
 		return keys
 	}
 	object := jsonv.Unchecked(text)
@@ -29,7 +38,7 @@ var linesByUUID = &decode.Index{Keys: func(keys []jsonv.Text, text string) []jso
 }}
 
 var linesByCallID = &decode.Index{Keys: func(keys []jsonv.Text, text string) []jsonv.Text {
-	if !strings.Contains(text, `"tool_use"`) {
+	if !callType.In(text) {
 		return keys
 	}
 	l := parseLogged(text)
@@ -44,7 +53,7 @@ var linesByCallID = &decode.Index{Keys: func(keys []jsonv.Text, text string) []j
 // speakerOf returns the author of a line as logged, if it is a user line that says
 // something and is no tool result.
 func speakerOf(text string) (by author, spoken bool) {
-	if strings.Contains(text, `"tool_use_id"`) || !strings.Contains(text, `"user"`) {
+	if !userType.In(text) || callIDKey.In(text) {
 		return byInjection, false
 	}
 	l := parseLogged(text)

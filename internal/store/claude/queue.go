@@ -131,7 +131,7 @@ type queue struct {
 
 // queueLines are the queue's operations and attachments, and the lines that start a turn.
 var queueLines = indexOf(func(text string) bool {
-	if strings.Contains(text, `"queue`) {
+	if queueTypes.In(text) {
 		l := parseLogged(text)
 		if l.kind == "queue-operation" || l.isQueuedCommand() {
 			return true

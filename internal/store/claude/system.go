@@ -107,7 +107,7 @@ func markModelChange(r *decode.Record, l *line, c decode.Context) {
 }
 
 var replyLines = indexOf(func(text string) bool {
-	if !strings.Contains(text, `"assistant"`) {
+	if !assistantType.In(text) {
 		return false
 	}
 	l := parseLogged(text)

@@ -17,9 +17,15 @@ type line struct {
 }
 
 func parseLine(object jsonv.Value) line {
+	const usualMembers = 8
+	return lineOf(object.AppendMembers(make([]jsonv.Member, 0, usualMembers)))
+}
+
+func lineOf(members []jsonv.Member) line {
 	var l line
-	for key, value := range object.Members() {
-		switch key {
+	for _, member := range members {
+		value := member.Value
+		switch member.Key {
 		case "type":
 			l.kind = value.Text()
 		case "id":
@@ -70,7 +76,7 @@ func sessionFormat() decode.Format {
 }
 
 func (d decoder) decode(r *decode.Record, c decode.Context) {
-	l := parseLine(r.Line)
+	l := lineOf(r.Members())
 	r.At = l.time()
 	if l.kind == "subagent.started" && l.data.Get("parentId").Text() == d.agent {
 		child := event.AgentTrajectory(store.PathName(l.agent().Plain()))

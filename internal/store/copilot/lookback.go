@@ -1,16 +1,16 @@
 package copilot
 
 import (
-	"strings"
-
 	"acpfs/internal/decode"
 	"acpfs/internal/jsonv"
+	"acpfs/internal/needle"
 )
 
 // indexOf returns an index of the lines of one type.
 func indexOf(kind jsonv.Text, keysOf func(keys []jsonv.Text, l line) []jsonv.Text) *decode.Index {
+	hint := needle.New(string(kind), false)
 	return &decode.Index{Keys: func(keys []jsonv.Text, text string) []jsonv.Text {
-		if !strings.Contains(text, string(kind)) {
+		if !hint.In(text) {
 			return keys
 		}
 		object := jsonv.Unchecked(text)

@@ -3,11 +3,11 @@ package pi
 import (
 	"cmp"
 	"strconv"
-	"strings"
 
 	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
+	"acpfs/internal/needle"
 	"acpfs/internal/ndjson"
 	"acpfs/internal/store/onefile"
 	"acpfs/safeopen"
@@ -137,11 +137,12 @@ func markModelChange(r *decode.Record, c decode.Context) {
 
 // linesWhere is the Keys of an index that has under "" the lines which hold a word and pass a test.
 func linesWhere(word string, test func(line jsonv.Value) bool) func([]jsonv.Text, string) []jsonv.Text {
+	hint := needle.New(word, false)
 	return func(keys []jsonv.Text, text string) []jsonv.Text {
-		if !strings.Contains(text, word) {
+		if !hint.In(text) {
 			return keys
 		}
-		if line, _ := jsonv.Object(text); test(line) {
+		if test(jsonv.Unchecked(text)) {
 			return append(keys, "")
 		}
 		return keys

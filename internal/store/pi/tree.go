@@ -8,12 +8,15 @@ import (
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
 	"acpfs/internal/ndjson"
+	"acpfs/internal/needle"
 	"acpfs/internal/store/tool"
 )
 
+var parentKey = needle.New(`"parentId"`, false)
+
 // entries has every line but the header.
 var entries = &decode.Index{Keys: func(keys []jsonv.Text, text string) []jsonv.Text {
-	if strings.Contains(text, `"parentId"`) {
+	if parentKey.In(text) {
 		return append(keys, "")
 	}
 	return keys
