@@ -1,9 +1,9 @@
 package transcript
 
 import (
-	"cmp"
 	"iter"
 	"slices"
+	"sort"
 	"strings"
 
 	"acpfs/internal/cache"
@@ -43,6 +43,7 @@ type lookBack struct {
 	tables map[stretchKey]keyTable
 	// around is the bytes about the last short line that was read, as the next is likely among them.
 	around ndjson.Block
+	keys   []jsonv.Text // scratch
 }
 
 var _ decode.Context = (*lookBack)(nil)
@@ -108,41 +109,98 @@ type reach struct {
 	bytes  int64
 }
 
+// nearSearch is a look-back through the near lines, one by one.
+type nearSearch struct {
+	*lookBack
+	query decode.Query
+	yield func(match) bool
+
+	lines int   // that it has examined
+	rest  reach // for the tables
+	// goesFar is set once the search has left the rest to the tables.
+	goesFar bool
+}
+
 func (b *lookBack) searchNear(q decode.Query, yield func(match) bool) (rest reach, ended bool) {
 	rest = reach{b.record.Span.From, decode.LookBackBytes}
 	if b.prefersTables(q) {
 		return rest, false
 	}
-	var keys []jsonv.Text
-	lines := 0
-	for line := range b.linesBefore(rest.before) {
-		if line.Span.From.Before(q.Since) {
-			break
-		}
-		if line.Span.To.Offset-line.Span.From.Offset > longestNearLine {
-			return b.reachFrom(line.Span, rest)
-		}
-		keys = keys[:0]
-		if strings.Contains(line.Text, string(q.Key)) {
-			keys = q.Index.Keys(keys, line.Text)
-		}
-		if slices.Contains(keys, q.Key) {
-			object := b.objectOf(line)
-			if object != "" && !yield(match{line.Span, object}) {
-				break
-			}
-		}
-		if q.NotBefore != 0 && isBefore(b.timeOf(line), q.NotBefore) {
-			break
-		}
-		rest.before = line.Span.From
-		rest.bytes -= line.Span.To.Offset - line.Span.From.Offset
-		lines++
-		if lines == nearLines || decode.LookBackBytes-rest.bytes >= nearBytes {
-			return rest, false
-		}
+	search := nearSearch{lookBack: b, query: q, yield: yield, rest: rest}
+	if search.examineInMemory() {
+		search.examineBehind()
 	}
-	return rest, true
+	return search.rest, !search.goesFar
+}
+
+// examineInMemory goes back to the start of the block.
+func (s *nearSearch) examineInMemory() (more bool) {
+	text, _ := s.blockBefore(s.rest.before)
+	checked := s.checkedUpTo(s.rest.before)
+	for text != "" {
+		var line nearLine
+		if last := len(checked) - 1; last >= 0 && checked[last].alone && checked[last].span.To == s.rest.before {
+			line.span = checked[last].span
+			line.object = checked[last].line
+			checked = checked[:last]
+		} else {
+			start := needle.LastLineStart(text[:len(text)-1])
+			line.span = spanIn(s.block, int64(start), int64(len(text)-start))
+		}
+		start := line.span.From.Offset - s.block.Place.Offset
+		line.text = text[start:]
+		if !s.examine(&line) {
+			return false
+		}
+		text = text[:start]
+	}
+	return true
+}
+
+func (s *nearSearch) examineBehind() {
+	s.readBefore(s.rest.before, func(line ndjson.Line) bool {
+		return s.examine(&nearLine{text: line.Text, span: line.Span})
+	})
+}
+
+// nearLine is a line that is checked at most once.
+type nearLine struct {
+	text   string
+	span   Span
+	object jsonv.Value // "" until it is checked
+}
+
+// checked returns "" if the line is damaged.
+func (l *nearLine) checked() jsonv.Value {
+	if l.object == "" {
+		l.object, _ = jsonv.Object(l.text)
+	}
+	return l.object
+}
+
+func (s *nearSearch) examine(line *nearLine) (more bool) {
+	q := &s.query
+	if line.span.From.Before(q.Since) {
+		return false
+	}
+	size := line.span.To.Offset - line.span.From.Offset
+	if size > longestNearLine {
+		s.rest, s.goesFar = s.reachFrom(line.span, s.rest)
+		return false
+	}
+	s.keys = q.Index.Keys(s.keys[:0], line.text)
+	isMatch := slices.Contains(s.keys, q.Key) && line.checked() != ""
+	if isMatch && !s.yield(match{line.span, line.object}) {
+		return false
+	}
+	if q.NotBefore != 0 && isBefore(s.transcript.Format.Time(line.checked()), q.NotBefore) {
+		return false
+	}
+	s.rest.before = line.span.From
+	s.rest.bytes -= size
+	s.lines++
+	s.goesFar = s.lines == nearLines || decode.LookBackBytes-s.rest.bytes >= nearBytes
+	return !s.goesFar
 }
 
 // prefersTables reports whether the near lines are in a table that is at hand, and which
@@ -159,40 +217,18 @@ func (b *lookBack) prefersTables(q decode.Query) bool {
 
 // reachFrom returns the rest of a look-back from a long line on, given the line's last part.
 // That line is within reach whatever its length.
-func (b *lookBack) reachFrom(part Span, rest reach) (far reach, ended bool) {
+func (b *lookBack) reachFrom(part Span, rest reach) (far reach, found bool) {
 	line, err := b.transcript.view.LongLineAt(part.From)
 	if err != nil {
 		b.fail(err)
-		return rest, true
+		return rest, false
 	}
 	rest.before = Place{Segment: line.From.Segment, Offset: line.From.Offset + 1}
 	rest.bytes = max(rest.bytes-(line.To.Offset-line.From.Offset)+1, 1)
-	return rest, false
+	return rest, true
 }
 
 func isBefore(at, limit event.Time) bool { return at != 0 && at < limit }
-
-func (b *lookBack) timeOf(line ndjson.Line) event.Time {
-	return b.transcript.Format.Time(b.objectOf(line))
-}
-
-// linesBefore starts with those that are in memory.
-func (b *lookBack) linesBefore(place Place) iter.Seq[ndjson.Line] {
-	return func(yield func(ndjson.Line) bool) {
-		if text, inMemory := b.blockBefore(place); inMemory {
-			for text != "" {
-				start := needle.LastLineStart(text[:len(text)-1])
-				span := spanIn(b.block, int64(start), int64(len(text)-start))
-				if !yield(ndjson.Line{Text: text[start:], Span: span}) {
-					return
-				}
-				text = text[:start]
-			}
-			place = b.block.Place
-		}
-		b.readBefore(place, yield)
-	}
-}
 
 // linesBehind is copies of the lines just before a place, newest first.
 type linesBehind struct {
@@ -312,14 +348,18 @@ func (b *lookBack) read(m match) decode.Earlier {
 	return decode.Earlier{Line: m.object, Span: m.span}
 }
 
+// checkedUpTo returns the scan's records that end at a place in the block, or before it.
+func (b *lookBack) checkedUpTo(place Place) []rawRecord {
+	count := sort.Search(len(b.checked), func(i int) bool { return b.checked[i].span.To.Offset > place.Offset })
+	return b.checked[:count]
+}
+
 // objectOf returns a line as an object, or "" if it is damaged. One that the scan has found
 // is not checked again.
 func (b *lookBack) objectOf(line ndjson.Line) jsonv.Value {
-	i, isFound := slices.BinarySearchFunc(b.checked, line.Span.To.Offset, func(raw rawRecord, end int64) int {
-		return cmp.Compare(raw.span.To.Offset, end)
-	})
-	if isFound && b.checked[i].alone && b.checked[i].span == line.Span {
-		return b.checked[i].line
+	checked := b.checkedUpTo(line.Span.To)
+	if last := len(checked) - 1; last >= 0 && checked[last].alone && checked[last].span == line.Span {
+		return checked[last].line
 	}
 	object, _ := jsonv.Object(line.Text)
 	return object

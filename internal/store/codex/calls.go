@@ -66,9 +66,9 @@ type call struct {
 }
 
 func parseCall(itemType jsonv.Text, payload jsonv.Value) call {
-	id := cmp.Or(payload.Get("call_id"), payload.Get("id")).Text()
-	name, input := toolOf(itemType, payload)
-	parsed := call{name: name, input: input, event: event.Event{Kind: event.Call, ID: id, Status: event.Running}}
+	item := parseCallItem(payload)
+	name, input := item.tool(itemType)
+	parsed := call{name: name, input: input, event: event.Event{Kind: event.Call, ID: item.id, Status: event.Running}}
 	e := &parsed.event
 	if isRunByVendor(itemType) {
 		e.Status = event.Completed // no result is logged
@@ -98,9 +98,43 @@ func parseCall(itemType jsonv.Text, payload jsonv.Value) call {
 	return parsed
 }
 
-// toolOf returns what a call asks for. Some tools have an item type instead of a name.
-func toolOf(itemType jsonv.Text, payload jsonv.Value) (name jsonv.Text, input jsonv.Value) {
-	input = cmp.Or(payload.Get("arguments"), payload.Get("input"), payload.Get("action"))
+// callItem is the fields of a call, as logged.
+type callItem struct {
+	id, name, namespace jsonv.Text
+	input, prompt       jsonv.Value
+}
+
+func parseCallItem(payload jsonv.Value) callItem {
+	var item callItem
+	var callID, id, arguments, input, action jsonv.Value
+	for key, value := range payload.Members() {
+		switch key {
+		case "call_id":
+			callID = value
+		case "id":
+			id = value
+		case "name":
+			item.name = value.Text()
+		case "namespace":
+			item.namespace = value.Text()
+		case "arguments":
+			arguments = value
+		case "input":
+			input = value
+		case "action":
+			action = value
+		case "revised_prompt":
+			item.prompt = value
+		}
+	}
+	item.id = cmp.Or(callID, id).Text()
+	item.input = cmp.Or(arguments, input, action)
+	return item
+}
+
+// tool returns what a call asks for. Some tools have an item type instead of a name.
+func (c callItem) tool(itemType jsonv.Text) (name jsonv.Text, input jsonv.Value) {
+	input = c.input
 	switch itemType {
 	case "local_shell_call":
 		return "shell", input
@@ -109,14 +143,14 @@ func toolOf(itemType jsonv.Text, payload jsonv.Value) (name jsonv.Text, input js
 	case "tool_search_call":
 		return "ToolSearch", input
 	case "image_generation_call":
-		return "GenerateImage", payload.Get("revised_prompt")
+		return "GenerateImage", c.prompt
 	case "function_call": // its arguments are JSON in a string
 		if arguments, isObject := jsonv.Object(input.Str()); isObject {
 			input = arguments
 		}
 	}
-	name = payload.Get("name").Text()
-	if server, isMCP := strings.CutPrefix(string(payload.Get("namespace").Text()), "mcp__"); isMCP {
+	name = c.name
+	if server, isMCP := strings.CutPrefix(string(c.namespace), "mcp__"); isMCP {
 		name = jsonv.Text(strings.TrimSuffix(server, "__")) + "." + name
 	}
 	return name, input

@@ -63,6 +63,8 @@ type command struct {
 	process string
 	byUser  bool       // it is the person's own "!" command
 	lasted  event.Time // milliseconds
+
+	isDeclined bool
 }
 
 func parseCommand(item jsonv.Value) command {
@@ -82,6 +84,7 @@ func parseCommand(item jsonv.Value) command {
 		case "exit_code":
 			e.Exit = event.ExitOf(value)
 		case "status":
+			cmd.isDeclined = value.Text() == "declined"
 			if value.Text() != "completed" {
 				e.Status = event.Failed
 			}
@@ -105,7 +108,7 @@ func decodeCommand(r *decode.Record, item jsonv.Value, c decode.Context) {
 	switch {
 	case cmd.byUser:
 		r.Add(userCommandNotice(e.Subject, e.Text))
-	case !e.Nested && item.Get("status").Text() == "declined": // the call's output says why
+	case !e.Nested && cmd.isDeclined: // the call's output says why
 	case ranInBackground(&cmd, r.At, c):
 		notice := endNotice(cmd.process, e)
 		notice.Subject = e.Subject

@@ -133,7 +133,7 @@ func decodeGoal(r *decode.Record, goal jsonv.Value, c decode.Context) {
 var goalCalls = linesWith("name", "create_goal")
 
 func isAgentsGoal(objective jsonv.Text, c decode.Context) bool {
-	_, input := toolOf("function_call", newest(goalCalls, c))
+	_, input := parseCallItem(newest(goalCalls, c)).tool("function_call")
 	return objective != "" && strings.TrimSpace(input.Get("objective").Str()) == objective.Plain()
 }
 
