@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"acpfs/internal/synth"
 )
 
 // spoken is a Claude Code line in which the person says something.
@@ -112,6 +114,21 @@ func TestSessionsStopsReadingASessionThatHasMatched(t *testing.T) {
 	c.Close()
 	if read := bytesRead(t, `acpfs sessions --store "$1" nullability`, root); read > c.Size/5 {
 		t.Errorf("read %d bytes of %d", read, c.Size)
+	}
+}
+
+func TestGrepReadsAStreamedLogOnce(t *testing.T) {
+	root := t.TempDir()
+	m := synth.New(1).Mux(root, "one", 32<<20, "")
+	for m.Size < 20<<20 {
+		m.Turn(4000)
+	}
+	m.Close()
+	// Pieces end with the start of the second word, and others start with its rest.
+	for _, word := range []string{"absent_word", "windowe"} {
+		if read := bytesRead(t, `acpfs grep --store "$1" "$2" || test $? = 1`, root, word); read > m.Size*5/4 {
+			t.Errorf("%s: read %d bytes of %d", word, read, m.Size)
+		}
 	}
 }
 

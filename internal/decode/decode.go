@@ -60,6 +60,7 @@ type Format struct {
 // Runs is a promise about any line that Decode turns into one streamed event, whose Text is the
 // line's piece. A line that differs from it only in that piece, which is not empty, and in members
 // that are numbers, gives the same event with its own piece. So Decode need not see that line.
+// Likewise, if a line with a piece and the word of Streams.Chunks gives no event, neither does such another.
 type Runs struct {
 	// Opening is what stands before a piece: a key of letters in quotes, a colon and a quote.
 	Opening string
@@ -118,6 +119,8 @@ type Extractor[Fact any] struct {
 	// Hints are words of which every line with a fact holds one. Other lines are not even
 	// parsed. With no hints, every line is examined.
 	Hints []needle.Needle
+	// OfAgents is set if those are the format's AgentHints, which a search looks for as it goes.
+	OfAgents bool
 	// Extract appends the facts of a record, which has not been decoded. It may use the
 	// record's events as scratch. Facts outlive the line, so their strings must be their own.
 	Extract func(facts []Fact, r *Record, c Context) []Fact
@@ -139,10 +142,10 @@ type Title struct {
 	Rank int
 }
 
-// Streams says where in a log the pieces of messages and outputs are.
+// Streams says which lines of a log have pieces of messages and outputs. It needs Seq and Runs.
 type Streams struct {
-	// Key, with its quotes, is the one that nearly every piece is logged under.
-	Key needle.Needle
-	// Others has a word of every line with a piece under another key.
-	Others []needle.Needle
+	// Chunks is a word of every line with a streamed event.
+	Chunks needle.Needle
+	// Increments has a word of every line that appends to an output.
+	Increments []needle.Needle
 }

@@ -74,7 +74,7 @@ func (s sieve) sift(span transcript.Span) (finding, error) {
 	case s.words == nil:
 		return c.confirm(transcript.Scan{Span: span})
 	case s.transcript.Format.Streams != nil:
-		return s.siftChunks(span, false)
+		return s.siftChunks(span)
 	}
 	return c.confirm(transcript.Scan{Span: span, Hints: slices.Concat(s.hints, s.borrowers())})
 }

@@ -21,13 +21,17 @@ type likeness struct {
 
 // continueRun returns a line's object and appends its members, if it is like the one that began the current run.
 func (s *splitter) continueRun(text string) (jsonv.Value, likeness) {
-	text = strings.TrimSuffix(strings.TrimSuffix(text, "\n"), "\r")
+	text = withoutLineEnd(text)
 	piece, members, fits := s.stencil.Fit(s.members, text)
 	if !fits {
 		return "", likeness{}
 	}
 	s.members = members
 	return jsonv.Value(text), likeness{s.runs, piece}
+}
+
+func withoutLineEnd(line string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
 }
 
 // beginRun makes a line the one that later ones are compared with, if it has a piece.

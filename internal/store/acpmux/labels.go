@@ -17,4 +17,4 @@ var borrowers = decode.Hints(`_decision"`, `"prompt_refused"`, `"queue_`)
 
 var joins = decode.Hints("is_mcp_tool_call")
 
-var streams = decode.Streams{Key: needle.New(`"text"`, false), Others: decode.Hints("terminal_output", `"uri"`)}
+var streams = decode.Streams{Chunks: needle.New(`_chunk"`, false), Increments: decode.Hints("terminal_output")}
