@@ -49,7 +49,7 @@ func (c *confirmer) confirm(scan transcript.Scan) (finding, error) {
 			}
 		}
 		if c.enough > 0 && len(c.found.positions) >= c.enough {
-			return finding{everything: true}, nil
+			return finding{everything: true, gaveUp: true}, nil
 		}
 	}
 	c.close(&c.message)

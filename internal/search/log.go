@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sync"
 
-	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/parallel"
 	"acpfs/internal/store"
@@ -100,72 +99,6 @@ func yieldAll(files []File, yield func(File) bool) bool {
 		}
 	}
 	return true
-}
-
-// findings examines each of a log's sections once, when it is first needed.
-type findings struct {
-	logSearch
-	sections []pages.Section // newest first
-	results  []*parallel.Once[finding]
-}
-
-func (l logSearch) newFindings(sections []pages.Section) findings {
-	f := findings{logSearch: l, sections: sections}
-	for _, section := range sections {
-		f.results = append(f.results, parallel.NewOnce(func() (finding, error) {
-			defer l.book.Admit(section.Span)()
-			return l.sieve.examine(section.Span)
-		}))
-	}
-	return f
-}
-
-func (f findings) indexes() []int {
-	indexes := make([]int, len(f.sections))
-	for i := range indexes {
-		indexes[i] = i
-	}
-	return indexes
-}
-
-// search returns the hits of one section. The older ones that a look-back can reach say
-// which calls' results in it may match.
-func (f findings) search(i int) ([]File, error) {
-	reach := f.results[i : i+1+f.reachFrom(i)]
-	for _, result := range reach {
-		result.Start() // what another core is examining is waited for only afterwards
-	}
-	var calls []string
-	for _, result := range reach {
-		found, err := result.Get()
-		if err != nil {
-			return nil, err
-		}
-		calls = append(calls, found.calls...)
-	}
-	found, _ := f.results[i].Get()
-	found.positions = slices.Clone(found.positions)
-	if err := f.sieve.addResults(&found, f.sections[i].Span, calls); err != nil || found.isEmpty() {
-		return nil, err
-	}
-	return f.pages(f.book.CutsOf(f.sections[i]), found)
-}
-
-// reachFrom counts the older sections that a look-back from a section can get to.
-func (f findings) reachFrom(i int) int {
-	if f.sieve.phrases == nil {
-		return 0
-	}
-	count := 0
-	var between int64
-	for _, older := range f.sections[i+1:] {
-		if between > decode.LookBackBytes {
-			break
-		}
-		count++
-		between += f.book.Bytes(older.Span)
-	}
-	return count
 }
 
 var errUnreadable = errors.New("part of the log cannot be read; `acpfs doctor` says why")

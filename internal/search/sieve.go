@@ -25,6 +25,8 @@ func (p *Pattern) sieve(t *transcript.Transcript) sieve { return sieve{aim: p.ai
 type finding struct {
 	// everything is set if any of its pages may match.
 	everything bool
+	// gaveUp is set besides if the sieve had enough hits, so that calls is not complete.
+	gaveUp bool
 	// positions are the records whose pages may, in rising order.
 	positions []event.Position
 	// calls are the ids of those that may match by their names, which a newer page repeats
@@ -49,14 +51,13 @@ func (s sieve) examine(span transcript.Span) (finding, error) {
 	return found, err
 }
 
-// denseHits in one section lie on most of its pages.
-const denseHits = 8
+// denseInShortLog is how many hits lie on most of a short log's pages.
+const denseInShortLog = 8
 
 // examineShort examines all of a short log, once for the screen and the search.
 func (s sieve) examineShort() (finding, error) {
 	type findingKey struct{ phrases *phrases }
-	// A long log's sieve must go on to its sections' ends, for the calls that newer pages repeat.
-	s.enough = denseHits
+	s.enough = denseInShortLog
 	return cache.Load(s.transcript.Current(), findingKey{s.phrases}, func() (finding, int, error) {
 		found, err := s.examine(s.transcript.All())
 		if err == nil {

@@ -72,3 +72,23 @@ func TestWordsInDisguiseAreFound(t *testing.T) {
 		storetest.CheckQuery(t, claude.Kind, dir, searchtest.Query{Text: query})
 	}
 }
+
+func TestCallAmongDenseHitsIsFoundAboveItsResultInANewerSection(t *testing.T) {
+	dir := t.TempDir()
+	c := synth.New(1).Claude(dir, "/srv/almanac", "00000000-0000-4000-8000-000000000001")
+	for range 100 {
+		c.Answer("zebra")
+	}
+	call := c.Call("Bash", `{"command":"feed zebra"}`)
+	for range 150 {
+		c.Line(`{"type":"progress","data":{"output":"%s"}}`, strings.Repeat("x", 32<<10))
+	}
+	later := func() { c.Answer(strings.Repeat("later ", 500)) }
+	later()
+	later()
+	c.Result(call, "done", false, "{}")
+	later()
+	later()
+	c.Close()
+	storetest.CheckQuery(t, claude.Kind, dir, searchtest.Query{Text: "zebra"})
+}
