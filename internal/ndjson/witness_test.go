@@ -70,7 +70,8 @@ func TestASkimmedLogThatChangesHasItsOwnLinesOrIsStale(t *testing.T) {
 		dir := t.TempDir()
 		path := filepath.Join(dir, "log")
 		written := time.Now().Add(-c.age)
-		if err := errors.Join(os.WriteFile(path, []byte(original), 0o600), os.Chtimes(path, written, written)); err != nil {
+		err := errors.Join(os.WriteFile(path, []byte(original), 0o600), os.Chtimes(path, written, written))
+		if err != nil {
 			t.Fatal(err)
 		}
 		view := NewView([]Source{{Storage: File{Root: safeopen.Root(dir), Name: "log"}}}, new(Spools))
