@@ -2,15 +2,11 @@ package transcript
 
 import (
 	"errors"
-	"iter"
 	"slices"
 	"strings"
 
-	"acpfs/internal/decode"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
 	"acpfs/internal/ndjson"
-	"acpfs/internal/needle"
 )
 
 // A numbered log's seqs should rise. If a scan dropped whatever is not above the last
@@ -25,12 +21,8 @@ import (
 //  4. Longer disorder leaves positions without a meaning, so a scan yields an error there.
 //     If it goes on, it leaves out what does not follow on, and marks that.
 
-const (
-	// mostMoved is how many wrong seqs in a row are given other positions.
-	mostMoved = 3
-	// nearbyBytes bounds a search for a line's twin. One line is read whatever its length.
-	nearbyBytes = 256 << 10
-)
+// mostMoved is how many wrong seqs in a row are given other positions.
+const mostMoved = 3
 
 // putInOrder applies the rules to the records of a block.
 func (w *walker) putInOrder() {
@@ -126,129 +118,6 @@ func rises(runs ...[]rawRecord) bool {
 	return true
 }
 
-// verdict is what becomes of a record of a numbered log.
-type verdict uint8
-
-const (
-	stays verdict = iota
-	isInDisorder
-	goesQuietly
-	goesAsDamage
-)
-
-func (w *walker) judge(window []rawRecord) {
-	var records []*rawRecord
-	for i := range window {
-		raw := &window[i]
-		falls := len(records) > 0 && raw.position <= records[len(records)-1].position
-		if falls && w.transcript.hasTwin(raw.line, raw.span, Backward) {
-			raw.verdict = goesQuietly
-			continue
-		}
-		records = append(records, raw)
-	}
-	for i := 1; i < len(records); i++ {
-		if records[i].position <= records[i-1].position {
-			judgeFall(records, i)
-		}
-	}
-}
-
-// judgeFall decides on a record whose seq is not above the one before.
-func judgeFall(records []*rawRecord, fall int) {
-	position := func(i int) event.Position {
-		switch {
-		case i < 0:
-			return 0
-		case i >= len(records):
-			return Newest
-		}
-		return records[i].position
-	}
-	high := position(fall - 1)
-	low := position(fall)
-	for count := 1; count <= mostMoved; count++ {
-		room := event.Position(count)
-		fitsBelow := count <= fall && low-position(fall-count-1) > room
-		fitsAbove := fall+count <= len(records) && position(fall+count)-high > room
-		// Of two lines with one seq the first keeps it, since it may have been read already.
-		if fitsAbove && (high == low || !fitsBelow) {
-			move(records[fall:fall+count], high+1)
-			return
-		}
-		if fitsBelow {
-			move(records[fall-count:fall], low-room)
-			return
-		}
-	}
-	switch {
-	case high < position(fall+1):
-		records[fall].verdict = goesAsDamage
-		records[fall].position = high
-	case position(fall-2) < low:
-		records[fall-1].verdict = goesAsDamage
-	default:
-		records[fall-1].verdict = isInDisorder
-		records[fall].verdict = isInDisorder
-	}
-}
-
-// move gives records the positions from first on.
-func move(records []*rawRecord, first event.Position) {
-	for i, raw := range records {
-		position := first + event.Position(i)
-		if raw.wrongSeq == 0 && raw.position != position {
-			raw.wrongSeq = raw.position
-		}
-		raw.position = position
-	}
-}
-
-// keepJudged replaces the block's records with those of them that stay.
-func (w *walker) keepJudged(judged []rawRecord) {
-	clear(w.found)
-	w.found = w.found[:0]
-	var damage pendingDamage
-	for _, raw := range judged {
-		switch raw.verdict {
-		case goesQuietly:
-			damage.add(raw.damage, raw.span.From)
-		case goesAsDamage:
-			damage.add(raw.damage+raw.size, raw.span.From)
-		default:
-			damage.moveTo(&raw)
-			w.found = append(w.found, raw)
-		}
-	}
-	if damage.size > 0 {
-		w.pending = pendingDamage{damage.size + w.pending.size, damage.from}
-	}
-}
-
-// beside returns all of the log on one side of a line.
-func (t *Transcript) beside(line Span, side Direction) Span {
-	if side == Backward {
-		return Span{To: line.From}
-	}
-	return Span{From: line.To, To: t.view.All().To}
-}
-
-// linesBeside yields the lines on one side of a line, nearest first, and the bytes so far.
-// What cannot be read only ends them.
-func (t *Transcript) linesBeside(line Span, side Direction) iter.Seq2[ndjson.Line, int64] {
-	return func(yield func(ndjson.Line, int64) bool) {
-		var lines int
-		var bytes int64
-		for line, err := range t.view.Lines(t.beside(line, side), side) {
-			lines++
-			bytes += line.Span.To.Offset - line.Span.From.Offset
-			if err != nil || lines > decode.LookBackRecords || !yield(line, bytes) {
-				return
-			}
-		}
-	}
-}
-
 // neighbours returns, in the log's order, the records on one side of a block's edge that
 // can bear on a verdict within it.
 func (w *walker) neighbours(edge *rawRecord, side Direction) []rawRecord {
@@ -278,57 +147,6 @@ func (w *walker) neighbours(edge *rawRecord, side Direction) []rawRecord {
 		}
 	}
 	return records
-}
-
-// twin returns where the same line was also written nearby, on one side.
-func (t *Transcript) twin(line jsonv.Value, span Span, side Direction) (at Span, found bool) {
-	if !t.isNearby(line, span, side) {
-		return Span{}, false
-	}
-	for other, bytes := range t.linesBeside(span, side) {
-		if strings.TrimSpace(other.Text) == string(line) {
-			return other.Span, true
-		}
-		if bytes > nearbyBytes {
-			break
-		}
-	}
-	return Span{}, false
-}
-
-// isNearby reports whether a line's start occurs in the blocks that twin would read. It hardly
-// ever does, and a log with gaps in its seqs asks at every block, so this spares those being cut into lines.
-func (t *Transcript) isNearby(line jsonv.Value, span Span, side Direction) bool {
-	if len(line) < needle.Shortest {
-		return true
-	}
-	const telling = 64 // bytes of a line's start, which has its seq and its time
-	wanted := needle.New(string(line[:min(len(line), telling)]), false)
-	var bytes int64
-	for block, err := range t.view.Blocks(t.beside(span, side), side, ndjson.MaxLine) {
-		if err != nil {
-			return false
-		}
-		if wanted.In(block.Text) {
-			return true
-		}
-		bytes += block.Span().To.Offset - block.Place.Offset
-		if bytes > nearbyBytes {
-			break
-		}
-	}
-	return false
-}
-
-func (t *Transcript) hasTwin(line jsonv.Value, span Span, side Direction) bool {
-	_, found := t.twin(line, span, side)
-	return found
-}
-
-// isRepeat reports whether a record is an earlier one of a numbered log, written again.
-// A scan that starts among such records cannot tell.
-func (t *Transcript) isRepeat(r *Record) bool {
-	return t.Format.Seq != nil && t.hasTwin(r.Line, r.Span, Backward)
 }
 
 // firstPosition returns the position that a span starts with, or 0.
@@ -362,70 +180,8 @@ func (w *walker) followsOn(raw *rawRecord) bool {
 	return false
 }
 
-// leavesRepeats is for a forward scan that was located in a run of repeats. It reports whether
-// the scan's first gap is the end of that run, and passes over records that lie before it.
-func (w *walker) leavesRepeats(raw *rawRecord) bool {
-	isGap := w.last != 0 && raw.position > w.last+1
-	if !isGap || w.metGap || !w.scan.isBounded || w.scan.Direction == Backward || !w.checksOrder() {
-		return false
-	}
-	w.metGap = true
-	return w.transcript.isHidden(w.last+1, raw.position, raw.span.From)
-}
-
 var errDisorder = errors.New("its records are out of order; whole/raw.jsonl has every line")
 
 func (t *Transcript) disorderAt(place Place) error {
 	return &ndjson.UnreadableError{Path: t.view.Segments[place.Segment].Storage.Path(), Cause: errDisorder}
-}
-
-// checkMissing is for a position that seems to lie in a gap before a place. If the seqs after
-// the gap are wrongly high, or those before it are repeats, its record may lie elsewhere, and
-// must not pass for missing.
-func (t *Transcript) checkMissing(position event.Position, place Place) error {
-	var passed, gap event.Position
-	rest := Span{From: place, To: t.view.All().To}
-	for record, err := range t.Records(Scan{Span: rest, Undecoded: true, isProbe: true}) {
-		unreadable, isUnreadable := errors.AsType[*ndjson.UnreadableError](err)
-		if isUnreadable && errors.Is(unreadable.Cause, errDisorder) {
-			return err
-		}
-		if err != nil {
-			break
-		}
-		if passed == 0 && record.Position > position && t.isHidden(position, record.Position, place) {
-			return t.disorderAt(record.Span.To)
-		}
-		// A narrow gap, as compaction leaves many, is not worth a long look.
-		if passed == 0 {
-			gap = min(record.Position-position, decode.LookBackRecords)
-		}
-		passed++
-		if passed > gap {
-			break
-		}
-	}
-	return nil
-}
-
-// isHidden reports whether the lines before a place end in a run of repeats that stops short
-// of a position, though the lines that it repeats went on to it. next follows the run.
-func (t *Transcript) isHidden(position, next event.Position, place Place) bool {
-	for line := range t.linesBeside(Span{From: place}, Backward) {
-		object, _ := jsonv.Object(line.Text)
-		if !t.hasTwin(object, line.Span, Backward) {
-			return false
-		}
-		break
-	}
-	for line, bytes := range t.linesBeside(Span{From: place}, Backward) {
-		object, _ := jsonv.Object(line.Text)
-		if seq, _ := t.Format.Seq(object.AppendMembers(nil)); position <= seq && seq < next {
-			return true
-		}
-		if bytes > nearbyBytes {
-			break
-		}
-	}
-	return false
 }
