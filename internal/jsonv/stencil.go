@@ -11,33 +11,35 @@ import (
 //
 // A stencil shares memory with the object that it was cut from. The zero value fits nothing.
 type Stencil struct {
+	blanks  []blank
+	end     string // what follows the last blank
 	members []stencilMember
-	end     string // what follows the last value
 }
+
+type blank struct {
+	before  string // all from the previous blank's end
+	isPiece bool
+}
+
+// mostBlanks bounds what Fit has to remember.
+const mostBlanks = 7
 
 type stencilMember struct {
-	key Text
-	// before is all from the previous value's end to the blank, or to this value's end if it has none.
-	before string
-	// valueAt is where in before the value starts.
-	valueAt int
-	blank   blank
-	// after is the value's bytes after its piece.
-	after string
+	key        Text
+	start, end anchor // of the value
 }
 
-type blank uint8
-
-const (
-	noBlank blank = iota
-	numberBlank
-	pieceBlank
-)
+// anchor is an offset that holds however the blanks are filled.
+type anchor struct {
+	blanks int // that lie before it
+	past   int // the end of the last of those
+}
 
 // Clear makes the stencil fit nothing.
 func (s *Stencil) Clear() {
+	clear(s.blanks)
 	clear(s.members)
-	*s = Stencil{members: s.members[:0]}
+	*s = Stencil{blanks: s.blanks[:0], members: s.members[:0]}
 }
 
 // Cut takes the shape of an object and its members, as AppendObject returns them. The piece is
@@ -54,61 +56,79 @@ func (s *Stencil) Cut(object Value, members []Member, opening string) (piece Tex
 	pieceEnd := stringEnd(text, pieceStart)
 
 	s.Clear()
-	at := 0
+	at := 0 // the end of the last blank
 	for _, member := range members {
 		start, _ := Offset(object, member.Value)
 		end := start + len(member.Value)
-		cut := stencilMember{key: member.Key, valueAt: start - at}
+		cut := stencilMember{key: member.Key, start: anchor{len(s.blanks), start - at}}
 		switch {
 		case isDigit(text[start]):
-			cut.blank = numberBlank
-			cut.before = text[at:start]
+			s.blanks = append(s.blanks, blank{before: text[at:start]})
+			at = end
 		case start <= pieceStart && pieceStart < end:
-			cut.blank = pieceBlank
-			cut.before = text[at:pieceStart]
-			cut.after = text[pieceEnd:end]
-		default:
-			cut.before = text[at:end]
+			s.blanks = append(s.blanks, blank{before: text[at:pieceStart], isPiece: true})
+			at = pieceEnd
 		}
+		cut.end = anchor{len(s.blanks), end - at}
 		s.members = append(s.members, cut)
-		at = end
 	}
 	s.end = text[at:]
+	if len(s.blanks) > mostBlanks {
+		s.Clear()
+	}
 	return object[pieceStart:pieceEnd].Text(), true
 }
 
 // Fit is AppendObject for a text that is the stencil with its blanks filled, and no space around it.
 func (s *Stencil) Fit(members []Member, text string) (piece Text, all []Member, fits bool) {
-	all = members
+	var ends [mostBlanks + 1]int // after so many blanks
 	at := 0
-	for i := range s.members {
-		member := &s.members[i]
-		start := at + member.valueAt
-		at = skipSame(text, at, member.before)
-		switch member.blank {
-		case numberBlank:
-			at = checkNumber(text, at)
-		case pieceBlank:
+	for i := range s.blanks {
+		blank := &s.blanks[i]
+		if !strings.HasPrefix(text[at:], blank.before) {
+			return "", members, false
+		}
+		at += len(blank.before)
+		if blank.isPiece {
 			piece, at = readString(text, at)
-			at = skipSame(text, at, member.after)
+		} else {
+			at = readInteger(text, at)
 		}
 		if at == malformed {
 			return "", members, false
 		}
-		all = append(all, Member{member.key, Value(text[start:at])})
+		ends[i+1] = at
 	}
 	if at == 0 || text[at:] != s.end {
 		return "", members, false
 	}
-	return piece, all, true
+	for i := range s.members {
+		member := &s.members[i]
+		start := ends[member.start.blanks] + member.start.past
+		end := ends[member.end.blanks] + member.end.past
+		members = append(members, Member{member.key, Value(text[start:end])})
+	}
+	return piece, members, true
 }
 
-// skipSame crosses bytes that must be just so. A malformed offset stays so.
-func skipSame(s string, at int, same string) int {
-	if at == malformed || !strings.HasPrefix(s[at:], same) {
-		return malformed
+// readInteger crosses the digits of a whole number, eight at a time. What follows a blank is never
+// the rest of another kind of number, so such a line does not fit.
+func readInteger(s string, at int) int {
+	const highHalves, threes, sixes = ones * 0xf0, ones * 0x30, ones * 0x06
+	if c := byteAt(s, at); c == '0' || !isDigit(c) {
+		return checkNumber(s, at)
 	}
-	return at + len(same)
+	for ; at+wordSize <= len(s); at += wordSize {
+		// A digit's high half is 3, and stays so when 6 is added.
+		word := wordAt(s, at)
+		if others := ((word ^ threes) | ((word + sixes) ^ threes)) & highHalves; others != 0 {
+			return at + firstMatch(others)
+		}
+	}
+	for isDigit(byteAt(s, at)) {
+		at++
+	}
+	return at
 }
 
 // readString returns the string that must open at the offset, and the offset past it.
