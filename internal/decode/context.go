@@ -28,6 +28,9 @@ type Context interface {
 	Whole(e Earlier) jsonv.Value
 	// Path names the storage of the current record's segment.
 	Path() string
+	// HidesReplays is false if the scan does not mind the events of a line that repeats an earlier
+	// one. It is the one answer that depends on the scan, so nothing remembered may follow from it.
+	HidesReplays() bool
 
 	// The rest is for a format that has to choose where to look.
 

@@ -33,6 +33,8 @@ type lookBack struct {
 	record     Record
 	block      ndjson.Block // the lines that are in memory
 	checked    []rawRecord  // the records that were found in them
+	// hidesReplays is unset for a Scan.WithReplays.
+	hidesReplays bool
 	// failure is a read that failed, so that what the format made of the record may be wrong.
 	failure error
 	// known is the last fact asked for, which the next line is likely to ask for again.
@@ -58,6 +60,8 @@ func (b *lookBack) fail(err error) {
 func (b *lookBack) Path() string {
 	return b.transcript.view.Segments[b.record.Span.To.Segment].Storage.Path()
 }
+
+func (b *lookBack) HidesReplays() bool { return b.hidesReplays }
 
 // Memo keeps apart whatever is worked out after a failed read, which may be wrong.
 func (b *lookBack) Memo() cache.Memo {

@@ -26,6 +26,9 @@ type Scan struct {
 	Uncut bool
 	// OnlyEvents lets the scan leave out records that have no events.
 	OnlyEvents bool
+	// WithReplays lets a line that only repeats an earlier one keep its events. It spares a
+	// look-back, and is for a consumer that goes on to render what it finds.
+	WithReplays bool
 	// Undecoded leaves the records without their times and events.
 	Undecoded bool
 	// Hints, if there are any, leave out the lines that hold none of them. Such a scan sees
@@ -81,6 +84,7 @@ func (t *Transcript) newWalker(scan Scan) *walker {
 	w.format = &t.Format
 	w.transcript = t
 	w.scan = scan
+	w.hidesReplays = !scan.WithReplays
 	return w
 }
 
