@@ -63,8 +63,11 @@ type Native struct {
 	Params    jsonv.Value // of a session/update
 }
 
-// Add appends an event.
-func (r *Record) Add(e Event) { r.Events = append(r.Events, e) }
+// Add appends an event. The result is the record's own, and can be filled in until the next Add.
+func (r *Record) Add(e Event) *Event {
+	r.Events = append(r.Events, e)
+	return &r.Events[len(r.Events)-1]
+}
 
 // Reset empties the record but keeps its memory.
 func (r *Record) Reset() {

@@ -103,11 +103,3 @@ func (b Block) cut(at int) (before, after Block) {
 	before = Block{Text: b.Text[:at], Place: b.Place}
 	return before, Block{Text: b.Text[at:], Place: before.Span().To}
 }
-
-// AppendLines appends the block's lines, each with its line feed.
-func (b Block) AppendLines(lines []Line) []Line {
-	for line := range b.Lines(Forward) {
-		lines = append(lines, Line{line.Text, line.Span(), line.Long})
-	}
-	return lines
-}

@@ -84,22 +84,20 @@ func (b *lookBack) lacksHints(s decode.Stretch, end int64, hints []needle.Needle
 // may leave out the lines that have none, and those over decode.ShortLineBytes.
 func (b *lookBack) linesOf(s decode.Stretch, end int64, hints []needle.Needle) iter.Seq2[ndjson.Line, error] {
 	return func(yield func(ndjson.Line, error) bool) {
-		var lines []ndjson.Line
 		for block, err := range b.transcript.view.Blocks(b.spanOf(s, end), Forward, ndjson.MaxLine) {
 			if err != nil {
 				yield(ndjson.Line{}, err)
 				return
 			}
-			lines = linesWorthALook(lines[:0], block, hints)
-			for _, line := range lines {
-				if line.Span.From.Before(s.Start()) {
+			for line := range worthALook(block, hints).Lines(Forward) {
+				if line.Place.Before(s.Start()) {
 					continue
 				}
 				if !strings.HasSuffix(line.Text, "\n") {
-					b.yieldCutLine(line.Span.From, hints != nil, yield)
+					b.yieldCutLine(line.Place, hints != nil, yield)
 					return
 				}
-				if !yield(line, nil) {
+				if !yield(ndjson.Line{Text: line.Text, Span: line.Span(), Long: line.Long}, nil) {
 					return
 				}
 			}
@@ -107,15 +105,15 @@ func (b *lookBack) linesOf(s decode.Stretch, end int64, hints []needle.Needle) i
 	}
 }
 
-// linesWorthALook returns a block's lines, or if none has a hint only a last one that is cut.
-func linesWorthALook(lines []ndjson.Line, block ndjson.Block, hints []needle.Needle) []ndjson.Line {
+// worthALook returns a block, or if none of its lines has a hint only a last one that is cut.
+func worthALook(block ndjson.Block, hints []needle.Needle) ndjson.Block {
 	if hints == nil || needle.HoldsAny(block.Text, hints) {
-		return block.AppendLines(lines)
+		return block
 	}
 	whole := needle.LastLineStart(block.Text)
 	block.Text = block.Text[whole:]
 	block.Place.Offset += int64(whole)
-	return block.AppendLines(lines)
+	return block
 }
 
 // yieldCutLine reads the line that runs across the end of a stretch.

@@ -49,8 +49,7 @@ func isBlank(text jsonv.Text) bool {
 }
 
 func decodeCall(r *decode.Record, l *line, b *block) {
-	r.Add(event.Event{Kind: event.Call, ID: b.id, Status: event.Running})
-	call := &r.Events[len(r.Events)-1]
+	call := r.Add(event.Event{Kind: event.Call, ID: b.id, Status: event.Running})
 	tool.Claude.Describe(call, b.name, b.input)
 	if b.name == "Task" && l.release.HasPrefix("1.") {
 		call.Trajectory.ID = plainName(b.id.Plain()) // an inline agent has no id of its own

@@ -8,6 +8,7 @@ import (
 
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
+	"acpfs/internal/needle"
 )
 
 // A result's structuredPatch is made for the client's screen, and has spaces where the file
@@ -31,7 +32,9 @@ func diffsOf(d *details) []event.Diff {
 	return nil
 }
 
-func hasTab(value jsonv.Value) bool { return strings.Contains(string(value), `\t`) }
+var escapedTab = needle.New(`\t`, false)
+
+func hasTab(value jsonv.Value) bool { return escapedTab.In(string(value)) }
 
 func (d *details) editsHaveTab() bool {
 	return hasTab(d.oldText) || hasTab(d.newText) || hasTab(d.edits)
@@ -69,15 +72,17 @@ func hunkHeader(hunk jsonv.Value) string {
 
 // unified returns the hunks as logged.
 func unified(hunks jsonv.Value) jsonv.Text {
-	diff := make([]byte, 0, len(hunks))
+	var diff strings.Builder
+	diff.Grow(len(hunks))
 	for hunk := range hunks.Items() {
-		diff = append(diff, hunkHeader(hunk)+`\n`...)
+		diff.WriteString(hunkHeader(hunk))
+		diff.WriteString(`\n`)
 		for line := range hunk.Get("lines").Items() {
-			diff = append(diff, line.Text()...)
-			diff = append(diff, `\n`...)
+			diff.WriteString(string(line.Text()))
+			diff.WriteString(`\n`)
 		}
 	}
-	return jsonv.Text(diff)
+	return jsonv.Text(diff.String())
 }
 
 // exactUnified returns the hunks with the lines of the file before and after, if those fit them.

@@ -2,13 +2,15 @@ package copilot
 
 import (
 	"cmp"
-	"strings"
 
 	"acpfs/internal/decode"
 	"acpfs/internal/jsonv"
+	"acpfs/internal/needle"
 	"acpfs/internal/store"
 	"acpfs/internal/transcript"
 )
+
+var parentCallKey = needle.New("parentToolCallId", false)
 
 // agent returns the subagent whose line this is, or "" for the main agent's. Where a line has no
 // agentId, the task call names the agent, as it does in the agentId of release 1.0.78.
@@ -18,7 +20,7 @@ func (l line) agent() jsonv.Text {
 		return l.agentID
 	case l.kind == "subagent.started", l.kind == "subagent.completed", l.kind == "subagent.failed":
 		return l.callID()
-	case strings.Contains(string(l.data), "parentToolCallId"):
+	case parentCallKey.In(string(l.data)):
 		return l.data.Get("parentToolCallId").Text()
 	}
 	return ""
@@ -37,7 +39,7 @@ var sightings = &decode.Extractor[sighting]{
 }
 
 func extractSightings(seen []sighting, r *decode.Record, _ decode.Context) []sighting {
-	l := parseLine(r.Line)
+	l := lineOf(r.Members())
 	agent := l.agent()
 	if agent == "" {
 		return seen

@@ -58,13 +58,12 @@ func executedCall(l line) call {
 	return call{id: l.callID(), name: l.data.Get("toolName").Text(), input: l.data.Get("arguments"), at: l.time()}
 }
 
-func (c call) event() event.Event {
-	e := event.Event{Kind: event.Call, ID: c.id, Status: event.Running}
-	tools.Describe(&e, c.name, c.input)
+func (c call) addTo(r *decode.Record) {
+	e := r.Add(event.Event{Kind: event.Call, ID: c.id, Status: event.Running})
+	tools.Describe(e, c.name, c.input)
 	if c.name == "apply_patch" {
-		tool.DescribePatch(&e, cmp.Or(c.input.Text(), c.input.Get("input").Text()))
+		tool.DescribePatch(e, cmp.Or(c.input.Text(), c.input.Get("input").Text()))
 	}
-	return e
 }
 
 func (c call) runsCommand() bool { return tools[c.name].IsCommand }
@@ -80,5 +79,5 @@ func decodeExecution(r *decode.Record, l line, c decode.Context) {
 	for range c.LookBack(decode.Query{Index: requests, Key: l.callID()}) {
 		return
 	}
-	r.Add(executedCall(l).event())
+	executedCall(l).addTo(r)
 }

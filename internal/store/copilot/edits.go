@@ -54,7 +54,7 @@ func completeEdits(r *decode.Record, c decode.Context) {
 	for i := range r.Events {
 		e := &r.Events[i]
 		if e.Kind == event.Update && e.Status == event.Completed {
-			e.Diffs = appliedDiffs(parseLine(r.Line), c)
+			e.Diffs = appliedDiffs(lineOf(r.Members()), c)
 		}
 	}
 }

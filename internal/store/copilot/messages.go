@@ -74,7 +74,7 @@ func decodeReply(r *decode.Record, l line, c decode.Context) {
 	addText(r, event.Answer, id, l.data.Get("content").Text())
 	isLast := l.data.Get("phase").Text() != "commentary"
 	for request := range l.data.Get("toolRequests").Items() {
-		r.Add(requestedCall(request).event())
+		requestedCall(request).addTo(r)
 		isLast = false
 	}
 	if isLast {

@@ -113,7 +113,7 @@ var processChanges = &decode.Extractor[event.ProcessChange]{
 }
 
 func extractProcesses(changes []event.ProcessChange, r *decode.Record, c decode.Context) []event.ProcessChange {
-	l := parseLine(r.Line)
+	l := lineOf(r.Members())
 	if end, isOfShell := notifiedEnd(l); isOfShell && l.kind == "system.notification" {
 		return appendEnd(changes, end, l, 0, c)
 	}

@@ -15,7 +15,7 @@ import (
 var usageHints = decode.Hints("outputTokens")
 
 func (d decoder) extractUsage(reports []event.Usage, r *decode.Record, c decode.Context) []event.Usage {
-	l := parseLine(r.Line)
+	l := lineOf(r.Members())
 	agent := l.agent()
 	if d.agent != "" && agent != d.agent {
 		return reports

@@ -2,7 +2,9 @@ package cursor
 
 import (
 	"cmp"
+	"strconv"
 
+	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
 	"acpfs/internal/store/tool"
@@ -24,19 +26,19 @@ var tools = tool.Table{
 	"Task":       tool.Agent,
 }
 
-func call(id jsonv.Text, block jsonv.Value) event.Event {
-	e := event.Event{Kind: event.Call, ID: id, Status: event.Unrecorded}
+func addCall(r *decode.Record, block jsonv.Value) {
+	id := strconv.FormatInt(int64(r.Position), 10) + "." + strconv.Itoa(len(r.Events)) // none is logged
+	e := r.Add(event.Event{Kind: event.Call, ID: jsonv.Text(id), Status: event.Unrecorded})
 	name := block.Get("name").Text()
 	input := block.Get("input")
 	if name == dynamicTool && input.Get("toolName").IsString() {
 		name = wrappedName(input)
 		input = input.Get("arguments")
 	}
-	tools.Describe(&e, name, input)
+	tools.Describe(e, name, input)
 	if name == "ApplyPatch" {
-		tool.DescribePatch(&e, cmp.Or(input.Text(), tool.First(input, tool.Keys("patch", "input"))))
+		tool.DescribePatch(e, cmp.Or(input.Text(), tool.First(input, tool.Keys("patch", "input"))))
 	}
-	return e
 }
 
 func wrappedName(input jsonv.Value) jsonv.Text {

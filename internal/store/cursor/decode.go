@@ -2,7 +2,6 @@ package cursor
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
 	"acpfs/internal/decode"
@@ -77,8 +76,7 @@ func decodeReply(r *decode.Record) {
 		case "thinking":
 			r.Add(event.Event{Kind: event.Thought, Text: tool.First(block, tool.Keys("thinking", "text"))})
 		case "tool_use":
-			id := jsonv.Text(fmt.Sprintf("%d.%d", r.Position, len(r.Events))) // none is logged
-			r.Add(call(id, block))
+			addCall(r, block)
 		default:
 			r.Add(tool.Unrecognised(blockType, block))
 		}

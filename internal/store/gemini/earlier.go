@@ -7,18 +7,19 @@ import (
 	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
+	"acpfs/internal/needle"
 	"acpfs/internal/store/tool"
 )
 
-// indexOf returns an index of the lines that pass a test. They all hold a word.
-func indexOf(word string, passes func(l *line) bool) *decode.Index {
+// indexOf returns an index of the lines that pass a test. They all hold one of the words, if there are any.
+func indexOf(passes func(l *line) bool, words ...string) *decode.Index {
+	hints := decode.Hints(words...)
 	return &decode.Index{Keys: func(keys []jsonv.Text, text string) []jsonv.Text {
-		if !strings.Contains(text, word) {
+		if len(hints) > 0 && !needle.HoldsAny(text, hints) {
 			return keys
 		}
-		object, _ := jsonv.Object(text)
-		l := parseLine(object)
-		if object == "" || !passes(&l) {
+		l := parseLine(jsonv.Unchecked(text))
+		if !passes(&l) {
 			return keys
 		}
 		return append(keys, "")
@@ -26,11 +27,11 @@ func indexOf(word string, passes func(l *line) bool) *decode.Index {
 }
 
 var (
-	replies   = indexOf(`"gemini"`, func(l *line) bool { return l.kind == "gemini" })
-	prompts   = indexOf(`"user"`, startsTurn)
-	summaries = indexOf("state_snapshot", func(l *line) bool { return lastSummary(l) != "" })
+	replies   = indexOf(func(l *line) bool { return l.kind == "gemini" }, `"gemini"`)
+	prompts   = indexOf(startsTurn, `"user"`)
+	summaries = indexOf(func(l *line) bool { return lastSummary(l) != "" }, "state_snapshot")
 	// A compaction writes its summary and its copies with no other kind of line between them.
-	batchStarts = indexOf("", func(l *line) bool { return l.kind == "" || summaryOf(l) != "" })
+	batchStarts = indexOf(func(l *line) bool { return l.kind == "" || summaryOf(l) != "" })
 
 	messagesByID = &decode.Index{Keys: func(keys []jsonv.Text, text string) []jsonv.Text {
 		if id := idOf(text); id != "" {
@@ -79,9 +80,11 @@ func isCompactionCopy(l *line, c decode.Context) bool {
 	return start.kind == "user" && l.at-start.at < longestBatch
 }
 
+var summaryTag = needle.New("state_snapshot", false)
+
 // summaryOf returns the text of a compaction's summary, or "" for any other message.
 func summaryOf(l *line) jsonv.Text {
-	if l.kind != "user" || l.typed != "" || !strings.Contains(string(l.content), "state_snapshot") {
+	if l.kind != "user" || l.typed != "" || !summaryTag.In(string(l.content)) {
 		return ""
 	}
 	text := contentOf(l.content).Plain()

@@ -11,11 +11,10 @@ import (
 
 // partsOf yields the parts of a content, which may also be one string or one part.
 func partsOf(content jsonv.Value) iter.Seq[jsonv.Value] {
-	if content.IsArray() {
-		return content.Items()
-	}
 	return func(yield func(jsonv.Value) bool) {
-		if content.IsSet() {
+		if content.IsArray() {
+			content.Items()(yield)
+		} else if content.IsSet() {
 			yield(content)
 		}
 	}
@@ -30,13 +29,13 @@ func textOf(part jsonv.Value) jsonv.Text {
 
 // contentOf returns the texts of a content, without its thoughts.
 func contentOf(content jsonv.Value) jsonv.Text {
-	var joined event.Event
+	var joined jsonv.Joiner
 	for part := range partsOf(content) {
 		if !part.Get("thought").True() {
-			joined.AddText(textOf(part))
+			joined.Add(textOf(part))
 		}
 	}
-	return joined.Text
+	return joined.Text()
 }
 
 // attach adds a part that is no text, call or result to an event.

@@ -163,22 +163,21 @@ func describeTodos(e *event.Event, input jsonv.Value) {
 }
 
 func decodeCall(r *decode.Record, c *call) {
-	e := event.Event{Kind: event.Call, ID: c.id, Status: event.Running}
-	tools.Describe(&e, c.name, c.args)
-	answer := answerIn(c)
-	if answer != "" {
+	e := r.Add(event.Event{Kind: event.Call, ID: c.id, Status: event.Running})
+	tools.Describe(e, c.name, c.args)
+	if answer := answerIn(c); answer != "" {
 		e.Body = ""
-	}
-	r.Add(e)
-	if answer != "" {
 		r.Add(event.Event{Kind: event.Answer, ID: c.id, Text: answer})
 	}
 }
 
 // answerIn returns the answer that an agent hands to its parent, or "" for any other call.
 func answerIn(c *call) jsonv.Text {
+	if c.name != answerTool {
+		return ""
+	}
 	members := c.args.AppendMembers(nil)
-	if c.name != answerTool || len(members) != 1 {
+	if len(members) != 1 {
 		return ""
 	}
 	result := members[0].Value

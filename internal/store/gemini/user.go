@@ -7,6 +7,7 @@ import (
 	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
+	"acpfs/internal/needle"
 	"acpfs/internal/store/tool"
 )
 
@@ -48,10 +49,12 @@ func isResults(l *line) bool {
 	return false
 }
 
+var textKey = needle.New(`"text"`, false)
+
 // decodeResults reads the message that hands results to the model. The reply before it has
 // them already, unless that is a compaction's copy, of which a fork has no original.
 func (d decoder) decodeResults(r *decode.Record, l *line, c decode.Context) {
-	mayHaveWords := strings.Contains(string(l.content), `"text"`)
+	mayHaveWords := textKey.In(string(l.content))
 	isInherited := d.inherits(l)
 	if !isInherited && (!mayHaveWords || isCompactionCopy(l, c)) {
 		return
