@@ -47,7 +47,11 @@ func (s *Search) sessionMayMatch(session store.Session) bool {
 
 func (s *Search) mayMatch(log store.Log) bool {
 	t, err := log.Transcript()
-	if err != nil || !isSmall(t) {
+	if err != nil {
+		return true
+	}
+	defer t.Hold()()
+	if !isSmall(t) {
 		return true
 	}
 	found, err := s.Pattern.sieve(t).examineShort()
