@@ -22,6 +22,8 @@ type Context interface {
 	// LookBack yields the lines that answer a query, newest first, from the current
 	// record back for LookBackBytes.
 	LookBack(q Query) iter.Seq[Earlier]
+	// Newest returns the first line that LookBack would yield.
+	Newest(q Query) (earlier Earlier, found bool)
 	// Count returns how many lines LookBack would yield, without reading them.
 	Count(q Query) int
 	// Whole returns an earlier line unabridged, if it is within the limit for that.
@@ -72,7 +74,7 @@ type Query struct {
 	NotBefore event.Time
 }
 
-// Earlier is a line that a look-back has found. It is valid until the next.
+// Earlier is a line that a look-back has found. It is valid for as long as the current record.
 type Earlier struct {
 	// Line is abridged if it is over ndjson.MaxLine.
 	Line jsonv.Value

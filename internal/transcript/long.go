@@ -77,7 +77,12 @@ func (w *walker) blocks() iter.Seq2[ndjson.Block, error] {
 
 // readLine returns a line in memory of its own, abridged if it is over maxLine bytes.
 func (t *Transcript) readLine(line Span, maxLine int64) (ndjson.Block, error) {
-	for block, err := range t.view.Blocks(line, Forward, maxLine) {
+	return t.firstBlock(line, Forward, maxLine)
+}
+
+// firstBlock returns the lines that a scan of a span would start with, in memory of their own.
+func (t *Transcript) firstBlock(span Span, direction Direction, maxLine int64) (ndjson.Block, error) {
+	for block, err := range t.view.Blocks(span, direction, maxLine) {
 		return block.Detached(), err
 	}
 	return ndjson.Block{}, nil

@@ -4,28 +4,18 @@ import (
 	"iter"
 	"slices"
 	"sort"
-	"strings"
 
 	"acpfs/internal/cache"
 	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
 	"acpfs/internal/ndjson"
-	"acpfs/internal/needle"
 )
 
 // Nearly every look-back ends within a few lines, which are in memory, so those are
-// examined one by one. Beyond them it goes by a table of keys for each stretch. The
+// examined one by one (near.go). Beyond them it goes by a table of keys for each stretch. The
 // tables are remembered, so a log in which every record looks far back, or in vain, is
 // still read only once more.
-
-// Lines are examined one by one until either limit is reached.
-const (
-	nearLines = 24
-	nearBytes = 16 << 10
-	// longestNearLine sends the search to the tables, which spare the next record the reading.
-	longestNearLine = decode.StretchBytes / 2
-)
 
 // lookBack is a scan's decode.Context.
 type lookBack struct {
@@ -39,8 +29,8 @@ type lookBack struct {
 	failure error
 	// known is the last fact asked for, which the next line is likely to ask for again.
 	known knownFact
-	// behind is the lines before the block that a look-back has had to read.
-	behind linesBehind
+	// behind is what look-backs have had to read before the block, by the place that they read back from.
+	behind map[Place]ndjson.Block
 	// tables are those that the scan has used lately.
 	tables map[stretchKey]keyTable
 	// around is the bytes about the last short line that was read, as the next is likely among them.
@@ -71,21 +61,28 @@ func (b *lookBack) Memo() cache.Memo {
 	return b.transcript.Lasting()
 }
 
-// match is a line that answers a query. Its object is "" unless it had to be read.
-type match struct {
-	span   Span
-	object jsonv.Value
+func (b *lookBack) Newest(q decode.Query) (earlier decode.Earlier, found bool) {
+	near := b.searchNear(q)
+	if earlier, found := near.next(); found {
+		return earlier, true
+	}
+	for spans := range b.searchFar(q, near.rest) {
+		return b.read(spans[len(spans)-1]), true
+	}
+	return decode.Earlier{}, false
 }
 
 func (b *lookBack) LookBack(q decode.Query) iter.Seq[decode.Earlier] {
 	return func(yield func(decode.Earlier) bool) {
-		rest, ended := b.searchNear(q, func(m match) bool { return yield(b.read(m)) })
-		if ended {
-			return
+		near := b.searchNear(q)
+		for earlier := range near.all {
+			if !yield(earlier) {
+				return
+			}
 		}
-		for spans := range b.searchFar(q, rest) {
+		for spans := range b.searchFar(q, near.rest) {
 			for _, span := range slices.Backward(spans) {
-				if !yield(b.read(match{span: span})) {
+				if !yield(b.read(span)) {
 					return
 				}
 			}
@@ -95,14 +92,12 @@ func (b *lookBack) LookBack(q decode.Query) iter.Seq[decode.Earlier] {
 
 func (b *lookBack) Count(q decode.Query) int {
 	count := 0
-	rest, ended := b.searchNear(q, func(match) bool {
+	near := b.searchNear(q)
+	for range near.all {
 		count++
-		return true
-	})
-	if !ended {
-		for spans := range b.searchFar(q, rest) {
-			count += len(spans)
-		}
+	}
+	for spans := range b.searchFar(q, near.rest) {
+		count += len(spans)
 	}
 	return count
 }
@@ -113,168 +108,7 @@ type reach struct {
 	bytes  int64
 }
 
-// nearSearch is a look-back through the near lines, one by one.
-type nearSearch struct {
-	*lookBack
-	query decode.Query
-	yield func(match) bool
-
-	lines int   // that it has examined
-	rest  reach // for the tables
-	// goesFar is set once the search has left the rest to the tables.
-	goesFar bool
-}
-
-func (b *lookBack) searchNear(q decode.Query, yield func(match) bool) (rest reach, ended bool) {
-	rest = reach{b.record.Span.From, decode.LookBackBytes}
-	if b.prefersTables(q) {
-		return rest, false
-	}
-	search := nearSearch{lookBack: b, query: q, yield: yield, rest: rest}
-	if search.examineInMemory() {
-		search.examineBehind()
-	}
-	return search.rest, !search.goesFar
-}
-
-// examineInMemory goes back to the start of the block.
-func (s *nearSearch) examineInMemory() (more bool) {
-	text, _ := s.blockBefore(s.rest.before)
-	checked := s.checkedUpTo(s.rest.before)
-	for text != "" {
-		var line nearLine
-		if last := len(checked) - 1; last >= 0 && checked[last].alone && checked[last].span.To == s.rest.before {
-			line.span = checked[last].span
-			line.object = checked[last].line
-			checked = checked[:last]
-		} else {
-			start := needle.LastLineStart(text[:len(text)-1])
-			line.span = spanIn(s.block, int64(start), int64(len(text)-start))
-		}
-		start := line.span.From.Offset - s.block.Place.Offset
-		line.text = text[start:]
-		if !s.examine(&line) {
-			return false
-		}
-		text = text[:start]
-	}
-	return true
-}
-
-func (s *nearSearch) examineBehind() {
-	s.readBefore(s.rest.before, func(line ndjson.Line) bool {
-		return s.examine(&nearLine{text: line.Text, span: line.Span})
-	})
-}
-
-// nearLine is a line that is checked at most once.
-type nearLine struct {
-	text   string
-	span   Span
-	object jsonv.Value // "" until it is checked
-}
-
-// checked returns "" if the line is damaged.
-func (l *nearLine) checked() jsonv.Value {
-	if l.object == "" {
-		l.object, _ = jsonv.Object(l.text)
-	}
-	return l.object
-}
-
-func (s *nearSearch) examine(line *nearLine) (more bool) {
-	q := &s.query
-	if line.span.From.Before(q.Since) {
-		return false
-	}
-	size := line.span.To.Offset - line.span.From.Offset
-	if size > longestNearLine {
-		s.rest, s.goesFar = s.reachFrom(line.span, s.rest)
-		return false
-	}
-	s.keys = q.Index.Keys(s.keys[:0], line.text)
-	isMatch := slices.Contains(s.keys, q.Key) && line.checked() != ""
-	if isMatch && !s.yield(match{line.span, line.object}) {
-		return false
-	}
-	if q.NotBefore != 0 && isBefore(s.transcript.Format.Time(line.checked()), q.NotBefore) {
-		return false
-	}
-	s.rest.before = line.span.From
-	s.rest.bytes -= size
-	s.lines++
-	s.goesFar = s.lines == nearLines || decode.LookBackBytes-s.rest.bytes >= nearBytes
-	return !s.goesFar
-}
-
-// prefersTables reports whether the near lines are in a table that is at hand, and which
-// gives the same answers.
-func (b *lookBack) prefersTables(q decode.Query) bool {
-	if q.NotBefore != 0 || q.Index.Hints != nil {
-		return false
-	}
-	place := b.record.Span.From
-	near, _ := b.blockBefore(place)
-	_, atHand := b.tables[stretchKey{stretch: decode.StretchOf(place), index: q.Index}]
-	return atHand && len(near) >= nearBytes
-}
-
-// reachFrom returns the rest of a look-back from a long line on, given the line's last part.
-// That line is within reach whatever its length.
-func (b *lookBack) reachFrom(part Span, rest reach) (far reach, found bool) {
-	line, err := b.transcript.view.LongLineAt(part.From)
-	if err != nil {
-		b.fail(err)
-		return rest, false
-	}
-	rest.before = Place{Segment: line.From.Segment, Offset: line.From.Offset + 1}
-	rest.bytes = max(rest.bytes-(line.To.Offset-line.From.Offset)+1, 1)
-	return rest, true
-}
-
 func isBefore(at, limit event.Time) bool { return at != 0 && at < limit }
-
-// linesBehind is copies of the lines just before a place, newest first.
-type linesBehind struct {
-	before Place
-	lines  []ndjson.Line
-}
-
-// readBefore keeps the first lines that it reads. All the records near a block's start
-// look at those, and would otherwise each read them again. Of a long line it yields only the end.
-func (b *lookBack) readBefore(place Place, yield func(ndjson.Line) bool) {
-	if b.behind.before != place {
-		b.behind = linesBehind{before: place}
-	}
-	kept := b.behind.lines
-	unread := place
-	size := 0
-	for _, line := range kept {
-		if !yield(line) {
-			return
-		}
-		size += len(line.Text)
-		unread = line.Span.From
-	}
-	near := Span{To: unread}
-	if unread.Offset-decode.StretchBytes > b.transcript.view.Segments[unread.Segment].Start {
-		near.From = Place{Segment: unread.Segment, Offset: unread.Offset - decode.StretchBytes}
-	}
-	for line, err := range b.transcript.view.Lines(near, Backward) {
-		if err != nil {
-			b.fail(err)
-			return
-		}
-		size += len(line.Text)
-		if size <= decode.StretchBytes {
-			kept = append(kept, ndjson.Line{Text: strings.Clone(line.Text), Span: line.Span})
-			b.behind = linesBehind{before: place, lines: kept}
-		}
-		if !yield(line) {
-			return
-		}
-	}
-}
 
 // blockBefore returns the block up to a place, if it holds that place.
 func (b *lookBack) blockBefore(place Place) (text string, inMemory bool) {
@@ -345,11 +179,9 @@ func startingIn(lines []Span, within Span) []Span {
 	return lines[firstFrom(within.From):firstFrom(within.To)]
 }
 
-func (b *lookBack) read(m match) decode.Earlier {
-	if m.object == "" {
-		m.object, _ = jsonv.Object(b.lineAt(m.span, ndjson.MaxLine))
-	}
-	return decode.Earlier{Line: m.object, Span: m.span}
+func (b *lookBack) read(line Span) decode.Earlier {
+	object, _ := jsonv.Object(b.lineAt(line, ndjson.MaxLine))
+	return decode.Earlier{Line: object, Span: line}
 }
 
 // checkedUpTo returns the scan's records that end at a place in the block, or before it.

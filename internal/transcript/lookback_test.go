@@ -39,8 +39,13 @@ func TestALookBackFindsEveryEarlierLineWithItsKey(t *testing.T) {
 		check := func(r *Record, c decode.Context) {
 			query := decode.Query{Index: byKey, Key: r.Line.Get("key").Text()}
 			var got []int64
-			for earlier := range c.LookBack(query) {
+			// Every line must still be there when the look-back is over.
+			for _, earlier := range slices.Collect(c.LookBack(query)) {
 				got = append(got, earlier.Line.Get("n").Int())
+			}
+			newest, found := c.Newest(query)
+			if found != (got != nil) || found && newest.Line.Get("n").Int() != got[0] {
+				t.Fatalf("the newest of %v is %.20s", got, newest.Line)
 			}
 			n := r.Line.Get("n").Int()
 			if !slices.Equal(got, want[n]) || c.Count(query) != len(got) {

@@ -107,6 +107,7 @@ func (w *walker) walk(yield func(*Record, error) bool) {
 	for block, err := range w.blocks() {
 		w.block = block
 		w.checked = nil
+		clear(w.behind)
 		w.hadEvents = false
 		var more bool
 		if err != nil {

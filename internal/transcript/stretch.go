@@ -188,7 +188,7 @@ func (b *lookBack) In(s decode.Stretch, index *decode.Index, key jsonv.Text) ite
 			b.fail(err)
 		}
 		for _, span := range slices.Backward(table[hashOf(key)]) {
-			if !yield(b.read(match{span: span})) {
+			if !yield(b.read(span)) {
 				return
 			}
 		}

@@ -2,7 +2,6 @@ package claude
 
 import (
 	"slices"
-	"strings"
 
 	"acpfs/internal/cache"
 	"acpfs/internal/decode"
@@ -171,7 +170,7 @@ func queueSoFar(r *decode.Record, c decode.Context) queue {
 		if parseLine(earlier.Line).kind == "user" {
 			break
 		}
-		steps = append(steps, step{key, jsonv.Value(strings.Clone(string(earlier.Line)))})
+		steps = append(steps, step{key, earlier.Line})
 	}
 	for _, step := range slices.Backward(steps) {
 		q.apply(step.line)

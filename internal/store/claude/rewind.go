@@ -28,7 +28,7 @@ func markRewind(r *decode.Record, l *line, c decode.Context) {
 // parent counts none, and a null one stands for the start of the log.
 func promptsSinceParent(r *decode.Record, l *line, c decode.Context) int {
 	if l.parent != "" {
-		for parent := range c.LookBack(decode.Query{Index: linesByUUID, Key: l.parent}) {
+		if parent, found := c.Newest(decode.Query{Index: linesByUUID, Key: l.parent}); found {
 			return promptsBetween(parent.Span.To, r.Span.From, c)
 		}
 		return 0

@@ -98,11 +98,9 @@ func markModelChange(r *decode.Record, l *line, c decode.Context) {
 		return
 	}
 	name, _, _ := strings.Cut(string(model), "[") // replies do not have an option such as [1m]
-	for reply := range c.LookBack(decode.Query{Index: replyLines}) {
-		if !reply.Line.Get("message", "model").Text().HasPrefix(name) {
-			r.Add(event.Event{Kind: event.Notice, Topic: event.Remark, Title: "Model changed to", Subject: model})
-		}
-		return
+	reply, found := c.Newest(decode.Query{Index: replyLines})
+	if found && !reply.Line.Get("message", "model").Text().HasPrefix(name) {
+		r.Add(event.Event{Kind: event.Notice, Topic: event.Remark, Title: "Model changed to", Subject: model})
 	}
 }
 

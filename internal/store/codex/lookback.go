@@ -52,10 +52,8 @@ func quoted(values ...string) []needle.Needle {
 
 // newestLine returns the nearest earlier line in an index that has one key, in memory of its own, or "".
 func newestLine(index *decode.Index, c decode.Context) jsonv.Value {
-	for earlier := range c.LookBack(decode.Query{Index: index}) {
-		return jsonv.Value(strings.Clone(string(earlier.Line)))
-	}
-	return ""
+	earlier, _ := c.Newest(decode.Query{Index: index})
+	return jsonv.Value(strings.Clone(string(earlier.Line)))
 }
 
 // newest returns the payload of newestLine.
@@ -94,8 +92,7 @@ func callIDOf(line jsonv.Value) jsonv.Text {
 	if line.Get("payload", "type").Text() == "item_completed" {
 		return line.Get("payload", "item", "id").Text()
 	}
-	payload := payloadOf(line)
-	return cmp.Or(payload.Get("call_id"), payload.Get("id")).Text()
+	return parseCallItem(payloadOf(line)).id
 }
 
 func isCommandItem(item jsonv.Value) bool { return item.Get("type").Text() == "CommandExecution" }
@@ -110,18 +107,18 @@ type earlierCall struct {
 }
 
 func callBefore(id jsonv.Text, c decode.Context) earlierCall {
-	for earlier := range c.LookBack(decode.Query{Index: callLines, Key: id}) {
-		if kind := typeOf(earlier.Line); slices.Contains(outcomeTypes, string(kind)) {
-			item := earlier.Line.Get("payload", "item")
-			if item == "" {
-				item = payloadOf(earlier.Line)
-			}
-			return earlierCall{item: kind.Clone(), hasFailed: hasFailed(item)}
-		}
-		payload := jsonv.Value(strings.Clone(string(payloadOf(earlier.Line)))) // the call outlives the look-back
-		return earlierCall{call: parseCall(payload.Get("type").Text(), payload), at: timeOf(earlier.Line)}
+	earlier, found := c.Newest(decode.Query{Index: callLines, Key: id})
+	if !found {
+		return earlierCall{}
 	}
-	return earlierCall{}
+	payload := payloadOf(earlier.Line)
+	thing := cmp.Or(payload.Get("item"), payload)
+	kind := thing.Get("type").Text()
+	if slices.Contains(outcomeTypes, string(kind)) {
+		return earlierCall{item: kind, hasFailed: hasFailed(thing)}
+	}
+	payload = jsonv.Value(strings.Clone(string(payload))) // a process's command outlives the record
+	return earlierCall{call: parseCall(payload.Get("type").Text(), payload), at: timeOf(earlier.Line)}
 }
 
 // runningLines has the lines that speak of a process as running, under its id.
@@ -178,13 +175,14 @@ func ranInBackground(cmd *command, ended event.Time, c decode.Context) bool {
 	}
 	started := ended - cmd.lasted - slack
 	query := decode.Query{Index: runningLines, Key: jsonv.Text(cmd.process), NotBefore: started}
-	for word := range c.LookBack(query) {
-		// Word from before the command is of another process that had the same id.
-		if at := timeOf(word.Line); at != 0 && at < started {
-			return false
-		}
-		laterCalls := decode.Query{Index: callLines, Key: cmd.event.ID, Since: word.Span.To}
-		return c.Count(laterCalls) == 0
+	word, found := c.Newest(query)
+	if !found {
+		return false
 	}
-	return false
+	// Word from before the command is of another process that had the same id.
+	if at := timeOf(word.Line); at != 0 && at < started {
+		return false
+	}
+	laterCalls := decode.Query{Index: callLines, Key: cmd.event.ID, Since: word.Span.To}
+	return c.Count(laterCalls) == 0
 }

@@ -76,8 +76,7 @@ func (c call) usesShell() bool {
 // decodeExecution shows a call that no reply has asked for. The others show as requests, since
 // some are never executed.
 func decodeExecution(r *decode.Record, l line, c decode.Context) {
-	for range c.LookBack(decode.Query{Index: requests, Key: l.callID()}) {
-		return
+	if _, isRequested := c.Newest(decode.Query{Index: requests, Key: l.callID()}); !isRequested {
+		executedCall(l).addTo(r)
 	}
-	executedCall(l).addTo(r)
 }

@@ -55,12 +55,10 @@ var (
 )
 
 // callBefore returns the call that a result answers, which the result does not name. It is
-// empty if that is not found, and valid until the next look-back.
+// empty if that is not found.
 func callBefore(result line, c decode.Context) call {
-	for earlier := range c.LookBack(decode.Query{Index: executions, Key: result.callID()}) {
-		return executedCall(parseLine(c.Whole(earlier)))
-	}
-	return call{}
+	earlier, _ := c.Newest(decode.Query{Index: executions, Key: result.callID()})
+	return executedCall(parseLine(c.Whole(earlier)))
 }
 
 // assetBefore returns the base64 of a picture, which is logged once on a line of its own.
@@ -68,10 +66,8 @@ func assetBefore(id jsonv.Text, c decode.Context) jsonv.Text {
 	if id == "" {
 		return ""
 	}
-	for earlier := range c.LookBack(decode.Query{Index: assets, Key: id}) {
-		return c.Whole(earlier).Get("data", "data").Text().Clone()
-	}
-	return ""
+	earlier, _ := c.Newest(decode.Query{Index: assets, Key: id})
+	return c.Whole(earlier).Get("data", "data").Text()
 }
 
 var headerFact = &decode.Fact{Of: func(first decode.Stretch, c decode.Context) any {

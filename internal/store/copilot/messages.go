@@ -88,10 +88,8 @@ func repeatsThought(reply line, thought jsonv.Text, c decode.Context) bool {
 	if !reply.data.Get("outputTokens").IsSet() {
 		return false
 	}
-	for earlier := range c.LookBack(decode.Query{Index: replies, Key: reply.agent()}) {
-		return parseLine(earlier.Line).data.Get("reasoningText").Text() == thought
-	}
-	return false
+	earlier, found := c.Newest(decode.Query{Index: replies, Key: reply.agent()})
+	return found && parseLine(earlier.Line).data.Get("reasoningText").Text() == thought
 }
 
 func addText(r *decode.Record, kind event.Kind, id, text jsonv.Text) {

@@ -49,14 +49,10 @@ func idOf(text string) jsonv.Text {
 	return object.Get("id").Text()
 }
 
-// newest returns the first line that a look-back finds, in memory of its own, or else an empty one.
+// newest returns the first line that a look-back finds, or else an empty one.
 func newest(q decode.Query, c decode.Context) line {
-	for earlier := range c.LookBack(q) {
-		if earlier.Line != "" {
-			return parseLine(jsonv.Value(strings.Clone(string(earlier.Line))))
-		}
-	}
-	return line{}
+	earlier, _ := c.Newest(q)
+	return parseLine(earlier.Line)
 }
 
 func lastReply(c decode.Context) line { return newest(decode.Query{Index: replies}, c) }
@@ -141,11 +137,10 @@ func startsTurn(l *line) bool {
 // decodeRewind marks that a message and all after it are abandoned.
 func decodeRewind(r *decode.Record, id jsonv.Text, c decode.Context) {
 	mark := event.Event{Kind: event.Notice, Topic: event.Rewind, Title: "Rewound"}
-	for target := range c.LookBack(decode.Query{Index: messagesByID, Key: id}) {
+	if target, found := c.Newest(decode.Query{Index: messagesByID, Key: id}); found {
 		if turns := c.Count(decode.Query{Index: prompts, Since: target.Span.From}); turns > 0 {
 			mark = tool.Rewound(turns)
 		}
-		break
 	}
 	r.Add(mark)
 }

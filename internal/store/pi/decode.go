@@ -151,10 +151,6 @@ func linesWhere(word string, test func(line jsonv.Value) bool) func([]jsonv.Text
 
 // newest returns the nearest whole line that an index has under "", or "".
 func newest(index *decode.Index, c decode.Context) jsonv.Value {
-	for earlier := range c.LookBack(decode.Query{Index: index}) {
-		if earlier.Line != "" {
-			return earlier.Line
-		}
-	}
-	return ""
+	earlier, _ := c.Newest(decode.Query{Index: index})
+	return earlier.Line
 }

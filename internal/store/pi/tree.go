@@ -60,11 +60,10 @@ func markRewind(r *decode.Record, parent jsonv.Value, c decode.Context) {
 		r.Add(rewindTo(ndjson.Place{}, "the start", c))
 		return
 	}
-	for found := range c.LookBack(decode.Query{Index: entriesByID, Key: parent.Text()}) {
+	if earlier, found := c.Newest(decode.Query{Index: entriesByID, Key: parent.Text()}); found {
 		// The parent may lie in turns that an earlier mark called abandoned, so it is named.
-		position := found.Span.From.Offset + 1
-		r.Add(rewindTo(found.Span.To, fmt.Sprintf("position %d", position), c))
-		return
+		position := earlier.Span.From.Offset + 1
+		r.Add(rewindTo(earlier.Span.To, fmt.Sprintf("position %d", position), c))
 	}
 }
 
