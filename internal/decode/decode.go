@@ -28,7 +28,7 @@ type Format struct {
 	// Seq is for lines that carry their positions. Without it a position is a byte
 	// offset plus one, plus SegmentStride for each earlier segment.
 	Seq func(line []jsonv.Member) (position event.Position, ok bool)
-	// Runs spares a log of short chunks most of its decoding.
+	// Runs spares a log of short chunks most of its decoding. It needs Streams.
 	Runs *Runs
 	// SideFile returns the output that Event.SideFile names.
 	SideFile func(name string) (string, error)

@@ -34,9 +34,10 @@ func withoutLineEnd(line string) string {
 	return strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
 }
 
-// beginRun makes a line the one that later ones are compared with, if it has a piece.
+// beginRun makes a line the one that later ones are compared with, if it may be a chunk.
+// Other lines leave the run as it is, since an agent's raw traffic may stand between any two chunks.
 func (s *splitter) beginRun(object jsonv.Value, members []jsonv.Member) likeness {
-	if s.format.Runs == nil || len(object) > longestInRun {
+	if s.format.Runs == nil || len(object) > longestInRun || !s.format.Streams.Chunks.In(string(object)) {
 		return likeness{}
 	}
 	piece, found := s.stencil.Cut(object, members, s.format.Runs.Opening)

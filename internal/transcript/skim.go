@@ -42,7 +42,7 @@ type skimmer struct {
 	// mayTellOfAgents is set once a line of the current block has had one of the format's AgentHints.
 	mayTellOfAgents bool
 
-	// stencil is of the current run. Unlike the splitter's, it outlasts other lines between the chunks.
+	// stencil is of the current run. Unlike the splitter's, it outlasts the splitting of other lines.
 	stencil jsonv.Stencil
 	members []jsonv.Member
 	// joined has the events of the run's first line, which are one chunk or none.

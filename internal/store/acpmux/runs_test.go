@@ -52,6 +52,25 @@ func describeRecords(t *testing.T, log string, format decode.Format, direction t
 	return described
 }
 
+func TestARunOutlastsOtherLines(t *testing.T) {
+	var log strings.Builder
+	for seq := 1; seq < 20; seq += 2 {
+		fmt.Fprintf(&log, `{"seq":%d,"dir":"in","kind":"claude.stream_event","msg":{"text":"a","uuid":"%[1]d"}}`+"\n", seq)
+		fmt.Fprintf(&log, `{"seq":%d,"dir":"in","kind":"agent_message_chunk",`, seq+1)
+		fmt.Fprintf(&log, `"msg":{"params":`+chunkParams[0]+"}}\n", "a")
+	}
+	decodedChunks := 0
+	counting := new(decoder).format()
+	counting.Decode = func(r *decode.Record, c decode.Context) {
+		new(decoder).decodeRecord(r, c)
+		decodedChunks += len(r.Events)
+	}
+	describeRecords(t, log.String(), counting, transcript.Forward)
+	if decodedChunks != 1 {
+		t.Errorf("%d chunks were decoded", decodedChunks)
+	}
+}
+
 func TestRunsChangeNoRecord(t *testing.T) {
 	log := randomChunks(rand.New(rand.NewPCG(1, 2)))
 	lineByLine := new(decoder).format()
