@@ -1,6 +1,8 @@
 package acpmux
 
 import (
+	"strings"
+
 	"acpfs/internal/decode"
 	"acpfs/internal/needle"
 )
@@ -13,7 +15,21 @@ const labels = `Changed Delete Earlier history elsewhere missing It session Fail
 	gives had itself message more than forks away own parent policy program prompt refused replaced root running
 	runs segments start logged store task that took transcript tries user was status`
 
-var borrowers = decode.Hints(`_decision"`, `"prompt_refused"`, `"queue_`)
+// All borrowers are the daemon's events, so one search of a log finds them.
+var (
+	daemonDir = needle.New(`"mux"`, false)
+	borrowers = []needle.Needle{daemonDir.Where(mayBorrow)}
+)
+
+// mayBorrow takes the offset of a record's dir, which the daemon follows with its kind.
+func mayBorrow(text string, at int) bool {
+	rest, isKindNext := strings.CutPrefix(text[at:], `"mux","kind":"`)
+	if !isKindNext {
+		return true
+	}
+	kind, _, _ := strings.Cut(rest, `"`)
+	return strings.HasSuffix(kind, "_decision") || strings.HasPrefix(kind, "queue_") || kind == "prompt_refused"
+}
 
 var joins = decode.Hints("is_mcp_tool_call")
 
