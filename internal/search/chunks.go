@@ -15,8 +15,11 @@ import (
 // joined. A skim finds the suspects: the records and messages that seem to hold a phrase. It
 // checks no order and misses what parts two messages, so each suspect is then read in earnest.
 
-// errDecodeAll ends a skim that cannot go on, or that no longer pays.
-var errDecodeAll = errors.New("every line must be decoded")
+// These end a skim that cannot go on, or that no longer pays.
+var (
+	errDecodeAll = errors.New("every line must be decoded")
+	errDense     = errors.New("there are too many suspects")
+)
 
 const (
 	// mostSuspects in a span cost about as much as decoding it.
@@ -28,7 +31,11 @@ const (
 func (s sieve) siftChunks(span transcript.Span) (finding, error) {
 	chunks := chunkSieve{exact: confirmer{transcript: s.transcript, phrases: s.phrases}}
 	err := chunks.skim(span, slices.Concat(s.hints, s.borrowers(), s.transcript.Format.Streams.Increments))
-	if errors.Is(err, errDecodeAll) {
+	isDense := errors.Is(err, errDense)
+	if isDense && s.enough > 0 {
+		return finding{everything: true, gaveUp: true}, nil
+	}
+	if isDense || errors.Is(err, errDecodeAll) {
 		whole := confirmer{transcript: s.transcript, phrases: s.phrases}
 		return whole.confirm(transcript.Scan{Span: span})
 	}
@@ -117,7 +124,7 @@ func (s *chunkSieve) closeMessage() error {
 func (s *chunkSieve) confirm(suspect transcript.Span) error {
 	s.suspects++
 	if s.suspects > mostSuspects {
-		return errDecodeAll
+		return errDense
 	}
 	_, err := s.exact.confirm(transcript.Scan{Span: suspect})
 	return err

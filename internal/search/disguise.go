@@ -23,9 +23,6 @@ var (
 	thirdCases = []needle.Needle{needle.New("\u017f", false), needle.New("\u212a", false)}
 )
 
-// escapeHints find every escape and colour code.
-var escapeHints = []needle.Needle{anyEscape, anyColour}
-
 // disguisesOf returns needles of which a text holds one, if it has a phrase of some clauses in disguise.
 func disguisesOf(clauses ...clause) []needle.Needle {
 	var all spelling

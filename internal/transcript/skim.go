@@ -2,7 +2,6 @@ package transcript
 
 import (
 	"iter"
-	"slices"
 	"strings"
 
 	"acpfs/internal/jsonv"
@@ -16,8 +15,8 @@ import (
 // and no line. Their seqs rise from that of the chunk before.
 func (t *Transcript) Skim(span Span, hints []needle.Needle) iter.Seq2[*Record, error] {
 	return func(yield func(*Record, error) bool) {
-		hintsAndChunks := slices.Concat(hints, []needle.Needle{t.Format.Streams.Chunks})
-		s := skimmer{walker: t.newWalker(Scan{Span: span}), hints: hints, hintsAndChunks: hintsAndChunks}
+		chunkHint := []needle.Needle{t.Format.Streams.Chunks}
+		s := skimmer{walker: t.newWalker(Scan{Span: span}), hints: hints, chunkHint: chunkHint}
 		defer s.walker.release()
 		s.consumer = yield
 		s.walker.yield = func(r *Record, err error) bool { return s.yieldJoined() && yield(r, err) }
@@ -36,9 +35,9 @@ func (t *Transcript) Skim(span Span, hints []needle.Needle) iter.Seq2[*Record, e
 }
 
 type skimmer struct {
-	walker                *walker
-	hints, hintsAndChunks []needle.Needle
-	consumer              func(*Record, error) bool
+	walker           *walker
+	hints, chunkHint []needle.Needle
+	consumer         func(*Record, error) bool
 	// mayTellOfAgents is set once a line of the current block has had one of the format's AgentHints.
 	mayTellOfAgents bool
 
@@ -55,24 +54,10 @@ func (s *skimmer) skim(block ndjson.Block) bool {
 	s.stencil.Clear()
 	s.mayTellOfAgents = false
 	if block.Long != nil {
-		return s.emit(block, s.hintsAndChunks)
+		return s.emit(block, s.hints) // a long line is taken whatever it holds
 	}
-	chunks := &s.walker.format.Streams.Chunks
 	for at := 0; at < len(block.Text); {
-		rest := block.Text[at:]
-		size := strings.IndexByte(rest, '\n') + 1
-		if size == 0 {
-			size = len(rest)
-		}
-		more := true
-		switch {
-		case s.join(rest[:size], spanIn(block, int64(at), int64(size))):
-		case chunks.In(rest[:size]):
-			more = s.emitChunk(partOf(block, at, size))
-		default:
-			size = bytesBefore(rest, size, chunks)
-			more = s.emit(partOf(block, at, size), s.hints)
-		}
+		size, more := s.takeLines(partOf(block, at, len(block.Text)-at))
 		if !more {
 			return false
 		}
@@ -82,6 +67,24 @@ func (s *skimmer) skim(block ndjson.Block) bool {
 		s.walker.transcript.agentless().Add(block.Span())
 	}
 	return s.yieldJoined()
+}
+
+// takeLines takes the first line if it may be a chunk, and else all up to the next that may.
+func (s *skimmer) takeLines(lines ndjson.Block) (size int, more bool) {
+	size = strings.IndexByte(lines.Text, '\n') + 1
+	if size == 0 {
+		size = len(lines.Text)
+	}
+	first := partOf(lines, 0, size)
+	if isJoined := s.join(first.Text, first.Span()); isJoined {
+		return size, true
+	}
+	chunks := &s.walker.format.Streams.Chunks
+	if chunks.In(first.Text) {
+		return size, s.emitChunk(first)
+	}
+	size = bytesBefore(lines.Text, size, chunks)
+	return size, s.emit(partOf(lines, 0, size), s.hints)
 }
 
 // bytesBefore returns the size of the lines before the next that holds a word, from a line's start on.
@@ -108,7 +111,7 @@ func (s *skimmer) emit(lines ndjson.Block, hints []needle.Needle) bool {
 // emitChunk decodes a line that may be a chunk, and makes it the first of a run if it can be.
 func (s *skimmer) emitChunk(line ndjson.Block) bool {
 	w := s.walker
-	if !s.emit(line, s.hintsAndChunks[len(s.hints):]) {
+	if !s.emit(line, s.chunkHint) {
 		return false
 	}
 	s.stencil.Clear()
