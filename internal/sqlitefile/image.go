@@ -39,37 +39,34 @@ type State struct {
 	walEnd int64
 }
 
-// image is the database as one file, as of its last commit.
-type image struct {
+// version is the database's files, and what had been committed to its log when they were opened.
+type version struct {
 	files files
 	index walIndex
-	// fromMain has the pages that this attempt has taken from the main file.
+}
+
+func (v version) state() State { return State{v.files.main.Stamp, v.index.identity, v.index.end} }
+
+// image is a version as one file, for one attempt to read it.
+type image struct {
+	version
+	hasBeenRead bool
+	// fromMain has the pages that have been taken from the main file.
 	fromMain []uint32
 }
 
-// advance starts an attempt.
-func (m *image) advance(now files) error {
-	m.files = now
-	m.fromMain = m.fromMain[:0]
-	return m.index.catchUp(now.wal)
-}
-
-func (m *image) state() State { return State{m.files.main.Stamp, m.index.identity, m.index.end} }
-
 // wasDisturbed ends an attempt. A writer overwrites frames only after it has changed the log's
 // header, and overwrites a page of the main file only with a frame that it has committed.
-func (m *image) wasDisturbed(now files) (bool, error) {
+func (m *image) wasDisturbed(now version) bool {
 	before := m.state()
-	if err := m.index.catchUp(now.wal); err != nil {
-		return false, err
-	}
-	if m.index.identity != before.wal || !now.main.Stamp.SameFile(before.main) {
-		return true, nil
+	after := now.state()
+	if after.wal != before.wal || !after.main.SameFile(before.main) {
+		return true
 	}
 	if m.index.pageSize == 0 { // a log may have come and gone
-		return now.main.Stamp != before.main, nil
+		return after.main != before.main
 	}
-	return slices.ContainsFunc(m.fromMain, m.index.has), nil
+	return slices.ContainsFunc(m.fromMain, now.index.has)
 }
 
 // Size implements ioutil.SizeReaderAt.
@@ -82,6 +79,7 @@ func (m *image) Size() (int64, error) {
 
 // ReadAt implements io.ReaderAt for SQLite, which never reads across the end of a page.
 func (m *image) ReadAt(p []byte, offset int64) (int, error) {
+	m.hasBeenRead = true
 	pageSize := m.index.pageSize
 	if pageSize == 0 {
 		return m.files.main.ReadAt(p, offset)

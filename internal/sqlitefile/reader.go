@@ -12,6 +12,7 @@ import (
 type Reader struct {
 	conn       *sqlite3.Conn
 	state      State
+	tables     []string
 	statements map[string]*sqlite3.Stmt
 }
 
@@ -24,7 +25,8 @@ func (r Row) Text(column int) string { return r.statement.ColumnText(column) }
 // Int returns a column as an integer, or 0 for NULL.
 func (r Row) Int(column int) int64 { return r.statement.ColumnInt64(column) }
 
-func connect(m *image, tables []string) (*Reader, error) {
+func connect(m *image, allowed allowlist) (*Reader, error) {
+	r := &Reader{state: m.state(), statements: map[string]*sqlite3.Stmt{}}
 	name := rand.Text()
 	readervfs.Create(name, m)
 	defer readervfs.Delete(name)
@@ -34,12 +36,18 @@ func connect(m *image, tables []string) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	reader := &Reader{conn: conn, state: m.state(), statements: map[string]*sqlite3.Stmt{}}
-	if err := conn.SetAuthorizer(allowlist(tables).authorize); err != nil {
-		reader.close()
+	r.conn = conn
+	if err := conn.SetAuthorizer(allowed.authorize); err != nil {
+		r.close()
 		return nil, err
 	}
-	return reader, nil
+	const query = `SELECT name FROM sqlite_master WHERE type = 'table'`
+	r.tables, err = Rows(r, func(row Row) string { return row.Text(0) }, query)
+	if err != nil {
+		r.close()
+		return nil, err
+	}
+	return r, nil
 }
 
 // allowlist is the tables that may be read.
@@ -63,16 +71,11 @@ func (r *Reader) close() {
 // State returns the state that is being read.
 func (r *Reader) State() State { return r.state }
 
-// Tables returns the set of the database's tables.
-func (r *Reader) Tables() (map[string]bool, error) {
-	const query = `SELECT name FROM sqlite_master WHERE type = 'table'`
-	names, err := Rows(r, func(row Row) string { return row.Text(0) }, query)
-	tables := map[string]bool{}
-	for _, name := range names {
-		tables[name] = true
-	}
-	return tables, err
-}
+// Has reports whether the database has a table.
+func (r *Reader) Has(table string) bool { return slices.Contains(r.tables, table) }
+
+// IsEmpty reports whether the database has no table.
+func (r *Reader) IsEmpty() bool { return len(r.tables) == 0 }
 
 // Rows returns what convert makes of each row of a query.
 func Rows[V any](r *Reader, convert func(Row) V, query string, args ...string) ([]V, error) {

@@ -14,29 +14,24 @@ import (
 	"acpfs/safeopen"
 )
 
-const (
-	mostAttempts = 100
-	// idleLife is how long a connection's memory is kept for the next read.
-	idleLife = 2 * time.Second
-)
+const mostAttempts = 100
 
 var errRestless = errors.New("it changed during every attempt to read it")
 
 // Database is one database file. No descriptor stays open between reads.
 type Database struct {
-	root   safeopen.Root
-	name   string
-	tables []string
+	root        safeopen.Root
+	name        string
+	tables      allowlist
+	connections *pool
 
-	mu     sync.Mutex // guards the rest, and is held for a whole read
-	image  image
-	reader *Reader
-	idle   *time.Timer
+	mu    sync.Mutex // guards index, and is held while that catches up
+	index walIndex
 }
 
 // New returns the database at name, and reads nothing yet. A query of any table but those named fails.
 func New(root safeopen.Root, name string, tables ...string) *Database {
-	return &Database{root: root, name: name, tables: tables}
+	return &Database{root: root, name: name, tables: tables, connections: newPool()}
 }
 
 // Path returns the main file's path.
@@ -52,10 +47,8 @@ func (d *Database) Files() []string {
 
 // Read returns what read makes of one committed state of a database. read may be called several
 // times, so it must have no other effect. It should be short, or a busy writer disturbs every attempt.
+// Several reads can run at once.
 func Read[V any](d *Database, read func(*Reader) (V, error)) (V, error) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	defer d.disconnectWhenIdle()
 	var none V
 	for attempt := range mostAttempts {
 		var value V
@@ -66,7 +59,6 @@ func Read[V any](d *Database, read func(*Reader) (V, error)) (V, error) {
 		if isSound && err == nil {
 			return value, nil
 		}
-		d.disconnect() // its cache may hold pages of two states
 		if isSound {
 			return none, fmt.Errorf("%s: %w", d.Path(), err)
 		}
@@ -77,57 +69,48 @@ func Read[V any](d *Database, read func(*Reader) (V, error)) (V, error) {
 
 // attempt reports whether the outcome of read, even an error, can be believed.
 func (d *Database) attempt(read func(*Reader) error) (isSound bool, err error) {
-	before, err := openFiles(d.root, d.name)
-	if err != nil {
-		return true, err
-	}
-	defer before.close()
-	if err := d.image.advance(before); err != nil {
-		return true, err
-	}
-	readErr := d.run(read)
-
-	after, err := openFiles(d.root, d.name)
-	if err != nil {
-		return true, err
-	}
-	defer after.close()
-	isDisturbed, err := d.image.wasDisturbed(after)
-	if err != nil {
-		return true, err
-	}
-	return !isDisturbed, readErr
-}
-
-func (d *Database) run(read func(*Reader) error) error {
-	if d.reader != nil && d.reader.state != d.image.state() {
-		d.disconnect()
-	}
-	if d.reader == nil {
-		reader, err := connect(&d.image, d.tables)
-		if err != nil {
-			return err
+	c := d.connections.take()
+	defer d.connections.giveBack(c)
+	defer func() {
+		if !isSound || err != nil {
+			c.disconnect() // its cache may hold pages of two states
 		}
-		d.reader = reader
+	}()
+	before, err := d.open()
+	if err != nil {
+		return true, err
 	}
-	return read(d.reader)
+	defer before.files.close()
+	readErr := c.run(before, d.tables, read)
+	if !c.image.hasBeenRead { // all came from the cache, which sound attempts on this state have filled
+		return true, readErr
+	}
+
+	after, err := d.open()
+	if err != nil {
+		return true, err
+	}
+	defer after.files.close()
+	return !c.image.wasDisturbed(after), readErr
 }
 
-func (d *Database) disconnect() {
-	if d.reader != nil {
-		d.reader.close()
-		d.reader = nil
+// open returns the current version. The caller must close its files.
+func (d *Database) open() (version, error) {
+	files, err := openFiles(d.root, d.name)
+	if err != nil {
+		return version{}, err
 	}
-}
-
-func (d *Database) disconnectWhenIdle() {
-	if d.idle != nil {
-		d.idle.Reset(idleLife)
-		return
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if files.wal == nil {
+		d.index = walIndex{}
+		return version{files: files}, nil
 	}
-	d.idle = time.AfterFunc(idleLife, func() {
-		d.mu.Lock()
-		defer d.mu.Unlock()
-		d.disconnect()
-	})
+	index, err := d.index.caughtUp(files.wal, files.wal.Stamp.Inode)
+	if err != nil {
+		files.close()
+		return version{}, err
+	}
+	d.index = index
+	return version{files, index}, nil
 }

@@ -8,8 +8,6 @@ import (
 	"maps"
 	"math"
 	"math/bits"
-
-	"acpfs/safeopen"
 )
 
 // The write-ahead log is a header and then frames, each a header and a page. It is described
@@ -27,7 +25,7 @@ type walIdentity struct {
 	header [walHeaderSize]byte
 }
 
-// walIndex says where the newest committed copy of each page is.
+// walIndex says where the newest committed copy of each page is. Reads share its map, which is never changed.
 type walIndex struct {
 	identity walIdentity
 	pageSize int64 // 0 if there is no valid log
@@ -38,27 +36,24 @@ type walIndex struct {
 	pageCount int64
 }
 
-func (w *walIndex) has(page uint32) bool {
+func (w walIndex) has(page uint32) bool {
 	_, found := w.pages[page]
 	return found
 }
 
-// catchUp reads what has been committed since it was last called. file may be nil.
-func (w *walIndex) catchUp(file *safeopen.File) error {
-	var identity walIdentity
-	if file != nil {
-		identity.inode = file.Stamp.Inode
-		if _, err := file.ReadAt(identity.header[:], 0); err != nil && !errors.Is(err, io.EOF) {
-			return err
-		}
+// caughtUp returns the index with what has been committed since it was made.
+func (w walIndex) caughtUp(file io.ReaderAt, inode uint64) (walIndex, error) {
+	identity := walIdentity{inode: inode}
+	if _, err := file.ReadAt(identity.header[:], 0); err != nil && !errors.Is(err, io.EOF) {
+		return walIndex{}, err
 	}
 	if identity != w.identity {
-		*w = newWALIndex(identity)
+		w = newWALIndex(identity)
 	}
 	if w.pageSize == 0 {
-		return nil
+		return w, nil
 	}
-	return w.readFrames(file)
+	return w.withNewFrames(file)
 }
 
 func newWALIndex(identity walIdentity) walIndex {
@@ -75,33 +70,41 @@ func newWALIndex(identity walIdentity) walIndex {
 	}
 }
 
-// readFrames stops at the first frame that is torn, or left over from an earlier log.
-func (w *walIndex) readFrames(file *safeopen.File) error {
+// withNewFrames stops at the first frame that is torn, or left over from an earlier log.
+func (w walIndex) withNewFrames(file io.ReaderAt) (walIndex, error) {
 	frame := make([]byte, frameHeaderSize+w.pageSize)
 	frames := io.NewSectionReader(file, w.end, math.MaxInt64-w.end)
 	salts := w.identity.header[16:24]
 	uncommitted := map[uint32]int64{}
+	isShared := true
 	sum := w.sum
 	for offset := w.end; ; offset += int64(len(frame)) {
 		_, err := io.ReadFull(frames, frame)
 		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-			return nil
+			return w, nil
 		}
 		if err != nil || !bytes.Equal(frame[8:16], salts) {
-			return err
+			return w, err
 		}
+		page := binary.BigEndian.Uint32(frame)
 		sum = sum.add(frame[:8]).add(frame[frameHeaderSize:])
-		if !sum.matches(frame[16:]) {
-			return nil
+		if page == 0 || !sum.matches(frame[16:]) {
+			return w, nil
 		}
-		uncommitted[binary.BigEndian.Uint32(frame)] = offset + frameHeaderSize
-		if pageCount := binary.BigEndian.Uint32(frame[4:]); pageCount != 0 { // which marks a commit
-			maps.Copy(w.pages, uncommitted)
-			clear(uncommitted)
-			w.end = offset + int64(len(frame))
-			w.sum = sum
-			w.pageCount = int64(pageCount)
+		uncommitted[page] = offset + frameHeaderSize
+		pageCount := binary.BigEndian.Uint32(frame[4:])
+		if pageCount == 0 { // only the last frame of a commit has one
+			continue
 		}
+		if isShared {
+			w.pages = maps.Clone(w.pages)
+			isShared = false
+		}
+		maps.Copy(w.pages, uncommitted)
+		clear(uncommitted)
+		w.end = offset + int64(len(frame))
+		w.sum = sum
+		w.pageCount = int64(pageCount)
 	}
 }
 

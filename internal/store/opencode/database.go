@@ -6,9 +6,11 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"sync"
 
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
+	"acpfs/internal/parallel"
 	"acpfs/internal/sqlitefile"
 	"acpfs/safeopen"
 )
@@ -17,10 +19,14 @@ import (
 type database struct {
 	file *sqlitefile.Database
 
-	// These hold for one state of the file. Only a read touches them, so its lock guards them.
-	state     sqlitefile.State
-	tables    map[string]bool
-	revisions map[string]revision
+	// revisions has the last of each session, as a revisionAt.
+	revisions sync.Map
+}
+
+// revisionAt holds for one state of the file.
+type revisionAt struct {
+	revision
+	state sqlitefile.State
 }
 
 // historyTables are the only ones that can be queried. Others hold credentials.
@@ -28,23 +34,6 @@ var historyTables = []string{"session", "message", "part", "session_message", "e
 
 func newDatabase(root safeopen.Root, name string) *database {
 	return &database{file: sqlitefile.New(root, name, historyTables...)}
-}
-
-// read is sqlitefile.Read with d.tables up to date, as they vary between releases.
-func read[V any](d *database, query func(*sqlitefile.Reader) (V, error)) (V, error) {
-	return sqlitefile.Read(d.file, func(r *sqlitefile.Reader) (V, error) {
-		if d.state != r.State() {
-			tables, err := r.Tables()
-			if err != nil {
-				var none V
-				return none, err
-			}
-			d.state = r.State()
-			d.tables = tables
-			d.revisions = map[string]revision{}
-		}
-		return query(r)
-	})
 }
 
 func (d *database) paths(string) []string { return d.file.Files() }
@@ -67,8 +56,8 @@ func (d *database) headers(which selection) ([]header, error) {
 		query += `WHERE parent_id = ?`
 		args = []string{which.parent}
 	}
-	headers, err := read(d, func(r *sqlitefile.Reader) ([]header, error) {
-		if len(d.tables) == 0 { // the client has only just made the file
+	headers, err := sqlitefile.Read(d.file, func(r *sqlitefile.Reader) ([]header, error) {
+		if r.IsEmpty() { // the client has only just made the file
 			return nil, nil
 		}
 		return sqlitefile.Rows(r, headerOfRow, query, args...)
@@ -87,33 +76,41 @@ func headerOfRow(row sqlitefile.Row) header {
 	}
 }
 
-// present returns those of some tables that the database has.
-func (d *database) present(tables ...string) []string {
-	return slices.DeleteFunc(tables, func(table string) bool { return !d.tables[table] })
+// present returns those of some tables that the database has, as they vary between releases.
+func present(r *sqlitefile.Reader, tables ...string) []string {
+	return slices.DeleteFunc(tables, func(table string) bool { return !r.Has(table) })
 }
 
 // revision reads the start of each of the session's rows, once for each state of the file.
 func (d *database) revision(id string) (revision, error) {
-	return read(d, func(r *sqlitefile.Reader) (revision, error) {
-		found, isKnown := d.revisions[id]
-		if isKnown {
-			return found, nil
+	stored, _ := d.revisions.Load(id)
+	last, _ := stored.(revisionAt)
+	found, err := sqlitefile.Read(d.file, func(r *sqlitefile.Reader) (revisionAt, error) {
+		if last.state == r.State() {
+			return last, nil
 		}
-		for _, table := range d.present("message", "part", "session_message") {
-			query := `SELECT count(*), sum(octet_length(data)), sum(time_updated % 1000000000), max(time_updated)
-				FROM ` + table + ` WHERE session_id = ?`
-			totals, err := sqlitefile.Rows(r, func(row sqlitefile.Row) revision {
-				return revision{fmt.Sprintln(row.Int(0), row.Int(1), row.Int(2)), event.Time(row.Int(3))}
-			}, query, id)
-			if err != nil {
-				return revision{}, err
-			}
-			found.digest += totals[0].digest
-			found.changed = max(found.changed, totals[0].changed)
-		}
-		d.revisions[id] = found
-		return found, nil
+		current, err := readRevision(r, id)
+		return revisionAt{current, r.State()}, err
 	})
+	d.revisions.Store(id, found)
+	return found.revision, err
+}
+
+func readRevision(r *sqlitefile.Reader, id string) (revision, error) {
+	var found revision
+	for _, table := range present(r, "message", "part", "session_message") {
+		query := `SELECT count(*), sum(octet_length(data)), sum(time_updated % 1000000000), max(time_updated)
+			FROM ` + table + ` WHERE session_id = ?`
+		totals, err := sqlitefile.Rows(r, func(row sqlitefile.Row) revision {
+			return revision{fmt.Sprintln(row.Int(0), row.Int(1), row.Int(2)), event.Time(row.Int(3))}
+		}, query, id)
+		if err != nil {
+			return revision{}, err
+		}
+		found.digest += totals[0].digest
+		found.changed = max(found.changed, totals[0].changed)
+	}
+	return found, nil
 }
 
 // lastChanges has, by table, the query for when a session's newest message last changed.
@@ -125,9 +122,9 @@ var lastChanges = map[string]string{
 }
 
 func (d *database) activity(id string) (activity, error) {
-	return read(d, func(r *sqlitefile.Reader) (activity, error) {
+	return sqlitefile.Read(d.file, func(r *sqlitefile.Reader) (activity, error) {
 		var found activity
-		for _, table := range d.present("message", "session_message") {
+		for _, table := range present(r, "message", "session_message") {
 			query := lastChanges[table]
 			times, err := sqlitefile.Rows(r, func(row sqlitefile.Row) int64 { return row.Int(0) }, query, id)
 			if err != nil {
@@ -147,27 +144,57 @@ type entry struct {
 	load    func(r *sqlitefile.Reader) ([]message, error)
 }
 
-// messages reads in batches, since a long read would be disturbed by a busy client. They start
-// small, for a caller that wants only the first prompt.
-func (d *database) messages(id string) iter.Seq2[message, error] {
-	const mostInBatch = 32
+// messages reads in batches, since a long read would be disturbed by a busy client. Those after
+// the first are read ahead, on other cores.
+func (d *database) messages(id string, batchSize int) iter.Seq2[message, error] {
+	const batchesAhead = 4
+	load := func(batch []entry) ([]message, error) {
+		return sqlitefile.Read(d.file, func(r *sqlitefile.Reader) ([]message, error) { return loadAll(r, batch) })
+	}
 	return func(yield func(message, error) bool) {
-		entries, err := read(d, func(r *sqlitefile.Reader) ([]entry, error) { return d.entries(r, id) })
-		for size := 1; err == nil && len(entries) > 0; size = min(2*size, mostInBatch) {
-			batch := entries[:min(size, len(entries))]
-			entries = entries[len(batch):]
-			var loaded []message
-			loaded, err = read(d, func(r *sqlitefile.Reader) ([]message, error) { return loadAll(r, batch) })
-			for _, m := range loaded {
-				if !yield(m, nil) {
-					return
-				}
+		start, err := sqlitefile.Read(d.file, func(r *sqlitefile.Reader) (opening, error) {
+			return readOpening(r, id, batchSize)
+		})
+		if !yieldBatch(yield, start.messages, err) || len(start.rest) == 0 {
+			return
+		}
+		batches := slices.Collect(slices.Chunk(start.rest, batchSize))
+		for batch, err := range parallel.Stream(batches, batchesAhead, load) {
+			if !yieldBatch(yield, batch, err) {
+				return
 			}
 		}
-		if err != nil {
-			yield(message{}, err)
+	}
+}
+
+// yieldBatch reports whether to go on.
+func yieldBatch(yield func(message, error) bool, batch []message, err error) bool {
+	if err != nil {
+		yield(message{}, err)
+		return false
+	}
+	for _, m := range batch {
+		if !yield(m, nil) {
+			return false
 		}
 	}
+	return true
+}
+
+// opening is a session's first batch of messages, and the entries of the rest.
+type opening struct {
+	messages []message
+	rest     []entry
+}
+
+func readOpening(r *sqlitefile.Reader, id string, batchSize int) (opening, error) {
+	all, err := entries(r, id)
+	if err != nil {
+		return opening{}, err
+	}
+	count := min(batchSize, len(all))
+	messages, err := loadAll(r, all[:count])
+	return opening{messages, all[count:]}, err
 }
 
 func loadAll(r *sqlitefile.Reader, entries []entry) ([]message, error) {
@@ -183,17 +210,17 @@ func loadAll(r *sqlitefile.Reader, entries []entry) ([]message, error) {
 }
 
 // entries orders by time first, since the clock in an id wraps.
-func (d *database) entries(r *sqlitefile.Reader, id string) ([]entry, error) {
+func entries(r *sqlitefile.Reader, id string) ([]entry, error) {
 	const query = `SELECT id, time_created FROM message WHERE session_id = ? ORDER BY time_created, id`
 	stored, err := sqlitefile.Rows(r, storedEntry, query, id)
 	if err != nil {
 		return nil, err
 	}
-	undone, err := d.undoneEntries(r, id)
+	undone, err := undoneEntries(r, id)
 	if err != nil {
 		return nil, err
 	}
-	ofSecondEngine, err := d.secondEngineEntries(r, id)
+	ofSecondEngine, err := secondEngineEntries(r, id)
 	all := slices.Concat(undone, stored, ofSecondEngine)
 	slices.SortStableFunc(all, func(a, b entry) int { return cmp.Compare(a.created, b.created) })
 	return all, err

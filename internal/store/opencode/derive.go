@@ -1,7 +1,6 @@
 package opencode
 
 import (
-	"bufio"
 	"fmt"
 	"io"
 	"time"
@@ -59,17 +58,18 @@ func (o original) Stamp() ndjson.Stamp {
 }
 
 func (o original) WriteLines(w io.Writer) error {
-	const bufferSize = 64 << 10
-	out := bufio.NewWriterSize(w, bufferSize)
+	const batchSize = 32
+	out := newOutput(w)
+	defer out.release()
 	writer := lineWriter{original: o, out: out}
-	for m, err := range o.origin.messages(o.header.id) {
+	for m, err := range o.origin.messages(o.header.id, batchSize) {
 		if err != nil {
 			return err
 		}
 		writer.add(m)
 	}
 	writer.finish()
-	return out.Flush()
+	return out.flush()
 }
 
 func (original) Close() {}

@@ -140,7 +140,7 @@ func (f *fileOrigin) revision(id string) (revision, error) {
 	return revision{fmt.Sprint(count, sum), changed}, err
 }
 
-func (f *fileOrigin) messages(id string) iter.Seq2[message, error] {
+func (f *fileOrigin) messages(id string, _ int) iter.Seq2[message, error] {
 	return func(yield func(message, error) bool) {
 		messages, err := f.messagesWithoutParts(id)
 		if err != nil {

@@ -1,7 +1,6 @@
 package opencode
 
 import (
-	"bufio"
 	"cmp"
 	"slices"
 	"strconv"
@@ -22,16 +21,11 @@ const (
 	undoLine   = "undo"   // the end of what an undo has abandoned
 )
 
-type line struct {
-	final event.Time
-	text  []byte
-}
-
 // lineWriter turns messages into lines. A round is a reply and the prompts before the next
 // reply. They may overlap in time, which rounds do not.
 type lineWriter struct {
 	original
-	out *bufio.Writer
+	out *output
 
 	round []message
 	// isUsers is set if the round's reply is a command that the person ran.
@@ -79,27 +73,13 @@ func (w *lineWriter) isCopy(m message) bool { return m.created != 0 && m.created
 
 func (w *lineWriter) endCopy() {
 	w.endRound(false)
-	w.write(newLine(forkLine, w.header.created, 0, func(*jsonv.Builder) {}))
+	w.out.write(line{kind: forkLine, at: w.header.created, fill: func(*jsonv.Builder) {}})
 }
 
 func (w *lineWriter) endUndo() {
 	w.endRound(false)
-	w.write(newLine(undoLine, 0, 0, func(b *jsonv.Builder) { b.Int("turns", w.undoneTurns) }))
+	w.out.write(line{kind: undoLine, fill: func(b *jsonv.Builder) { b.Int("turns", w.undoneTurns) }})
 	w.undoneTurns = 0
-}
-
-// write leaves an error with the buffer, whose Flush returns it.
-func (w *lineWriter) write(l line) { _, _ = w.out.Write(l.text) }
-
-func newLine(kind jsonv.Text, at, final event.Time, fill func(b *jsonv.Builder)) line {
-	var b jsonv.Builder
-	b.Object("", func() {
-		b.Text("type", kind)
-		b.Number("time", int64(at), at != 0)
-		fill(&b)
-	})
-	b.EndLine()
-	return line{final, b.Bytes}
 }
 
 // endRound writes the round. Only the last can still be under way.
@@ -122,7 +102,7 @@ func (w *lineWriter) endRound(isLast bool) {
 		if isLast && w.isSettling() && l.final > w.now-settling {
 			break
 		}
-		w.write(l)
+		w.out.write(l)
 	}
 }
 
@@ -132,7 +112,7 @@ func announcesCommand(m message) bool {
 }
 
 func promptLineOf(m message, isMidTurn bool) line {
-	return newLine(promptLine, m.created, m.created, func(b *jsonv.Builder) {
+	return line{promptLine, m.created, m.created, func(b *jsonv.Builder) {
 		b.String("messageID", m.id)
 		addFlag(b, "midTurn", isMidTurn)
 		b.Array("parts", func() {
@@ -140,7 +120,7 @@ func promptLineOf(m message, isMidTurn bool) line {
 				b.Value("", p.data)
 			}
 		})
-	})
+	}}
 }
 
 func addFlag(b *jsonv.Builder, key jsonv.Text, isSet bool) {
@@ -167,16 +147,17 @@ func (w *lineWriter) replyLines(m message, isUnderWay bool) []line {
 	if m.completed() == 0 {
 		final = afterAll // only the next reply shows that it is over
 	}
-	return append(r.lines, newLine(replyLine, m.completed(), final, func(b *jsonv.Builder) {
+	costSoFar := min(w.cost, mostCost)
+	return append(r.lines, line{replyLine, m.completed(), final, func(b *jsonv.Builder) {
 		b.String("messageID", m.id)
 		b.Int("created", int64(m.created))
 		addFlag(b, "copied", w.isCopy(m))
 		for _, key := range []jsonv.Text{"agent", "providerID", "modelID", "finish", "tokens", "cost"} {
 			b.Value(key, m.data.Get(key))
 		}
-		b.Value("costSoFar", jsonv.Value(strconv.FormatFloat(min(w.cost, mostCost), 'f', -1, 64)))
+		b.Value("costSoFar", jsonv.Value(strconv.FormatFloat(costSoFar, 'f', -1, 64)))
 		b.Value("error", withoutHeaders(m.data.Get("error")))
-	}))
+	}})
 }
 
 const (

@@ -14,8 +14,8 @@ import (
 type origin interface {
 	// headers returns the selected sessions, by id.
 	headers(which selection) ([]header, error)
-	// messages yields a session's messages, oldest first.
-	messages(id string) iter.Seq2[message, error]
+	// messages yields a session's messages, oldest first. It may read batchSize of them at a time.
+	messages(id string, batchSize int) iter.Seq2[message, error]
 	// revision changes whenever a session's messages do.
 	revision(id string) (revision, error)
 	// activity costs no pass over the session.

@@ -19,13 +19,12 @@ type replyWriter struct {
 }
 
 func (r *replyWriter) add(kind jsonv.Text, at, final event.Time, data jsonv.Value) {
-	r.lines = append(r.lines, newLine(kind, at, final, func(b *jsonv.Builder) {
-		b.Bytes = append(make([]byte, 0, len(data)+256), b.Bytes...)
+	r.lines = append(r.lines, line{kind, at, final, func(b *jsonv.Builder) {
 		b.String("messageID", r.id)
 		addFlag(b, "summary", r.data.Get("summary").True())
 		addFlag(b, "byUser", r.isUsers)
 		b.Value("part", data)
-	}))
+	}})
 }
 
 func (r *replyWriter) addPart(p part) {

@@ -11,8 +11,8 @@ import (
 // The server's second engine keeps a message and its parts in one row of session_message.
 // Here such a row is given the shape of the others.
 
-func (d *database) secondEngineEntries(r *sqlitefile.Reader, id string) ([]entry, error) {
-	if !d.tables["session_message"] {
+func secondEngineEntries(r *sqlitefile.Reader, id string) ([]entry, error) {
+	if !r.Has("session_message") {
 		return nil, nil
 	}
 	const query = `SELECT id, time_created FROM session_message WHERE session_id = ? ORDER BY time_created, id`

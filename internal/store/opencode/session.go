@@ -97,7 +97,7 @@ func titleOf(h header) string {
 func (s *session) firstRequest() (string, error) {
 	const mostMessages = 8
 	seen := 0
-	for m, err := range s.origin.messages(s.id) {
+	for m, err := range s.origin.messages(s.id, 1) {
 		if err != nil || seen == mostMessages {
 			return "", err
 		}

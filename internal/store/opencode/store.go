@@ -164,7 +164,9 @@ func (s *opencodeStore) inOrigin(from origin, which selection) ([]store.Session,
 }
 
 func (s *opencodeStore) session(from origin, h header) *session {
-	return s.sessions.Get(sessionKey{from, h.id}, func() *session {
+	found := s.sessions.Get(sessionKey{from, h.id}, func() *session {
 		return &session{store: s, origin: from, id: h.id, isSubagent: h.parent != ""}
 	})
+	_, _ = found.described.Get(func(header) (header, error) { return h, nil }) // which spares it a read
+	return found
 }

@@ -23,8 +23,8 @@ const (
 )
 
 // undoneEntries returns the last state of each message that an undo has deleted.
-func (d *database) undoneEntries(r *sqlitefile.Reader, id string) ([]entry, error) {
-	if !d.tables["event"] {
+func undoneEntries(r *sqlitefile.Reader, id string) ([]entry, error) {
+	if !r.Has("event") {
 		return nil, nil
 	}
 	removals, err := sqlitefile.Rows(r, func(sqlitefile.Row) bool { return true }, removalsQuery+` LIMIT 1`, id)
