@@ -79,23 +79,32 @@ func (r *Reader) IsEmpty() bool { return len(r.tables) == 0 }
 
 // Rows returns what convert makes of each row of a query.
 func Rows[V any](r *Reader, convert func(Row) V, query string, args ...string) ([]V, error) {
-	statement, err := r.prepare(query)
+	var values []V
+	err := r.Each(func(row Row) { values = append(values, convert(row)) }, query, args...)
 	if err != nil {
 		return nil, err
 	}
+	return values, nil
+}
+
+// Each calls visit with each row of a query.
+func (r *Reader) Each(visit func(Row), query string, args ...string) error {
+	statement, err := r.prepare(query)
+	if err != nil {
+		return err
+	}
 	for i, arg := range args {
 		if err := statement.BindText(i+1, arg); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	var values []V
 	for statement.Step() {
-		values = append(values, convert(Row{statement}))
+		visit(Row{statement})
 	}
 	if err := statement.Err(); err != nil {
-		return nil, err
+		return err
 	}
-	return values, statement.Reset()
+	return statement.Reset()
 }
 
 func (r *Reader) prepare(query string) (*sqlite3.Stmt, error) {

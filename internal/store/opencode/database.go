@@ -1,16 +1,14 @@
 package opencode
 
 import (
-	"cmp"
 	"fmt"
-	"iter"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
-	"acpfs/internal/parallel"
 	"acpfs/internal/sqlitefile"
 	"acpfs/safeopen"
 )
@@ -19,6 +17,7 @@ import (
 type database struct {
 	file *sqlitefile.Database
 
+	listed atomic.Pointer[listing] // the last
 	// revisions has the last of each session, as a revisionAt.
 	revisions sync.Map
 }
@@ -44,7 +43,46 @@ func (d *database) ids() ([]string, error) {
 	})
 }
 
+// listing is the headers of all sessions in one state of the file.
+type listing struct {
+	state sqlitefile.State
+	picks map[selection][]header
+}
+
+func newListing(state sqlitefile.State, all []header) *listing {
+	picks := map[selection][]header{}
+	for i, h := range all {
+		picks[selection{id: h.id}] = all[i : i+1]
+		if h.parent != "" {
+			children := selection{parent: h.parent}
+			picks[children] = append(picks[children], h)
+		}
+	}
+	picks[selection{}] = all
+	return &listing{state, picks}
+}
+
+// headers answers from the last listing until the file changes.
 func (d *database) headers(which selection) ([]header, error) {
+	listed := d.listed.Load()
+	var state sqlitefile.State
+	found, err := sqlitefile.Read(d.file, func(r *sqlitefile.Reader) ([]header, error) {
+		state = r.State()
+		if listed != nil && listed.state == state {
+			return listed.picks[which], nil
+		}
+		return readHeaders(r, which)
+	})
+	if err == nil && which == (selection{}) {
+		d.listed.Store(newListing(state, found))
+	}
+	return found, err
+}
+
+func readHeaders(r *sqlitefile.Reader, which selection) ([]header, error) {
+	if r.IsEmpty() { // the client has only just made the file
+		return nil, nil
+	}
 	query := `SELECT id, parent_id, EXISTS (SELECT 1 FROM session AS p WHERE p.id = s.parent_id),
 		title, directory, time_created, time_updated, revert FROM session AS s `
 	var args []string
@@ -56,12 +94,7 @@ func (d *database) headers(which selection) ([]header, error) {
 		query += `WHERE parent_id = ?`
 		args = []string{which.parent}
 	}
-	headers, err := sqlitefile.Read(d.file, func(r *sqlitefile.Reader) ([]header, error) {
-		if r.IsEmpty() { // the client has only just made the file
-			return nil, nil
-		}
-		return sqlitefile.Rows(r, headerOfRow, query, args...)
-	})
+	headers, err := sqlitefile.Rows(r, headerOfRow, query, args...)
 	slices.SortFunc(headers, func(a, b header) int { return strings.Compare(a.id, b.id) })
 	return headers, err
 }
@@ -136,119 +169,4 @@ func (d *database) activity(id string) (activity, error) {
 		}
 		return found, nil
 	})
-}
-
-// entry is a message that is yet to be read. load returns none if it has been deleted since.
-type entry struct {
-	created event.Time
-	load    func(r *sqlitefile.Reader) ([]message, error)
-}
-
-// messages reads in batches, since a long read would be disturbed by a busy client. Those after
-// the first are read ahead, on other cores.
-func (d *database) messages(id string, batchSize int) iter.Seq2[message, error] {
-	const batchesAhead = 4
-	load := func(batch []entry) ([]message, error) {
-		return sqlitefile.Read(d.file, func(r *sqlitefile.Reader) ([]message, error) { return loadAll(r, batch) })
-	}
-	return func(yield func(message, error) bool) {
-		start, err := sqlitefile.Read(d.file, func(r *sqlitefile.Reader) (opening, error) {
-			return readOpening(r, id, batchSize)
-		})
-		if !yieldBatch(yield, start.messages, err) || len(start.rest) == 0 {
-			return
-		}
-		batches := slices.Collect(slices.Chunk(start.rest, batchSize))
-		for batch, err := range parallel.Stream(batches, batchesAhead, load) {
-			if !yieldBatch(yield, batch, err) {
-				return
-			}
-		}
-	}
-}
-
-// yieldBatch reports whether to go on.
-func yieldBatch(yield func(message, error) bool, batch []message, err error) bool {
-	if err != nil {
-		yield(message{}, err)
-		return false
-	}
-	for _, m := range batch {
-		if !yield(m, nil) {
-			return false
-		}
-	}
-	return true
-}
-
-// opening is a session's first batch of messages, and the entries of the rest.
-type opening struct {
-	messages []message
-	rest     []entry
-}
-
-func readOpening(r *sqlitefile.Reader, id string, batchSize int) (opening, error) {
-	all, err := entries(r, id)
-	if err != nil {
-		return opening{}, err
-	}
-	count := min(batchSize, len(all))
-	messages, err := loadAll(r, all[:count])
-	return opening{messages, all[count:]}, err
-}
-
-func loadAll(r *sqlitefile.Reader, entries []entry) ([]message, error) {
-	var all []message
-	for _, e := range entries {
-		loaded, err := e.load(r)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, loaded...)
-	}
-	return all, nil
-}
-
-// entries orders by time first, since the clock in an id wraps.
-func entries(r *sqlitefile.Reader, id string) ([]entry, error) {
-	const query = `SELECT id, time_created FROM message WHERE session_id = ? ORDER BY time_created, id`
-	stored, err := sqlitefile.Rows(r, storedEntry, query, id)
-	if err != nil {
-		return nil, err
-	}
-	undone, err := undoneEntries(r, id)
-	if err != nil {
-		return nil, err
-	}
-	ofSecondEngine, err := secondEngineEntries(r, id)
-	all := slices.Concat(undone, stored, ofSecondEngine)
-	slices.SortStableFunc(all, func(a, b entry) int { return cmp.Compare(a.created, b.created) })
-	return all, err
-}
-
-const (
-	// Only a prompt's row grows so large, with diffs of the work that followed it, which nothing shows.
-	messageQuery = `SELECT iif(octet_length(data) > 8 << 20, '{"role":"user"}', data) FROM message WHERE id = ?`
-	// boundedData keeps a row within SQLite's memory.
-	boundedData = `iif(octet_length(data) > 64 << 20,
-		'{"type":"too large to read","bytes":' || octet_length(data) || '}', data)`
-	partsQuery = `SELECT time_updated, ` + boundedData + ` FROM part WHERE message_id = ? ORDER BY id`
-)
-
-func storedEntry(row sqlitefile.Row) entry {
-	id := row.Text(0)
-	created := event.Time(row.Int(1))
-	return entry{created, func(r *sqlitefile.Reader) ([]message, error) {
-		parts, err := sqlitefile.Rows(r, partOfRow, partsQuery, id)
-		if err != nil {
-			return nil, err
-		}
-		return sqlitefile.Rows(r, func(row sqlitefile.Row) message {
-			return message{id: id, created: created, data: objectOf(row.Text(0)), parts: parts}
-		}, messageQuery, id)
-	}}
-}
-
-func partOfRow(row sqlitefile.Row) part {
-	return part{updated: event.Time(row.Int(0)), data: objectOf(row.Text(1))}
 }

@@ -167,9 +167,9 @@ func (f *fileOrigin) messagesWithoutParts(session string) ([]message, error) {
 			return nil, err
 		}
 		created = cmp.Or(event.TimeOf(file.data.Get("time", "created")), created)
-		m := message{id: id, created: created, data: file.data}
+		m := message{id: id, created: created, fields: fieldsOf(file.data)}
 		if !m.isReply() {
-			m.data = m.data.With("summary", "") // which can be huge
+			m.fields = fieldsOf(file.data.With("summary", "")) // which can be huge
 		}
 		messages = append(messages, m)
 	}

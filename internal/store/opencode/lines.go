@@ -138,7 +138,7 @@ func (w *lineWriter) replyLines(m message, isUnderWay bool) []line {
 		return r.lines
 	}
 	if !w.isCopy(m) {
-		w.cost += m.data.Get("cost").Float()
+		w.cost += m.fields.get("cost").Float()
 	}
 	final := m.completed()
 	for _, l := range r.lines {
@@ -153,10 +153,10 @@ func (w *lineWriter) replyLines(m message, isUnderWay bool) []line {
 		b.Int("created", int64(m.created))
 		addFlag(b, "copied", w.isCopy(m))
 		for _, key := range []jsonv.Text{"agent", "providerID", "modelID", "finish", "tokens", "cost"} {
-			b.Value(key, m.data.Get(key))
+			b.Value(key, m.fields.get(key))
 		}
 		b.Value("costSoFar", jsonv.Value(strconv.FormatFloat(costSoFar, 'f', -1, 64)))
-		b.Value("error", withoutHeaders(m.data.Get("error")))
+		b.Value("error", withoutHeaders(m.fields.get("error")))
 	}})
 }
 

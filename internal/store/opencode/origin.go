@@ -51,15 +51,32 @@ type activity struct {
 type message struct {
 	id      string
 	created event.Time
-	data    jsonv.Value
+	fields  fields
 	parts   []part
 	// isUndone is set if an undo has deleted it.
 	isUndone bool
 }
 
-func (m *message) isReply() bool { return m.data.Get("role").Text() == "assistant" }
+func (m *message) isReply() bool { return m.fields.get("role").Text() == "assistant" }
 
-func (m *message) completed() event.Time { return event.TimeOf(m.data.Get("time", "completed")) }
+func (m *message) completed() event.Time { return event.TimeOf(m.fields.get("time").Get("completed")) }
+
+// fields are the members of an object of which many are wanted, found in one crossing.
+type fields []jsonv.Member
+
+func fieldsOf(object jsonv.Value) fields {
+	const usualMembers = 12
+	return object.AppendMembers(make(fields, 0, usualMembers))
+}
+
+func (f fields) get(key jsonv.Text) jsonv.Value {
+	for _, member := range f {
+		if member.Key == key {
+			return member.Value
+		}
+	}
+	return ""
+}
 
 type part struct {
 	updated event.Time

@@ -21,7 +21,7 @@ type replyWriter struct {
 func (r *replyWriter) add(kind jsonv.Text, at, final event.Time, data jsonv.Value) {
 	r.lines = append(r.lines, line{kind, at, final, func(b *jsonv.Builder) {
 		b.String("messageID", r.id)
-		addFlag(b, "summary", r.data.Get("summary").True())
+		addFlag(b, "summary", r.fields.get("summary").True())
 		addFlag(b, "byUser", r.isUsers)
 		b.Value("part", data)
 	}})
@@ -56,16 +56,15 @@ func (r *replyWriter) addText(p part) {
 }
 
 func (r *replyWriter) addTool(p part) {
-	state := p.data.Get("state")
-	status := state.Get("status").Text()
+	status := p.data.Get("state", "status").Text()
 	if status == "pending" {
 		return // its input is not known yet
 	}
-	times := state.Get("time")
+	times := p.data.Get("state", "time")
 	r.reached = max(r.reached, event.TimeOf(times.Get("start")))
 	if !r.isUsers {
 		call := jsonv.Value(`{"type":"tool"}`).With("tool", p.data.Get("tool")).
-			With("callID", p.data.Get("callID")).With("input", state.Get("input"))
+			With("callID", p.data.Get("callID")).With("input", p.data.Get("state", "input"))
 		r.add(callLine, r.created, r.reached, call) // some releases move the start while it runs
 	}
 	if status == "running" {
@@ -76,7 +75,7 @@ func (r *replyWriter) addTool(p part) {
 	}
 	data := p.data
 	if strings.Contains(string(times), `"compacted"`) { // which is added long afterwards
-		data = data.With("state", state.With("time", times.With("compacted", "")))
+		data = data.With("state", data.Get("state").With("time", times.With("compacted", "")))
 	}
 	ended := event.TimeOf(times.Get("end"))
 	r.add(resultLine, ended, max(r.reached, ended), data)

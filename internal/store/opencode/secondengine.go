@@ -20,10 +20,10 @@ func secondEngineEntries(r *sqlitefile.Reader, id string) ([]entry, error) {
 }
 
 func secondEngineEntry(row sqlitefile.Row) entry {
-	const query = `SELECT time_updated, ` + boundedData + `, type FROM session_message WHERE id = ?`
+	const query = `SELECT time_updated, ` + boundedData + `, type FROM session_message AS p WHERE id = ?`
 	id := row.Text(0)
 	created := event.Time(row.Int(1))
-	return entry{created, func(r *sqlitefile.Reader) ([]message, error) {
+	return entry{id, created, func(r *sqlitefile.Reader) ([]message, error) {
 		return sqlitefile.Rows(r, func(row sqlitefile.Row) message {
 			m := secondEngineMessage(row.Text(2), partOfRow(row))
 			m.id = id
@@ -34,7 +34,7 @@ func secondEngineEntry(row sqlitefile.Row) entry {
 }
 
 func secondEngineMessage(kind string, row part) message {
-	m := message{data: `{"role":"user"}`}
+	m := message{fields: fieldsOf(`{"role":"user"}`)}
 	add := func(data jsonv.Value) { m.parts = append(m.parts, part{row.updated, data}) }
 	switch {
 	case row.data.Get("type").IsSet() && !row.data.Get("time").IsSet(): // it stands for a row that cannot be read
@@ -45,7 +45,8 @@ func secondEngineMessage(kind string, row part) message {
 			add(secondEngineFile(file))
 		}
 	case kind == "assistant":
-		m.data = row.data.With("content", "").With("role", `"assistant"`).With("modelID", row.data.Get("model", "id"))
+		reply := row.data.With("content", "").With("role", `"assistant"`)
+		m.fields = fieldsOf(reply.With("modelID", row.data.Get("model", "id")))
 		for content := range row.data.Get("content").Items() {
 			add(secondEnginePart(content))
 		}

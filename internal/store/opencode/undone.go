@@ -43,10 +43,10 @@ func undoneEntries(r *sqlitefile.Reader, id string) ([]entry, error) {
 	}
 	var entries []entry
 	for _, data := range messages {
-		m := message{id: data.Get("id").Str(), data: data, isUndone: true}
+		m := message{id: data.Get("id").Str(), fields: fieldsOf(data), isUndone: true}
 		m.created = event.TimeOf(data.Get("time", "created"))
 		m.parts = partsOf[m.id]
-		entries = append(entries, entry{m.created, func(*sqlitefile.Reader) ([]message, error) {
+		entries = append(entries, entry{m.id, m.created, func(*sqlitefile.Reader) ([]message, error) {
 			return []message{m}, nil
 		}})
 	}
@@ -56,10 +56,9 @@ func undoneEntries(r *sqlitefile.Reader, id string) ([]entry, error) {
 // lastStates returns the last object of each id that a query yields, ordered by id.
 func lastStates(r *sqlitefile.Reader, query, session string) ([]jsonv.Value, error) {
 	byID := map[string]jsonv.Value{}
-	_, err := sqlitefile.Rows(r, func(row sqlitefile.Row) bool {
+	err := r.Each(func(row sqlitefile.Row) {
 		state := objectOf(row.Text(0))
 		byID[state.Get("id").Copy()] = state
-		return true
 	}, query, session)
 	var states []jsonv.Value
 	for _, id := range slices.Sorted(maps.Keys(byID)) {

@@ -1,0 +1,159 @@
+package opencode
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strings"
+
+	"acpfs/internal/event"
+	"acpfs/internal/parallel"
+	"acpfs/internal/sqlitefile"
+)
+
+// entry is a message that is yet to be read. It is left out if it has been deleted by then.
+type entry struct {
+	id      string
+	created event.Time
+	// load is nil for a row of the message table, since those of a batch are read together.
+	load func(r *sqlitefile.Reader) ([]message, error)
+}
+
+// messages reads in batches, since a long read would be disturbed by a busy client. Those after
+// the first are read ahead, on other cores.
+func (d *database) messages(id string, batchSize int) iter.Seq2[message, error] {
+	const batchesAhead = 4
+	load := func(batch []entry) ([]message, error) {
+		return sqlitefile.Read(d.file, func(r *sqlitefile.Reader) ([]message, error) { return loadAll(r, batch) })
+	}
+	return func(yield func(message, error) bool) {
+		start, err := sqlitefile.Read(d.file, func(r *sqlitefile.Reader) (opening, error) {
+			return readOpening(r, id, batchSize)
+		})
+		if !yieldBatch(yield, start.messages, err) || len(start.rest) == 0 {
+			return
+		}
+		batches := slices.Collect(slices.Chunk(start.rest, batchSize))
+		for batch, err := range parallel.Stream(batches, batchesAhead, load) {
+			if !yieldBatch(yield, batch, err) {
+				return
+			}
+		}
+	}
+}
+
+// yieldBatch reports whether to go on.
+func yieldBatch(yield func(message, error) bool, batch []message, err error) bool {
+	if err != nil {
+		yield(message{}, err)
+		return false
+	}
+	for _, m := range batch {
+		if !yield(m, nil) {
+			return false
+		}
+	}
+	return true
+}
+
+// opening is a session's first batch of messages, and the entries of the rest.
+type opening struct {
+	messages []message
+	rest     []entry
+}
+
+func readOpening(r *sqlitefile.Reader, id string, batchSize int) (opening, error) {
+	all, err := entries(r, id)
+	if err != nil {
+		return opening{}, err
+	}
+	count := min(batchSize, len(all))
+	messages, err := loadAll(r, all[:count])
+	return opening{messages, all[count:]}, err
+}
+
+func loadAll(r *sqlitefile.Reader, entries []entry) ([]message, error) {
+	stored, err := loadStored(r, entries)
+	if err != nil {
+		return nil, err
+	}
+	all := make([]message, 0, len(entries))
+	for _, e := range entries {
+		if e.load != nil {
+			loaded, err := e.load(r)
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, loaded...)
+		} else if m := stored[e.id]; m != nil {
+			m.created = e.created
+			all = append(all, *m)
+		}
+	}
+	return all, nil
+}
+
+// entries orders by time first, since the clock in an id wraps.
+func entries(r *sqlitefile.Reader, id string) ([]entry, error) {
+	const query = `SELECT id, time_created FROM message WHERE session_id = ? ORDER BY time_created, id`
+	stored, err := sqlitefile.Rows(r, storedEntry, query, id)
+	if err != nil {
+		return nil, err
+	}
+	undone, err := undoneEntries(r, id)
+	if err != nil {
+		return nil, err
+	}
+	ofSecondEngine, err := secondEngineEntries(r, id)
+	all := slices.Concat(undone, stored, ofSecondEngine)
+	slices.SortStableFunc(all, func(a, b entry) int { return cmp.Compare(a.created, b.created) })
+	return all, err
+}
+
+func storedEntry(row sqlitefile.Row) entry {
+	return entry{id: row.Text(0), created: event.Time(row.Int(1))}
+}
+
+// boundedData keeps a row of the table p within SQLite's memory.
+const boundedData = `iif(octet_length(p.data) > 64 << 20,
+	'{"type":"too large to read","bytes":' || octet_length(p.data) || '}', p.data)`
+
+// storedQuery has a row for each part of count messages, and one for each of them that has none.
+// Only a prompt's own row grows to megabytes, with diffs of the work that followed it, which nothing shows.
+// The order is that of the indexes, so SQLite sorts nothing.
+func storedQuery(count int) string {
+	return `SELECT p.time_updated, ` + boundedData + `, p.rowid IS NOT NULL,
+			m.id, iif(octet_length(m.data) > 8 << 20, '{"role":"user"}', m.data)
+		FROM message AS m LEFT JOIN part AS p ON p.message_id = m.id
+		WHERE m.id IN (?` + strings.Repeat(",?", count-1) + `) ORDER BY m.id, m.rowid, p.id`
+}
+
+// loadStored returns, by id, the messages of those entries that are rows of the message table.
+func loadStored(r *sqlitefile.Reader, entries []entry) (map[string]*message, error) {
+	var ids []string
+	for _, e := range entries {
+		if e.load == nil {
+			ids = append(ids, e.id)
+		}
+	}
+	if ids == nil {
+		return nil, nil
+	}
+	stored := make(map[string]*message, len(ids))
+	err := r.Each(func(row sqlitefile.Row) {
+		id := row.Text(3)
+		m := stored[id]
+		if m == nil {
+			m = &message{id: id, fields: fieldsOf(objectOf(row.Text(4)))}
+			stored[id] = m
+		}
+		if isPart := row.Int(2) != 0; isPart {
+			m.parts = append(m.parts, partOfRow(row))
+		}
+	}, storedQuery(len(ids)), ids...)
+	return stored, err
+}
+
+func partOfRow(row sqlitefile.Row) part {
+	return part{updated: event.Time(row.Int(0)), data: objectOf(row.Text(1))}
+}
