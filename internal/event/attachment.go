@@ -30,6 +30,16 @@ func Base64Image(mediaType, data jsonv.Text) Attachment {
 	return Attachment{Type: mediaType, Bytes: size * 3 / 4, Base64: data}
 }
 
+// AttachmentAt describes what a data URL holds, or what another URL or a path names.
+func AttachmentAt(url jsonv.Text) Attachment {
+	prefix, data, isInline := strings.Cut(string(url), ";base64,")
+	if !isInline {
+		return Attachment{Name: url}
+	}
+	mediaType := strings.TrimPrefix(prefix, "data:")
+	return Base64Image(jsonv.Text(mediaType), jsonv.Text(data))
+}
+
 // gapIn returns how many bytes abridging took from a text.
 func gapIn(data jsonv.Text) int64 { return data.Head(8 << 10).Abridged() }
 

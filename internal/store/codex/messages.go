@@ -34,20 +34,10 @@ func addPart(e *event.Event, part jsonv.Value) {
 	case kind == "image" && part.Get("data") != "":
 		e.Attachments = append(e.Attachments, event.Base64Image(part.Get("mimeType").Text(), part.Get("data").Text()))
 	case part.Get("image_url") != "", kind == "local_image":
-		e.Attachments = append(e.Attachments, imageAt(cmp.Or(part.Get("image_url"), part.Get("path")).Text()))
+		e.Attachments = append(e.Attachments, event.AttachmentAt(cmp.Or(part.Get("image_url"), part.Get("path")).Text()))
 	default:
 		e.AddText(tool.Fields(part, ""))
 	}
-}
-
-// imageAt returns the picture that a data URL holds, or that another URL or a path names.
-func imageAt(url jsonv.Text) event.Attachment {
-	prefix, data, isInline := strings.Cut(string(url), ";base64,")
-	if !isInline {
-		return event.Attachment{Name: url}
-	}
-	mediaType := strings.TrimPrefix(prefix, "data:")
-	return event.Base64Image(jsonv.Text(mediaType), jsonv.Text(data))
 }
 
 // textOf returns content without its pictures.

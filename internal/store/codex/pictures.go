@@ -38,7 +38,7 @@ func picturesSent(c decode.Context) []event.Attachment {
 	var pictures []event.Attachment
 	for part := range message.Get("content").Items() {
 		if url := part.Get("image_url").Text(); url != "" {
-			pictures = append(pictures, imageAt(url))
+			pictures = append(pictures, event.AttachmentAt(url))
 		}
 	}
 	return pictures

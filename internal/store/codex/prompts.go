@@ -31,7 +31,7 @@ func (d decoder) decodeLegacyPrompt(r *decode.Record, payload jsonv.Value, c dec
 	for _, key := range []jsonv.Text{"images", "local_images"} {
 		for image := range payload.Get(key).Items() {
 			if url := image.Text(); url != "" {
-				e.Attachments = append(e.Attachments, imageAt(url))
+				e.Attachments = append(e.Attachments, event.AttachmentAt(url))
 			}
 		}
 	}

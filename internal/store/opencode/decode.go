@@ -102,12 +102,8 @@ func decodeReplyEnd(r *decode.Record) {
 
 func attachmentOf(file jsonv.Value) event.Attachment {
 	mediaType := file.Get("mime").Text()
-	url := file.Get("url").Text()
-	attachment := event.Attachment{Type: mediaType, Name: url}
-	_, data, isInline := strings.Cut(string(url), ";base64,")
-	if isInline {
-		attachment = event.Base64Image(mediaType, jsonv.Text(data))
-	}
+	attachment := event.AttachmentAt(file.Get("url").Text())
+	attachment.Type = mediaType
 	attachment.Name = cmp.Or(file.Get("filename").Text(), attachment.Name)
 	attachment.IsDocument = !mediaType.HasPrefix("image/")
 	return attachment
