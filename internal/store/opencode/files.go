@@ -186,7 +186,7 @@ func (f *fileOrigin) parts(messageID string) ([]part, error) {
 		if err != nil {
 			return nil, err
 		}
-		parts = append(parts, part{file.updated, withoutIDs(file.data)})
+		parts = append(parts, part{updated: file.updated, data: withoutIDs(file.data)})
 	}
 	return parts, err
 }

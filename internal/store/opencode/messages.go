@@ -120,12 +120,12 @@ const boundedData = `iif(octet_length(p.data) > 64 << 20,
 
 // storedQuery has a row for each part of count messages, and one for each of them that has none.
 // Only a prompt's own row grows to megabytes, with diffs of the work that followed it, which nothing shows.
-// The order is that of the indexes, so SQLite sorts nothing.
+// It asks for no order, since SQLite would copy the rows to sort them.
 func storedQuery(count int) string {
-	return `SELECT p.time_updated, ` + boundedData + `, p.rowid IS NOT NULL,
+	return `SELECT p.time_updated, ` + boundedData + `, p.rowid IS NOT NULL, p.id,
 			m.id, iif(octet_length(m.data) > 8 << 20, '{"role":"user"}', m.data)
 		FROM message AS m LEFT JOIN part AS p ON p.message_id = m.id
-		WHERE m.id IN (?` + strings.Repeat(",?", count-1) + `) ORDER BY m.id, m.rowid, p.id`
+		WHERE m.id IN (?` + strings.Repeat(",?", count-1) + `)`
 }
 
 // loadStored returns, by id, the messages of those entries that are rows of the message table.
@@ -141,16 +141,21 @@ func loadStored(r *sqlitefile.Reader, entries []entry) (map[string]*message, err
 	}
 	stored := make(map[string]*message, len(ids))
 	err := r.Each(func(row sqlitefile.Row) {
-		id := row.Text(3)
+		id := row.Text(4)
 		m := stored[id]
 		if m == nil {
-			m = &message{id: id, fields: fieldsOf(objectOf(row.Text(4)))}
+			m = &message{id: id, fields: fieldsOf(objectOf(row.Text(5)))}
 			stored[id] = m
 		}
 		if isPart := row.Int(2) != 0; isPart {
-			m.parts = append(m.parts, partOfRow(row))
+			p := partOfRow(row)
+			p.id = row.Text(3)
+			m.parts = append(m.parts, p)
 		}
 	}, storedQuery(len(ids)), ids...)
+	for _, m := range stored {
+		slices.SortFunc(m.parts, func(a, b part) int { return strings.Compare(a.id, b.id) })
+	}
 	return stored, err
 }
 

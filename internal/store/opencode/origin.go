@@ -79,6 +79,7 @@ func (f fields) get(key jsonv.Text) jsonv.Value {
 }
 
 type part struct {
+	id      string // only where it is needed to order parts
 	updated event.Time
 	data    jsonv.Value
 }

@@ -35,7 +35,7 @@ func secondEngineEntry(row sqlitefile.Row) entry {
 
 func secondEngineMessage(kind string, row part) message {
 	m := message{fields: fieldsOf(`{"role":"user"}`)}
-	add := func(data jsonv.Value) { m.parts = append(m.parts, part{row.updated, data}) }
+	add := func(data jsonv.Value) { m.parts = append(m.parts, part{updated: row.updated, data: data}) }
 	switch {
 	case row.data.Get("type").IsSet() && !row.data.Get("time").IsSet(): // it stands for a row that cannot be read
 		add(row.data)
