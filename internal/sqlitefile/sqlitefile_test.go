@@ -3,7 +3,11 @@ package sqlitefile
 import (
 	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -12,7 +16,7 @@ import (
 	"acpfs/safeopen"
 )
 
-func check(t *testing.T, err error) {
+func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -73,31 +77,71 @@ func TestAReadThatIsDisturbedIsRepeated(t *testing.T) {
 	}
 }
 
+func TestAReadThatTakesNothingFromTheFilesIsNotChecked(t *testing.T) {
+	path, d := newLedger(t)
+	_, err := Read(d, distinct)
+	check(t, err)
+	_, err = Read(d, func(r *Reader) ([]int64, error) {
+		check(t, os.Remove(path)) // a check would fail to open it
+		return distinct(r)
+	})
+	check(t, err)
+}
+
+func TestOverlappingReadsEachKeepTheirCommit(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	path, d := newLedger(t)
+	writer, err := sqlite3.Open(path)
+	check(t, err)
+	defer func() { check(t, writer.Close()) }()
+	check(t, writer.Exec(increment))
+	var later []int64
+	earlier, err := Read(d, func(r *Reader) ([]int64, error) {
+		if later == nil {
+			check(t, writer.Exec(increment))
+			later, err = Read(d, distinct)
+			check(t, err)
+		}
+		return distinct(r)
+	})
+	check(t, err)
+	if !slices.Equal(earlier, []int64{1}) || !slices.Equal(later, []int64{2}) {
+		t.Errorf("the reads give %v and %v", earlier, later)
+	}
+}
+
 func TestReadsBesideAWriterAreOfOneCommit(t *testing.T) {
 	const sittings, commitsInEach = 10, 30
 	path, d := newLedger(t)
-	written := make(chan error, 1)
-	go func() {
-		var err error
-		for i := 0; i < sittings && err == nil; i++ {
-			err = sit(path, commitsInEach)
-		}
-		written <- err
-	}()
+	var isOver atomic.Bool
+	var readers sync.WaitGroup
+	for range 3 {
+		readers.Go(func() {
+			if last := follow(t, d, &isOver); last != sittings*commitsInEach {
+				t.Errorf("the last read gives %d", last)
+			}
+		})
+	}
+	defer readers.Wait()
+	defer isOver.Store(true)
+	for range sittings {
+		check(t, sit(path, commitsInEach))
+	}
+}
+
+// follow reads the ledger until the writing is over, and returns its last number.
+func follow(t *testing.T, d *Database, isOver *atomic.Bool) int64 {
 	var last int64
-	for isOver := false; !isOver; {
-		isOver = len(written) > 0
+	for isLast := false; !isLast; {
+		isLast = isOver.Load()
 		seen, err := Read(d, distinct)
-		check(t, err)
-		if len(seen) != 1 || seen[0] < last {
-			t.Fatalf("read %v after %d", seen, last)
+		if err != nil || len(seen) != 1 || seen[0] < last {
+			t.Errorf("read %v after %d: %v", seen, last, err)
+			break
 		}
 		last = seen[0]
 	}
-	check(t, <-written)
-	if last != sittings*commitsInEach {
-		t.Errorf("the last read gives %d", last)
-	}
+	return last
 }
 
 // sit writes as a client does between its start and its exit, which removes the log.
