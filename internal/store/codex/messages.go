@@ -34,7 +34,8 @@ func addPart(e *event.Event, part jsonv.Value) {
 	case kind == "image" && part.Get("data") != "":
 		e.Attachments = append(e.Attachments, event.Base64Image(part.Get("mimeType").Text(), part.Get("data").Text()))
 	case part.Get("image_url") != "", kind == "local_image":
-		e.Attachments = append(e.Attachments, event.AttachmentAt(cmp.Or(part.Get("image_url"), part.Get("path")).Text()))
+		url := cmp.Or(part.Get("image_url"), part.Get("path")).Text()
+		e.Attachments = append(e.Attachments, event.AttachmentAt(url))
 	default:
 		e.AddText(tool.Fields(part, ""))
 	}
