@@ -132,6 +132,18 @@ func TestGrepReadsAStreamedLogOnce(t *testing.T) {
 	}
 }
 
+func TestListingReadsAStreamedLogOnce(t *testing.T) {
+	root := t.TempDir()
+	m := synth.New(1).Mux(root, "one", 32<<20, "")
+	for m.Size < 20<<20 {
+		m.Turn(4000)
+	}
+	m.Close()
+	if read := bytesRead(t, `acpfs ls --store "$1" sessions/one/pages`, root); read > m.Size*4/3 {
+		t.Errorf("read %d bytes of %d", read, m.Size)
+	}
+}
+
 func TestSessionsFindsEveryWordAnywhere(t *testing.T) {
 	root := t.TempDir()
 	work := t.TempDir()

@@ -140,11 +140,12 @@ func (c *cutter) cut(section Section) {
 	}
 }
 
-// scan ends early if a page gives up records, since they have to be read again. It reports
+// scan ends early if a page gives up records that have to be read again. It reports
 // whether to go on.
 func (c *cutter) scan(section Section) (more bool) {
 	scan := newestFirst
 	scan.Span = section.Span
+	scan.Retreat = new(transcript.Retreat)
 	for record, err := range c.book.Records(scan) {
 		if transcript.IsUnreadable(err) {
 			if !c.turnPage() || !c.yield(Cut{Unreadable: err}, nil) {
@@ -160,16 +161,19 @@ func (c *cutter) scan(section Section) (more bool) {
 			continue
 		}
 		added := c.filler.add(record)
-		if c.filler.retreated {
-			return true
-		}
 		if added {
 			continue
+		}
+		retreated := c.filler.retreated
+		if retreated && !scan.Retreat.Below(c.filler.page.First) {
+			return true
 		}
 		if !c.turnPage() {
 			return false
 		}
-		c.filler.add(record)
+		if !retreated {
+			c.filler.add(record)
+		}
 	}
 	return true
 }

@@ -34,6 +34,8 @@ type Scan struct {
 	// Hints, if there are any, leave out the lines that hold none of them. Such a scan sees
 	// no neighbours, so it takes each seq as it stands.
 	Hints []needle.Needle
+	// Retreat, if it is set, is tied to the scan while that runs.
+	Retreat *Retreat
 
 	// isBounded is set if the consumer itself leaves out the positions that are not its own.
 	isBounded bool
@@ -71,6 +73,8 @@ type walker struct {
 	// held is a block's first record in a numbered log, which a backward scan keeps
 	// until the next block shows whether damage precedes it.
 	held *rawRecord
+	// current is the index in found of the record that a backward scan is at, or 0 for one that was held.
+	current int
 	// hadEvents is set if the current block had any, and quiet is the last run of blocks that had none.
 	hadEvents bool
 	quiet     Span
@@ -85,6 +89,9 @@ func (t *Transcript) newWalker(scan Scan) *walker {
 	w.transcript = t
 	w.scan = scan
 	w.hidesReplays = !scan.WithReplays
+	if scan.Retreat != nil {
+		scan.Retreat.walker = w
+	}
 	return w
 }
 
@@ -166,16 +173,21 @@ func (w *walker) emitBackward() bool {
 	if w.held != nil {
 		w.pending.moveTo(w.held)
 	}
-	if len(w.found) > 0 && !w.emitHeld() {
+	if len(w.found) == 0 {
+		return true
+	}
+	if !w.emitHeld() {
 		return false
 	}
-	for i := len(w.found) - 1; i >= 0; i-- {
-		if i == 0 && w.format.Seq != nil {
-			w.hold(w.found[0])
-		} else if !w.emit(&w.found[i]) {
+	for w.current = len(w.found) - 1; w.current > 0; w.current-- {
+		if !w.emit(&w.found[w.current]) {
 			return false
 		}
 	}
+	if w.format.Seq == nil {
+		return w.emit(&w.found[0])
+	}
+	w.hold(w.found[0])
 	return true
 }
 
