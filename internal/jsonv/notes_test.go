@@ -54,7 +54,8 @@ func TestForgottenMemoryCanBeUsedAgain(t *testing.T) {
 	half := long[:shortestNoted]
 	copy(buffer, `{"a":["`+half+`"],"c":["`)
 	object, _ := Object(asString(buffer))
-	if got, want := object.Get("a"), Value(`["`+half+`"]`); got != want {
+	want := Value(`["` + half + `"]`)
+	if got := object.Get("a"); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -5,7 +5,6 @@ import (
 
 	"acpfs/internal/decode"
 	"acpfs/internal/event"
-	"acpfs/internal/needle"
 )
 
 // bestTitle is the best title line that any scan of a log has passed. So a whole pass
@@ -39,14 +38,12 @@ func (t *Transcript) OfferTitle(title decode.Title, position event.Position) {
 	}
 }
 
-// noteTitle looks for a title in the current record, which has no events.
+// noteTitle looks for a title in the current record, which has no events. Its members are
+// known, so the extractor rules it out sooner than a search for the hints would.
 func (w *walker) noteTitle() {
 	const longestTitleLine = 8 << 10
 	r, titles := &w.record, w.format.Titles
 	if titles == nil || r.Size > longestTitleLine {
-		return
-	}
-	if len(titles.Hints) > 0 && !needle.HoldsAny(string(r.Line), titles.Hints) {
 		return
 	}
 	for _, title := range titles.Extract(nil, r, &w.lookBack) {

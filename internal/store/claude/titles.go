@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"slices"
 	"strings"
 
 	"acpfs/internal/decode"
@@ -21,6 +22,9 @@ var titleHint = needle.New(`Title"`, false) // customTitle or aiTitle
 var titles = &decode.Extractor[decode.Title]{
 	Hints: []needle.Needle{titleHint},
 	Extract: func(found []decode.Title, r *decode.Record, _ decode.Context) []decode.Title {
+		if !slices.ContainsFunc(r.Members(), isTitleMember) {
+			return found
+		}
 		l := owner{}.read(r)
 		if title := titleOf(r.Line, &l); title.Text != "" {
 			return append(found, title)
@@ -28,6 +32,8 @@ var titles = &decode.Extractor[decode.Title]{
 		return found
 	},
 }
+
+func isTitleMember(m jsonv.Member) bool { return m.Key == "customTitle" || m.Key == "aiTitle" }
 
 // titleOf returns the zero Title for a line that gives none.
 func titleOf(object jsonv.Value, l *line) decode.Title {

@@ -7,8 +7,8 @@ import (
 	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
-	"acpfs/internal/needle"
 	"acpfs/internal/ndjson"
+	"acpfs/internal/needle"
 	"acpfs/internal/store/onefile"
 	"acpfs/safeopen"
 )
