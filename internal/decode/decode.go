@@ -42,6 +42,9 @@ type Format struct {
 	Labels string
 	// Borrowers has a word of every line that shows words of an earlier line or of a side file.
 	Borrowers []needle.Needle
+	// Echoes is Borrowers for lines that borrow only from lines with one of the same words. A search
+	// then passes over them, unless such a line has a hit.
+	Echoes []needle.Needle
 	// Joins has a word of every line of which two fields are shown as one word, such as main.go:12.
 	Joins []needle.Needle
 	// Streams is set if a message or an output may come in pieces.

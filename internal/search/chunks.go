@@ -30,7 +30,8 @@ const (
 
 func (s sieve) siftChunks(span transcript.Span) (finding, error) {
 	chunks := chunkSieve{exact: confirmer{transcript: s.transcript, phrases: s.phrases}}
-	err := chunks.skim(span, slices.Concat(s.hints, s.borrowers(), s.transcript.Format.Streams.Increments))
+	format := &s.transcript.Format
+	err := chunks.skim(span, slices.Concat(s.hints, s.borrowers(), format.Echoes, format.Streams.Increments))
 	isDense := errors.Is(err, errDense)
 	if isDense && s.enough > 0 {
 		return finding{everything: true, gaveUp: true}, nil

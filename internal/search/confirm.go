@@ -39,9 +39,13 @@ func (s *stream) add(piece jsonv.Text, position event.Position) {
 
 // confirm adds what a scan finds, and returns all that has been found.
 func (c *confirmer) confirm(scan transcript.Scan) (finding, error) {
+	scan.WithReplays = true
 	for record, err := range c.transcript.Records(scan) {
 		if err != nil {
 			return finding{}, err
+		}
+		if scan.Hints != nil && needle.HoldsAny(string(record.Line), c.transcript.Format.Echoes) {
+			c.found.mayEcho = true
 		}
 		for i := range record.Events {
 			if e := &record.Events[i]; e.Owner == "" {

@@ -1,8 +1,6 @@
 package search
 
 import (
-	"slices"
-
 	"acpfs/internal/decode"
 	"acpfs/internal/parallel"
 	"acpfs/pages"
@@ -13,7 +11,7 @@ type findings struct {
 	logSearch
 	sections []pages.Section // newest first
 	// brief examines a section until its hits prove dense. If that gives up, thorough goes
-	// to the end, for the calls that newer pages repeat.
+	// to the end, for what newer pages repeat.
 	brief, thorough []*parallel.Once[finding]
 }
 
@@ -52,12 +50,11 @@ func (f findings) search(i int) ([]File, error) {
 		return nil, err
 	}
 	if !found.everything {
-		calls, err := f.callsInReach(i)
+		inReach, err := f.repeatsInReach(i)
 		if err != nil {
 			return nil, err
 		}
-		found.positions = slices.Clone(found.positions)
-		if err := f.sieve.addResults(&found, f.sections[i].Span, calls); err != nil {
+		if err := f.sieve.addRepeats(&found, f.sections[i].Span, inReach); err != nil {
 			return nil, err
 		}
 	}
@@ -67,24 +64,24 @@ func (f findings) search(i int) ([]File, error) {
 	return f.pages(f.book.CutsOf(f.sections[i]), found)
 }
 
-// callsInReach returns the calls that may match, and whose results may lie in a section.
-func (f findings) callsInReach(i int) ([]string, error) {
+// repeatsInReach returns what a section may repeat of its own hits, and of older ones.
+func (f findings) repeatsInReach(i int) (repeats, error) {
 	end := i + 1 + f.reachFrom(i)
 	for _, examination := range f.brief[i:end] {
 		examination.Start() // what another core is examining is waited for only afterwards
 	}
-	var calls []string
+	var all repeats
 	for older := i; older < end; older++ {
 		found, err := f.brief[older].Get()
 		if found.gaveUp {
 			found, err = f.thorough[older].Get()
 		}
 		if err != nil {
-			return nil, err
+			return repeats{}, err
 		}
-		calls = append(calls, found.calls...)
+		all.add(found.repeats)
 	}
-	return calls, nil
+	return all, nil
 }
 
 // reachFrom counts the older sections that a look-back from a section can get to.

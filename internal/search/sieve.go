@@ -2,7 +2,6 @@ package search
 
 import (
 	"slices"
-	"strings"
 
 	"acpfs/internal/cache"
 	"acpfs/internal/decode"
@@ -25,13 +24,11 @@ func (p *Pattern) sieve(t *transcript.Transcript) sieve { return sieve{aim: p.ai
 type finding struct {
 	// everything is set if any of its pages may match.
 	everything bool
-	// gaveUp is set besides if the sieve had enough hits, so that calls is not complete.
+	// gaveUp is set besides if the sieve had enough hits, so that repeats is not complete.
 	gaveUp bool
 	// positions are the records whose pages may, in rising order.
 	positions []event.Position
-	// calls are the ids of those that may match by their names, which a newer page repeats
-	// above their results.
-	calls []string
+	repeats
 }
 
 func (f *finding) isEmpty() bool { return !f.everything && len(f.positions) == 0 }
@@ -61,7 +58,7 @@ func (s sieve) examineShort() (finding, error) {
 	return cache.Load(s.transcript.Current(), findingKey{s.phrases}, func() (finding, int, error) {
 		found, err := s.examine(s.transcript.All())
 		if err == nil {
-			err = s.addResults(&found, s.transcript.All(), found.calls)
+			err = s.addRepeats(&found, s.transcript.All(), found.repeats)
 		}
 		return found, 8 * len(found.positions), err
 	})
@@ -87,30 +84,4 @@ func (s sieve) borrowers() []needle.Needle {
 		return slices.Concat(format.Borrowers, format.Joins)
 	}
 	return format.Borrowers
-}
-
-// mostCalls bounds the calls whose results are looked for, each at the cost of a pass.
-const mostCalls = 16
-
-// addResults adds to a span's finding the records that may be results of some calls.
-func (s sieve) addResults(found *finding, span transcript.Span, calls []string) error {
-	isTooShort := func(id string) bool { return len(id) < needle.Shortest || strings.Contains(id, `\`) }
-	if len(calls) > mostCalls || slices.ContainsFunc(calls, isTooShort) {
-		found.everything = true
-	}
-	if len(calls) == 0 || found.everything {
-		return nil
-	}
-	scan := transcript.Scan{Span: span, Undecoded: true, Hints: decode.Hints(calls...)}
-	for record, err := range s.transcript.Records(scan) {
-		if transcript.IsUnreadable(err) {
-			continue
-		}
-		if err != nil {
-			return err
-		}
-		found.positions = append(found.positions, record.Position)
-	}
-	slices.Sort(found.positions)
-	return nil
 }

@@ -92,3 +92,21 @@ func TestCallAmongDenseHitsIsFoundAboveItsResultInANewerSection(t *testing.T) {
 	c.Close()
 	storetest.CheckQuery(t, claude.Kind, dir, searchtest.Query{Text: "zebra"})
 }
+
+func TestQueuedPromptIsFoundWhereItLeavesTheQueue(t *testing.T) {
+	for _, linesBetween := range []int{0, 150} { // the second puts the two in different sections
+		dir := t.TempDir()
+		c := synth.New(1).Claude(dir, "/srv/almanac", "00000000-0000-4000-8000-000000000001")
+		c.Prompt("begin")
+		c.Line(`{"type":"queue-operation","operation":"enqueue","content":"feed the zebra"}`)
+		for range linesBetween {
+			c.Line(`{"type":"progress","data":{"output":"%s"}}`, strings.Repeat("x", 32<<10))
+		}
+		c.Line(`{"type":"queue-operation","operation":"remove"}`)
+		for range 4 {
+			c.Answer(strings.Repeat("later ", 500))
+		}
+		c.Close()
+		storetest.CheckQuery(t, claude.Kind, dir, searchtest.Query{Text: "zebra"})
+	}
+}

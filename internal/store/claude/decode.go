@@ -22,6 +22,7 @@ func (p *project) format(o owner) decode.Format {
 		SideFile:  store.SideFiles(p.root),
 		Labels:    labels,
 		Borrowers: borrowers,
+		Echoes:    echoes,
 		Edits:     decode.Edits{Hints: editHints, Complete: completeEdits},
 		Processes: &decode.Extractor[event.ProcessChange]{Hints: processHints, Extract: o.extractProcesses},
 		Usage:     &decode.Extractor[event.Usage]{Hints: usageHints, Extract: o.extractUsage},

@@ -27,7 +27,7 @@ func checkDecoderLabels(t *testing.T, log store.Log) {
 	must(t, err)
 	for record, err := range whole.Records(transcript.Scan{Span: whole.All()}) {
 		must(t, err)
-		hints := slices.Concat(whole.Format.Borrowers, whole.Format.Joins)
+		hints := slices.Concat(whole.Format.Borrowers, whole.Format.Echoes, whole.Format.Joins)
 		if needle.HoldsAny(string(record.Line), hints) {
 			continue
 		}
