@@ -29,7 +29,7 @@ func Undo(hunks, after string) (before string, fits bool) {
 	if !valid {
 		return "", false
 	}
-	lines := slices.Collect(strings.Lines(after))
+	lines := linesOf(after)
 	for _, h := range slices.Backward(parsed) {
 		end := h.newStart + len(h.newLines)
 		if h.newStart < 0 || end > len(lines) || !slices.Equal(lines[h.newStart:end], h.newLines) {
@@ -73,7 +73,7 @@ func cutHunk(text string) (h hunk, rest string, valid bool) {
 		sign := rest[0]
 		line := rest[1:size]
 		rest = rest[size:]
-		if after, lacksLineFeed := strings.CutPrefix(rest, "\\ No newline at end of file\n"); lacksLineFeed {
+		if after, lacksLineFeed := strings.CutPrefix(rest, noLineFeed); lacksLineFeed {
 			line = strings.TrimSuffix(line, "\n")
 			rest = after
 		}

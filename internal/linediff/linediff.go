@@ -5,33 +5,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
 	"github.com/aymanbagabas/go-udiff/lcs"
 )
 
 // Hunks returns the hunks of a unified diff between two versions of a whole file, without
 // the lines that name the file. It is "" if they are the same.
 func Hunks(before, after string) string {
-	unified, err := udiff.ToUnified("a", "b", before, edits(before, after), udiff.DefaultContextLines)
-	if err != nil {
-		panic(err) // only edits that overlap or lie outside the text fail
-	}
-	return strings.TrimPrefix(unified, "--- a\n+++ b\n")
+	return compare(before, after).write(wholeFile)
 }
 
 // Excerpt is Hunks for two versions of a part of a file. Where that part lies is not
 // known, so no line is numbered, and a bare "@@" stands between hunks.
 func Excerpt(before, after string) string {
-	var excerpt strings.Builder
-	for line := range strings.Lines(Hunks(terminated(before), terminated(after))) {
-		switch {
-		case line[0] != '@':
-			excerpt.WriteString(line)
-		case excerpt.Len() > 0:
-			excerpt.WriteString("@@\n")
-		}
-	}
-	return excerpt.String()
+	return compare(terminated(before), terminated(after)).write(partOfFile)
 }
 
 func terminated(text string) string {
@@ -41,21 +27,16 @@ func terminated(text string) string {
 	return text + "\n"
 }
 
-func edits(before, after string) []udiff.Edit {
-	oldLines := slices.Collect(strings.Lines(before))
-	newLines := slices.Collect(strings.Lines(after))
-	offsets := make([]int, len(oldLines)+1)
-	for i, line := range oldLines {
-		offsets[i+1] = offsets[i] + len(line)
-	}
-	c := comparison{oldLines: oldLines, newLines: newLines, searchesLeft: mostSearches}
-	c.compare(lcs.Diff{End: len(oldLines), ReplEnd: len(newLines)})
-	var found []udiff.Edit
-	for _, change := range c.changes {
-		added := strings.Join(newLines[change.ReplStart:change.ReplEnd], "")
-		found = append(found, udiff.Edit{Start: offsets[change.Start], End: offsets[change.End], New: added})
-	}
-	return found
+func compare(before, after string) *comparison {
+	c := &comparison{oldLines: linesOf(before), newLines: linesOf(after), searchesLeft: mostSearches}
+	c.search(lcs.Diff{End: len(c.oldLines), ReplEnd: len(c.newLines)})
+	return c
+}
+
+// linesOf returns a text's lines, each with its line feed if it has one.
+func linesOf(text string) []string {
+	lines := make([]string, 0, strings.Count(text, "\n")+1)
+	return slices.AppendSeq(lines, strings.Lines(text))
 }
 
 // One search of the library gives up after about searchDepth differing lines, which keeps
@@ -72,22 +53,38 @@ type comparison struct {
 	changes            []lcs.Diff // in order
 }
 
-// compare adds the changes within a region.
-func (c *comparison) compare(region lcs.Diff) {
+// search adds the changes within a region.
+func (c *comparison) search(region lcs.Diff) {
 	c.searchesLeft--
 	oldLines := c.oldLines[region.Start:region.End]
 	newLines := c.newLines[region.ReplStart:region.ReplEnd]
-	for _, change := range lcs.DiffLines(oldLines, newLines) {
+	for _, change := range changesBetween(oldLines, newLines) {
 		change.Start += region.Start
 		change.End += region.Start
 		change.ReplStart += region.ReplStart
 		change.ReplEnd += region.ReplStart
 		if change != region && mayHoldCommonLines(change) && c.searchesLeft > 0 {
-			c.compare(change)
+			c.search(change)
 		} else {
 			c.changes = append(c.changes, change)
 		}
 	}
+}
+
+// changesBetween spares the library its slowest case, which is common: all the lines are replaced.
+func changesBetween(oldLines, newLines []string) []lcs.Diff {
+	if len(oldLines)+len(newLines) > 0 && areUnrelated(oldLines, newLines) {
+		return []lcs.Diff{{End: len(oldLines), ReplEnd: len(newLines)}}
+	}
+	return lcs.DiffLines(oldLines, newLines)
+}
+
+// areUnrelated reports whether two texts are seen at little cost to have no line in common.
+func areUnrelated(oldLines, newLines []string) bool {
+	if min(len(oldLines), len(newLines)) > searchDepth {
+		return false
+	}
+	return !slices.ContainsFunc(oldLines, func(line string) bool { return slices.Contains(newLines, line) })
 }
 
 func mayHoldCommonLines(change lcs.Diff) bool {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/aymanbagabas/go-udiff"
 	"pgregory.net/rapid"
 )
 
@@ -87,4 +88,16 @@ func startOf(lines string) int {
 	first, _, _ := strings.Cut(lines[1:], ",")
 	number, _ := strconv.Atoi(first)
 	return number - 1
+}
+
+func TestHunksAreWrittenAsTheLibraryWritesThem(t *testing.T) {
+	lines := rapid.SliceOfN(rapid.SampledFrom([]string{"a\n", "a\n", "a\n", "b\n", "c\n", "\n", "d"}), 0, 30)
+	rapid.Check(t, func(t *rapid.T) {
+		before := strings.Join(lines.Draw(t, "before"), "")
+		after := strings.Join(lines.Draw(t, "after"), "")
+		want := strings.TrimPrefix(udiff.Unified("a", "b", before, after), "--- a\n+++ b\n")
+		if got := Hunks(before, after); got != want {
+			t.Fatalf("got:\n%s\nwant:\n%s", got, want)
+		}
+	})
 }

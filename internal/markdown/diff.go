@@ -53,7 +53,11 @@ func (w *writer) diff(d *event.Diff) {
 		}
 		return
 	}
-	w.text(event.Patch, patch(d))
+	if w.measuring || d.Unified != "" {
+		w.text(event.Patch, patch(d))
+	} else {
+		w.code(event.Patch, compareSides(d))
+	}
 }
 
 // mayShrinkMuch reports whether a diff is worth making only to learn its size. Listing
@@ -81,13 +85,17 @@ func isNumbered(d *event.Diff) bool {
 
 // patch returns the lines that show a change.
 func patch(d *event.Diff) jsonv.Text {
-	switch {
-	case d.Unified != "":
+	if d.Unified != "" {
 		return d.Unified
-	case isNumbered(d):
-		return jsonv.Escape(linediff.Hunks(d.Old.Plain(), d.New.Plain()))
 	}
-	return jsonv.Escape(linediff.Excerpt(d.Old.Plain(), d.New.Plain()))
+	return jsonv.Escape(compareSides(d))
+}
+
+func compareSides(d *event.Diff) string {
+	if isNumbered(d) {
+		return linediff.Hunks(d.Old.Plain(), d.New.Plain())
+	}
+	return linediff.Excerpt(d.Old.Plain(), d.New.Plain())
 }
 
 // patched returns a copy of diffs that holds what shows of each, in place of its two sides.

@@ -173,11 +173,16 @@ func (w *writer) text(style event.Style, text jsonv.Text) {
 	case w.measuring:
 		w.bound += delimitedBound(text) + fenceFrame
 	default:
-		code := strings.Trim(plaintext.Clean(text.PlainIn(&w.scratch)), "\n")
-		if code != "" {
-			w.put("\n")
-			w.out = appendFence(w.out, "", language(string(style)), code)
-		}
+		w.code(style, text.PlainIn(&w.scratch))
+	}
+}
+
+// code writes unescaped text as a code block. It cannot measure.
+func (w *writer) code(style event.Style, plain string) {
+	code := strings.Trim(plaintext.Clean(plain), "\n")
+	if code != "" {
+		w.put("\n")
+		w.out = appendFence(w.out, "", language(string(style)), code)
 	}
 }
 
