@@ -1,12 +1,10 @@
 package procfs
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 
 	"acpfs/internal/cache"
-	"acpfs/internal/event"
 	"acpfs/internal/store"
 	"acpfs/internal/transcript"
 	"acpfs/internal/warn"
@@ -69,21 +67,15 @@ func (f *follower) catchUp(session store.Session, own *transcript.Transcript) (c
 	if err != nil {
 		return changed, err
 	}
-	sections := slices.Concat(byLog...)
-	found, err := transcript.Pass(own.Engine(), sections, changesIn)
+	applied, err := f.builder.applySections(own.Engine(), byLog[0], slices.Concat(byLog[1:]...))
 	if err != nil {
-		return changed, err
+		f.builder = nil // it has only some of the changes
+		return false, err
 	}
-	changes := inOrder(sections, found)
-	for i := range changes {
-		f.builder.apply(changes[i])
-		changes[i] = change{} // so that a long log's changes and its table are not in memory together
-		changed = true
-	}
-	for _, s := range sections {
+	for _, s := range slices.Concat(byLog...) {
 		f.read[s.transcript.Dir] = progress{s.transcript.Epoch(), s.transcript.Version(), s.span.To}
 	}
-	return changed, nil
+	return changed || applied > 0, nil
 }
 
 func (f *follower) wasRewritten(log unread) bool {
@@ -129,33 +121,4 @@ func tolerate(log unread, err error) error {
 		return nil
 	}
 	return err
-}
-
-func changesIn(section unread) ([]change, error) {
-	defer section.transcript.Admit(section.span)()
-	found, err := transcript.Extract(section.transcript, section.transcript.Format.Processes, section.span)
-	changes := make([]change, len(found))
-	for i := range found {
-		found[i].Subagent = cmp.Or(found[i].Subagent, section.agent)
-		changes[i] = change{&found[i], section.log}
-	}
-	return changes, tolerate(section, err)
-}
-
-// inOrder merges the logs' changes by time, keeping each log's own order. A command
-// may start in an agent's log and end in its parent's.
-func inOrder(sections []unread, found [][]change) []change {
-	var latest event.Time
-	for i := range found {
-		if i > 0 && sections[i].agent != sections[i-1].agent {
-			latest = 0
-		}
-		for _, c := range found[i] {
-			latest = max(latest, c.At)
-			c.At = latest
-		}
-	}
-	changes := slices.Concat(found...)
-	slices.SortStableFunc(changes, func(a, b change) int { return cmp.Compare(a.At, b.At) })
-	return changes
 }

@@ -47,7 +47,8 @@ func rowLimit(options pages.Options) int { return min(cmp.Or(options.Limit, MaxR
 // there is no such row. It examines no output file, and reserves room for each size.
 func (t *Table) From(index int, options pages.Options) pages.Range {
 	largestSize := int64(math.MaxInt64)
-	end, used := index, 0
+	end := index
+	used := 0
 	for ; end < min(len(t.Rows), index+rowLimit(options)); end++ {
 		size := len(t.line(t.Rows[end], &largestSize))
 		if size > options.Bytes {

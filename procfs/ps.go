@@ -36,7 +36,9 @@ func (t *Table) PS() []byte {
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "ID\tSTATE\tEXIT\tSTARTED\tRAN\tCOMMAND")
 	for _, row := range slices.Concat(running, unknown, ended[:min(len(ended), shownEnded)]) {
-		exit, started, ran := cmp.Or(plaintext.Line(row.Signal, 16), "-"), "-", "-"
+		exit := cmp.Or(plaintext.Line(row.Signal, 16), "-")
+		started := "-"
+		ran := "-"
 		if row.Exit.Known {
 			exit = strconv.FormatInt(row.Exit.Code, 10)
 		}
@@ -46,7 +48,8 @@ func (t *Table) PS() []byte {
 		if row.StartedAt != 0 && row.EndedAt >= row.StartedAt {
 			ran = row.EndedAt.UTC().Sub(row.StartedAt.UTC()).Round(time.Second).String()
 		}
-		state, command := plaintext.Line(string(row.State), 16), plaintext.Line(row.Command, 120)
+		state := plaintext.Line(string(row.State), 16)
+		command := plaintext.Line(row.Command, 120)
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", row.ID, state, exit, started, ran, command)
 	}
 	_ = table.Flush()

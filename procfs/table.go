@@ -28,22 +28,48 @@ type Table struct {
 	Rows     []*Row
 	Modified event.Time
 
-	ids     *sync.Map // id to index; shared with newer tables, which have more rows
+	ids     *rowIndex // shared with newer tables, which have more rows
 	listing sync.Once
 	listed  []pages.Range
 }
 
 // Find returns the index of the process with this id.
 func (t *Table) Find(id string) (index int, found bool) {
-	value, found := t.ids.Load(id)
-	index, _ = value.(int)
+	index, found = t.ids.find(id)
 	return index, found && index < len(t.Rows)
+}
+
+// rowIndex finds rows by id. Tables read it while their builder adds to it.
+type rowIndex struct {
+	mu   sync.RWMutex // guards byID
+	byID map[string]int
+}
+
+func (x *rowIndex) find(id string) (index int, found bool) {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	index, found = x.byID[id]
+	return index, found
+}
+
+// add gives a row an id, with a number after it if that is taken.
+func (x *rowIndex) add(wanted string, index int) (id string) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	id = wanted
+	for n := 2; ; n++ {
+		if _, taken := x.byID[id]; !taken {
+			x.byID[id] = index
+			return id
+		}
+		id = fmt.Sprintf("%s-%d", wanted, n)
+	}
 }
 
 // builder applies changes to a table.
 type builder struct {
 	rows     []*Row
-	ids      *sync.Map
+	ids      *rowIndex
 	byCall   map[string]int
 	byTask   map[string]int // the newest row of each
 	running  map[int]bool
@@ -52,7 +78,12 @@ type builder struct {
 }
 
 func newBuilder() *builder {
-	return &builder{ids: new(sync.Map), byCall: map[string]int{}, byTask: map[string]int{}, running: map[int]bool{}}
+	return &builder{
+		ids:     &rowIndex{byID: map[string]int{}},
+		byCall:  map[string]int{},
+		byTask:  map[string]int{},
+		running: map[int]bool{},
+	}
 }
 
 func (b *builder) table(session string) *Table {
@@ -85,8 +116,8 @@ func (b *builder) apply(c change) {
 			b.add(c)
 		}
 	case event.ReplaceProcess:
-		if index, found := b.ids.Load(c.ID); found {
-			b.set(index.(int), &Row{Process: c.Process, log: c.log})
+		if index, found := b.ids.find(c.ID); found {
+			b.set(index, &Row{Process: c.Process, log: c.log})
 		} else {
 			b.add(c)
 		}
@@ -102,13 +133,7 @@ func (b *builder) apply(c change) {
 
 func (b *builder) add(c change) {
 	p := c.Process
-	id := p.ID
-	for n := 2; ; n++ {
-		if _, taken := b.ids.LoadOrStore(p.ID, len(b.rows)); !taken {
-			break
-		}
-		p.ID = fmt.Sprintf("%s-%d", id, n)
-	}
+	p.ID = b.ids.add(p.ID, len(b.rows))
 	b.rows = append(b.rows, nil)
 	b.set(len(b.rows)-1, &Row{Process: p, log: c.log})
 	b.bytes += rowOverhead + len(p.Command) + len(p.Cwd) + len(p.OutputFile)
@@ -122,14 +147,20 @@ func (b *builder) end(index int, c change) {
 	row := *b.rows[index]
 	amends := c.Op == event.AmendProcess && c.Exit.Known && row.OutputRecord == 0 && row.State != event.ProcessKilled
 	if c.State.Ended() && (amends || !row.State.Ended()) {
-		row.State, row.EndedAt, row.Exit = c.State, cmp.Or(row.EndedAt, c.EndedAt), c.Exit
-		row.Reason, row.Detail = c.Reason, c.Detail
+		row.State = c.State
+		row.EndedAt = cmp.Or(row.EndedAt, c.EndedAt)
+		row.Exit = c.Exit
+		row.Reason = c.Reason
+		row.Detail = c.Detail
 		if c.OutputRecord != 0 {
 			row.Command = cmp.Or(c.Command, row.Command)
-			row.log, row.OutputRecord, row.OutputBytes = c.log, c.OutputRecord, c.OutputBytes
+			row.log = c.log
+			row.OutputRecord = c.OutputRecord
+			row.OutputBytes = c.OutputBytes
 		}
 	} else if row.State == c.State {
-		row.Exit, row.Detail = cmp.Or(row.Exit, c.Exit), cmp.Or(row.Detail, c.Detail)
+		row.Exit = cmp.Or(row.Exit, c.Exit)
+		row.Detail = cmp.Or(row.Detail, c.Detail)
 	}
 	row.OutputFile = cmp.Or(row.OutputFile, c.OutputFile)
 	if row != *b.rows[index] {
