@@ -62,53 +62,64 @@ func extractInto[Fact any](facts []Fact, t *Transcript, extractor *decode.Extrac
 	return facts, nil
 }
 
-// factsKey names a section's facts by their type, so a store gives each of its extractors
-// a type of its own.
-type factsKey[Fact any] struct{ section Span }
+// digestKey names the digest of a section's facts by their types, so a store gives each of its
+// extractors a type of its own.
+type digestKey[Fact, Digest any] struct{ section Span }
 
 // Gather returns the facts of the whole transcript, oldest first. They are remembered by
 // section, so after an append only the last is read. Archives are streamed.
 func Gather[Fact any](t *Transcript, extractor *decode.Extractor[Fact]) ([]Fact, error) {
-	if extractor == nil {
-		return nil, nil
-	}
-	all := t.All()
-	archived := Span{From: all.From, To: t.clamp(t.afterArchives())}
-	if archived.From == archived.To {
-		return gatherSections(t, extractor, all)
-	}
-	older, err := cache.Load(t.archivesMemo(), factsKey[Fact]{archived}, func() ([]Fact, int, error) {
-		streamed, done := t.Streamed()
-		defer done()
-		return extractCosted(streamed, extractor, archived)
-	})
-	if err != nil || archived == all {
-		return slices.Clone(older), err
-	}
-	newer, err := gatherSections(t, extractor, Span{From: archived.To, To: all.To})
-	return slices.Concat(older, newer), err
-}
-
-func gatherSections[Fact any](t *Transcript, extractor *decode.Extractor[Fact], span Span) ([]Fact, error) {
-	sections, err := t.sectionsOf(span)
-	if err != nil {
-		return nil, err
-	}
-	keys := make([]factsKey[Fact], len(sections))
-	for i, section := range sections {
-		keys[i].section = section
-	}
-	bySection, err := Remembered(t, keys, func(key factsKey[Fact]) ([]Fact, int, error) {
-		defer t.Admit(key.section)()
-		return extractCosted(t, extractor, key.section)
+	bySection, err := Digests(t, extractor, func(facts []Fact) ([]Fact, int) {
+		const stringsOfAFact = 96
+		var one Fact
+		return facts, (int(unsafe.Sizeof(one)) + stringsOfAFact) * len(facts)
 	})
 	return slices.Concat(bySection...), err
 }
 
-// extractCosted is Extract that also says how many bytes the facts hold.
-func extractCosted[Fact any](t *Transcript, extractor *decode.Extractor[Fact], span Span) ([]Fact, int, error) {
-	const stringsOfAFact = 96
-	var one Fact
-	facts, err := Extract(t, extractor, span)
-	return facts, (int(unsafe.Sizeof(one)) + stringsOfAFact) * len(facts), err
+// Digests is Gather for facts that are too many to hold. It returns and remembers only what digest
+// makes of each section's, which also says how many bytes that holds.
+func Digests[Fact, Digest any](
+	t *Transcript, extractor *decode.Extractor[Fact], digest func([]Fact) (Digest, int),
+) ([]Digest, error) {
+	if extractor == nil {
+		return nil, nil
+	}
+	read := func(t *Transcript, span Span) (Digest, int, error) {
+		facts, err := Extract(t, extractor, span)
+		made, cost := digest(facts)
+		return made, cost, err
+	}
+	all := t.All()
+	archived := Span{From: all.From, To: t.clamp(t.afterArchives())}
+	if archived.From == archived.To {
+		return digestSections[Fact](t, all, read)
+	}
+	older, err := cache.Load(t.archivesMemo(), digestKey[Fact, Digest]{archived}, func() (Digest, int, error) {
+		streamed, done := t.Streamed()
+		defer done()
+		return read(streamed, archived)
+	})
+	if err != nil || archived == all {
+		return []Digest{older}, err
+	}
+	newer, err := digestSections[Fact](t, Span{From: archived.To, To: all.To}, read)
+	return slices.Insert(newer, 0, older), err
+}
+
+func digestSections[Fact, Digest any](
+	t *Transcript, span Span, read func(*Transcript, Span) (Digest, int, error),
+) ([]Digest, error) {
+	sections, err := t.sectionsOf(span)
+	if err != nil {
+		return nil, err
+	}
+	keys := make([]digestKey[Fact, Digest], len(sections))
+	for i, section := range sections {
+		keys[i].section = section
+	}
+	return Remembered(t, keys, func(key digestKey[Fact, Digest]) (Digest, int, error) {
+		defer t.Admit(key.section)()
+		return read(t, key.section)
+	})
 }

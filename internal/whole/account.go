@@ -16,7 +16,7 @@ import (
 // account is the replies of a session and of its agents.
 type account struct {
 	session *catalog.Described
-	own     []event.Usage
+	own     []*reply
 	agents  []agentAccount
 	// problem is why some are missing.
 	problem error
@@ -24,7 +24,7 @@ type account struct {
 
 type agentAccount struct {
 	id      string
-	replies []event.Usage
+	replies []*reply
 }
 
 // readAccount reads what it can. hasSource says that the session is a fork of one that is still there.
@@ -46,7 +46,7 @@ func readAccount(session *catalog.Described, hasSource bool) account {
 }
 
 // readReplies leaves out the copies that only a likeness would tie to a source that is known to be there.
-func readReplies(log store.Log, hasSource bool) ([]event.Usage, error) {
+func readReplies(log store.Log, hasSource bool) ([]*reply, error) {
 	spent, err := transcript.Retry(func() (spending, error) {
 		t, err := log.Transcript()
 		if err != nil {
@@ -55,7 +55,7 @@ func readReplies(log store.Log, hasSource bool) ([]event.Usage, error) {
 		defer t.Hold()()
 		return readSpending(t)
 	})
-	isInSource := func(reply event.Usage) bool { return hasSource && reply.IsCopy && reply.Likeness != "" }
+	isInSource := func(r *reply) bool { return hasSource && r.isCopy() && r.likeness != 0 }
 	return slices.DeleteFunc(spent.replies, isInSource), err
 }
 
@@ -68,12 +68,12 @@ type wrappedPart struct {
 func (a *account) asWrappedPart() wrappedPart {
 	var part wrappedPart
 	for _, reply := range a.own {
-		if reply.IsCopy {
+		if reply.isCopy() {
 			continue
 		}
-		part.first = cmp.Or(part.first, reply.At)
-		part.last = max(part.last, reply.At)
-		part.tokens.Add(reply.Tokens)
+		part.first = cmp.Or(part.first, reply.at)
+		part.last = max(part.last, reply.at)
+		part.tokens.Add(reply.tokens)
 	}
 	return part
 }
@@ -81,23 +81,23 @@ func (a *account) asWrappedPart() wrappedPart {
 // ownBeyond returns the session's replies, less those that the sessions which it wraps have
 // logged in more detail. A wrapper logs a turn's tokens at its end. The last reply stands for
 // what only the store's own total tells of.
-func (a *account) ownBeyond(wrapped []wrappedPart) []event.Usage {
-	replies := make([]event.Usage, 0, len(a.own))
+func (a *account) ownBeyond(wrapped []wrappedPart) []*reply {
+	replies := make([]*reply, 0, len(a.own))
 	var inOwnLog, counted event.Tokens
 	var turnStart event.Time
 	for _, reply := range a.own {
-		overlaps := func(part wrappedPart) bool { return part.first <= reply.At && part.last > turnStart }
+		overlaps := func(part wrappedPart) bool { return part.first <= reply.at && part.last > turnStart }
 		isWrapped := slices.ContainsFunc(wrapped, overlaps)
-		turnStart = reply.At
+		turnStart = reply.at
 		if !isWrapped {
 			replies = append(replies, reply)
 		}
-		if reply.IsCopy {
+		if reply.isCopy() {
 			continue
 		}
-		inOwnLog.Add(reply.Tokens)
+		inOwnLog.Add(reply.tokens)
 		if !isWrapped {
-			counted.Add(reply.Tokens)
+			counted.Add(reply.tokens)
 		}
 	}
 	for _, part := range wrapped {
@@ -106,7 +106,8 @@ func (a *account) ownBeyond(wrapped []wrappedPart) []event.Usage {
 	recorded := a.session.Info.Totals
 	if a.problem == nil && lacksReplies(recorded, inOwnLog) && lacksReplies(recorded, counted) {
 		const name = "the store's total"
-		replies = append(replies, event.Usage{Reply: name, Likeness: name, Tokens: beyond(recorded.Tokens, counted)})
+		rest := replyOf(event.Usage{Reply: name, Likeness: name, Tokens: beyond(recorded.Tokens, counted)})
+		replies = append(replies, &rest)
 	}
 	return replies
 }

@@ -15,65 +15,66 @@ type usageRow struct {
 	model   string
 }
 
-// ledger counts each reply once, however many logs hold it. It keeps no text of a reply, only
-// a hash and the counts. Of equal claims the first stands, so older sessions are entered first.
+// ledger counts each reply once, however many logs hold it. It keeps only a hash of a reply and
+// its counts. Of equal claims the first stands, so older sessions are entered first.
 type ledger struct {
-	seed    maphash.Seed
 	replies map[uint64]ledgerEntry
-	// originals holds the Likeness of each reply that is no copy.
+	// originals holds the likeness of each reply that is no copy.
 	originals map[uint64]bool
-	rows      map[usageRow]*usageRow // so that entries share them
+	rows      []usageRow
+	rowIndex  map[usageRow]int32
 }
 
 type ledgerEntry struct {
-	row    *usageRow
 	tokens event.Tokens
+	row    int32
 	isCopy bool
 }
 
 func newLedger() *ledger {
-	return &ledger{
-		seed:      maphash.MakeSeed(),
-		replies:   map[uint64]ledgerEntry{},
-		originals: map[uint64]bool{},
-		rows:      map[usageRow]*usageRow{},
-	}
+	return &ledger{replies: map[uint64]ledgerEntry{}, originals: map[uint64]bool{}, rowIndex: map[usageRow]int32{}}
 }
 
-func (l *ledger) hash(scope, name string) uint64 {
-	return maphash.Comparable(l.seed, [2]string{scope, name})
+func ledgerKey(scope string, name nameHash) uint64 {
+	type scopedName struct {
+		scope string
+		name  nameHash
+	}
+	return maphash.Comparable(nameSeed, scopedName{scope, name})
 }
 
 // enter counts a reply of the log with an id under a session.
-func (l *ledger) enter(session *catalog.Described, log string, reply event.Usage) {
+func (l *ledger) enter(session *catalog.Described, log string, r *reply) {
 	const anyLog, byLikeness = "", "/" // no log has either id
 	var key uint64
 	switch {
-	case reply.Likeness == "":
-		key = l.hash(anyLog, reply.Reply)
-	case reply.IsCopy:
-		key = l.hash(byLikeness, reply.Likeness)
+	case r.likeness == 0:
+		key = ledgerKey(anyLog, r.name)
+	case r.isCopy():
+		key = ledgerKey(byLikeness, r.likeness)
 	default:
-		key = l.hash(log, reply.Reply)
-		l.originals[l.hash(byLikeness, reply.Likeness)] = true
+		key = ledgerKey(log, r.name)
+		l.originals[ledgerKey(byLikeness, r.likeness)] = true
 	}
 	entry, isKnown := l.replies[key]
-	if !isKnown || entry.isCopy && !reply.IsCopy {
-		entry.row = l.row(usageRow{dayOf(reply.At, session), session, reply.Model})
-		entry.isCopy = reply.IsCopy
+	if !isKnown || entry.isCopy && !r.isCopy() {
+		entry.row = l.indexOf(usageRow{dayOf(r.at, session), session, r.model()})
+		entry.isCopy = r.isCopy()
 	}
-	if !isKnown || reply.Tokens.Output > entry.tokens.Output { // a log may end in the middle of a reply
-		entry.tokens = reply.Tokens
+	if !isKnown || r.tokens.Output > entry.tokens.Output { // a log may end in the middle of a reply
+		entry.tokens = r.tokens
 	}
 	l.replies[key] = entry
 }
 
-func (l *ledger) row(row usageRow) *usageRow {
-	if l.rows[row] == nil {
-		shared := row
-		l.rows[row] = &shared
+func (l *ledger) indexOf(row usageRow) int32 {
+	index, isKnown := l.rowIndex[row]
+	if !isKnown {
+		index = int32(len(l.rows))
+		l.rowIndex[row] = index
+		l.rows = append(l.rows, row)
 	}
-	return l.rows[row]
+	return index
 }
 
 func (l *ledger) totals() map[usageRow]event.Tokens {
@@ -82,9 +83,10 @@ func (l *ledger) totals() map[usageRow]event.Tokens {
 		if l.originals[key] || entry.tokens == (event.Tokens{}) {
 			continue
 		}
-		tokens := totals[*entry.row]
+		row := l.rows[entry.row]
+		tokens := totals[row]
 		tokens.Add(entry.tokens)
-		totals[*entry.row] = tokens
+		totals[row] = tokens
 	}
 	return totals
 }

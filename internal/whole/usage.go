@@ -38,42 +38,6 @@ func fieldsOf(tokens event.Tokens, known bool) tokenFields {
 	return tokenFields{&tokens.Input, &tokens.Output, &tokens.CacheRead, &tokens.CacheWrite}
 }
 
-// spending is what one log says of tokens and cost.
-type spending struct {
-	replies []event.Usage // each once, in the log's order
-	costUSD float64
-}
-
-func readSpending(t *transcript.Transcript) (spending, error) {
-	reports, err := transcript.Gather(t, t.Format.Usage)
-	if err != nil {
-		return spending{}, err
-	}
-	type replyKey struct {
-		reply  string
-		isCopy bool
-	}
-	spent := spending{replies: reports[:0]} // which never overtakes the loop
-	places := make(map[replyKey]int, len(reports))
-	for _, report := range reports {
-		key := replyKey{report.Reply, report.IsCopy}
-		place, isKnown := places[key]
-		switch {
-		case report.CostUSD != 0 && !report.IsCopy:
-			spent.costUSD = report.CostUSD
-		case report.Reply == "":
-			continue // the cost of a fork's source
-		case !isKnown:
-			places[key] = len(spent.replies)
-			spent.replies = append(spent.replies, report)
-		case report.Tokens.Output >= spent.replies[place].Tokens.Output: // early lines can be partial
-			report.At = cmp.Or(spent.replies[place].At, report.At)
-			spent.replies[place] = report
-		}
-	}
-	return spent, nil
-}
-
 // lacksReplies reports whether a store's own total, if it keeps one, shows that its log is incomplete.
 func lacksReplies(recorded *event.Usage, logged event.Tokens) bool {
 	return recorded != nil && (logged == event.Tokens{} || recorded.Tokens.Output > logged.Output)
@@ -89,16 +53,16 @@ func Usage(t *transcript.Transcript, recorded *event.Usage) ([]byte, error) {
 	if recorded != nil {
 		total.CostUSD = cmp.Or(spent.costUSD, recorded.CostUSD)
 	}
-	isAnothers := func(reply event.Usage) bool { return reply.IsCopy || reply.IsAgents }
+	isAnothers := func(r *reply) bool { return r.isCopy() || r.isAgents() }
 	replies := slices.DeleteFunc(spent.replies, isAnothers)
 	models := map[string]event.Tokens{}
 	var prices float64
 	for _, reply := range replies {
-		prices += reply.PriceUSD
-		tokens := models[reply.Model]
-		tokens.Add(reply.Tokens)
-		models[reply.Model] = tokens
-		total.Tokens.Add(reply.Tokens)
+		prices += reply.priceUSD
+		tokens := models[reply.model()]
+		tokens.Add(reply.tokens)
+		models[reply.model()] = tokens
+		total.Tokens.Add(reply.tokens)
 	}
 	total.CostUSD = cmp.Or(total.CostUSD, prices)
 	if lacksReplies(recorded, total.Tokens) {
