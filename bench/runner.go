@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -160,6 +161,9 @@ func (r *runner) baseline(c benchCase) (time.Duration, error) {
 // peak memory too.
 func (r *runner) measure(c benchCase) (took time.Duration, peak uint64, err error) {
 	if strings.HasPrefix(c.command, "acpfs ") {
+		if err := resetOwnPeak(); err != nil {
+			return 0, 0, err
+		}
 		took, state, err := r.time(c.command, "/")
 		return took, peakOf(state), err
 	}
@@ -254,6 +258,14 @@ func (r *runner) timeBeside(c benchCase) (time.Duration, error) {
 		times = append(times, took)
 	}
 	return time.Duration(median(times) * float64(time.Millisecond)), nil
+}
+
+// resetOwnPeak makes the benchmark's peak memory less than any command's. Linux starts a child's
+// peak at its parent's.
+func resetOwnPeak() error {
+	const resetPeak = "5"
+	debug.FreeOSMemory()
+	return os.WriteFile("/proc/self/clear_refs", []byte(resetPeak), 0)
 }
 
 // peakOf returns a process's peak resident memory, which Linux counts in KiB.

@@ -20,12 +20,14 @@ const (
 
 const megabyte = 1_000_000
 
-// generators write each store into a directory. scale multiplies its size.
-var generators = map[string]func(dir string, s *synth.Source, scale int64){
-	"claude-1M":   func(dir string, s *synth.Source, _ int64) { claude(dir, s, megabyte) },
-	"claude-270M": func(dir string, s *synth.Source, scale int64) { claude(dir, s, 270*megabyte*scale) },
-	"claude-1G":   func(dir string, s *synth.Source, scale int64) { claude(dir, s, 1000*megabyte*scale) },
-	"claude-2000": manySessions,
+// generator writes a store into a directory. scale multiplies its size.
+type generator func(dir string, s *synth.Source, scale int64)
+
+var generators = map[string]generator{
+	"claude-1M":   func(dir string, s *synth.Source, _ int64) { oneSession(startClaude, megabyte)(dir, s, 1) },
+	"claude-270M": oneSession(startClaude, 270*megabyte),
+	"claude-1G":   oneSession(startClaude, 1000*megabyte),
+	"claude-2000": manySessions(startClaude),
 	"claude-jobs": jobs,
 	"claude-run":  workflow,
 
@@ -39,11 +41,20 @@ var generators = map[string]func(dir string, s *synth.Source, scale int64){
 
 	"codex-270M": codex,
 	"codex-2000": manyThreads,
+
+	"gemini-270M":  oneSession(startGemini, 270*megabyte),
+	"gemini-2000":  manySessions(startGemini),
+	"copilot-270M": oneSession(startCopilot, 270*megabyte),
+	"copilot-2000": manySessions(startCopilot),
+	"pi-270M":      oneSession(startPi, 270*megabyte),
+	"pi-2000":      manySessions(startPi),
+	"cursor-270M":  oneSession(startCursor, 270*megabyte),
+	"cursor-2000":  manySessions(startCursor),
 }
 
 // generate writes a store unless an earlier run has, and returns its directory.
 func generate(name string, o options) (string, error) {
-	const generatorsVersion = "2" // raise it when what they write changes
+	const generatorsVersion = "3" // raise it when what they write changes
 	dir := filepath.Join(o.dir, fmt.Sprintf("%s-x%d", name, o.scale))
 	recipe := generatorsVersion
 	if name == realStore {
@@ -73,36 +84,6 @@ func write(name, dir string, o options) error {
 	source.Lifelike = true
 	generators[name](dir, source, o.scale)
 	return nil
-}
-
-func claude(dir string, s *synth.Source, bytes int64) {
-	c := s.Claude(dir, "/srv/almanac", id)
-	defer c.Close()
-	planted := false
-	for c.Size < bytes {
-		if !planted && c.Size > bytes/3 {
-			c.Bash("make tune", "panic: "+rare, 2)
-			planted = true
-		}
-		c.Turn(4000)
-	}
-}
-
-func manySessions(dir string, s *synth.Source, scale int64) {
-	for i := range 2000 * scale {
-		session := s.UUID()
-		if i == 700 {
-			session = id
-		}
-		c := s.Claude(dir, fmt.Sprintf("/srv/project%d", i%40), session)
-		for c.Size < 35_000 {
-			c.Turn(1500)
-		}
-		if i == 700 {
-			c.Bash("make tune", "panic: "+rare, 2)
-		}
-		c.Close()
-	}
 }
 
 func jobs(dir string, s *synth.Source, scale int64) {

@@ -12,7 +12,7 @@ import (
 
 // recordTime finds a key and its time, in UTC to the second or in milliseconds since 1970.
 var recordTime = regexp.MustCompile(
-	`("(?:timestamp|at|createdAt|updatedAt)": ?"?)(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d|\d{13})`)
+	`("(?:timestamp|at|createdAt|updatedAt|lastUpdated)": ?"?)(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d|\d{13})`)
 
 const secondsLayout = "2006-01-02T15:04:05"
 

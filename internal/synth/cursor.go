@@ -2,8 +2,10 @@ package synth
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
+	"time"
 )
 
 // Cursor writes one of Cursor's transcripts.
@@ -41,6 +43,13 @@ func (c *Cursor) reply(block string) {
 
 // EndTurn logs the line that Cursor removes at the next prompt.
 func (c *Cursor) EndTurn() { c.Line(`{"type":"turn_ended","status":"success"}`) }
+
+// Finish ends the turn and closes the file. It sets the mtime too, since nothing else dates an answer.
+func (c *Cursor) Finish() {
+	c.EndTurn()
+	c.Close()
+	must(os.Chtimes(c.Path, time.Time{}, c.tick()))
+}
 
 // Turn logs a prompt, some calls and an answer. It writes a file of about fileBytes.
 func (c *Cursor) Turn(fileBytes int) {
