@@ -16,19 +16,11 @@ type backing struct {
 	pinned    *pinned
 }
 
-// readPlan says how a storage that is being opened is to be read.
-type readPlan uint8
-
-const (
-	asAsked readPlan = iota
-	wholeIfSmall
-)
-
-// open opens the lines where they were last found.
-func (b *backing) open(reads readPlan) (opened, *snapshot, error) {
+// open opens the lines where they were last found. A plain file of at most wholeUpTo bytes is read whole.
+func (b *backing) open(wholeUpTo int64) (opened, *snapshot, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	storage, err := b.openAt(b.source, b.seen, reads)
+	storage, err := b.openAt(b.source, b.seen, wholeUpTo)
 	return storage, b.seen, err
 }
 
@@ -41,7 +33,7 @@ func (b *backing) look(source Source) (*snapshot, error) {
 		b.source = source
 		return nil, nil
 	}
-	storage, err := b.openAt(source, nil, asAsked)
+	storage, err := b.openAt(source, nil, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -58,12 +50,12 @@ func (b *backing) look(source Source) (*snapshot, error) {
 }
 
 // openAt makes source the place of the lines, or fails with ErrStale if it has others.
-func (b *backing) openAt(source Source, asSeen *snapshot, reads readPlan) (opened, error) {
+func (b *backing) openAt(source Source, asSeen *snapshot, wholeUpTo int64) (opened, error) {
 	storage, err := source.open(b.spools, asSeen)
 	if err != nil {
 		return nil, err
 	}
-	if file, isFile := storage.(openFile); isFile && reads == wholeIfSmall && file.Stamp.Size <= largestRead {
+	if file, isFile := storage.(openFile); isFile && 0 < file.Stamp.Size && file.Stamp.Size <= wholeUpTo {
 		file.whole = new(wholeFile)
 		storage = file
 	}

@@ -70,7 +70,7 @@ func (b *backing) repin() {
 	if pinnedStorages.Load() >= mostPinned() {
 		return
 	}
-	storage, err := b.openAt(b.source, b.seen, asAsked)
+	storage, err := b.openAt(b.source, b.seen, 0)
 	if err != nil {
 		return
 	}

@@ -15,9 +15,9 @@ type Segment struct {
 	Source
 	epoch    *epoch
 	backing  *backing
-	mu       sync.Mutex // guards seen, shared and its users
+	mu       sync.Mutex // guards seen
 	seen     *snapshot
-	shared   *sharedContent
+	sharing  sharing
 	firstKey atomic.Pointer[keyOrNone]
 	// member is set in a streamed view. streamedAt is the state that was first streamed.
 	member     *member
@@ -58,11 +58,11 @@ func (s *Segment) snapshot() *snapshot {
 
 // openAnew fixes the segment's extent at the first open, and at later ones makes sure
 // that the storage still holds it.
-func (s *Segment) openAnew(reads readPlan) (content, error) {
+func (s *Segment) openAnew(wholeUpTo int64) (content, error) {
 	if s.member != nil {
 		return s.member.content()
 	}
-	storage, latest, err := s.backing.open(reads)
+	storage, latest, err := s.backing.open(wholeUpTo)
 	if err != nil {
 		explained := s.explain(err)
 		if !safeopen.IsMissing(err) {

@@ -1,42 +1,45 @@
 package ndjson
 
 import (
+	"sync"
 	"time"
 )
 
-// sharedContent lets the reads that overlap in time, such as a scan and its look-backs,
-// use one descriptor.
+// sharing lets the reads of a plain file that overlap in time, such as a scan and its look-backs,
+// use one descriptor. So do those during a hold.
+type sharing struct {
+	mu      sync.Mutex // guards all below, and each content's users
+	current *sharedContent
+	holds   int
+	// held is what the holds keep open, as one of its users.
+	held *sharedContent
+	// wholeUpTo is the size up to which the holds want the file read whole.
+	wholeUpTo int64
+}
+
 type sharedContent struct {
 	content
-	users  int
-	opened time.Time
+	closeStorage func()
+	users        int
+	opened       time.Time
 }
 
 // shareFor bounds the time in which a read goes without its own check for a rewrite.
 const shareFor = 20 * time.Millisecond
 
-func (s *Segment) open() (content, error) { return s.openFor(asAsked) }
-
-func (s *Segment) openFor(reads readPlan) (content, error) {
+func (s *Segment) open() (content, error) {
 	if !s.isPlainFile() {
-		return s.openAnew(reads)
+		return s.openAnew(0)
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	shared := s.shared
-	if shared == nil || time.Since(shared.opened) > shareFor {
-		s.mu.Unlock()
-		c, err := s.openAnew(reads)
-		s.mu.Lock()
-		if err != nil {
-			return c, err
-		}
-		shared = &sharedContent{content: c, opened: time.Now()}
-		shared.close = func() { s.leave(shared, c.close) }
-		s.shared = shared
+	shared, wholeUpTo := s.sharing.join()
+	if shared != nil {
+		return shared.content, nil
 	}
-	shared.users++
-	return shared.content, nil
+	c, err := s.openAnew(wholeUpTo)
+	if err != nil {
+		return c, err
+	}
+	return s.sharing.share(c), nil
 }
 
 func (s *Segment) isPlainFile() bool {
@@ -44,31 +47,86 @@ func (s *Segment) isPlainFile() bool {
 	return is
 }
 
-func (s *Segment) leave(shared *sharedContent, closeStorage func()) {
+// join returns the content that is open, or else nil and how to open it.
+func (s *sharing) join() (shared *sharedContent, wholeUpTo int64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	shared = s.current
+	if shared == nil || time.Since(shared.opened) > shareFor {
+		return nil, s.wholeUpTo
+	}
+	shared.users++
+	return shared, 0
+}
+
+// share offers other reads a content that has just been opened.
+func (s *sharing) share(c content) content {
+	shared := &sharedContent{content: c, closeStorage: c.close, users: 1, opened: time.Now()}
+	shared.close = func() { s.leave(shared) }
+	s.mu.Lock()
+	s.current = shared
+	displaced := s.updateHeld()
+	s.mu.Unlock()
+	s.leave(displaced)
+	return shared.content
+}
+
+// updateHeld has the holds, if there are any, keep the current content. It needs the lock, and
+// returns what they kept before, for the caller to leave.
+func (s *sharing) updateHeld() (displaced *sharedContent) {
+	displaced = s.held
+	s.held = nil
+	if s.holds > 0 && s.current != nil {
+		s.held = s.current
+		s.held.users++
+	}
+	return displaced
+}
+
+func (s *sharing) leave(shared *sharedContent) {
+	if shared == nil {
+		return
+	}
 	s.mu.Lock()
 	shared.users--
 	last := shared.users == 0
-	if last && s.shared == shared {
-		s.shared = nil
+	if last && s.current == shared {
+		s.current = nil
 	}
 	s.mu.Unlock()
 	if last {
-		closeStorage()
+		shared.closeStorage()
 	}
 }
 
-// Hold keeps the last segment open until release is called, for a run of small reads. If it is
-// small, one read of all of it stands for them.
-func (v *View) Hold() (release func()) { return v.hold(wholeIfSmall) }
+// changeHolds adds a hold, or with -1 takes one away.
+func (s *sharing) changeHolds(change int, wholeUpTo int64) {
+	s.mu.Lock()
+	s.holds += change
+	s.wholeUpTo = max(s.wholeUpTo, wholeUpTo)
+	if s.holds == 0 {
+		s.wholeUpTo = 0
+	}
+	displaced := s.updateHeld()
+	s.mu.Unlock()
+	s.leave(displaced)
+}
+
+// Hold keeps the last segment open from its next read until release is called, for a run of small
+// reads. If it is small, one read of all of it stands for them.
+func (v *View) Hold() (release func()) { return v.hold(largestRead) }
 
 // HoldForEnds is Hold for a reader that wants little of even a small log.
-func (v *View) HoldForEnds() (release func()) { return v.hold(asAsked) }
+func (v *View) HoldForEnds() (release func()) {
+	const costOfEnds = 64 << 10 // one read of this much takes about as long as those of two ends
+	return v.hold(costOfEnds)
+}
 
-func (v *View) hold(reads readPlan) (release func()) {
-	if n := len(v.Segments); n > 0 && v.Segments[n-1].isPlainFile() {
-		if c, err := v.Segments[n-1].openFor(reads); err == nil {
-			return c.close
-		}
+func (v *View) hold(wholeUpTo int64) (release func()) {
+	if len(v.Segments) == 0 {
+		return func() {}
 	}
-	return func() {}
+	last := &v.Segments[len(v.Segments)-1].sharing
+	last.changeHolds(+1, wholeUpTo)
+	return func() { last.changeHolds(-1, 0) }
 }
