@@ -108,8 +108,10 @@ func (f *globalFlags) run(command func(*app, []string) error) func(*cobra.Comman
 			named, settings.ClaudeDir = demo.Stores, demo.ClaudeDir
 		}
 		engine := newEngine(settings)
-		if isSearch(invoked) {
+		if maySkim(invoked, args) {
 			engine.Skim()
+		}
+		if invoked.Name() != "mount" {
 			defer safeopen.KeepRoots()()
 		}
 		sessions, err := findStores(engine, settings, named)
@@ -151,6 +153,15 @@ func mayBeClaudeStore(dir string) bool {
 
 func isSearch(command *cobra.Command) bool {
 	return command.Name() == "grep" || command.Name() == "sessions"
+}
+
+// maySkim is false for a command that must read on in a log that is moved or archived, since it
+// may have given out a part of it and so cannot start again.
+func maySkim(command *cobra.Command, args []string) bool {
+	if command.Name() == "cat" {
+		return !slices.ContainsFunc(args, func(path string) bool { return filepath.Dir(path) != "index" })
+	}
+	return command.Name() == "ls" || isSearch(command)
 }
 
 func newEngine(settings config.Config) *transcript.Engine {
