@@ -87,7 +87,8 @@ func (t *Tree) recentLinks() links {
 }
 
 func indexTSV(index []catalog.Described) []byte {
-	tsv := []byte(catalog.RowHeader)
+	const usualRow = 256
+	tsv := append(make([]byte, 0, usualRow*len(index)), catalog.RowHeader...)
 	for i := range index {
 		tsv = index[i].AppendRow(tsv)
 	}

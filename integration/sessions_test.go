@@ -95,10 +95,7 @@ func TestASearchReadsEachSmallLogInOneCall(t *testing.T) {
 		line := spoken("/p", january(i), strings.Repeat("tidal range\n", 100))
 		writeDated(t, fmt.Sprintf("%s/projects/p/s%d.jsonl", root, i), strings.Repeat(line, size/len(line)), january(i))
 	}
-	const script = `acpfs grep --store "$1" quagga || test $? = 1; grep syscr /proc/$$/io`
-	var calls int
-	_, err := fmt.Sscanf(sh(t, "/", script, root), "syscr: %d", &calls)
-	check(t, err)
+	calls := readCalls(t, `acpfs grep --store "$1" quagga || test $? = 1`, root)
 	if calls > count*3/2 {
 		t.Errorf("%d reads of %d logs", calls, count)
 	}

@@ -52,6 +52,9 @@ func (r Root) readDir(rel string, limit int) ([]Entry, error) {
 		for _, entry := range found {
 			entries = append(entries, Entry{entry.Name(), entry.Type()})
 		}
+		if len(found) < batch { // it has met the end
+			break
+		}
 	}
 	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
 	return entries, nil

@@ -56,3 +56,19 @@ func (f *Fresh[V]) Get(load func(previous V) (V, error)) (V, error) {
 	f.last = look[V]{value, err, time.Now()}
 	return value, err
 }
+
+// FreshByKey is a Fresh for each of some keys. They all expire at once.
+type FreshByKey[K comparable, V any] struct {
+	looks Fresh[*Registry[K, func() V]]
+}
+
+// Get returns the value for key. Concurrent callers share one load.
+func (f *FreshByKey[K, V]) Get(key K, load func(K) V) V {
+	looks, _ := f.looks.Get(func(*Registry[K, func() V]) (*Registry[K, func() V], error) {
+		return new(Registry[K, func() V]), nil
+	})
+	look := looks.Get(key, func() func() V {
+		return sync.OnceValue(func() V { return load(key) })
+	})
+	return look()
+}

@@ -21,7 +21,7 @@ func TestAMergedSessionHasEveryOptionalInterface(t *testing.T) {
 		}
 		for node := range ast.Preorder(file) {
 			spec, isType := node.(*ast.TypeSpec)
-			if !isType || slices.Contains([]string{"Store", "Agent"}, spec.Name.Name) {
+			if !isType || slices.Contains([]string{"Store", "Mixed", "Agent"}, spec.Name.Name) {
 				continue
 			}
 			declared, isInterface := spec.Type.(*ast.InterfaceType)

@@ -31,6 +31,8 @@ type Choice struct {
 	since      event.Time
 	candidates []candidate // by falling bound
 	isExact    bool        // the sessions were asked for by name
+	// unjoined, if it is set, has all the logs of each id. A candidate then stands for all of its id's.
+	unjoined map[string][]Entry
 
 	mu      sync.Mutex // guards the fields below
 	leftOut []Omission
@@ -62,13 +64,17 @@ func (c *Catalog) Choose(filter Filter) (*Choice, error) {
 			return nil, err
 		}
 	}
-	candidates, leftOut := askAll(c, listed.sources, func(source *Source, progress func()) ([]candidate, error) {
-		return candidatesOf(entriesOf(source, entries), filter.Since, progress)
+	choice.setCandidates(listed.sources, entries)
+	return choice, nil
+}
+
+func (c *Choice) setCandidates(sources []*Source, entries []Entry) {
+	candidates, leftOut := askAll(c.catalog, sources, func(source *Source, progress func()) ([]candidate, error) {
+		return candidatesOf(entriesOf(source, entries), c.since, progress)
 	})
 	slices.SortFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.bound, a.bound) })
-	choice.candidates = candidates
-	choice.leaveOut(leftOut)
-	return choice, nil
+	c.candidates = candidates
+	c.leaveOut(leftOut)
 }
 
 // Exactly is the choice of sessions that were asked for by name. Nothing of them counts as a repeat.
@@ -218,6 +224,9 @@ func oldestFirst(a, b *Described) int { return newestFirst(b, a) }
 
 // describe returns those of some candidates that are wanted.
 func (c *Choice) describe(batch []candidate, keep func(Entry) bool) []Described {
+	if c.unjoined != nil {
+		batch = c.join(batch)
+	}
 	var wanted []Described
 	for _, source := range sourcesOf(batch) {
 		described, leftOut := ask(c.catalog, source, func(progress func()) ([]Described, error) {
@@ -259,21 +268,3 @@ func sourcesOf(batch []candidate) []*Source {
 	return sources
 }
 
-// Recent returns the newest sessions that are not empty, and that no other wraps.
-func (c *Catalog) Recent(count int) []*Described {
-	choice, _ := c.Choose(Filter{}) // only a project can fail
-	wrappers := c.wrappers()
-	choice.narrow(func(entry Entry) bool { return wrappers[entry.ID()] == nil })
-	var recent []*Described
-	for session := range choice.Newest(nil) {
-		if session.Empty {
-			continue
-		}
-		recent = append(recent, session)
-		if len(recent) >= count {
-			break
-		}
-	}
-	c.report(choice.TakeLeftOut())
-	return recent[:min(count, len(recent))]
-}

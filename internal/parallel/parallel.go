@@ -8,6 +8,7 @@ import (
 	"iter"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -59,6 +60,27 @@ func Map[In, Out any](items []In, work func(In) (Out, error)) ([]Out, error) {
 		return nil, *err
 	}
 	return results, nil
+}
+
+// Gather returns all that work finds for the items, in order, and its errors, joined. An error stops nothing.
+func Gather[In, Out any](items []In, work func(In) ([]Out, error)) ([]Out, error) {
+	type result struct {
+		found []Out
+		err   error
+	}
+	results, panicErr := Map(items, func(item In) (result, error) {
+		found, err := work(item)
+		return result{found, err}, nil
+	})
+	parts := make([][]Out, len(results))
+	failures := []error{panicErr}
+	for i, one := range results {
+		parts[i] = one.found
+		if one.err != nil {
+			failures = append(failures, one.err)
+		}
+	}
+	return slices.Concat(parts...), errors.Join(failures...)
 }
 
 // Stream yields work's result for each item, in order, as soon as it is ready.

@@ -39,6 +39,12 @@ type Store interface {
 	Find(id string, progress func()) ([]Session, error)
 }
 
+// Mixed is a Store in which only a read tells the log of a session from that of an agent.
+type Mixed interface {
+	// ListUnread is List without those reads, so it may have agents too. Find has none.
+	ListUnread(progress func()) ([]Session, error)
+}
+
 // Log is anything with a transcript.
 type Log interface {
 	// Transcript returns the log as it is now.

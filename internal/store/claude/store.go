@@ -13,6 +13,7 @@ import (
 
 	"acpfs/internal/cache"
 	"acpfs/internal/ndjson"
+	"acpfs/internal/parallel"
 	"acpfs/internal/store"
 	"acpfs/internal/store/cursor"
 	"acpfs/internal/transcript"
@@ -111,22 +112,19 @@ func (s *claudeStore) session(p *project, id string) *session {
 }
 
 func (s *claudeStore) List(progress func()) ([]store.Session, error) {
-	var sessions []store.Session
 	projects, err := s.listProjects()
-	unread := []error{err}
-	for _, p := range projects {
-		files, err := p.files()
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			unread = append(unread, err)
+	sessions, unread := parallel.Gather(projects, func(p *project) ([]store.Session, error) {
+		defer progress()
+		files, err := store.Optional(p.files())
+		sessions := make([]store.Session, len(files.sessions))
+		for i, id := range files.sessions {
+			sessions[i] = s.session(p, id)
 		}
-		for _, id := range files.sessions {
-			sessions = append(sessions, s.session(p, id))
-		}
-		progress()
-	}
+		return sessions, err
+	})
 	s.sessions.Sweep()
 	s.movables.Sweep()
-	return sessions, errors.Join(unread...)
+	return sessions, errors.Join(err, unread)
 }
 
 func (s *claudeStore) Find(id string, progress func()) ([]store.Session, error) {

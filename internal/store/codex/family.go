@@ -1,12 +1,6 @@
 package codex
 
-import (
-	"cmp"
-	"maps"
-	"slices"
-
-	"acpfs/internal/parallel"
-)
+import "acpfs/internal/parallel"
 
 // family says which threads are sessions, and which are whose sub-agents.
 type family struct {
@@ -22,9 +16,7 @@ func (s *codexStore) familyIn(files *listing, progress func()) (family, error) {
 
 // readFamily reads the first line of every thread that has not been read before.
 func (s *codexStore) readFamily(files *listing, progress func()) (family, error) {
-	keys := slices.SortedFunc(maps.Keys(files.byThread), func(a, b threadKey) int {
-		return cmp.Or(cmp.Compare(a.id, b.id), cmp.Compare(a.copy, b.copy))
-	})
+	keys := files.threads()
 	parents, err := parallel.Map(keys, func(key threadKey) (string, error) {
 		defer progress()
 		return s.parentOf(files, files.byThread[key][0]), nil

@@ -3,6 +3,7 @@ package codex
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strconv"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"acpfs/internal/cache"
+	"acpfs/internal/parallel"
 	"acpfs/internal/store"
 	"acpfs/safeopen"
 )
@@ -36,6 +38,16 @@ type listing struct {
 	familyOnce sync.Once // sets both
 	family     family
 	familyErr  error
+}
+
+// threads returns the keys of sessions and sub-agents, sorted.
+func (l *listing) threads() []threadKey {
+	return slices.SortedFunc(maps.Keys(l.byThread), func(a, b threadKey) int {
+		if a.id == b.id {
+			return a.copy - b.copy
+		}
+		return strings.Compare(a.id, b.id)
+	})
 }
 
 // everything is the date before all others.
@@ -104,10 +116,17 @@ func earliestDate(uuid string) (date string, isDated bool) {
 }
 
 func (s *codexStore) list(since string, progress func()) (*listing, error) {
-	files := &listing{since: since, byThread: map[threadKey][]rollout{}, byRollout: map[string]rollout{}}
-	liveErr := files.addDir(s.root, liveDir, "", progress)
-	archiveErr := files.addDir(s.root, archiveDir, "", progress)
-	files.unread = errors.Join(liveErr, archiveErr)
+	w := walk{root: s.root, since: since, progress: progress}
+	found, unread := parallel.Gather([]folder{{path: liveDir}, {path: archiveDir}}, w.below)
+	files := &listing{
+		since:     since,
+		byThread:  make(map[threadKey][]rollout, len(found)),
+		byRollout: make(map[string]rollout, len(found)),
+		unread:    unread,
+	}
+	for _, r := range found {
+		files.add(r)
+	}
 	if files.unread != nil && len(files.byRollout) == 0 {
 		return nil, files.unread
 	}
@@ -120,28 +139,43 @@ func (s *codexStore) list(since string, progress func()) (*listing, error) {
 	return files, nil
 }
 
-// addDir adds what can be read in and below dir, which stands for a date or the start of
-// one. It returns the errors of the rest, joined.
-func (l *listing) addDir(root safeopen.Root, dir, date string, progress func()) error {
-	entries, err := store.Optional(root.ReadDir(dir))
-	progress()
+// walk looks for the rollouts from a date on.
+type walk struct {
+	root     safeopen.Root
+	since    string
+	progress func()
+}
+
+// folder is a directory, and the date or start of one that it stands for.
+type folder struct{ path, date string }
+
+// below returns the rollouts in the folders below one, and then its own. Beside what could be
+// read, it returns the errors of the rest, joined.
+func (w walk) below(dir folder) ([]rollout, error) {
+	entries, err := store.Optional(w.root.ReadDir(dir.path))
+	w.progress()
+	var own []rollout
+	var inner []folder
 	for i, entry := range entries {
-		if isLesserForm(root, dir, entries, i) {
+		if isLesserForm(w.root, dir.path, entries, i) {
 			continue
 		}
-		r, isRollout := parseRolloutName(dir, entry.Name)
-		if isRollout && (entry.Type.IsRegular() || root.HasFile(r.path)) {
-			l.add(r)
+		r, isRollout := parseRolloutName(dir.path, entry.Name)
+		if isRollout && (entry.Type.IsRegular() || w.root.HasFile(r.path)) {
+			own = append(own, r)
 			continue
 		}
 		mayBeDir := entry.Type&(fs.ModeDir|fs.ModeSymlink) != 0
-		longerDate := path.Join(date, entry.Name)
-		if mayBeDir && l.covers(longerDate) {
-			errBelow := l.addDir(root, dir+"/"+entry.Name, longerDate, progress)
-			err = errors.Join(err, errBelow)
+		longerDate := path.Join(dir.date, entry.Name)
+		if mayBeDir && w.covers(longerDate) {
+			inner = append(inner, folder{dir.path + "/" + entry.Name, longerDate})
 		}
 	}
-	return err
+	if inner == nil {
+		return own, err
+	}
+	deeper, errBelow := parallel.Gather(inner, w.below)
+	return append(deeper, own...), errors.Join(err, errBelow)
 }
 
 // isLesserForm picks between the plain and the compressed form of a rollout, which are
@@ -149,20 +183,25 @@ func (l *listing) addDir(root safeopen.Root, dir, date string, progress func()) 
 func isLesserForm(root safeopen.Root, dir string, entries []safeopen.Entry, i int) bool {
 	name := entries[i].Name
 	switch {
-	case i+1 < len(entries) && entries[i+1].Name == name+".zst":
+	case i+1 < len(entries) && isCompressed(entries[i+1].Name, name):
 		return store.IsSuperseded(root, dir+"/"+name, dir+"/"+name+".zst")
-	case i > 0 && name == entries[i-1].Name+".zst":
+	case i > 0 && isCompressed(name, entries[i-1].Name):
 		return !isLesserForm(root, dir, entries, i-1)
 	}
 	return false
 }
 
+func isCompressed(name, plain string) bool {
+	stem, hasSuffix := strings.CutSuffix(name, ".zst")
+	return hasSuffix && stem == plain
+}
+
 // covers reports whether a year, a year/month or a year/month/day reaches into the listing.
-func (l *listing) covers(date string) bool {
+func (w walk) covers(date string) bool {
 	if strings.Count(date, "/") > 2 {
 		return false
 	}
-	return date >= l.since[:min(len(l.since), len(date))]
+	return date >= w.since[:min(len(w.since), len(date))]
 }
 
 func (l *listing) add(r rollout) {

@@ -70,15 +70,34 @@ func (s *codexStore) List(progress func()) ([]store.Session, error) {
 		return nil, err
 	}
 	family, err := s.familyIn(files, progress)
-	var sessions []store.Session
-	for _, key := range family.roots {
-		sessions = append(sessions, s.thread(key))
+	s.sweepThreads(files)
+	return s.sessions(family.roots), errors.Join(files.unread, err)
+}
+
+// ListUnread implements store.Mixed.
+func (s *codexStore) ListUnread(progress func()) ([]store.Session, error) {
+	files, err := s.files(everything, progress)
+	if err != nil {
+		return nil, err
 	}
-	for key := range files.byThread {
-		s.thread(key) // sub-agents outlast the sweep too, or a reader of one would see a rewrite
+	s.sweepThreads(files)
+	return s.sessions(files.threads()), files.unread
+}
+
+func (s *codexStore) sessions(keys []threadKey) []store.Session {
+	sessions := make([]store.Session, len(keys))
+	for i, key := range keys {
+		sessions[i] = s.thread(key)
+	}
+	return sessions
+}
+
+// sweepThreads keeps sub-agents too, or a reader of one would see a rewrite.
+func (s *codexStore) sweepThreads(all *listing) {
+	for key := range all.byThread {
+		s.thread(key)
 	}
 	s.threads.Sweep()
-	return sessions, errors.Join(files.unread, err)
 }
 
 func (s *codexStore) Find(id string, progress func()) ([]store.Session, error) {

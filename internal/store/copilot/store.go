@@ -3,6 +3,7 @@
 package copilot
 
 import (
+	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"acpfs/internal/decode"
 	"acpfs/internal/jsonv"
 	"acpfs/internal/ndjson"
+	"acpfs/internal/parallel"
 	"acpfs/internal/store"
 	"acpfs/internal/store/onefile"
 	"acpfs/internal/transcript"
@@ -45,25 +47,27 @@ func listSessions(root safeopen.Root, progress func()) ([]onefile.File, error) {
 // releases. A session's directory supersedes its flat log.
 func listMatching(root safeopen.Root, text string, progress func()) ([]onefile.File, error) {
 	entries, err := store.Optional(root.ReadDir(sessionsDir))
-	var files []onefile.File
-	for _, entry := range entries {
-		if !strings.Contains(entry.Name, text) {
-			continue
-		}
-		id, isFlat := strings.CutSuffix(entry.Name, ".jsonl")
-		name := path.Join(sessionsDir, id, "events.jsonl")
-		_, statErr := root.Modified(name)
-		progress()
-		hasOwnDir := !safeopen.IsMissing(statErr) // a log that cannot be read is listed, and says why
-		switch {
-		case isFlat && !hasOwnDir:
-			name = path.Join(sessionsDir, entry.Name)
-		case isFlat || !hasOwnDir || entry.Type.IsRegular():
-			continue
-		}
-		files = append(files, onefile.File{ID: id, Storage: ndjson.File{Root: root, Name: name}})
+	entries = slices.DeleteFunc(entries, func(entry safeopen.Entry) bool { return !strings.Contains(entry.Name, text) })
+	files, panicErr := parallel.Gather(entries, func(entry safeopen.Entry) ([]onefile.File, error) {
+		defer progress()
+		return logOf(root, entry), nil
+	})
+	return files, errors.Join(err, panicErr)
+}
+
+// logOf returns the log that a name in the sessions' directory stands for, if there is one.
+func logOf(root safeopen.Root, entry safeopen.Entry) []onefile.File {
+	id, isFlat := strings.CutSuffix(entry.Name, ".jsonl")
+	name := path.Join(sessionsDir, id, "events.jsonl")
+	_, err := root.Modified(name)
+	hasOwnDir := !safeopen.IsMissing(err) // a log that cannot be read is listed, and says why
+	switch {
+	case isFlat && !hasOwnDir:
+		name = path.Join(sessionsDir, entry.Name)
+	case isFlat || !hasOwnDir || entry.Type.IsRegular():
+		return nil
 	}
-	return files, err
+	return []onefile.File{{ID: id, Storage: ndjson.File{Root: root, Name: name}}}
 }
 
 func isHeader(object jsonv.Value) bool {

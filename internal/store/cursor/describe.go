@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"acpfs/internal/cache"
 	"acpfs/internal/jsonv"
 	"acpfs/internal/store"
 	"acpfs/internal/store/onefile"
@@ -16,10 +17,22 @@ import (
 	"acpfs/safeopen"
 )
 
-func describe(info *store.Info, root safeopen.Root, session onefile.File, log *transcript.Transcript) error {
+// describer describes the sessions of one store.
+type describer struct {
+	trusted cache.FreshByKey[safeopen.Root, string]
+}
+
+// trustedDir returns the directory of a project, if the user has trusted it.
+func trustedDir(project safeopen.Root) string {
+	return store.Sidecar(project, ".workspace-trusted").Get("workspacePath").Copy()
+}
+
+func (d *describer) describe(
+	info *store.Info, root safeopen.Root, session onefile.File, log *transcript.Transcript,
+) error {
 	dateByFile(info, session)
 	project := projectOf(session)
-	info.Cwd = store.Sidecar(project, ".workspace-trusted").Get("workspacePath").Copy()
+	info.Cwd = d.trusted.Get(project, trustedDir)
 	if info.Cwd == "" {
 		info.Cwd = calledCwd(log, filepath.Base(string(project)))
 	}
@@ -33,7 +46,7 @@ func describe(info *store.Info, root safeopen.Root, session onefile.File, log *t
 
 // dateByFile takes the mtime for the last activity, since only prompts have times.
 func dateByFile(info *store.Info, session onefile.File) {
-	if modified := store.Modified("/", session.Storage.Path()); modified != store.AnyTime {
+	if modified := session.Modified(); modified != store.AnyTime {
 		info.UpdatedAt = max(info.CreatedAt, info.UpdatedAt, modified)
 	}
 }

@@ -19,7 +19,7 @@ func openFile(file *store.LoneFile, engine *transcript.Engine) store.Store {
 		session.Storage = sessionLog(file.File.Root, file.File.Name)
 	}
 	alone := onefile.Layout{
-		Format: layout.Format,
+		Format: formatIn,
 		Describe: func(info *store.Info, _ safeopen.Root, _ onefile.File, _ *transcript.Transcript) error {
 			dateByFile(info, session)
 			return nil

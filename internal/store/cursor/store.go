@@ -12,8 +12,10 @@ import (
 	"strings"
 
 	"acpfs/internal/decode"
+	"acpfs/internal/parallel"
 	"acpfs/internal/store"
 	"acpfs/internal/store/onefile"
+	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
 
@@ -24,15 +26,20 @@ var Kind = store.Kind{
 	Recognises:     recognises,
 	RecognisesFile: recognisesFile,
 	OpenFile:       openFile,
-	Open:           layout.Open,
+	Open:           open,
 }
 
-var layout = onefile.Layout{
-	Sessions: listSessions,
-	Agents:   listAgents,
-	Format:   func(_ safeopen.Root, file onefile.File) decode.Format { return formatOf(file) },
-	Describe: describe,
+func open(root safeopen.Root, engine *transcript.Engine) store.Store {
+	layout := onefile.Layout{
+		Sessions: listSessions,
+		Agents:   listAgents,
+		Format:   formatIn,
+		Describe: new(describer).describe,
+	}
+	return layout.Open(root, engine)
 }
+
+func formatIn(_ safeopen.Root, file onefile.File) decode.Format { return formatOf(file) }
 
 const homeDir = ".cursor"
 
@@ -69,13 +76,9 @@ func listProjects(root safeopen.Root) ([]safeopen.Root, error) {
 
 func listSessions(root safeopen.Root, progress func()) ([]onefile.File, error) {
 	projects, err := listProjects(root)
-	unread := []error{err}
-	var sessions []onefile.File
-	for _, project := range projects {
-		found, err := sessionsOf(project, progress)
-		sessions = append(sessions, found...)
-		unread = append(unread, err)
-		progress()
-	}
-	return sessions, errors.Join(unread...)
+	sessions, unread := parallel.Gather(projects, func(project safeopen.Root) ([]onefile.File, error) {
+		defer progress()
+		return sessionsOf(project, progress)
+	})
+	return sessions, errors.Join(err, unread)
 }

@@ -56,6 +56,7 @@ type chats struct {
 	root   safeopen.Root
 	files  cache.Registry[string, *chatFile]
 	listed cache.Fresh[chatsListing]
+	cwds   cache.FreshByKey[string, string] // by project folder
 	// directories has the directory of each project folder that projects.json accounts for.
 	directories cache.Fresh[map[string]string]
 }
@@ -92,7 +93,7 @@ func (s *chats) format(_ safeopen.Root, file onefile.File) decode.Format {
 func (s *chats) describe(info *store.Info, _ safeopen.Root, session onefile.File, _ *transcript.Transcript) error {
 	name := nameOf(session)
 	h := s.file(name).header()
-	info.Cwd = s.directoryOf(path.Dir(path.Dir(name)))
+	info.Cwd = s.cwds.Get(path.Dir(path.Dir(name)), s.directoryOf)
 	info.ForkOf = s.idAt(h.importedFrom)
 	if h.id != "" {
 		info.Resume = []string{"gemini", "--resume", h.id}

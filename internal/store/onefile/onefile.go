@@ -7,6 +7,7 @@ import (
 
 	"acpfs/internal/cache"
 	"acpfs/internal/decode"
+	"acpfs/internal/event"
 	"acpfs/internal/ndjson"
 	"acpfs/internal/store"
 	"acpfs/internal/transcript"
@@ -20,6 +21,14 @@ type File struct {
 	Storage ndjson.Storage
 	// Preface, if it is set, is lines that stand before the file's.
 	Preface ndjson.Storage
+}
+
+// Modified returns the file's mtime, as store.Modified does.
+func (f File) Modified() event.Time {
+	if file, isPlain := f.Storage.(ndjson.File); isPlain {
+		return store.Modified(file.Root, file.Name)
+	}
+	return store.Modified("/", f.Storage.Path())
 }
 
 // Layout says where a store's files are. Only Sessions and Format are required.

@@ -50,12 +50,7 @@ var (
 
 func (s *session) Location() string { return s.file.Storage.Path() }
 
-func (s *session) Modified() event.Time {
-	if file, isPlain := s.file.Storage.(ndjson.File); isPlain {
-		return store.Modified(file.Root, file.Name)
-	}
-	return store.Modified("/", s.Location())
-}
+func (s *session) Modified() event.Time { return s.file.Modified() }
 
 func (s *session) Exists() bool { return s.store.holds(s) }
 
@@ -87,6 +82,7 @@ func (s *session) Info() (store.Info, error) {
 	if err != nil {
 		return store.Info{}, err
 	}
+	defer t.HoldForEnds()()
 	ends, err := store.ReadEnds(t, nil)
 	info := store.Info{Title: cmp.Or(t.Title().Text, ends.Prompt), CreatedAt: ends.StartedAt, UpdatedAt: ends.UpdatedAt}
 	info.HasPrompt = ends.Prompt != ""
@@ -175,7 +171,7 @@ func (a *agent) Info() (store.AgentInfo, error) {
 
 // modified dates an agent whose log does not. It is 0 if its file cannot be looked at.
 func (a *agent) modified() event.Time {
-	if modified := store.Modified("/", a.SourcePaths()...); modified != store.AnyTime {
+	if modified := a.file.Modified(); modified != store.AnyTime {
 		return modified
 	}
 	return 0

@@ -15,16 +15,16 @@ import (
 
 // decoder reads the log of a session, or of one of its agents.
 type decoder struct {
-	header  func() *header // the session's
+	header  *lazyHeader // the session's
 	isAgent bool
 }
 
 func formatOf(_ safeopen.Root, file onefile.File) decode.Format {
-	d := decoder{header: lazyHeader(file.Storage)}
+	d := decoder{header: &lazyHeader{storage: file.Storage}}
 	edits := decode.Edits{Hints: editHints}
 	derived, _ := file.Storage.(ndjson.Derived)
 	if agent, isAgent := derived.Derivation.(agentLog); isAgent {
-		d = decoder{header: lazyHeader(agent.host), isAgent: true}
+		d = decoder{header: &lazyHeader{storage: agent.host}, isAgent: true}
 		if agent.mayBeElsewhere {
 			edits.Complete = doubtRelativePaths
 		}
@@ -95,6 +95,9 @@ func (d decoder) decode(r *decode.Record, c decode.Context) {
 	case "custom_message":
 		decodeCustom(r, r.Line)
 	case "session":
+		if !d.isAgent {
+			d.header.note(r)
+		}
 		if source := parseHeader(r.Line).forkOf; source != "" {
 			r.Add(remark("Forked from session", jsonv.Escape(source)))
 		}

@@ -5,7 +5,6 @@ import (
 	"iter"
 	"path"
 
-	"acpfs/internal/cache"
 	"acpfs/internal/decode"
 	"acpfs/internal/ndjson"
 	"acpfs/internal/store"
@@ -15,13 +14,9 @@ import (
 )
 
 func describe(info *store.Info, root safeopen.Root, session onefile.File, t *transcript.Transcript) error {
-	type headerKey struct{}
-	h, err := cache.Load(t.Current(), headerKey{}, func() (header, int, error) {
-		const size = 256
-		release := t.HoldForEnds()
-		defer release()
-		h, err := readHeader(session.Storage)
-		return h, size, cmp.Or(err, offerNames(t))
+	h, err := transcript.Described(t, func() (header, error) {
+		h, err := headerOf(t, session.Storage)
+		return h, cmp.Or(err, offerNames(t))
 	})
 	if err != nil {
 		return err

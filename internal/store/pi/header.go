@@ -4,9 +4,11 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
 	"acpfs/internal/ndjson"
+	"acpfs/internal/transcript"
 )
 
 // header is what a log's first line says. It is empty if that line is lost.
@@ -31,20 +33,42 @@ func parseHeader(line jsonv.Value) header {
 // isCopy reports whether an entry of this time came from a fork's source. Copies keep their times.
 func (h *header) isCopy(at event.Time) bool { return h.forkOf != "" && at != 0 && at < h.created }
 
-// lazyHeader returns a function that reads a log's header when it is first needed.
-func lazyHeader(storage ndjson.Storage) func() *header {
-	var known atomic.Pointer[header]
-	return func() *header {
-		if h := known.Load(); h != nil {
-			return h
-		}
-		h, err := readHeader(storage)
-		if err == nil { // else the scan that asks fails too, and the next may not
-			known.Store(&h)
-		}
-		return &h
+// lazyHeader is a log's header, which is read when it is first needed, unless a scan has passed it.
+type lazyHeader struct {
+	storage ndjson.Storage
+	known   atomic.Pointer[header]
+}
+
+func (l *lazyHeader) get() *header {
+	if h := l.known.Load(); h != nil {
+		return h
+	}
+	h, err := readHeader(l.storage)
+	if err == nil { // else the scan that asks fails too, and the next may not
+		l.known.Store(&h)
+	}
+	return &h
+}
+
+// note takes the header from a record of the log, if that is all of its first line.
+func (l *lazyHeader) note(r *decode.Record) {
+	if isFirstLine(r) && l.known.Load() == nil {
+		l.known.Store(new(parseHeader(r.Line)))
 	}
 }
+
+// headerOf is readHeader for a log that is open. It opens it again only if its first line is odd.
+func headerOf(t *transcript.Transcript, storage ndjson.Storage) (header, error) {
+	for r, err := range t.End(transcript.Scan{Direction: transcript.Forward, Undecoded: true}) {
+		if err == nil && isFirstLine(r) {
+			return parseHeader(r.Line), nil
+		}
+		break
+	}
+	return readHeader(storage)
+}
+
+func isFirstLine(r *decode.Record) bool { return r.Position == 1 && r.Alone }
 
 func readHeader(storage ndjson.Storage) (header, error) {
 	view, done := ndjson.NewView([]ndjson.Source{{Storage: storage}}, new(ndjson.Spools)).Streamed()

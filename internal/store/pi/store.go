@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"acpfs/internal/ndjson"
+	"acpfs/internal/parallel"
 	"acpfs/internal/store"
 	"acpfs/internal/store/onefile"
 	"acpfs/internal/transcript"
@@ -103,20 +104,17 @@ func listMatching(root safeopen.Root, text string, progress func()) ([]onefile.F
 		dir = "."
 		entries, err = store.Optional(root.ReadDir(dir))
 	}
-	var logs []onefile.File
-	unread := []error{err}
-	for _, entry := range entries {
+	logs, unread := parallel.Gather(entries, func(entry safeopen.Entry) ([]onefile.File, error) {
+		defer progress()
 		switch {
 		case isDatedLog(entry):
-			logs = append(logs, logAt(root, dir, entry.Name))
+			return []onefile.File{logAt(root, dir, entry.Name)}, nil
 		case isProject(entry):
-			inProject, err := logsIn(root, path.Join(dir, entry.Name), text)
-			logs = append(logs, inProject...)
-			unread = append(unread, err)
-			progress()
+			return logsIn(root, path.Join(dir, entry.Name), text)
 		}
-	}
-	return logs, errors.Join(unread...)
+		return nil, nil
+	})
+	return logs, errors.Join(err, unread)
 }
 
 func logsIn(root safeopen.Root, project, text string) ([]onefile.File, error) {

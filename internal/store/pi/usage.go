@@ -33,6 +33,6 @@ func (d decoder) extractUsage(facts []event.Usage, r *decode.Record, _ decode.Co
 		Model:    spender.Get("model").Copy(),
 		Tokens:   tokens,
 		PriceUSD: logged.Get("cost", "total").Float(),
-		IsCopy:   d.header().isCopy(e.at),
+		IsCopy:   d.header.get().isCopy(e.at),
 	})
 }
