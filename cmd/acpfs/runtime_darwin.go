@@ -1,0 +1,4 @@
+package main
+
+// adviseHugePages does nothing, as macOS takes no such advice.
+func adviseHugePages(uintptr, int) {}
