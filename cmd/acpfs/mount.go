@@ -36,7 +36,6 @@ func mountCommand(flags *globalFlags) *cobra.Command {
 }
 
 func serve(a *app, args []string) error {
-	addThreads()
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
 	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
@@ -55,6 +54,7 @@ func serve(a *app, args []string) error {
 	if err != nil {
 		return err
 	}
+	addThreads() // only now, as go-fuse would take them for more readers, which leave none idle
 	go warmUp()
 	_ = os.Chdir("/") // so that it keeps no other filesystem busy
 	reportReady(nil)
