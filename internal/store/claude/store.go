@@ -8,7 +8,9 @@ package claude
 import (
 	"errors"
 	"io/fs"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 
 	"acpfs/internal/cache"
@@ -44,6 +46,7 @@ type claudeStore struct {
 	root     safeopen.Root
 	folders  safeopen.Root
 	listed   cache.Fresh[[]*project]
+	tries    cache.Fresh[*atomic.Int64] // see isBeingWalked
 	projects cache.Registry[string, *project]
 	sessions cache.Registry[sessionKey, *session]
 	movables cache.Registry[string, *movable]
@@ -131,15 +134,50 @@ func (s *claudeStore) Find(id string, progress func()) ([]store.Session, error) 
 	if !isSessionName(id) {
 		return nil, nil
 	}
-	var sessions []store.Session
 	projects, err := s.listProjects()
+	if s.isBeingWalked(len(projects)) {
+		likely := projectsListing(projects, id, progress)
+		sessions := s.findIn(likely, id, progress)
+		if sessions != nil { // otherwise it may be newer than the listings
+			return sessions, err
+		}
+	}
+	return s.findIn(projects, id, progress), err
+}
+
+func (s *claudeStore) findIn(projects []*project, id string, progress func()) []store.Session {
+	var sessions []store.Session
 	for _, p := range projects {
 		if p.holds(id) {
 			sessions = append(sessions, s.session(p, id))
 		}
 		progress()
 	}
-	return sessions, err
+	return sessions
+}
+
+// manyTries at opening a log take about as long as listing a few thousand.
+const manyTries = 256
+
+// isBeingWalked counts a Find's tries, one for each project. It reports whether there have just been
+// so many that it is cheaper to list the projects, as when find or rg visits every session.
+func (s *claudeStore) isBeingWalked(tries int) bool {
+	recent, _ := s.tries.Get(func(*atomic.Int64) (*atomic.Int64, error) { return new(atomic.Int64), nil })
+	before := recent.Add(int64(tries)) - int64(tries)
+	return before >= manyTries
+}
+
+// projectsListing returns the projects that list a session, or cannot be listed.
+func projectsListing(projects []*project, id string, progress func()) []*project {
+	var listing []*project
+	for _, p := range projects {
+		files, err := p.files()
+		if err != nil || slices.Contains(files.sessions, id) {
+			listing = append(listing, p)
+		}
+		progress()
+	}
+	return listing
 }
 
 // isSessionName takes more than UUIDs, since people copy and rename transcripts.
