@@ -16,7 +16,7 @@ func (d pagesDir) List() ([]Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	listed, err := book.List()
+	listed, err := d.tree.readAhead.list(book)
 	entries := make([]Entry, len(listed))
 	for i, page := range listed {
 		entries[i].Name = pages.Ranked(i, len(listed), book.Options.FileName(page.Range))
@@ -42,6 +42,7 @@ func (d pagesDir) lookup(name string) (Node, error) {
 	}
 	size, known := book.KnownSize(parsed.Range)
 	if !known {
+		d.tree.readAhead.noteMiss(book)
 		page, err := book.Render(parsed.Range)
 		if err != nil {
 			return nil, err

@@ -20,7 +20,7 @@ func (d recordsDir) List() ([]Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	listed, err := book.List()
+	listed, err := d.tree.readAhead.list(book)
 	var entries []Entry
 	for _, page := range slices.Backward(listed) {
 		for _, position := range slices.Backward(page.Partial) {

@@ -5,6 +5,8 @@ package integration
 import (
 	"os"
 	"testing"
+
+	"acpfs/internal/synth"
 )
 
 // longClaudeSession returns a store whose one session has many sections, and its size.
@@ -43,4 +45,24 @@ func TestSizingEveryFileReadsALogABoundedNumberOfTimes(t *testing.T) {
 	mnt := mountStores(t, root)
 	mnt.readsAtMost(t, 13*size, "du", func() { sh(t, mnt.dir, "du -s .") })
 	mnt.readsAtMost(t, size/4, "du again", func() { sh(t, mnt.dir, "du -s .") })
+}
+
+func TestShortLogsAreDecodedOnceForAReaderOfAllTheirPages(t *testing.T) {
+	root, s := t.TempDir(), synth.New(1)
+	var size int64
+	for range 20 {
+		c := s.Claude(root, "/srv/p", s.UUID())
+		for c.Size < 1<<20 {
+			c.Turn(4000)
+		}
+		c.Close()
+		size += c.Size
+	}
+	const readAll = `for s in sessions/*; do cat $s/pages/* | cksum; done`
+	mnt := mountStores(t, root)
+	var readAhead string
+	mnt.readsAtMost(t, 3*size, "every page", func() { readAhead = sh(t, mnt.dir, readAll) })
+
+	listedFirst := mountStores(t, root)
+	equal(t, "the pages", sh(t, listedFirst.dir, "ls sessions/*/pages >/dev/null; "+readAll), readAhead)
 }

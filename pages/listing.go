@@ -1,7 +1,6 @@
 package pages
 
 import (
-	"iter"
 	"slices"
 
 	"acpfs/internal/cache"
@@ -48,25 +47,66 @@ func (b Book) sectionsBefore(latest Page, err error) ([]Section, error) {
 }
 
 // List returns every page, newest first.
-func (b Book) List() ([]Page, error) { return b.ListOutlining(nil) }
+func (b Book) List() ([]Page, error) { return b.list(nil) }
+
+// ListForReading is List for whoever is about to read the pages. Those of a short log fit in
+// memory, so it renders them from the scan that cuts them.
+func (b Book) ListForReading() ([]Page, error) {
+	if !b.IsShort() {
+		return b.List()
+	}
+	return b.list(func(cut Cut) {
+		_, _ = b.remember(cut) // the read meets any error again
+	})
+}
 
 // OutlineSink takes a page's entry in outline.md. It is called on all cores.
 type OutlineSink func(page Range, entry []byte)
 
 // ListOutlining is List for a book of Markdown. It outlines the pages that it has to cut, from
-// the same scan.
+// the same scan. It leaves a page that it cannot outline to Book.Outline, which says why.
 func (b Book) ListOutlining(outlined OutlineSink) ([]Page, error) {
-	type listKey struct{ options Options }
+	return b.list(func(cut Cut) {
+		if entry, err := cut.Outline(); err == nil {
+			outlined(cut.Range, entry)
+		}
+	})
+}
+
+// cutUser is given pages as they are cut, while their records are at hand. It may be nil.
+type cutUser func(Cut)
+
+type listKey struct{ options Options }
+
+func (b Book) list(use cutUser) ([]Page, error) {
 	if pages, found := cache.Peek[[]Page](b.Current(), listKey{b.Options}); found {
 		return pages, nil
 	}
+	if b.IsShort() {
+		pages, err := b.listInOneScan(use)
+		if !transcript.IsUnreadable(err) {
+			return pages, err
+		}
+	}
+	return b.listBySections(use)
+}
+
+// listInOneScan is for a log of one section, where the latest page needs no scan of its own.
+func (b Book) listInOneScan(use cutUser) ([]Page, error) {
+	return cache.Load(b.Current(), listKey{b.Options}, func() ([]Page, int, error) {
+		defer b.Hold()()
+		return b.collect(Section{b.All(), transcript.Newest}, use)
+	})
+}
+
+func (b Book) listBySections(use cutUser) ([]Page, error) {
 	latest, err := b.resolve(Before, transcript.Newest, false)
 	sections, err := b.sectionsBefore(latest, err)
 	if err != nil {
 		return nil, err
 	}
 	bySection, err := transcript.Pass(b.Engine(), sections, func(section Section) ([]Page, error) {
-		return b.pagesOf(section, outlined)
+		return b.pagesOf(section, use)
 	})
 	if err != nil {
 		return nil, err
@@ -88,14 +128,13 @@ const pageCost = 96
 func (p Page) isGap() bool { return p.First == 0 }
 
 // pagesOf returns a section's pages, newest first. An unreadable segment leaves a gap.
-func (b Book) pagesOf(section Section, outlined OutlineSink) ([]Page, error) {
+func (b Book) pagesOf(section Section, use cutUser) ([]Page, error) {
 	type sectionKey struct {
 		section Section
 		options Options
 	}
 	pages, err := cache.Load(b.Lasting(), sectionKey{section, b.Options}, func() ([]Page, int, error) {
-		pages, err := collect(b.cutsOf(section, outlined != nil), outlined)
-		return pages, pageCost * len(pages), err
+		return b.collect(section, use)
 	})
 	if transcript.IsUnreadable(err) { // the pages are good, but not worth remembering
 		return pages, nil
@@ -103,26 +142,20 @@ func (b Book) pagesOf(section Section, outlined OutlineSink) ([]Page, error) {
 	return pages, err
 }
 
-// collect goes on past a gap, and then returns its cause. It leaves a page that it cannot outline
-// to Book.Outline, which says why.
-func collect(cuts iter.Seq2[Cut, error], outlined OutlineSink) (pages []Page, unreadable error) {
-	for cut, err := range cuts {
+// collect cuts a section. It goes on past a gap, and then returns its cause.
+func (b Book) collect(section Section, use cutUser) (pages []Page, cost int, unreadable error) {
+	for cut, err := range b.cutsOf(section, use != nil) {
 		if err != nil {
-			return nil, err
+			return nil, 0, err
 		}
 		pages = append(pages, cut.Page)
 		if cut.Unreadable != nil {
 			unreadable = cut.Unreadable
-			continue
-		}
-		if outlined == nil {
-			continue
-		}
-		if entry, err := cut.Outline(); err == nil {
-			outlined(cut.Range, entry)
+		} else if use != nil {
+			use(cut)
 		}
 	}
-	return pages, unreadable
+	return pages, pageCost * len(pages), unreadable
 }
 
 // nameGaps gives each run of gaps the positions between its neighbours, so that the
