@@ -44,7 +44,7 @@ func NewEngine(budgets Budgets) *Engine {
 	}
 }
 
-// Skim is for a search, which reads each log once and has no open file to keep valid. A log that
+// Skim is for a search or a listing, which reads each log once and has no open file to keep valid. A log that
 // was at rest, and is then replaced or touched while it is read, gives ErrStale even if its bytes are the same.
 func (e *Engine) Skim() { e.skims.Store(true) }
 

@@ -127,8 +127,8 @@ func (t *Transcript) All() Span {
 	return t.view.All()
 }
 
-// Hold keeps the log open until release is called, for a run of small reads. A small log is
-// read once for all of them.
+// Hold keeps the log open from its next read until release is called, for a run of small reads.
+// A small log is read once for all of them.
 func (t *Transcript) Hold() (release func()) { return t.view.Hold() }
 
 // HoldForEnds is Hold for a reader that wants little of even a small log.

@@ -138,27 +138,36 @@ type chatsListing struct {
 
 func (s *chats) list(progress func()) chatsListing {
 	projects, err := store.Optional(s.root.ReadDir(projectsDir))
-	found := chatsListing{folders: map[string]bool{}, unread: err}
-	for _, project := range projects {
-		if project.Type.IsRegular() {
-			continue
+	entries, unread := parallel.Gather(projects, func(project safeopen.Entry) ([]safeopen.Entry, error) {
+		defer progress()
+		return s.inChatsOf(project)
+	})
+	found := chatsListing{folders: map[string]bool{}, unread: errors.Join(err, unread)}
+	for _, entry := range entries {
+		if !entry.Type.IsRegular() {
+			found.folders[entry.Name] = true
+		} else if isChatName(path.Base(entry.Name)) {
+			found.files = append(found.files, s.file(entry.Name))
 		}
-		dir := path.Join(projectsDir, project.Name, "chats")
-		entries, err := s.root.ReadDir(dir)
-		if err != nil && !safeopen.IsMissing(err) {
-			found.unread = errors.Join(found.unread, err)
-		}
-		for _, entry := range entries {
-			if !entry.Type.IsRegular() {
-				found.folders[dir+"/"+entry.Name] = true
-			} else if isChatName(entry.Name) {
-				found.files = append(found.files, s.file(dir+"/"+entry.Name))
-			}
-		}
-		progress()
 	}
 	s.files.Sweep()
 	return found
+}
+
+// inChatsOf lists a project's chats/, by paths below the root.
+func (s *chats) inChatsOf(project safeopen.Entry) ([]safeopen.Entry, error) {
+	if project.Type.IsRegular() {
+		return nil, nil
+	}
+	dir := path.Join(projectsDir, project.Name, "chats")
+	entries, err := s.root.ReadDir(dir)
+	if safeopen.IsMissing(err) {
+		return nil, nil
+	}
+	for i := range entries {
+		entries[i].Name = dir + "/" + entries[i].Name
+	}
+	return entries, err
 }
 
 func (s *chats) sessions(_ safeopen.Root, progress func()) ([]onefile.File, error) {
