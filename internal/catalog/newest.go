@@ -267,4 +267,3 @@ func sourcesOf(batch []candidate) []*Source {
 	}
 	return sources
 }
-

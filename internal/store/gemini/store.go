@@ -56,7 +56,8 @@ type chats struct {
 	root   safeopen.Root
 	files  cache.Registry[string, *chatFile]
 	listed cache.Fresh[chatsListing]
-	cwds   cache.FreshByKey[string, string] // by project folder
+	// projectRoots has what each project folder itself says of its directory.
+	projectRoots cache.FreshByKey[string, string]
 	// directories has the directory of each project folder that projects.json accounts for.
 	directories cache.Fresh[map[string]string]
 }
@@ -93,7 +94,7 @@ func (s *chats) format(_ safeopen.Root, file onefile.File) decode.Format {
 func (s *chats) describe(info *store.Info, _ safeopen.Root, session onefile.File, _ *transcript.Transcript) error {
 	name := nameOf(session)
 	h := s.file(name).header()
-	info.Cwd = s.cwds.Get(path.Dir(path.Dir(name)), s.directoryOf)
+	info.Cwd = s.directoryOf(path.Dir(path.Dir(name)))
 	info.ForkOf = s.idAt(h.importedFrom)
 	if h.id != "" {
 		info.Resume = []string{"gemini", "--resume", h.id}
@@ -128,9 +129,7 @@ func inStore(recorded string, depth int) string {
 
 // directoryOf returns the directory that a project's folder stands for, or "".
 func (s *chats) directoryOf(folder string) string {
-	const longestPath = 4 << 10
-	recorded, _ := s.root.ReadFile(folder+"/.project_root", longestPath)
-	if directory := strings.TrimSpace(recorded); directory != "" {
+	if directory := s.projectRoots.Get(folder, s.readProjectRoot); directory != "" {
 		return directory
 	}
 	byFolder, _ := s.directories.Get(func(map[string]string) (map[string]string, error) {
@@ -144,6 +143,12 @@ func (s *chats) directoryOf(folder string) string {
 		return byFolder, nil
 	})
 	return byFolder[path.Base(folder)]
+}
+
+func (s *chats) readProjectRoot(folder string) string {
+	const longestPath = 4 << 10
+	recorded, _ := s.root.ReadFile(folder+"/.project_root", longestPath)
+	return strings.TrimSpace(recorded)
 }
 
 func recognisesFile(file *store.LoneFile) bool { return slices.ContainsFunc(file.Head, isHeader) }
