@@ -39,11 +39,11 @@ func TestATranscriptIsRenderedOnce(t *testing.T) {
 	equal(t, "a second rendering is the same", read(t, path) == spooled, true)
 }
 
-// Each of pages/ and events/ is cut and then rendered, and processes/, usage.tsv and whole/ take six passes.
+// events/ is cut, pages/ is cut and then rendered, and processes/ and whole/ take five passes.
 func TestSizingEveryFileReadsALogABoundedNumberOfTimes(t *testing.T) {
 	root, size := longClaudeSession(t, 12<<20)
 	mnt := mountStores(t, root)
-	mnt.readsAtMost(t, 13*size, "du", func() { sh(t, mnt.dir, "du -s .") })
+	mnt.readsAtMost(t, 11*size, "du", func() { sh(t, mnt.dir, "du -s .") })
 	mnt.readsAtMost(t, size/4, "du again", func() { sh(t, mnt.dir, "du -s .") })
 }
 
@@ -65,4 +65,14 @@ func TestShortLogsAreDecodedOnceForAReaderOfAllTheirPages(t *testing.T) {
 
 	listedFirst := mountStores(t, root)
 	equal(t, "the pages", sh(t, listedFirst.dir, "ls sessions/*/pages >/dev/null; "+readAll), readAhead)
+}
+
+func TestListingEventsTellsTheirSizes(t *testing.T) {
+	root, _ := longClaudeSession(t, 6<<20)
+	mnt := mountStores(t, root)
+	dir := mnt.session(chat, "events")
+	names(t, dir)
+	var sizes string
+	mnt.readsAtMost(t, 1<<20, "ls -l", func() { sizes = sh(t, dir, "stat -c %s [0-9]*") })
+	equal(t, "sizes", sizes, sh(t, dir, `for page in [0-9]*; do cat "$page" | wc -c; done`))
 }

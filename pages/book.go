@@ -47,6 +47,8 @@ type draft interface {
 	mayFit() bool
 	// The rest is for a draft that went backward.
 
+	// exactSize returns the size of the page so far, or the zero Size if only rendering can tell.
+	exactSize() Size
 	// retract gives up the records below a position, and reports whether it can render the others.
 	retract(first event.Position) bool
 	// render writes over buffer if that is large enough.
@@ -69,6 +71,8 @@ type Page struct {
 	oldest transcript.Span
 	// hasOlder is set if cutting it met a record of an older page.
 	hasOlder bool
+	// size is zero unless cutting it backward has told it.
+	size Size
 }
 
 // Resolve returns the page that a cursor names. Its range is zero if nothing lies beyond.
@@ -145,7 +149,7 @@ func (b Book) remember(cut Cut) (Rendered, error) {
 	})
 }
 
-// KnownSize returns a page's size if it has been rendered, which outlasts its bytes.
+// KnownSize returns a page's size if rendering or cutting it has told that. It outlasts the bytes.
 func (b Book) KnownSize(r Range) (Size, bool) {
 	return cache.Peek[Size](b.Lasting(), pageKey{b.Options, r})
 }

@@ -22,6 +22,9 @@ type Cut struct {
 func (b Book) cut(f *filler) Cut {
 	cut := Cut{Page: f.page, book: b}
 	cut.hasOlder = f.isFull
+	if cut.size != (Size{}) {
+		b.Lasting().Put(pageKey{b.Options, cut.Range}, cut.size, 0)
+	}
 	if f.draft.retract(cut.First) {
 		cut.kept = f.draft
 	}

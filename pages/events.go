@@ -16,6 +16,7 @@ import (
 type eventsDraft struct {
 	options       Options
 	size, records int
+	newest        event.Time // of the records that have a time
 	folder        acp.Folder
 	writer        acp.Writer
 
@@ -69,6 +70,7 @@ func (d *eventsDraft) add(record *transcript.Record) (shown, partial bool) {
 	}
 	d.size += len(lines)
 	d.records++
+	d.newest = cmp.Or(d.newest, record.At)
 	if d.keep {
 		d.kept = append(d.kept, keptLines{slices.Clone(lines), record.Position, record.At})
 	}
@@ -88,6 +90,8 @@ func (d *eventsDraft) fold(step acp.Step, position event.Position, size int) {
 		d.lastDropper = position
 	}
 }
+
+func (d *eventsDraft) exactSize() Size { return Size{int64(d.size), d.newest} }
 
 // retract cannot bring back what an older record has made go.
 func (d *eventsDraft) retract(first event.Position) bool {

@@ -59,6 +59,7 @@ func (f *filler) add(record *transcript.Record) bool {
 	}
 	if shown {
 		f.page.include(record, partial)
+		f.page.size = f.draft.exactSize()
 	}
 	return true
 }

@@ -91,6 +91,8 @@ func (d *markdownDraft) measure(items []markdown.Item) (total int) {
 	return total
 }
 
+func (d *markdownDraft) exactSize() Size { return Size{} }
+
 // retract is simple because older items never change newer ones.
 func (d *markdownDraft) retract(first event.Position) bool {
 	d.kept.Retract(first)
