@@ -49,9 +49,13 @@ func startsTag(s string) bool {
 	if len(s) < 2 || s[0] != '<' {
 		return false
 	}
-	isLetter := 'a' <= s[1]|0x20 && s[1]|0x20 <= 'z'
-	return isLetter || s[1] == '/' || s[1] == '!' || s[1] == '?'
+	return isLetter(s[1]) || s[1] == '/' || s[1] == '!' || s[1] == '?'
 }
+
+func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
+
+// startsHazardInLine has the first byte of all that isHazardInLine looks for past the start of a text.
+var startsHazardInLine = [256]bool{'\\': true, '`': true, '<': true, '!': true, ']': true}
 
 // isHazardInLine is isHazard for a text that acpfs puts beside others in a line or a list item.
 func isHazardInLine(s string) bool {

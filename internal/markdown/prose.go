@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"acpfs/internal/jsonv"
+	"acpfs/internal/plaintext"
 )
 
 // Prose is Markdown already, and each of its lines is written as one run of its own
@@ -45,7 +46,7 @@ func (w *writer) prose(text jsonv.Text, style proseStyle) {
 		w.bound += proseBound(text) + proseFrame
 		return
 	}
-	whole := strings.Trim(clean(text), "\n")
+	whole := strings.Trim(plaintext.Clean(text.PlainIn(&w.scratch)), "\n")
 	if strings.Trim(whole, " \t\n") == "" {
 		return
 	}

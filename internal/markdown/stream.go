@@ -128,7 +128,8 @@ func (s *Stream) closeMessage() {
 
 func (s *Stream) addToCall(it *Item) {
 	c := s.calls[it.CallKey()]
-	isWrittenAtOnce := it.Status.Ended() && c != nil && !c.mayBeEarly
+	mayBeHeldBack := c == nil && it.Kind == event.Update || c != nil && c.mayBeEarly
+	isWrittenAtOnce := it.Status.Ended() && !mayBeHeldBack
 	if !isWrittenAtOnce { // so it outlives its line
 		it.Detach()
 	}

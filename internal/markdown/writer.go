@@ -3,6 +3,7 @@ package markdown
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
@@ -16,7 +17,7 @@ import (
 // Every block starts with a blank line and ends with a line feed.
 type writer struct {
 	out       []byte
-	scratch   []byte // for unescaping code, which is most of a page
+	scratch   []byte // for unescaping code and prose
 	measuring bool
 	bound     int
 }
@@ -79,12 +80,14 @@ func isPlainWords(text jsonv.Text) bool {
 	if len(text) > wordsLimit {
 		return false
 	}
+	mayBeHazard := text != "" && !isLetter(text[0]) // no block starts with a letter
 	for _, c := range []byte(text) {
 		if c < ' ' || c > '~' {
 			return false
 		}
+		mayBeHazard = mayBeHazard || startsHazardInLine[c]
 	}
-	return !isHazardInLine(string(text))
+	return !mayBeHazard || !isHazardInLine(string(text))
 }
 
 // wordsInFull writes, as a block, each text that words has cut or put on one line.
@@ -188,11 +191,16 @@ func (w *writer) code(style event.Style, plain string) {
 
 // language returns the word after a fence, which is safe only if it is plain.
 func language(name string) string {
-	plain := strings.TrimLeft(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-_") == ""
-	if name == "" || len(name) > languageLimit || !plain || slices.Contains(drawnLanguages, strings.ToLower(name)) {
+	isPlain := name != "" && len(name) <= languageLimit && !strings.ContainsFunc(name, isOddInLanguage)
+	if !isPlain || slices.Contains(drawnLanguages, strings.ToLower(name)) {
 		return "text"
 	}
 	return name
+}
+
+func isOddInLanguage(r rune) bool {
+	isAlphanumeric := r < utf8.RuneSelf && isLetter(byte(r)) || '0' <= r && r <= '9'
+	return !isAlphanumeric && r != '+' && r != '-' && r != '_'
 }
 
 // drawnLanguages is the languages that previews draw or run instead of showing, and that can fetch.

@@ -62,11 +62,7 @@ func isClean(s string) bool {
 
 // nextUnsafe returns the offset of the first byte that Clean changes, or len(s).
 func nextUnsafe(s string) int {
-	for at := 0; at < len(s); {
-		if c := s[at]; c >= ' ' && c < 0x7f || c == '\n' || c == '\t' {
-			at++
-			continue
-		}
+	for at := plainRun(s); at < len(s); at += plainRun(s[at:]) {
 		r, size := utf8.DecodeRuneInString(s[at:])
 		if r < 0xa0 || r == utf8.RuneError && size == 1 {
 			return at
@@ -75,6 +71,23 @@ func nextUnsafe(s string) int {
 	}
 	return len(s)
 }
+
+// plainRun returns how many bytes at the start of s are printable ASCII, tabs or line feeds.
+func plainRun(s string) int {
+	for at, c := range []byte(s) {
+		if !isPlain[c] {
+			return at
+		}
+	}
+	return len(s)
+}
+
+var isPlain = func() (table [256]bool) {
+	for c := range table {
+		table[c] = c >= ' ' && c < 0x7f || c == '\n' || c == '\t'
+	}
+	return table
+}()
 
 // replace returns what stands for the unsafe sequence that s starts with, and its length.
 func replace(s string) (shown string, size int) {
