@@ -17,7 +17,23 @@ const SectionBytes = 4 << 20
 // are worked on in parallel and remembered, and only the last one changes.
 func (t *Transcript) Sections() ([]Span, error) { return t.sectionsOf(t.All()) }
 
-// sectionsOf is Sections for the end of the transcript, from the start of a segment on.
+// FirstSection returns the first of several Sections without finding the marks of the others.
+// It reports false if there is no mark near the start.
+func (t *Transcript) FirstSection() (first Span, found bool) {
+	start := t.All()
+	near := Place{Segment: start.From.Segment, Offset: start.From.Offset + 2*SectionBytes}
+	if !near.Before(start.To) {
+		return Span{}, false
+	}
+	start.To = near
+	sections, _ := t.sectionsOf(start) // Sections meets any error again
+	if len(sections) < 2 {
+		return Span{}, false
+	}
+	return sections[0], true
+}
+
+// sectionsOf is Sections for a part of the transcript that starts with it or with a segment.
 func (t *Transcript) sectionsOf(all Span) ([]Span, error) {
 	end, err := t.view.End()
 	if err != nil && !IsUnreadable(err) {

@@ -26,7 +26,8 @@ type section struct {
 // renderer appends a section to out.
 type renderer func(out []byte, t *transcript.Transcript, s section) ([]byte, error)
 
-var buffers = sync.Pool{New: func() any { return new([]byte) }}
+// buffers are large enough for most sections, since growing one copies it some twenty times.
+var buffers = sync.Pool{New: func() any { return new(make([]byte, 0, transcript.SectionBytes*9/8)) }}
 
 func spareBuffer() []byte { return (*buffers.Get().(*[]byte))[:0] }
 
@@ -115,15 +116,13 @@ func Transcript(t *transcript.Transcript) (*File, error) {
 // WriteTranscript writes transcript.md as it is rendered, and so never learns its size. Each
 // section is rendered through attempt, which may try it again.
 func WriteTranscript(out io.Writer, t *transcript.Transcript, attempt Attempt) error {
-	sections, err := sectionsOf(t, transcriptFile(t))
-	if err != nil {
-		return err
-	}
+	var sectionsErr error
+	sections := func(yield func(section) bool) { sectionsErr = yieldSections(t, transcriptFile(t), yield) }
 	render := func(s section) ([]byte, error) {
 		return attempt(func() ([]byte, error) { return renderTranscript(spareBuffer(), t, s) })
 	}
 	title := markdown.Title(t.Heading)
-	for text, err := range parallel.Stream(sections, 1+readAhead, render) {
+	for text, err := range parallel.Pipe(sections, readAhead, render) {
 		if err != nil {
 			return err
 		}
@@ -136,6 +135,27 @@ func WriteTranscript(out io.Writer, t *transcript.Transcript, attempt Attempt) e
 		}
 		title = nil
 		recycle(text)
+	}
+	return sectionsErr
+}
+
+// yieldSections hands over the first section at once, as finding all of a long log's takes a while.
+func yieldSections(t *transcript.Transcript, file fileKey, yield func(section) bool) error {
+	done := 0
+	if first, found := t.FirstSection(); found {
+		if !yield(section{file, first, true}) {
+			return nil
+		}
+		done = 1
+	}
+	sections, err := sectionsOf(t, file)
+	if err != nil {
+		return err
+	}
+	for _, s := range sections[done:] {
+		if !yield(s) {
+			break
+		}
 	}
 	return nil
 }
