@@ -66,6 +66,7 @@ func (r logRef) pageFile(book pages.Book, page pages.Range, size pages.Size) Nod
 	}
 	attr := Attr{Size: size.Bytes, Modified: size.Modified, Version: book.Epoch()}
 	return &renderedFile{r, attr, func() ([]byte, error) {
+		r.tree.readAhead.noteRead()
 		rendered, err := book.Render(page)
 		return rendered.Bytes, err
 	}}

@@ -106,6 +106,7 @@ func (r logRef) outlineFile() (Node, error) {
 	if err != nil {
 		return nil, err
 	}
+	r.tree.readAhead.noteOutline()
 	outline, err := whole.Outline(book, about)
 	return newBytesFile(outline, r.modified()), err
 }

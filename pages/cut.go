@@ -59,6 +59,22 @@ func (c Cut) Outline() ([]byte, error) {
 	return d.(*markdownDraft).outline(c.Range)
 }
 
+// OutlineKey names a page's entry in outline.md, in a transcript's lasting memo.
+type OutlineKey struct {
+	Options Options
+	Range   Range
+}
+
+// rememberOutline leaves a page that it cannot outline to Book.Outline, which says why.
+func (c Cut) rememberOutline() {
+	if c.book.Options.Format != Markdown {
+		return
+	}
+	if entry, err := c.Outline(); err == nil {
+		c.book.Lasting().Put(OutlineKey{c.book.Options, c.Range}, entry, cap(entry))
+	}
+}
+
 func (c Cut) draft() (draft, error) {
 	if c.kept != nil {
 		return c.kept, nil

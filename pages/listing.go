@@ -50,28 +50,22 @@ func (b Book) sectionsBefore(latest Page, err error) ([]Section, error) {
 func (b Book) List() ([]Page, error) { return b.list(nil) }
 
 // ListForReading is List for whoever is about to read the pages. Those of a short log fit in
-// memory, so it renders them from the scan that cuts them.
-func (b Book) ListForReading() ([]Page, error) {
+// memory, so it renders them from the scan that cuts them, and may outline them too.
+func (b Book) ListForReading(outlines bool) ([]Page, error) {
 	if !b.IsShort() {
 		return b.List()
 	}
 	return b.list(func(cut Cut) {
 		_, _ = b.remember(cut) // the read meets any error again
-	})
-}
-
-// OutlineSink takes a page's entry in outline.md. It is called on all cores.
-type OutlineSink func(page Range, entry []byte)
-
-// ListOutlining is List for a book of Markdown. It outlines the pages that it has to cut, from
-// the same scan. It leaves a page that it cannot outline to Book.Outline, which says why.
-func (b Book) ListOutlining(outlined OutlineSink) ([]Page, error) {
-	return b.list(func(cut Cut) {
-		if entry, err := cut.Outline(); err == nil {
-			outlined(cut.Range, entry)
+		if outlines {
+			cut.rememberOutline()
 		}
 	})
 }
+
+// ListOutlining is List for a book of Markdown. It outlines the pages that it has to cut, from
+// the same scan.
+func (b Book) ListOutlining() ([]Page, error) { return b.list(Cut.rememberOutline) }
 
 // cutUser is given pages as they are cut, while their records are at hand. It may be nil.
 type cutUser func(Cut)

@@ -9,24 +9,18 @@ import (
 
 // Outline returns outline.md: each listed page, newest first, with what happens on it.
 func Outline(book pages.Book, about About) ([]byte, error) {
-	type entryKey struct {
-		options pages.Options
-		page    pages.Range
-	}
-	listed, err := book.ListOutlining(func(page pages.Range, entry []byte) {
-		book.Lasting().Put(entryKey{book.Options, page}, entry, cap(entry))
-	})
+	listed, err := book.ListOutlining()
 	if err != nil {
 		return nil, err
 	}
-	keys := make([]entryKey, len(listed))
+	keys := make([]pages.OutlineKey, len(listed))
 	for i, page := range listed {
-		keys[i] = entryKey{book.Options, page.Range}
+		keys[i] = pages.OutlineKey{Options: book.Options, Range: page.Range}
 	}
-	entries, err := transcript.Remembered(book.Transcript, keys, func(key entryKey) ([]byte, int, error) {
-		entry, err := book.Outline(key.page)
+	entries, err := transcript.Remembered(book.Transcript, keys, func(key pages.OutlineKey) ([]byte, int, error) {
+		entry, err := book.Outline(key.Range)
 		if transcript.IsUnreadable(err) {
-			path := book.Dir + "pages/" + book.Options.FileName(key.page)
+			path := book.Dir + "pages/" + book.Options.FileName(key.Range)
 			return []byte("\n## `" + path + "` cannot be read\n"), 0, nil
 		}
 		return entry, cap(entry), err
