@@ -39,11 +39,11 @@ func TestATranscriptIsRenderedOnce(t *testing.T) {
 	equal(t, "a second rendering is the same", read(t, path) == spooled, true)
 }
 
-// events/ is cut, pages/ is cut and then rendered, and processes/ and whole/ take five passes.
+// events/ is cut, pages/ is cut and then sized, and processes/ and whole/ take four passes.
 func TestSizingEveryFileReadsALogABoundedNumberOfTimes(t *testing.T) {
 	root, size := longClaudeSession(t, 12<<20)
 	mnt := mountStores(t, root)
-	mnt.readsAtMost(t, 11*size, "du", func() { sh(t, mnt.dir, "du -s .") })
+	mnt.readsAtMost(t, 10*size, "du", func() { sh(t, mnt.dir, "du -s .") })
 	mnt.readsAtMost(t, size/4, "du again", func() { sh(t, mnt.dir, "du -s .") })
 }
 
@@ -75,4 +75,17 @@ func TestListingEventsTellsTheirSizes(t *testing.T) {
 	var sizes string
 	mnt.readsAtMost(t, 1<<20, "ls -l", func() { sizes = sh(t, dir, "stat -c %s [0-9]*") })
 	equal(t, "sizes", sizes, sh(t, dir, `for page in [0-9]*; do cat "$page" | wc -c; done`))
+}
+
+func TestSizingPagesAlsoOutlinesThem(t *testing.T) {
+	root, size := longClaudeSession(t, 9<<20)
+	const sizes = "stat -c '%s %Y' pages/[0-9]*"
+	sized := mountStores(t, root)
+	inOnePass := sh(t, sized.session(chat), sizes)
+	var outline string
+	sized.readsAtMost(t, size/4, "the outline", func() { outline = read(t, sized.session(chat, "whole/outline.md")) })
+
+	fresh := mountStores(t, root)
+	equal(t, "outline", outline, read(t, fresh.session(chat, "whole/outline.md")))
+	equal(t, "sizes", inOnePass, sh(t, fresh.session(chat), "cat pages/[0-9]* >/dev/null; "+sizes))
 }
