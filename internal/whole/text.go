@@ -26,8 +26,7 @@ type section struct {
 // renderer appends a section to out.
 type renderer func(out []byte, t *transcript.Transcript, s section) ([]byte, error)
 
-// buffers are large enough for most sections, since growing one copies it some twenty times.
-var buffers = sync.Pool{New: func() any { return new(make([]byte, 0, transcript.SectionBytes*9/8)) }}
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
 func spareBuffer() []byte { return (*buffers.Get().(*[]byte))[:0] }
 
