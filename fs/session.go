@@ -55,8 +55,7 @@ func (r logRef) modified() event.Time {
 			return catalog.Describe(session).Info.UpdatedAt
 		}
 	} else if agent, err := r.trajectory(); err == nil {
-		info, _ := agent.Info()
-		return info.UpdatedAt
+		return store.UpdatedAt(agent.Agent)
 	}
 	return 0
 }

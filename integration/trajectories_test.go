@@ -213,3 +213,18 @@ func TestStreamedSubagentsStayApartAndAreReadable(t *testing.T) {
 	equal(t, "transcript.md", loggedTexts(read(t, dir+"/trajectories/toolu_1/whole/transcript.md")), "Count the lines. sub0sub1sub2")
 	lacks(t, read(t, dir+"/trajectories/toolu_1/whole/raw.jsonl"), "main")
 }
+
+func TestAnAgentWithNoEndOpensWithoutAPassOverItsSession(t *testing.T) {
+	t.Parallel()
+	root, c := newClaude(t)
+	for c.Size < 20<<20 {
+		c.Turn(4000)
+	}
+	agent := c.Agent("", "busy", `{}`)
+	c.Close()
+	agent.Prompt("Still at it.")
+	agent.Close()
+	mnt := mountStores(t, root)
+	page := mnt.session(chat, "trajectories", "busy", "latest.md")
+	mnt.readsAtMost(t, 2<<20, "opening", func() { contains(t, read(t, page), "Still at it.") })
+}

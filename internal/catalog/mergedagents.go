@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"acpfs/internal/event"
 	"acpfs/internal/store"
 	"acpfs/internal/transcript"
 	"acpfs/safeopen"
@@ -144,6 +145,8 @@ type mergedAgent struct {
 func (a *mergedAgent) ID() string { return a.id }
 
 func (a *mergedAgent) Info() (store.AgentInfo, error) { return a.longest().Info() }
+
+func (a *mergedAgent) UpdatedAt() event.Time { return store.UpdatedAt(a.longest()) }
 
 func (a *mergedAgent) SourcePaths() []string { return a.longest().SourcePaths() }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"acpfs/internal/decode"
+	"acpfs/internal/event"
 	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
@@ -25,6 +26,20 @@ func (childless) Runs() ([]string, error) { return nil, nil }
 func (childless) Agents(string) ([]Agent, error) { return nil, nil }
 
 func (childless) Agent(string, string) (Agent, error) { return nil, fs.ErrNotExist }
+
+// Dated is an agent whose time costs far less than the rest of its Info.
+type Dated interface {
+	UpdatedAt() event.Time
+}
+
+// UpdatedAt returns the time of an agent's newest record, or 0.
+func UpdatedAt(agent Agent) event.Time {
+	if dated, is := agent.(Dated); is {
+		return dated.UpdatedAt()
+	}
+	info, _ := agent.Info()
+	return info.UpdatedAt
+}
 
 // IsRunID reports whether name can be a workflow run's id.
 func IsRunID(name string) bool {

@@ -5,6 +5,7 @@ import (
 	"path"
 
 	"acpfs/internal/decode"
+	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
 	"acpfs/internal/ndjson"
 	"acpfs/internal/store"
@@ -53,6 +54,16 @@ func (a *agent) Info() (store.AgentInfo, error) {
 		info.State = a.session.outcomeOf(a.id, info.UpdatedAt)
 	}
 	return info, err
+}
+
+// UpdatedAt implements store.Dated, since the agent's state may take a pass over its session's log.
+func (a *agent) UpdatedAt() event.Time {
+	t, err := a.Transcript()
+	if err != nil {
+		return 0
+	}
+	info, _ := describeAgent(t)
+	return info.UpdatedAt
 }
 
 // describeAgent takes an agent's label from its task, and its state from its last reply.
