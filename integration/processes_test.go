@@ -130,6 +130,26 @@ func TestCommandsThatSubagentsStartAreInTheTable(t *testing.T) {
 	equal(t, "no output", fmt.Sprint(names(t, dir+"/by-id/own")), "[command info.json]")
 }
 
+func TestAnAgentsCommandMayEndFarIntoALongLog(t *testing.T) {
+	root, c := newClaude(t)
+	c.Background("first", "build", "/nowhere/tasks/first.output")
+	for c.Size < 18<<20 { // more than is read before changes are applied
+		c.Turn(40_000)
+	}
+	agent := c.Agent("", "a1", `{}`)
+	agent.Background("sub", "serve", "/nowhere/tasks/sub.output")
+	agent.Close()
+	c.Background("last", "test", "/nowhere/tasks/last.output")
+	c.Ended("sub", "Serve", "/nowhere/tasks/sub.output", 4)
+	c.Ended("first", "Build", "/nowhere/tasks/first.output", 0)
+	c.Close()
+	var got []string
+	for _, row := range decodeLines[process](t, read(t, mountStores(t, root).session(chat, "processes/first.jsonl"))) {
+		got = append(got, row.Command+" "+row.State)
+	}
+	equal(t, "rows", strings.Join(got, ", "), "build exited, serve failed, test unknown")
+}
+
 func TestOutputIsReadByRangeAndFollowed(t *testing.T) {
 	t.Parallel()
 	root, m := newMux(t, 8<<20, "")

@@ -118,7 +118,7 @@ func (s *spool) empty() {
 		return
 	}
 	s.expiry.Stop()
-	go s.file.Close() //nolint:errcheck // freeing its pages would hold up the last read
+	go s.file.Close() // freeing its pages would hold up the last read
 	s.file = nil
 	s.size = 0
 	s.extents = nil
