@@ -33,7 +33,7 @@ func (f *globalFlags) offer(typed string, candidates func(*app) []string) ([]str
 	_ = f.run(func(a *app, _ []string) error {
 		offers = startingWith(typed, candidates(a))
 		return nil
-	})(nil, nil)
+	})(&cobra.Command{Use: cobra.ShellCompRequestCmd}, nil)
 	directive := cobra.ShellCompDirectiveNoFileComp
 	if slices.ContainsFunc(offers, func(offer string) bool { return strings.HasSuffix(offer, "/") }) {
 		directive |= cobra.ShellCompDirectiveNoSpace

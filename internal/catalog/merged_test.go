@@ -21,7 +21,7 @@ func TestAMergedSessionHasEveryOptionalInterface(t *testing.T) {
 		}
 		for node := range ast.Preorder(file) {
 			spec, isType := node.(*ast.TypeSpec)
-			if !isType || slices.Contains([]string{"Store", "Mixed", "Agent"}, spec.Name.Name) {
+			if !isType || slices.Contains([]string{"Store", "Mixed"}, spec.Name.Name) {
 				continue
 			}
 			declared, isInterface := spec.Type.(*ast.InterfaceType)
@@ -29,10 +29,14 @@ func TestAMergedSessionHasEveryOptionalInterface(t *testing.T) {
 				continue
 			}
 			checked++
+			merger := reflect.TypeFor[*merged]()
+			if slices.Contains([]string{"Agent", "Dated"}, spec.Name.Name) {
+				merger = reflect.TypeFor[*mergedAgent]()
+			}
 			for _, method := range declared.Methods.List {
 				for _, name := range method.Names {
-					if _, has := reflect.TypeFor[*merged]().MethodByName(name.Name); !has {
-						t.Errorf("merged lacks store.%s.%s", spec.Name, name)
+					if _, has := merger.MethodByName(name.Name); !has {
+						t.Errorf("%v lacks store.%s.%s", merger, spec.Name, name)
 					}
 				}
 			}
