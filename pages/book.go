@@ -67,8 +67,11 @@ type Page struct {
 	Range
 	// Partial lists the records that it shows only in part.
 	Partial []event.Position
-	// oldest is the line of the first record.
+	// oldest is the line of the first record, and end is the place after that of the last.
 	oldest transcript.Span
+	end    transcript.Place
+	// startsAlone and endsAlone are set if those records have their lines to themselves.
+	startsAlone, endsAlone bool
 	// hasOlder is set if cutting it met a record of an older page.
 	hasOlder bool
 	// size is zero unless cutting it backward has told it.
@@ -154,21 +157,40 @@ func (b Book) KnownSize(r Range) (Size, bool) {
 	return cache.Peek[Size](b.Lasting(), pageKey{b.Options, r})
 }
 
-// fill adds a range to a backward draft.
-func (b Book) fill(d draft, r Range) error {
+// recordsOf yields a page's records, newest first. It searches for them only if cutting has not told where they lie.
+func (b Book) recordsOf(page Page) records {
+	if !page.startsAlone || !page.endsAlone {
+		return b.Between(page.First, page.Last+1, newestFirst)
+	}
+	scan := newestFirst
+	scan.Span = transcript.Span{From: page.oldest.From, To: page.end}
+	return b.Located(page.First, page.Last+1, scan)
+}
+
+// recordsBefore is recordsOf for all that is older than the page.
+func (b Book) recordsBefore(page Page) records {
+	if !page.startsAlone {
+		return b.Before(page.First)
+	}
+	older := transcript.Span{From: b.All().From, To: page.oldest.From}
+	return b.Located(1, page.First, transcript.Scan{Span: older, Direction: transcript.Backward})
+}
+
+// fill adds a page's records to a backward draft.
+func (b Book) fill(d draft, page Page) error {
 	hasLast := false
-	for record, err := range b.Between(r.First, r.Last+1, newestFirst) {
+	for record, err := range b.recordsOf(page) {
 		if err != nil {
 			return err
 		}
-		hasLast = hasLast || record.Position == r.Last
+		hasLast = hasLast || record.Position == page.Last
 		d.add(record)
-		if !d.mayFit() || record.Position == r.First {
+		if !d.mayFit() || record.Position == page.First {
 			break
 		}
 	}
 	if !hasLast {
-		if err := b.checkReaches(r.Last); err != nil {
+		if err := b.checkReaches(page.Last); err != nil {
 			return err
 		}
 	}

@@ -1,9 +1,12 @@
 package pages
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
+	"slices"
 
+	"acpfs/internal/cache"
 	"acpfs/internal/event"
 	"acpfs/internal/transcript"
 )
@@ -56,7 +59,7 @@ func (c Cut) Outline() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return d.(*markdownDraft).outline(c.Range)
+	return d.(*markdownDraft).outline(c.Page)
 }
 
 // OutlineKey names a page's entry in outline.md, in a transcript's lasting memo.
@@ -80,11 +83,20 @@ func (c Cut) draft() (draft, error) {
 		return c.kept, nil
 	}
 	d := c.book.newDraft(transcript.Backward, true)
-	return d, c.book.fill(d, c.Range)
+	return d, c.book.fill(d, c.Page)
 }
 
-// uncut returns a page of which only the range is known.
-func (b Book) uncut(r Range) Cut { return Cut{Page: Page{Range: r}, book: b} }
+// uncut returns the page of a range, with what a listing has learnt of it, if one is at hand.
+func (b Book) uncut(r Range) Cut {
+	listed, _ := cache.Peek[[]Page](b.Current(), listKey{b.Options})
+	i, found := slices.BinarySearchFunc(listed, r.First, func(page Page, first event.Position) int {
+		return cmp.Compare(first, page.First)
+	})
+	if found && listed[i].Range == r {
+		return Cut{Page: listed[i], book: b}
+	}
+	return Cut{Page: Page{Range: r}, book: b}
+}
 
 func (b Book) cutBefore(position event.Position, keep bool) (Cut, error) {
 	f := b.newFiller(transcript.Backward, keep)

@@ -2,6 +2,7 @@ package pages
 
 import (
 	"bytes"
+	"fmt"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -77,5 +78,42 @@ func TestAListingRendersNothing(t *testing.T) {
 		if _, isRendered := book.KnownSize(page.Range); isRendered {
 			t.Errorf("%v was rendered", page.Range)
 		}
+	}
+}
+
+func TestAListedPageIsNotSearchedFor(t *testing.T) {
+	var numbered atomic.Int64
+	book, _ := countingBook()
+	format := book.Format
+	format.Seq = func(line []jsonv.Member) (event.Position, bool) {
+		numbered.Add(1)
+		return event.Position(line[0].Value.Int()), true
+	}
+	const lineCount = 20_000
+	var lines strings.Builder
+	for i := range lineCount {
+		fmt.Fprintf(&lines, `{"seq":%d,"text":"word"}`+"\n", i+1)
+	}
+	open := func() Book {
+		sources := []ndjson.Source{{Storage: ndjson.Literal(lines.String())}}
+		log := transcript.NewEngine(transcript.DefaultBudgets).Snapshot(sources, transcript.Shape{Format: format})
+		return Book{log, book.Options}
+	}
+	listing := open()
+	listed, err := listing.List()
+	if err != nil {
+		t.Fatal(err)
+	}
+	page := listed[len(listed)/2]
+
+	numbered.Store(0)
+	got, err := listing.Render(page.Range)
+	const neighbours = 16 // that tell whether the page's edges are in order
+	if own := int64(page.Last - page.First + 1); err != nil || numbered.Load() > own+neighbours {
+		t.Errorf("%d records took a look at %d lines: %v", own, numbered.Load(), err)
+	}
+	want, err := open().Render(page.Range)
+	if err != nil || !bytes.Equal(got.Bytes, want.Bytes) {
+		t.Errorf("%v, with\n%s\nin place of\n%s", err, got.Bytes, want.Bytes)
 	}
 }

@@ -66,9 +66,15 @@ func (f *filler) add(record *transcript.Record) bool {
 
 func (p *Page) include(record *transcript.Record, partial bool) {
 	if p.First == 0 || record.Position < p.First {
-		p.First, p.oldest = record.Position, record.Span
+		p.First = record.Position
+		p.oldest = record.Span
+		p.startsAlone = record.Alone
 	}
-	p.Last = max(p.Last, record.Position)
+	if record.Position > p.Last {
+		p.Last = record.Position
+		p.end = record.Span.To
+		p.endsAlone = record.Alone
+	}
 	if partial {
 		p.Partial = append(p.Partial, record.Position)
 	}

@@ -116,7 +116,7 @@ func (b Book) listBySections(use cutUser) ([]Page, error) {
 	return pages, nil
 }
 
-const pageCost = 96
+const pageCost = 112
 
 // A gap stands for segments that cannot be read, until nameGaps gives it a range.
 func (p Page) isGap() bool { return p.First == 0 }

@@ -104,7 +104,7 @@ func (d *markdownDraft) render(page Page, buffer []byte) (Rendered, error) {
 	hasOlder := page.hasOlder
 	if !hasOlder || f.Wants() {
 		var err error
-		hasOlder, err = NameCalls(d.layout, f, d.book.Before(page.First))
+		hasOlder, err = NameCalls(d.layout, f, d.book.recordsBefore(page))
 		if err != nil {
 			return Rendered{}, err
 		}
@@ -144,12 +144,12 @@ func NameCalls(layout markdown.Layout, f *markdown.Folded, older records) (anyOl
 // Outline returns a page's entry in outline.md.
 func (b Book) Outline(r Range) ([]byte, error) { return b.uncut(r).Outline() }
 
-func (d *markdownDraft) outline(r Range) ([]byte, error) {
+func (d *markdownDraft) outline(page Page) ([]byte, error) {
 	f := d.layout.Fold(d.kept.Items())
 	if f.OutlineWants() {
-		if _, err := NameCalls(d.layout, f, d.book.Before(r.First)); err != nil {
+		if _, err := NameCalls(d.layout, f, d.book.recordsBefore(page)); err != nil {
 			return nil, err
 		}
 	}
-	return d.layout.Outline(d.book.Options.FileName(r), f), nil
+	return d.layout.Outline(d.book.Options.FileName(page.Range), f), nil
 }

@@ -100,12 +100,19 @@ func (t *Transcript) From(position event.Position) iter.Seq2[*Record, error] {
 // Between scans the records from one position up to but not including another.
 func (t *Transcript) Between(from, to event.Position, scan Scan) iter.Seq2[*Record, error] {
 	return func(yield func(*Record, error) bool) {
-		scan.isBounded = true
 		var err error
 		if scan.Span, err = t.spanBetween(from, to); err != nil {
 			yield(nil, err)
 			return
 		}
+		t.Located(from, to, scan)(yield)
+	}
+}
+
+// Located is Between for whoever knows the lines of those records from an earlier scan, and gives them as scan.Span.
+func (t *Transcript) Located(from, to event.Position, scan Scan) iter.Seq2[*Record, error] {
+	scan.isBounded = true
+	return func(yield func(*Record, error) bool) {
 		for record, err := range t.Records(scan) {
 			if err == nil && (record.Position < from || record.Position >= to) {
 				continue

@@ -64,6 +64,9 @@ func (w *walker) dropLeadingRepeats() {
 	if w.scan.Direction == Forward || isStart && isConsecutive(w.found) {
 		return
 	}
+	if w.scan.isBounded && w.startsSpan() { // any twin lies outside, so the repeat stands for it
+		return
+	}
 	for len(w.found) > 0 {
 		first := &w.found[0]
 		twin, found := w.transcript.twin(first.line, first.span, Backward)
