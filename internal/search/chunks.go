@@ -7,13 +7,14 @@ import (
 
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
+	"acpfs/internal/markdown"
 	"acpfs/internal/needle"
 	"acpfs/internal/transcript"
 )
 
 // A log that streams its messages may have a word in no line, but in its chunks once they are
 // joined. A skim finds the suspects: the records and messages that seem to hold a phrase. It
-// checks no order and misses what parts two messages, so each suspect is then read in earnest.
+// may check no order, and misses what parts two messages, so each suspect is then read in earnest.
 
 // These end a skim that cannot go on, or that no longer pays.
 var (
@@ -30,17 +31,25 @@ const (
 
 func (s sieve) siftChunks(span transcript.Span) (finding, error) {
 	chunks := chunkSieve{exact: confirmer{transcript: s.transcript, phrases: s.phrases}}
-	format := &s.transcript.Format
-	err := chunks.skim(span, slices.Concat(s.hints, s.borrowers(), format.Echoes, format.Streams.Increments))
+	err := chunks.skim(span, s.skimHints())
 	isDense := errors.Is(err, errDense)
 	if isDense && s.enough > 0 {
 		return finding{everything: true, gaveUp: true}, nil
 	}
 	if isDense || errors.Is(err, errDecodeAll) {
-		whole := confirmer{transcript: s.transcript, phrases: s.phrases}
+		whole := confirmer{transcript: s.transcript, phrases: s.phrases, enough: s.enough}
 		return whole.confirm(transcript.Scan{Span: span})
 	}
 	return chunks.exact.found, err
+}
+
+// skimHints returns none if every line must be decoded, apart from those that go on with a run.
+func (s sieve) skimHints() []needle.Needle {
+	if s.words == nil {
+		return nil
+	}
+	format := &s.transcript.Format
+	return slices.Concat(s.hints, s.borrowers(), format.Echoes, format.Streams.Increments)
 }
 
 type chunkSieve struct {
@@ -80,15 +89,19 @@ func (s *chunkSieve) take(e *event.Event, record *transcript.Record) error {
 			return err
 		}
 	}
-	if record.Line == "" { // it is only pieces
+	isOnlyPieces := record.Line == ""
+	if isOnlyPieces || !s.isSuspect(e, record) {
 		return nil
 	}
-	alone := confirmer{transcript: s.exact.transcript, phrases: s.exact.phrases}
-	alone.examine(e, record)
-	if alone.found.isEmpty() && alone.found.calls == nil {
-		return nil
+	if e.Topic == event.Damage { // the mark may tell of lines outside the record's span
+		return errDecodeAll
 	}
 	return s.confirm(record.Span)
+}
+
+func (s *chunkSieve) isSuspect(e *event.Event, record *transcript.Record) bool {
+	c := &s.exact
+	return record.Cut || c.shows(e) || c.holds(markdown.OnOneLine(e.Title)) || c.holds(e.Subject)
 }
 
 func (s *chunkSieve) addChunk(e *event.Event, record *transcript.Record) error {

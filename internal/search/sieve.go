@@ -69,10 +69,10 @@ func (s sieve) sift(span transcript.Span) (finding, error) {
 	switch {
 	case s.phrases == nil:
 		return finding{everything: true}, nil
-	case s.words == nil:
-		return c.confirm(transcript.Scan{Span: span})
 	case s.transcript.Format.Streams != nil:
 		return s.siftChunks(span)
+	case s.words == nil:
+		return c.confirm(transcript.Scan{Span: span})
 	}
 	return c.confirm(transcript.Scan{Span: span, Hints: slices.Concat(s.hints, s.borrowers())})
 }

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"strings"
 
+	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
 	"acpfs/internal/ndjson"
 	"acpfs/internal/needle"
@@ -13,10 +14,13 @@ import (
 // Most lines of such a log go on with a run, and are neither searched for hints nor decoded.
 // Those of one run come as one record, which has their pieces joined, the last one's position
 // and no line. Their seqs rise from that of the chunk before.
+// With no hints it leaves out no line, and checks the order as any scan does.
 func (t *Transcript) Skim(span Span, hints []needle.Needle) iter.Seq2[*Record, error] {
 	return func(yield func(*Record, error) bool) {
-		chunkHint := []needle.Needle{t.Format.Streams.Chunks}
-		s := skimmer{walker: t.newWalker(Scan{Span: span}), hints: hints, chunkHint: chunkHint}
+		s := skimmer{walker: t.newWalker(Scan{Span: span, Hints: hints}), hints: hints}
+		if len(hints) > 0 {
+			s.chunkHint = []needle.Needle{t.Format.Streams.Chunks}
+		}
 		defer s.walker.release()
 		s.consumer = yield
 		s.walker.yield = func(r *Record, err error) bool { return s.yieldJoined() && yield(r, err) }
@@ -31,6 +35,9 @@ func (t *Transcript) Skim(span Span, hints []needle.Needle) iter.Seq2[*Record, e
 				return
 			}
 		}
+		if s.walker.leftOut > 0 {
+			yield(nil, s.walker.disorder())
+		}
 	}
 }
 
@@ -40,6 +47,9 @@ type skimmer struct {
 	consumer         func(*Record, error) bool
 	// mayTellOfAgents is set once a line of the current block has had one of the format's AgentHints.
 	mayTellOfAgents bool
+	// metGap is set once the current block's seqs have proved not to be consecutive, if order is checked.
+	// The rest of it is then taken at once, since each part would need a look at its neighbours.
+	metGap bool
 
 	// stencil is of the current run. Unlike the splitter's, it outlasts the splitting of other lines.
 	stencil jsonv.Stencil
@@ -53,6 +63,7 @@ func (s *skimmer) skim(block ndjson.Block) bool {
 	s.walker.block = block
 	s.stencil.Clear()
 	s.mayTellOfAgents = false
+	s.metGap = false
 	if block.Long != nil {
 		return s.emit(block, s.hints) // a long line is taken whatever it holds
 	}
@@ -71,6 +82,9 @@ func (s *skimmer) skim(block ndjson.Block) bool {
 
 // takeLines takes the first line if it may be a chunk, and else all up to the next that may.
 func (s *skimmer) takeLines(lines ndjson.Block) (size int, more bool) {
+	if s.metGap {
+		return len(lines.Text), s.emit(lines, s.hints)
+	}
 	size = strings.IndexByte(lines.Text, '\n') + 1
 	if size == 0 {
 		size = len(lines.Text)
@@ -105,7 +119,10 @@ func (s *skimmer) emit(lines ndjson.Block, hints []needle.Needle) bool {
 	w := s.walker
 	s.mayTellOfAgents = s.mayTellOfAgents || needle.HoldsAny(lines.Text, w.format.AgentHints)
 	w.scan.Hints = hints
-	return w.emitBlock(lines)
+	before := w.last
+	more := w.emitBlock(lines)
+	s.metGap = w.checksOrder() && before != 0 && w.last != before+event.Position(len(w.found))
+	return more
 }
 
 // emitChunk decodes a line that may be a chunk, and makes it the first of a run if it can be.
@@ -115,10 +132,10 @@ func (s *skimmer) emitChunk(line ndjson.Block) bool {
 		return false
 	}
 	s.stencil.Clear()
-	if len(w.found) != 1 || w.found[0].like.piece == "" {
+	r := &w.record
+	if len(w.found) != 1 || w.found[0].like.piece == "" || r.Span != line.Span() {
 		return true
 	}
-	r := &w.record
 	if len(r.Events) == 0 || w.model.run == w.found[0].like.run {
 		s.stencil.Cut(r.Line, r.Members(), w.format.Runs.Opening)
 		s.joined.Events = append(s.joined.Events[:0], r.Events...)
@@ -135,9 +152,10 @@ func (s *skimmer) join(line string, span Span) bool {
 		return false
 	}
 	position, isNumbered := s.walker.format.Seq(members)
-	if !isNumbered || position <= s.joined.Position {
+	if !isNumbered || !s.isInOrder(position) {
 		return false
 	}
+	s.walker.last = position
 	if len(s.pieces) == 0 {
 		s.joined.Span.From = span.From
 	}
@@ -145,6 +163,15 @@ func (s *skimmer) join(line string, span Span) bool {
 	s.joined.Position = position
 	s.pieces = append(s.pieces, piece...)
 	return true
+}
+
+// isInOrder reports whether a line of the run needs no verdict and no mark.
+func (s *skimmer) isInOrder(position event.Position) bool {
+	w := s.walker
+	if !w.checksOrder() {
+		return position > s.joined.Position
+	}
+	return position == w.last+1 && w.pending.size == 0 && w.leftOut == 0
 }
 
 func (s *skimmer) yieldJoined() bool {

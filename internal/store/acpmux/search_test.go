@@ -120,6 +120,38 @@ func TestAWordInPiecesIsFound(t *testing.T) {
 	}
 }
 
+// These phrases are made of labels' words, so no line can be ruled out by a hint.
+func TestLabelsAndMarksAmongChunksAreFound(t *testing.T) {
+	for name, test := range map[string]struct {
+		phrase  string
+		disturb func(l *streamedLog)
+	}{
+		"in a run":        {"this and for not", func(*streamedLog) {}},
+		"around a gap":    {"this and for not", func(l *streamedLog) { l.seq += 5 }},
+		"around a repeat": {"this and for not", (*streamedLog).repeatLast},
+		"a torn line":     {"not a record", func(l *streamedLog) { l.lines = append(l.lines, `{"seq":7,"kind"`+"\n") }},
+		"a high seq": {"out of order", func(l *streamedLog) {
+			l.seq += 900
+			l.chunks("")
+			l.seq -= 900
+		}},
+		"a seq twice": {"Damaged", func(l *streamedLog) {
+			l.seq--
+			l.chunks("")
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var l streamedLog
+			dir := l.store(t, func() {
+				l.chunks("so ", "th", "is a")
+				test.disturb(&l)
+				l.chunks("nd f", "or n", "ot")
+			})
+			storetest.CheckQuery(t, acpmux.Kind(acpmux.Claude{}), dir, searchtest.Query{Text: test.phrase})
+		})
+	}
+}
+
 func TestPiecesOfAnUntidyStreamAreFound(t *testing.T) {
 	random := rand.New(rand.NewPCG(*searchtest.Seed, 3))
 	syllables := []string{"xy", "zu", "qua", "vo", "kip", "wex", "ja", " ", " ", `\n`, `\u00e9`, ""}
