@@ -51,12 +51,12 @@ func (s *sessionsFlags) run(a *app, words []string) error {
 	format := rowFormat(a.catalog)
 	progress := startProgress(sessions.Len())
 	defer progress.stop()
+	finder.Progress = progress.step
 	var status error = exitStatus(1) // until a session is listed
 	for verdict, err := range finder.Run(sessions) {
 		if err != nil {
 			return err
 		}
-		progress.step()
 		for _, unread := range verdict.Unread {
 			progress.aside(func() { complain(unread) })
 			trouble = exitStatus(2)

@@ -19,6 +19,9 @@ import (
 
 // Finder finds the sessions that hold all of some words.
 type Finder struct {
+	// Progress, which must be set, is called after each session.
+	Progress func()
+
 	words []word
 }
 
@@ -59,10 +62,20 @@ func NewFinder(words []string, options pages.Options) (*Finder, error) {
 	return &f, nil
 }
 
-// Run yields a verdict on each session, newest first.
+// Run yields a verdict on each session that may match, newest first.
 func (f *Finder) Run(sessions *catalog.Choice) iter.Seq2[Verdict, error] {
 	const sessionsAhead = 16
-	return parallel.Pipe(sessions.Newest(nil), sessionsAhead, func(session *catalog.Described) (Verdict, error) {
+	var screen screen
+	isWorthJudging := func(entry catalog.Entry) bool {
+		passes := screen.passes(func() bool { return f.mayMatch(entry) })
+		if !passes {
+			f.Progress()
+		}
+		return passes
+	}
+	screened := sessions.Newest(isWorthJudging)
+	return parallel.Pipe(screened, sessionsAhead, func(session *catalog.Described) (Verdict, error) {
+		defer f.Progress()
 		if session.Wrapped && (f.words == nil || sessions.RepeatOf(session).All) {
 			return Verdict{Session: session}, nil
 		}
@@ -70,11 +83,27 @@ func (f *Finder) Run(sessions *catalog.Choice) iter.Seq2[Verdict, error] {
 	})
 }
 
+// mayMatch reads a small log once, for its title and for the words.
+func (f *Finder) mayMatch(entry catalog.Entry) bool {
+	if len(f.words) == 0 {
+		return true
+	}
+	defer store.Hold(entry.Session)()
+	session := catalog.Describe(entry)
+	if session.Problem != nil {
+		return true
+	}
+	for _, w := range f.words {
+		if !w.Pattern.MatchString(session.Info.Title) && !w.sessionMayMatch(entry.Session) {
+			return false
+		}
+	}
+	return true
+}
+
 func (f *Finder) judge(session *catalog.Described) Verdict {
 	v := Verdict{Session: session}
-	if t, err := session.Transcript(); err == nil && !t.HasArchive() {
-		defer t.Hold()()
-	}
+	defer store.Hold(session.Session)()
 	for _, w := range f.words {
 		if w.Pattern.MatchString(session.Info.Title) {
 			continue

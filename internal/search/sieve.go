@@ -55,13 +55,18 @@ const denseInShortLog = 8
 func (s sieve) examineShort() (finding, error) {
 	type findingKey struct{ phrases *phrases }
 	s.enough = denseInShortLog
-	return cache.Load(s.transcript.Current(), findingKey{s.phrases}, func() (finding, int, error) {
-		found, err := s.examine(s.transcript.All())
-		if err == nil {
-			err = s.addRepeats(&found, s.transcript.All(), found.repeats)
-		}
-		return found, 8 * len(found.positions), err
-	})
+	memo := s.transcript.Current()
+	if found, isKnown := cache.Peek[finding](memo, findingKey{s.phrases}); isKnown {
+		return found, nil
+	}
+	found, err := s.examine(s.transcript.All())
+	if err == nil {
+		err = s.addRepeats(&found, s.transcript.All(), found.repeats)
+	}
+	if err == nil && !found.isEmpty() { // a log without hits is seldom asked about again
+		memo.Put(findingKey{s.phrases}, found, 8*len(found.positions))
+	}
+	return found, err
 }
 
 func (s sieve) sift(span transcript.Span) (finding, error) {

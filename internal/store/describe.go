@@ -8,6 +8,15 @@ import (
 	"acpfs/internal/transcript"
 )
 
+// Hold is Transcript.Hold for a log as it is now. If that cannot be had, whoever reads it is told why.
+func Hold(log Log) (release func()) {
+	t, err := log.Transcript()
+	if err != nil {
+		return func() {}
+	}
+	return t.Hold()
+}
+
 // Ends is what the two ends of any log say.
 type Ends struct {
 	// Prompt is the person's first request, or an agent's task, as a title.
