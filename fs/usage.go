@@ -15,8 +15,9 @@ func (d rootWholeDir) lookup(name string) (Node, error) {
 
 func (t *Tree) usageTable() (Node, error) {
 	return t.usage.Get(func(Node) (Node, error) {
-		index := t.catalog.Index()
-		table, leftOut := whole.UsageTable(index)
+		var accounts whole.Accounts
+		index := t.catalog.IndexBy(accounts.Describe)
+		table, leftOut := accounts.UsageTable(index)
 		if t.catalog.Report != nil {
 			for _, omission := range leftOut {
 				t.catalog.Report(omission)

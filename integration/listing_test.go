@@ -24,7 +24,7 @@ type smallSession interface {
 	Close()
 }
 
-func TestTheIndexReadsEachSmallLogInOneCall(t *testing.T) {
+func TestWhatDescribesEverySessionReadsEachSmallLogInOneCall(t *testing.T) {
 	const count = 300
 	s := synth.New(1)
 	for kind, c := range map[string]struct {
@@ -45,10 +45,16 @@ func TestTheIndexReadsEachSmallLogInOneCall(t *testing.T) {
 			session.Turn(1000)
 			session.Close()
 		}
-		const script = `acpfs cat --store "$1" index/sessions.tsv`
-		equal(t, kind, sh(t, "/", script+" | grep -c "+kind, root), fmt.Sprint(count))
-		if calls := readCalls(t, script, root); calls > count*(1+c.besides)+count/2 {
-			t.Errorf("%s: %d reads for %d logs", kind, calls, count)
+		const index = `acpfs cat --store "$1" index/sessions.tsv`
+		equal(t, kind, sh(t, "/", index+" | grep -c "+kind, root), fmt.Sprint(count))
+		for _, script := range []string{
+			index,
+			`acpfs cat --store "$1" whole/usage.tsv`,
+			`acpfs sessions --store "$1" quagga || test $? = 1`,
+		} {
+			if calls := readCalls(t, script, root); calls > count*(1+c.besides)+count/2 {
+				t.Errorf("%s: %s: %d reads for %d logs", kind, script, calls, count)
+			}
 		}
 	}
 }

@@ -168,17 +168,25 @@ var errGone = errors.New("the session has just been removed")
 // Index returns every session, newest first.
 func (c *Catalog) Index() []Described {
 	index, _ := c.index.Get(func([]Described) ([]Described, error) {
-		index, leftOut := c.DescribeAll()
-		c.report(leftOut)
-		return index, nil
+		return c.IndexBy(Describe), nil
 	})
 	return index
 }
 
+// IndexBy is Index for a caller that reads more of each session while it is at hand. describe runs on all
+// cores, and in a store that stalls may go on after IndexBy has returned.
+func (c *Catalog) IndexBy(describe func(Entry) Described) []Described {
+	index, leftOut := c.describeAllBy(describe)
+	c.report(leftOut)
+	return index
+}
+
 // DescribeAll returns every session, newest first, and all that could not be read.
-func (c *Catalog) DescribeAll() ([]Described, []Omission) {
+func (c *Catalog) DescribeAll() ([]Described, []Omission) { return c.describeAllBy(Describe) }
+
+func (c *Catalog) describeAllBy(describe func(Entry) Described) ([]Described, []Omission) {
 	listed := c.listing()
-	index, leftOut := c.describe(listed.sources, listed.entries)
+	index, leftOut := c.describe(listed.sources, listed.entries, describe)
 	wrappers := c.wrappers()
 	for i := range index {
 		index[i].Wrapped = wrappers[index[i].ID()] != nil
@@ -187,11 +195,13 @@ func (c *Catalog) DescribeAll() ([]Described, []Omission) {
 	return index, distinct(slices.Concat(listed.leftOut, leftOut, undescribed(index)))
 }
 
-func (c *Catalog) describe(sources []*Source, entries []Entry) ([]Described, []Omission) {
+func (c *Catalog) describe(
+	sources []*Source, entries []Entry, describe func(Entry) Described,
+) ([]Described, []Omission) {
 	return askAll(c, sources, func(source *Source, progress func()) ([]Described, error) {
 		return parallel.Map(entriesOf(source, entries), func(entry Entry) (Described, error) {
 			defer progress()
-			return Describe(entry), nil
+			return describe(entry), nil
 		})
 	})
 }

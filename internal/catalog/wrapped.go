@@ -19,7 +19,7 @@ func (c *Catalog) wrappers() map[string][]*Described {
 		}
 		// What cannot be read here hides nothing: the sessions that it repeats then show.
 		entries, _ := c.list(wrapping)
-		sessions, _ := c.describe(wrapping, entries)
+		sessions, _ := c.describe(wrapping, entries, Describe)
 		byID := map[string][]*Described{}
 		for i := range sessions {
 			if sessions[i].Empty {

@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"acpfs/internal/catalog"
 	"acpfs/internal/event"
+	"acpfs/internal/parallel"
 	"acpfs/internal/store"
 	"acpfs/internal/transcript"
 )
@@ -27,17 +29,62 @@ type agentAccount struct {
 	replies []*reply
 }
 
-// readAccount reads what it can. hasSource says that the session is a fork of one that is still there.
-func readAccount(session *catalog.Described, hasSource bool) account {
-	own, ownErr := readReplies(session.Session, hasSource)
-	agents, listErr := store.Spenders(session.Session)
-	found := account{session: session, own: own, problem: cmp.Or(ownErr, listErr)}
+// Accounts gathers the account of each session as that is described, so that a small log is read once
+// for both. Its zero value is ready.
+type Accounts struct {
+	mu     sync.Mutex // guards byName
+	byName map[string]account
+}
+
+// Describe is catalog.Describe, and keeps the session's account.
+func (a *Accounts) Describe(entry catalog.Entry) catalog.Described {
+	defer store.Hold(entry.Session)()
+	session := catalog.Describe(entry)
+	found, err := parallel.Guard(func() (account, error) { return readAccount(entry.Session), nil })
+	found.problem = cmp.Or(err, found.problem)
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.byName == nil {
+		a.byName = map[string]account{}
+	}
+	a.byName[entry.Name] = found
+	return session
+}
+
+// take hands over the account of a session that Describe has seen.
+func (a *Accounts) take(session *catalog.Described) account {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	found := a.byName[session.Name]
+	delete(a.byName, session.Name)
+	found.session = session
+	return found
+}
+
+func (a *Accounts) replyCount() int {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	count := 0
+	for _, found := range a.byName {
+		count += len(found.own)
+		for _, agent := range found.agents {
+			count += len(agent.replies)
+		}
+	}
+	return count
+}
+
+// readAccount reads what it can.
+func readAccount(session store.Session) account {
+	own, ownErr := readReplies(session)
+	agents, listErr := store.Spenders(session)
+	found := account{own: own, problem: cmp.Or(ownErr, listErr)}
 	for _, dir := range slices.Sorted(maps.Keys(agents)) {
-		replies, err := readReplies(agents[dir], true)
+		replies, err := readReplies(agents[dir])
 		if err != nil && found.problem == nil {
 			found.problem = fmt.Errorf("%s: %w", dir, err)
 		}
-		found.agents = append(found.agents, agentAccount{session.ID() + "/" + dir, replies})
+		found.agents = append(found.agents, agentAccount{session.ID() + "/" + dir, withoutCopiesOfSource(replies)})
 	}
 	if errors.Is(found.problem, transcript.ErrStale) && !session.Exists() {
 		found.problem = nil // it has just been removed
@@ -45,8 +92,7 @@ func readAccount(session *catalog.Described, hasSource bool) account {
 	return found
 }
 
-// readReplies leaves out the copies that only a likeness would tie to a source that is known to be there.
-func readReplies(log store.Log, hasSource bool) ([]*reply, error) {
+func readReplies(log store.Log) ([]*reply, error) {
 	spent, err := transcript.Retry(func() (spending, error) {
 		t, err := log.Transcript()
 		if err != nil {
@@ -55,8 +101,12 @@ func readReplies(log store.Log, hasSource bool) ([]*reply, error) {
 		defer t.Hold()()
 		return readSpending(t)
 	})
-	isInSource := func(r *reply) bool { return hasSource && r.isCopy() && r.likeness != 0 }
-	return slices.DeleteFunc(spent.replies, isInSource), err
+	return spent.replies, err
+}
+
+// withoutCopiesOfSource leaves out the copies that only a likeness would tie to a source that is known to be there.
+func withoutCopiesOfSource(replies []*reply) []*reply {
+	return slices.DeleteFunc(replies, func(r *reply) bool { return r.isCopy() && r.likeness != 0 })
 }
 
 // wrappedPart is what the agent's own store has logged of a session that a wrapper ran.

@@ -1,8 +1,8 @@
 package whole
 
 import (
+	"fmt"
 	"hash/maphash"
-	"time"
 
 	"acpfs/internal/catalog"
 	"acpfs/internal/event"
@@ -10,7 +10,7 @@ import (
 
 // usageRow is what a row of usage.tsv adds up.
 type usageRow struct {
-	day     string
+	day     date
 	session *catalog.Described
 	model   string
 }
@@ -31,8 +31,12 @@ type ledgerEntry struct {
 	isCopy bool
 }
 
-func newLedger() *ledger {
-	return &ledger{replies: map[uint64]ledgerEntry{}, originals: map[uint64]bool{}, rowIndex: map[usageRow]int32{}}
+func newLedger(replyCount int) *ledger {
+	return &ledger{
+		replies:   make(map[uint64]ledgerEntry, replyCount),
+		originals: map[uint64]bool{},
+		rowIndex:  map[usageRow]int32{},
+	}
 }
 
 func ledgerKey(scope string, name nameHash) uint64 {
@@ -78,21 +82,23 @@ func (l *ledger) indexOf(row usageRow) int32 {
 }
 
 func (l *ledger) totals() map[usageRow]event.Tokens {
-	totals := map[usageRow]event.Tokens{}
+	sums := make([]event.Tokens, len(l.rows))
 	for key, entry := range l.replies {
-		if l.originals[key] || entry.tokens == (event.Tokens{}) {
-			continue
+		if !l.originals[key] {
+			sums[entry.row].Add(entry.tokens)
 		}
-		row := l.rows[entry.row]
-		tokens := totals[row]
-		tokens.Add(entry.tokens)
-		totals[row] = tokens
+	}
+	totals := make(map[usageRow]event.Tokens, len(sums))
+	for i, sum := range sums {
+		if sum != (event.Tokens{}) {
+			totals[l.rows[i]] = sum
+		}
 	}
 	return totals
 }
 
 // dayOf returns the local date of a time. What has none is dated only if its session lasted one day.
-func dayOf(at event.Time, session *catalog.Described) string {
+func dayOf(at event.Time, session *catalog.Described) date {
 	if at != 0 {
 		return localDate(at)
 	}
@@ -100,7 +106,20 @@ func dayOf(at event.Time, session *catalog.Described) string {
 	if first != 0 && localDate(first) == localDate(session.Info.UpdatedAt) {
 		return localDate(first)
 	}
-	return ""
+	return 0
 }
 
-func localDate(at event.Time) string { return at.UTC().Local().Format(time.DateOnly) }
+// date is a day of the calendar as the number YYYYMMDD, or 0 for none.
+type date int
+
+func localDate(at event.Time) date {
+	year, month, day := at.UTC().Local().Date()
+	return date(10000*year + 100*int(month) + day)
+}
+
+func (d date) String() string {
+	if d == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%04d-%02d-%02d", d/10000, d/100%100, d%100)
+}

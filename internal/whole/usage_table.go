@@ -8,7 +8,6 @@ import (
 
 	"acpfs/internal/catalog"
 	"acpfs/internal/event"
-	"acpfs/internal/parallel"
 	"acpfs/internal/plaintext"
 )
 
@@ -16,7 +15,7 @@ const usageHeader = "day\tsource\tproject\tsession\tmodel\t" +
 	"inputTokens\toutputTokens\tcacheReadTokens\tcacheWriteTokens\n"
 
 // UsageTable returns usage.tsv, and an omission for each session that it could not count in full.
-func UsageTable(index []catalog.Described) ([]byte, []catalog.Omission) {
+func (a *Accounts) UsageTable(index []catalog.Described) ([]byte, []catalog.Omission) {
 	sessions := inCountingOrder(index)
 	isPresent := map[string]bool{}
 	wrappers := map[string]*catalog.Described{} // by the id of a wrapped session
@@ -26,18 +25,13 @@ func UsageTable(index []catalog.Described) ([]byte, []catalog.Omission) {
 			wrappers[id] = cmp.Or(wrappers[id], session)
 		}
 	}
-	const ahead = 16
-	accounts := parallel.Stream(sessions, ahead, func(session *catalog.Described) (account, error) {
-		return readAccount(session, isPresent[session.Info.ForkOf]), nil
-	})
-
-	count := usageCount{ledger: newLedger(), parts: map[string]wrappedPart{}}
-	next := 0
-	for found, err := range accounts {
-		found.session = sessions[next]
-		found.problem = cmp.Or(err, found.problem)
-		next++
-		owner := found.session
+	count := usageCount{ledger: newLedger(a.replyCount()), parts: map[string]wrappedPart{}}
+	for _, session := range sessions {
+		found := a.take(session)
+		if isPresent[session.Info.ForkOf] {
+			found.own = withoutCopiesOfSource(found.own)
+		}
+		owner := session
 		if !owner.Source.Kind.Wraps {
 			owner = cmp.Or(wrappers[owner.ID()], owner)
 		}
@@ -120,7 +114,7 @@ func compareRows(a, b usageRow) int {
 
 func (r usageRow) appendTo(tsv []byte, projects map[string]string) []byte {
 	project := cmp.Or(projects[r.session.Project()], r.session.ShortProjectName())
-	for _, field := range []string{r.day, r.session.Source.Kind.Name, project, r.session.Name, r.model} {
+	for _, field := range []string{r.day.String(), r.session.Source.Kind.Name, project, r.session.Name, r.model} {
 		tsv = append(tsv, plaintext.Cell(field)...)
 		tsv = append(tsv, '\t')
 	}
