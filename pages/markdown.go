@@ -53,6 +53,9 @@ func (d *markdownDraft) add(record *transcript.Record) (shown, partial bool) {
 	if len(record.Events) == 0 {
 		return false, false
 	}
+	if isTaken := d.addChunk(record); isTaken {
+		return true, false
+	}
 	d.scratch = markdown.AppendItems(d.scratch[:0], &record.Record)
 	items := d.scratch
 	if total := d.measure(items); total > d.room || total > 0 && record.Cut {
@@ -77,6 +80,25 @@ func (d *markdownDraft) add(record *transcript.Record) (shown, partial bool) {
 		d.records++
 	}
 	return shown, partial
+}
+
+// addChunk takes a record that only goes on with the open message, as most of a streamed log do.
+// It spares the making of an item, which is far larger than most chunks.
+func (d *markdownDraft) addChunk(record *transcript.Record) (isTaken bool) {
+	isOpen := d.message > event.Breaks
+	if !isOpen || record.Cut || !d.layout.ShowsOnlyChunk(&record.Record) || record.Flow() != d.message {
+		return false
+	}
+	fixed, opening := markdown.MeasureChunk(record.Events[0].Text)
+	if fixed+opening > d.room {
+		return false
+	}
+	if d.keep {
+		d.kept.AddChunk(&record.Record)
+	}
+	d.size += fixed
+	d.records++
+	return true
 }
 
 // measure fills d.costs, and returns the cost of the items alone on a page.

@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"slices"
+	"strings"
 
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
@@ -52,6 +53,7 @@ type KeptBackward struct {
 	Layout Layout
 	runs   []chunkRun
 	chunks []chunk // of all the runs, newest first
+	texts  []byte  // of those chunks
 }
 
 // chunkRun is an item, and the older chunks of its message that lie next to it.
@@ -62,27 +64,45 @@ type chunkRun struct {
 
 // chunk is all that tells a plain chunk from the others of its message.
 type chunk struct {
-	text     jsonv.Text
+	from, to int // in texts
 	position event.Position
 	at       event.Time
 }
 
 // Add keeps what the layout needs of an item.
-func (k *KeptBackward) Add(it *Item) {
-	if !k.continuesLast(it) {
-		k.runs = append(k.runs, chunkRun{newest: k.Layout.Keep(it)})
+func (k *KeptBackward) Add(it *Item) { k.runs = append(k.runs, chunkRun{newest: k.Layout.Keep(it)}) }
+
+// ShowsOnlyChunk reports whether a record is some text of a streamed message, and no more.
+func (l Layout) ShowsOnlyChunk(record *event.Record) bool {
+	if len(record.Events) != 1 {
+		return false
+	}
+	e := &record.Events[0]
+	return e.Streamed && e.Attachments == nil && !e.Resets && l.Shows(e)
+}
+
+// MeasureChunk returns the parts of such a chunk's Cost.
+func MeasureChunk(text jsonv.Text) (fixed, opening int) { return proseBound(text), messageOpening }
+
+// AddChunk is Add for a record of which ShowsOnlyChunk is true.
+func (k *KeptBackward) AddChunk(record *event.Record) {
+	e := &record.Events[0]
+	if record.At == 0 || !k.continuesLast(e) {
+		k.Add(&Item{Event: *e, Position: record.Position, At: record.At})
 		return
 	}
 	k.runs[len(k.runs)-1].older++
-	k.chunks = append(k.chunks, chunk{it.Text.Clone(), it.Position, it.At})
+	from := len(k.texts)
+	k.texts = append(k.texts, e.Text...)
+	k.chunks = append(k.chunks, chunk{from, len(k.texts), record.Position, record.At})
 }
 
-func (k *KeptBackward) continuesLast(it *Item) bool {
-	if len(k.runs) == 0 || !isJoinable(it) || !k.Layout.Shows(&it.Event) {
+func (k *KeptBackward) continuesLast(e *event.Event) bool {
+	if len(k.runs) == 0 {
 		return false
 	}
 	last := k.runs[len(k.runs)-1].newest
-	return isJoinable(last) && last.Kind == it.Kind && last.ID == it.ID
+	return isJoinable(last) && last.Kind == e.Kind && last.ID == e.ID
 }
 
 // isJoinable asks for a time, since a page's period is taken from the first and last items that have one.
@@ -111,7 +131,7 @@ func (k *KeptBackward) Items() []*Item {
 	for _, run := range slices.Backward(k.runs) {
 		if run.older > 0 {
 			newer := len(chunks) - run.older
-			items = append(items, joinBackward(run.newest, chunks[newer:]))
+			items = append(items, k.joinBackward(run.newest, chunks[newer:]))
 			chunks = chunks[:newer]
 		}
 		items = append(items, run.newest)
@@ -120,14 +140,15 @@ func (k *KeptBackward) Items() []*Item {
 }
 
 // joinBackward makes one item of the chunks before another of their message, which are newest first.
-func joinBackward(next *Item, chunks []chunk) *Item {
-	texts := make([]jsonv.Text, 0, len(chunks))
-	for _, c := range slices.Backward(chunks) {
-		texts = append(texts, c.text)
-	}
+func (k *KeptBackward) joinBackward(next *Item, chunks []chunk) *Item {
 	oldest := chunks[len(chunks)-1]
+	var text strings.Builder
+	text.Grow(oldest.to - chunks[0].from)
+	for _, c := range slices.Backward(chunks) {
+		text.Write(k.texts[c.from:c.to])
+	}
 	joined := *next
-	joined.Text = concat(texts)
+	joined.Text = jsonv.Text(text.String())
 	joined.Position = oldest.position
 	joined.At = oldest.at
 	return &joined

@@ -76,6 +76,9 @@ func (s *session) ownSources() ([]ndjson.Source, error) {
 
 // betterForm picks one of two names of a segment. The first may be "".
 func (s *session) betterForm(one, other string) string {
+	if one == "" {
+		return other
+	}
 	_, oneForm := parseSegmentName(one)
 	_, otherForm := parseSegmentName(other)
 	greater, lesser := one, other
@@ -83,8 +86,7 @@ func (s *session) betterForm(one, other string) string {
 		greater, lesser = other, one
 	}
 	events := s.dir + "/events/"
-	if lesser != "" && max(oneForm, otherForm) == plainForm &&
-		store.IsSuperseded(s.store.root, events+greater, events+lesser) {
+	if max(oneForm, otherForm) == plainForm && store.IsSuperseded(s.store.root, events+greater, events+lesser) {
 		return lesser
 	}
 	return greater
