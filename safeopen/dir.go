@@ -49,6 +49,7 @@ func (r Root) readDir(rel string, limit int) ([]Entry, error) {
 		if err != nil {
 			return nil, err
 		}
+		entries = slices.Grow(entries, len(found))
 		for _, entry := range found {
 			entries = append(entries, Entry{entry.Name(), entry.Type()})
 		}
@@ -82,14 +83,20 @@ func (r Root) HasFile(rel string) bool {
 // component: 1 to 128 of A-Z, a-z, 0-9, _ and -.
 func IsPlainName(id string) bool {
 	for _, c := range []byte(id) {
-		isLetter := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
-		isDigit := '0' <= c && c <= '9'
-		if !isLetter && !isDigit && c != '_' && c != '-' {
+		if !isPlain[c] {
 			return false
 		}
 	}
 	return len(id) >= 1 && len(id) <= 128
 }
+
+// isPlain is a table, since no processor can predict which bytes of a UUID are digits.
+var isPlain = func() (table [256]bool) {
+	for _, c := range "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-" {
+		table[c] = true
+	}
+	return table
+}()
 
 // Identity tells whether two paths lead to one directory.
 type Identity struct{ device, inode uint64 }

@@ -16,7 +16,7 @@ const AnyTime = event.Time(math.MaxInt64 / 2)
 // Modified returns the newest mtime of those of some files that are there, or AnyTime if none
 // is, or one cannot be looked at.
 func Modified(root safeopen.Root, names ...string) event.Time {
-	var times []event.Time
+	times := make([]event.Time, 0, 1)
 	for _, name := range names {
 		modified, err := root.Modified(name)
 		if errors.Is(err, fs.ErrNotExist) {
@@ -27,7 +27,7 @@ func Modified(root safeopen.Root, names ...string) event.Time {
 		}
 		times = append(times, event.Time(modified.UnixMilli()))
 	}
-	if times == nil {
+	if len(times) == 0 {
 		return AnyTime
 	}
 	return slices.Max(times)

@@ -105,8 +105,8 @@ func (s *claudeStore) project(name string) *project {
 	})
 }
 
+// session keeps id.
 func (s *claudeStore) session(p *project, id string) *session {
-	id = strings.Clone(id)
 	moves := s.movables.Get(id, func() *movable { return &movable{home: p} })
 	return s.sessions.Get(sessionKey{p, id}, func() *session {
 		log := ndjson.File{Root: p.root, Name: id + logSuffix}
@@ -149,7 +149,7 @@ func (s *claudeStore) findIn(projects []*project, id string, progress func()) []
 	var sessions []store.Session
 	for _, p := range projects {
 		if p.holds(id) {
-			sessions = append(sessions, s.session(p, id))
+			sessions = append(sessions, s.session(p, strings.Clone(id)))
 		}
 		progress()
 	}

@@ -16,7 +16,7 @@ func (s *codexStore) familyIn(files *listing, progress func()) (family, error) {
 
 // readFamily reads the first line of every thread that has not been read before.
 func (s *codexStore) readFamily(files *listing, progress func()) (family, error) {
-	keys := files.threads()
+	keys := files.threads
 	parents, err := parallel.Map(keys, func(key threadKey) (string, error) {
 		defer progress()
 		return s.parentOf(files, files.byThread[key][0]), nil

@@ -1,9 +1,9 @@
 package codex
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
-	"maps"
 	"path"
 	"slices"
 	"strconv"
@@ -30,24 +30,24 @@ type threadKey struct {
 
 // listing is the rollouts of the archive and of the days from some date on.
 type listing struct {
-	since     string
-	byThread  map[threadKey][]rollout // oldest first
-	byRollout map[string]rollout
-	unread    error // of the folders that could not be read, joined
+	since    string
+	threads  []threadKey             // of sessions and sub-agents, sorted
+	byThread map[threadKey][]rollout // oldest first
+	reverts  map[string]rollout      // those whose id is not their thread's, by id
+	unread   error                   // of the folders that could not be read, joined
 
 	familyOnce sync.Once // sets both
 	family     family
 	familyErr  error
 }
 
-// threads returns the keys of sessions and sub-agents, sorted.
-func (l *listing) threads() []threadKey {
-	return slices.SortedFunc(maps.Keys(l.byThread), func(a, b threadKey) int {
-		if a.id == b.id {
-			return a.copy - b.copy
-		}
-		return strings.Compare(a.id, b.id)
-	})
+// rollout finds a rollout by its id.
+func (l *listing) rollout(id string) (r rollout, found bool) {
+	if own := l.byThread[threadKey{id: id}]; own != nil && own[0].id == id {
+		return own[0], true
+	}
+	r, found = l.reverts[id]
+	return r, found
 }
 
 // everything is the date before all others.
@@ -98,7 +98,7 @@ func (s *codexStore) filesWith(id string, progress func()) (*listing, error) {
 		if err != nil {
 			return nil, err
 		}
-		if _, found := files.byRollout[id]; found {
+		if _, found := files.rollout(id); found {
 			return files, nil
 		}
 	}
@@ -118,25 +118,28 @@ func earliestDate(uuid string) (date string, isDated bool) {
 func (s *codexStore) list(since string, progress func()) (*listing, error) {
 	w := walk{root: s.root, since: since, progress: progress}
 	found, unread := parallel.Gather([]folder{{path: liveDir}, {path: archiveDir}}, w.below)
+	if unread != nil && len(found) == 0 {
+		return nil, unread
+	}
 	files := &listing{
-		since:     since,
-		byThread:  make(map[threadKey][]rollout, len(found)),
-		byRollout: make(map[string]rollout, len(found)),
-		unread:    unread,
+		since:    since,
+		threads:  make([]threadKey, 0, len(found)),
+		byThread: make(map[threadKey][]rollout, len(found)),
+		reverts:  map[string]rollout{},
+		unread:   unread,
 	}
 	for _, r := range found {
 		files.add(r)
 	}
-	if files.unread != nil && len(files.byRollout) == 0 {
-		return nil, files.unread
-	}
-	for _, rollouts := range files.byThread {
-		// The first rollout has the thread's id; later ids sort by time.
-		slices.SortFunc(rollouts, func(a, b rollout) int {
-			return strings.Compare(strings.TrimPrefix(a.id, a.thread), strings.TrimPrefix(b.id, b.thread))
-		})
-	}
+	slices.SortFunc(files.threads, compareThreads) // ids sort by time, so they are nearly in order
 	return files, nil
+}
+
+func compareThreads(a, b threadKey) int { return cmp.Or(strings.Compare(a.id, b.id), a.copy-b.copy) }
+
+// compareRollouts orders those of one thread. The first has the thread's id; later ids sort by time.
+func compareRollouts(a, b rollout) int {
+	return strings.Compare(strings.TrimPrefix(a.id, a.thread), strings.TrimPrefix(b.id, b.thread))
 }
 
 // walk looks for the rollouts from a date on.
@@ -154,7 +157,7 @@ type folder struct{ path, date string }
 func (w walk) below(dir folder) ([]rollout, error) {
 	entries, err := store.Optional(w.root.ReadDir(dir.path))
 	w.progress()
-	var own []rollout
+	own := make([]rollout, 0, len(entries))
 	var inner []folder
 	for i, entry := range entries {
 		if isLesserForm(w.root, dir.path, entries, i) {
@@ -210,8 +213,13 @@ func (l *listing) add(r rollout) {
 	for slices.ContainsFunc(l.byThread[key], hasSameID) {
 		key.copy++
 	}
-	l.byThread[key] = append(l.byThread[key], r)
-	if key.copy == 0 {
-		l.byRollout[r.id] = r
+	others := l.byThread[key]
+	if others == nil {
+		l.threads = append(l.threads, key)
+	}
+	at, _ := slices.BinarySearchFunc(others, r, compareRollouts)
+	l.byThread[key] = slices.Insert(others, at, r)
+	if key.copy == 0 && r.id != r.thread {
+		l.reverts[r.id] = r
 	}
 }

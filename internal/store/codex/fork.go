@@ -33,7 +33,7 @@ func (t *thread) bases(own []rollout) (bases []base, gap []ndjson.Source, err er
 		if err != nil {
 			return nil, nil, err
 		}
-		older, found := files.byRollout[h.base]
+		older, found := files.rollout(h.base)
 		switch {
 		case !found:
 			return bases, missing(h, "is not in this store"), nil

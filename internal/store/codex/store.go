@@ -70,7 +70,7 @@ func (s *codexStore) List(progress func()) ([]store.Session, error) {
 		return nil, err
 	}
 	family, err := s.familyIn(files, progress)
-	s.sweepThreads(files)
+	s.allThreads(files)
 	return s.sessions(family.roots), errors.Join(files.unread, err)
 }
 
@@ -80,8 +80,7 @@ func (s *codexStore) ListUnread(progress func()) ([]store.Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.sweepThreads(files)
-	return s.sessions(files.threads()), files.unread
+	return s.allThreads(files), files.unread
 }
 
 func (s *codexStore) sessions(keys []threadKey) []store.Session {
@@ -92,12 +91,10 @@ func (s *codexStore) sessions(keys []threadKey) []store.Session {
 	return sessions
 }
 
-// sweepThreads keeps sub-agents too, or a reader of one would see a rewrite.
-func (s *codexStore) sweepThreads(all *listing) {
-	for key := range all.byThread {
-		s.thread(key)
-	}
-	s.threads.Sweep()
+// allThreads forgets those that are gone. It keeps sub-agents too, or a reader of one would see a rewrite.
+func (s *codexStore) allThreads(all *listing) []store.Session {
+	defer s.threads.Sweep()
+	return s.sessions(all.threads)
 }
 
 func (s *codexStore) Find(id string, progress func()) ([]store.Session, error) {
