@@ -71,6 +71,7 @@ func TestDisorderLosesNoPromptSilently(t *testing.T) {
 				for _, at := range own {
 					log := disorder.apply(orderedLog(widestStep, uint64(at)), at)
 					dir := writeLog(t, log)
+					checkListingChangesNoPage(t, dir)
 					for name, view := range viewers {
 						text, failure := attempt(t, dir, view)
 						if failure != "" {
@@ -86,6 +87,21 @@ func TestDisorderLosesNoPromptSilently(t *testing.T) {
 					}
 				}
 			})
+		}
+	}
+}
+
+// checkListingChangesNoPage compares each page as it is read from where a listing found it, and as it is searched for.
+func checkListingChangesNoPage(t *testing.T, dir string) {
+	store := storetest.Open(t, acpmux.Kind(acpmux.Claude{}), dir)
+	listing := store.Fresh(4 << 10)
+	searching := store.Fresh(4 << 10)
+	for _, pages := range []string{"sessions/s/pages", "sessions/s/events"} {
+		for _, name := range listing.List(pages) {
+			path := pages + "/" + name
+			if got, want := listing.Read(path), searching.Read(path); got != want {
+				t.Errorf("after a listing %s is\n%s\nin place of\n%s", path, got, want)
+			}
 		}
 	}
 }
