@@ -62,26 +62,37 @@ func (t *Transcript) sectionsOf(all Span) ([]Span, error) {
 	return sections, nil
 }
 
+// marks searches a segment on all cores, since no work on its sections can start before that.
 func (t *Transcript) marks(segment int, all Span) ([]Place, error) {
-	start := t.view.Segments[segment].Start
 	end, err := t.view.Segments[segment].End()
-	var marks []Place
-	for offset := start; err == nil && offset < end; offset += SectionBytes {
+	if err != nil {
+		return nil, unlessUnreadable(err)
+	}
+	start := t.view.Segments[segment].Start
+	var searches []Place
+	for offset := start; offset < end; offset += SectionBytes {
 		from := Place{Segment: segment, Offset: offset}
 		startsLog := segment == 0 && offset == start
-		if startsLog || !all.From.Before(from) || !from.Before(all.To) {
-			continue
-		}
-		var mark *Place
-		mark, err = t.rememberedMark(from, all.To)
-		if mark != nil {
-			marks = append(marks, *mark)
+		if !startsLog && all.From.Before(from) && from.Before(all.To) {
+			searches = append(searches, from)
 		}
 	}
+	marks, err := parallel.Map(searches, func(from Place) ([]Place, error) {
+		mark, err := t.rememberedMark(from, all.To)
+		if mark == nil {
+			return nil, unlessUnreadable(err)
+		}
+		return []Place{*mark}, nil
+	})
+	return slices.Concat(marks...), err
+}
+
+// unlessUnreadable leaves an unreadable segment for whoever reads its section to find.
+func unlessUnreadable(err error) error {
 	if IsUnreadable(err) {
-		err = nil // whoever reads the section finds out
+		return nil
 	}
-	return marks, err
+	return err
 }
 
 // rememberedMark keeps the lack of a mark only once no append can bring one.
