@@ -62,14 +62,16 @@ type call struct {
 	kind  callKind
 	name  jsonv.Text
 	input jsonv.Value
-	event event.Event
 }
 
-func parseCall(itemType jsonv.Text, payload jsonv.Value) call {
+// parseCall also fills in the call's event.
+func parseCall(e *event.Event, itemType jsonv.Text, payload jsonv.Value) call {
 	item := parseCallItem(payload)
 	name, input := item.tool(itemType)
-	parsed := call{name: name, input: input, event: event.Event{Kind: event.Call, ID: item.id, Status: event.Running}}
-	e := &parsed.event
+	parsed := call{name: name, input: input}
+	e.Kind = event.Call
+	e.ID = item.id
+	e.Status = event.Running
 	if isRunByVendor(itemType) {
 		e.Status = event.Completed // no result is logged
 	}

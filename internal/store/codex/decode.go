@@ -125,7 +125,7 @@ func decodeResponse(r *decode.Record, l line, c decode.Context) {
 	switch kind := l.payload.Get("type").Text(); kind {
 	case "function_call", "custom_tool_call", "local_shell_call",
 		"web_search_call", "tool_search_call", "image_generation_call":
-		r.Add(parseCall(kind, l.payload).event)
+		parseCall(r.Add(event.Event{}), kind, l.payload)
 	case "function_call_output", "custom_tool_call_output":
 		decodeOutput(r, l, c)
 	case "agent_message":

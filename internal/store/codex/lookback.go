@@ -100,7 +100,8 @@ func isCommandItem(item jsonv.Value) bool { return item.Get("type").Text() == "C
 // earlierCall is what the lines before an output say of its call. It is zero if they say nothing.
 type earlierCall struct {
 	call
-	at event.Time
+	subject jsonv.Text
+	at      event.Time
 	// item is set, with hasFailed and nothing else, to the type of an item that tells the call's outcome.
 	item      jsonv.Text
 	hasFailed bool
@@ -118,7 +119,9 @@ func callBefore(id jsonv.Text, c decode.Context) earlierCall {
 		return earlierCall{item: kind, hasFailed: hasFailed(thing)}
 	}
 	payload = jsonv.Value(strings.Clone(string(payload))) // a process's command outlives the record
-	return earlierCall{call: parseCall(payload.Get("type").Text(), payload), at: timeOf(earlier.Line)}
+	var start event.Event
+	parsed := parseCall(&start, payload.Get("type").Text(), payload)
+	return earlierCall{call: parsed, subject: start.Subject, at: timeOf(earlier.Line)}
 }
 
 // runningLines has the lines that speak of a process as running, under its id.

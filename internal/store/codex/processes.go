@@ -138,7 +138,7 @@ func newsIn(out *output, earlier *earlierCall) processNews {
 	switch earlier.kind {
 	case commandCall:
 		news.started = plainNames(tool.Between(out.preamble, runningMarker, "\n"))
-		news.command = earlier.event.Subject.Plain()
+		news.command = earlier.subject.Plain()
 	case scriptCall:
 		if script := earlier.input.Str(); strings.Contains(script, "exec_command") {
 			news.started = plainNames(printedAsRunning(out.event.Text)...)

@@ -139,7 +139,7 @@ func decodeReply(r *decode.Record, e *entry, m *message) {
 		case "thinking":
 			addWords(r, event.Event{Kind: event.Thought, ID: e.id, Text: block.Get("thinking").Text()})
 		case "toolCall":
-			r.Add(callOf(block))
+			addCall(r, block)
 		default:
 			addUnrecognised(r, kind, block)
 		}

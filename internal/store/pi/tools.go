@@ -30,9 +30,9 @@ func describeOtherFields(e *event.Event, input jsonv.Value) { e.Body = tool.Fiel
 
 var editHints = decode.Hints(`"edit"`, `"write"`)
 
-func callOf(logged jsonv.Value) event.Event {
-	call := event.Event{Kind: event.Call, ID: logged.Get("id").Text(), Status: event.Running}
-	tools.Describe(&call, logged.Get("name").Text(), logged.Get("arguments"))
+func addCall(r *decode.Record, logged jsonv.Value) *event.Event {
+	call := r.Add(event.Event{Kind: event.Call, ID: logged.Get("id").Text(), Status: event.Running})
+	tools.Describe(call, logged.Get("name").Text(), logged.Get("arguments"))
 	return call
 }
 
@@ -101,9 +101,8 @@ func endOf(callID jsonv.Text, hasFailed bool) event.Event {
 
 // addNestedCall adds a call that a script made. Its output is not logged.
 func addNestedCall(r *decode.Record, logged jsonv.Value) {
-	call := callOf(logged)
+	call := addCall(r, logged)
 	call.Nested = true
-	r.Add(call)
 	if status := logged.Get("status").Text(); status == "ok" || status == "error" {
 		end := endOf(call.ID, status == "error")
 		end.Text = logged.Get("error").Text()
