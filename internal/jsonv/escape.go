@@ -38,8 +38,7 @@ func unescapedRun(plain string) int {
 	at := 0
 	for ; at+wordSize <= len(plain); at += wordSize {
 		word := wordAt(plain, at)
-		controls := (word - ones*' ') &^ word & highs
-		if found := controls | matches(word, '"') | matches(word, '\\'); found != 0 {
+		if found := controls(word) | matches(word, '"') | matches(word, '\\'); found != 0 {
 			return at + firstMatch(found)
 		}
 	}

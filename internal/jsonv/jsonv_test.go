@@ -223,7 +223,7 @@ func FuzzHeadAndTailSplitNoCharacter(f *testing.F) {
 }
 
 func TestHasControlsSeesEveryByteAtEveryOffset(t *testing.T) {
-	const size = 40
+	const size = 90
 	for c := range 256 {
 		for at := range size {
 			data := []byte(strings.Repeat("a", size))

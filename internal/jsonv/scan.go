@@ -37,6 +37,9 @@ func matches(word uint64, c byte) uint64 {
 	return (zeroIfSame - ones) &^ zeroIfSame & highs
 }
 
+// controls is matches for any byte below space.
+func controls(word uint64) uint64 { return (word - ones*' ') &^ word & highs }
+
 // firstMatch returns the index of the first byte that matches found.
 func firstMatch(found uint64) int { return bits.TrailingZeros64(found) / 8 }
 

@@ -109,7 +109,7 @@ func HasControls(text string, tabs bool) bool {
 		return word | atLeastSpace | atLeastFirst&^pastLineFeed
 	}
 	all := uint64(highs)
-	at := 0
+	at := skipWithoutControls(text)
 	for ; at+2*wordSize <= len(text); at += 2 * wordSize {
 		all &= allowed(wordAt(text, at)) & allowed(wordAt(text, at+wordSize))
 	}
@@ -118,4 +118,18 @@ func HasControls(text string, tabs bool) bool {
 	rest := asString(padded)
 	all &= allowed(wordAt(rest, 0)) & allowed(wordAt(rest, wordSize))
 	return all != highs
+}
+
+// skipWithoutControls crosses a start of text that has no byte below space. In a text that is still
+// escaped that is nearly all of it, and this test takes a third of the steps of one with exceptions.
+func skipWithoutControls(text string) (size int) {
+	const step = 4 * wordSize
+	for ; size+step <= len(text); size += step {
+		first := controls(wordAt(text, size)) | controls(wordAt(text, size+wordSize))
+		second := controls(wordAt(text, size+2*wordSize)) | controls(wordAt(text, size+3*wordSize))
+		if first|second != 0 {
+			break
+		}
+	}
+	return size
 }
