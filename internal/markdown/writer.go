@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -160,7 +161,7 @@ func longestRun(s string) (longest int) {
 }
 
 const (
-	codeIndent    = "  "
+	codeIndent    = jsonv.Indent
 	languageLimit = 16
 	fenceFrame    = len("\n  ```\n  \n  ```\n") + languageLimit
 )
@@ -176,8 +177,36 @@ func (w *writer) text(style event.Style, text jsonv.Text) {
 	case w.measuring:
 		w.bound += delimitedBound(text) + fenceFrame
 	default:
+		w.loggedCode(style, text)
+	}
+}
+
+// loggedCode is code for a text that is still escaped. Most of a log is such texts, and most of
+// those need no cleaning, so they are unescaped straight into their place.
+func (w *writer) loggedCode(style event.Style, text jsonv.Text) {
+	out, done := appendCleanCode(w.out, language(string(style)), text)
+	if done {
+		w.out = out
+	} else {
 		w.code(style, text.PlainIn(&w.scratch))
 	}
+}
+
+// appendCleanCode gives up on a text that may need cleaning, or that starts with a line feed.
+func appendCleanCode(out []byte, language string, text jsonv.Text) (after []byte, done bool) {
+	raw := string(text)
+	if strings.HasPrefix(raw, `\n`) || strings.Contains(raw, "\n") || !plaintext.IsClean(raw) {
+		return nil, false
+	}
+	fence := fenceAround(raw)
+	out = append(out, '\n')
+	out = appendLine(out, fence, language)
+	out, done = text.AppendIndented(out)
+	if !done {
+		return nil, false
+	}
+	out = append(bytes.TrimRight(out, "\n"), '\n')
+	return appendLine(out, fence), true
 }
 
 // code writes unescaped text as a code block. It cannot measure.
@@ -206,13 +235,22 @@ func isOddInLanguage(r rune) bool {
 // drawnLanguages is the languages that previews draw or run instead of showing, and that can fetch.
 var drawnLanguages = []string{"mermaid", "plantuml", "puml", "vega", "vega-lite", "geojson", "topojson", "dataviewjs"}
 
-// appendFence writes code with every line indented, so that none starts like a heading,
-// between fences longer than any run of backticks in it, so that none can close them.
+// fenceAround returns a fence that is longer than any run of backticks in code, so that none can close it.
+func fenceAround(code string) string {
+	return codeIndent + strings.Repeat("`", max(3, longestRun(code)+1))
+}
+
+func appendLine(out []byte, parts ...string) []byte {
+	for _, part := range parts {
+		out = append(out, part...)
+	}
+	return append(out, '\n')
+}
+
+// appendFence writes code between fences, with every line indented so that none starts like a heading.
 func appendFence(out []byte, prefix, language, code string) []byte {
-	fence := prefix + codeIndent + strings.Repeat("`", max(3, longestRun(code)+1))
-	out = append(out, fence...)
-	out = append(out, language...)
-	out = append(out, '\n')
+	fence := fenceAround(code)
+	out = appendLine(out, prefix, fence, language)
 	for code != "" {
 		size := strings.IndexByte(code, '\n')
 		if size < 0 {
@@ -228,6 +266,5 @@ func appendFence(out []byte, prefix, language, code string) []byte {
 		out = append(out, '\n')
 		code = code[min(size+1, len(code)):]
 	}
-	out = append(out, fence...)
-	return append(out, '\n')
+	return appendLine(out, prefix, fence)
 }

@@ -12,7 +12,7 @@ import (
 
 // Clean returns s with only printable characters, tabs and line feeds.
 func Clean(s string) string {
-	if isClean(s) {
+	if IsClean(s) {
 		return s
 	}
 	at := nextUnsafe(s)
@@ -31,7 +31,7 @@ func Clean(s string) string {
 
 // Growth bounds how many bytes Clean adds to s.
 func Growth(s string) int {
-	if isClean(s) {
+	if IsClean(s) {
 		return 0
 	}
 	growth := 0
@@ -42,8 +42,8 @@ func Growth(s string) int {
 	return growth
 }
 
-// isClean answers for nearly all text without decoding it.
-func isClean(s string) bool {
+// IsClean reports whether Clean leaves s as it is. It answers for nearly all text without decoding it.
+func IsClean(s string) bool {
 	const short = 64
 	if len(s) < short {
 		return nextUnsafe(s) == len(s)
