@@ -65,22 +65,36 @@ func (s *spool) put(key spoolKey, text []byte) {
 	s.expiry.Reset(spoolLife)
 }
 
-// take returns a section and forgets it.
+// take returns a section and forgets it. It reads without the lock, so that a reader's next
+// sections are read side by side. A file that is closed meanwhile fails the read.
 func (s *spool) take(key spoolKey) (text []byte, found bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	kept, found := s.extents[key]
+	file, kept, found := s.find(key)
 	if !found {
 		return nil, false
 	}
+	defer s.forget(key)
 	text = make([]byte, kept.size)
-	_, err := s.file.ReadAt(text, kept.offset)
+	_, err := file.ReadAt(text, kept.offset)
+	return text, err == nil
+}
+
+func (s *spool) find(key spoolKey) (file *os.File, kept extent, found bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	kept, found = s.extents[key]
+	if found {
+		s.expiry.Reset(spoolLife)
+	}
+	return s.file, kept, found
+}
+
+func (s *spool) forget(key spoolKey) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	delete(s.extents, key)
-	s.expiry.Reset(spoolLife)
 	if len(s.extents) == 0 {
 		s.empty()
 	}
-	return text, err == nil
 }
 
 // open makes the file if there is none. It needs the lock.
