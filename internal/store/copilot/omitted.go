@@ -42,4 +42,4 @@ var omitted = &decode.Omissions{
 const labels = `Grep Glob WebFetch sql parent autopilot Copilot Permission Warning Note Forked Compaction Model changed
 	the client has deleted the abandoned turns`
 
-var borrowers = decode.Hints("shell_completed", "shell_detached_completed")
+var borrowers = decode.Hints("_completed") // one search finds shell_completed and shell_detached_completed

@@ -6,13 +6,30 @@ import (
 	"time"
 
 	"acpfs/internal/event"
-	"acpfs/internal/lazy"
 )
 
 // part is an outermost element of a user's line, or with no tag the text between two.
 type part struct{ tag, text string }
 
-var openingTag = lazy.Regexp(`<([a-z][a-z_]*)>`)
+// nextTag returns the name of the first opening tag from an offset on, and where that tag starts.
+// The name is "" if there is none.
+func nextTag(text string, from int) (tag string, start int) {
+	for {
+		gap := strings.IndexByte(text[from:], '<')
+		if gap < 0 {
+			return "", 0
+		}
+		start = from + gap
+		from = start + len("<")
+		rest := strings.TrimLeftFunc(text[from:], isInTagName)
+		tag = text[from : len(text)-len(rest)]
+		if tag != "" && tag[0] != '_' && strings.HasPrefix(rest, ">") {
+			return tag, start
+		}
+	}
+}
+
+func isInTagName(r rune) bool { return 'a' <= r && r <= 'z' || r == '_' }
 
 func hasQuery(text string) bool { return strings.Contains(text, "</"+queryTag+">") }
 
@@ -37,14 +54,12 @@ func split(text string) []part {
 	unclosed := map[string]bool{}
 	from := 0 // where the next tag may start
 	for {
-		match := openingTag().FindStringSubmatchIndex(text[from:])
-		if match == nil || !isTagged && strings.TrimSpace(text[:from+match[0]]) != "" {
+		tag, start := nextTag(text, from)
+		if tag == "" || !isTagged && strings.TrimSpace(text[:start]) != "" {
 			add(restTag, text)
 			return parts
 		}
-		start := from + match[0]
-		tag := text[from+match[2] : from+match[3]]
-		from += match[1]
+		from = start + len("<>") + len(tag)
 		size := -1
 		if !unclosed[tag] {
 			size = elementSize(tag, text[from:])
