@@ -126,7 +126,7 @@ func (t Text) AppendIndented(before []byte) (after []byte, done bool) {
 		}
 		c := shortEscapes[byteAt(text, run+1)]
 		if c < ' ' && c != '\n' && c != '\t' {
-			return before, false
+			return out[:len(before)], false
 		}
 		out[written] = c
 		written++

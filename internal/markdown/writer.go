@@ -184,29 +184,29 @@ func (w *writer) text(style event.Style, text jsonv.Text) {
 // loggedCode is code for a text that is still escaped. Most of a log is such texts, and most of
 // those need no cleaning, so they are unescaped straight into their place.
 func (w *writer) loggedCode(style event.Style, text jsonv.Text) {
-	out, done := appendCleanCode(w.out, language(string(style)), text)
-	if done {
-		w.out = out
-	} else {
+	start := len(w.out)
+	done := w.tryCleanCode(style, text)
+	if !done {
+		w.out = w.out[:start]
 		w.code(style, text.PlainIn(&w.scratch))
 	}
 }
 
-// appendCleanCode gives up on a text that may need cleaning, or that starts with a line feed.
-func appendCleanCode(out []byte, language string, text jsonv.Text) (after []byte, done bool) {
+// tryCleanCode gives up, perhaps halfway, on a text that may need cleaning or starts with a line feed.
+func (w *writer) tryCleanCode(style event.Style, text jsonv.Text) (done bool) {
 	raw := string(text)
 	if strings.HasPrefix(raw, `\n`) || strings.Contains(raw, "\n") || !plaintext.IsClean(raw) {
-		return nil, false
+		return false
 	}
 	fence := fenceAround(raw)
-	out = append(out, '\n')
-	out = appendLine(out, fence, language)
-	out, done = text.AppendIndented(out)
+	w.put("\n", fence, language(string(style)), "\n")
+	w.out, done = text.AppendIndented(w.out)
 	if !done {
-		return nil, false
+		return false
 	}
-	out = append(bytes.TrimRight(out, "\n"), '\n')
-	return appendLine(out, fence), true
+	w.out = bytes.TrimRight(w.out, "\n")
+	w.put("\n", fence, "\n")
+	return true
 }
 
 // code writes unescaped text as a code block. It cannot measure.
@@ -240,17 +240,12 @@ func fenceAround(code string) string {
 	return codeIndent + strings.Repeat("`", max(3, longestRun(code)+1))
 }
 
-func appendLine(out []byte, parts ...string) []byte {
-	for _, part := range parts {
-		out = append(out, part...)
-	}
-	return append(out, '\n')
-}
-
 // appendFence writes code between fences, with every line indented so that none starts like a heading.
 func appendFence(out []byte, prefix, language, code string) []byte {
-	fence := fenceAround(code)
-	out = appendLine(out, prefix, fence, language)
+	fence := prefix + fenceAround(code)
+	out = append(out, fence...)
+	out = append(out, language...)
+	out = append(out, '\n')
 	for code != "" {
 		size := strings.IndexByte(code, '\n')
 		if size < 0 {
@@ -266,5 +261,6 @@ func appendFence(out []byte, prefix, language, code string) []byte {
 		out = append(out, '\n')
 		code = code[min(size+1, len(code)):]
 	}
-	return appendLine(out, prefix, fence)
+	out = append(out, fence...)
+	return append(out, '\n')
 }
