@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 
 	"acpfs/internal/store"
+	"acpfs/internal/transcript"
 	"acpfs/trajectories"
 )
 
@@ -33,7 +34,7 @@ func (s *Search) sessionMayMatch(session store.Session) bool {
 		return true
 	}
 	defer t.Hold()() // listing agents reads it too
-	if s.mayMatch(session) {
+	if s.mayMatchIn(t) {
 		return true
 	}
 	agents, err := trajectories.All(session)
@@ -51,6 +52,10 @@ func (s *Search) mayMatch(log store.Log) bool {
 		return true
 	}
 	defer t.Hold()()
+	return s.mayMatchIn(t)
+}
+
+func (s *Search) mayMatchIn(t *transcript.Transcript) bool {
 	if !isSmall(t) {
 		return true
 	}

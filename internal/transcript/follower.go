@@ -17,7 +17,10 @@ type Follower struct {
 // Get returns the log as it is now: the same transcript, for as long as it is unchanged.
 // sources says where its segments are, and shape is asked only if they have changed.
 func (f *Follower) Get(e *Engine, sources func() ([]ndjson.Source, error), shape func() Shape) (*Transcript, error) {
-	if known, fresh := f.fresh.Peek(); fresh && known.view.FoundStale() {
+	if known, fresh := f.fresh.Peek(); fresh {
+		if !known.view.FoundStale() {
+			return known, nil
+		}
 		f.fresh.Expire()
 	}
 	t, err := f.fresh.Get(func(previous *Transcript) (*Transcript, error) {
