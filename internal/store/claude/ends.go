@@ -6,6 +6,7 @@ import (
 
 	"acpfs/internal/decode"
 	"acpfs/internal/event"
+	"acpfs/internal/jsonv"
 	"acpfs/internal/needle"
 	"acpfs/internal/store"
 	"acpfs/internal/transcript"
@@ -49,6 +50,16 @@ func readAtEnd(t *transcript.Transcript, r *decode.Record) line {
 	return l
 }
 
+// memberOf is r.Line.Get, but crosses none of the values before the one it wants.
+func memberOf(r *decode.Record, key jsonv.Text) jsonv.Value {
+	for _, member := range r.Members() {
+		if member.Key == key {
+			return member.Value
+		}
+	}
+	return ""
+}
+
 // readHead reads up to the first reply, whose line names a fork's source, and on to a request.
 func (e *ends) readHead(t *transcript.Transcript) error {
 	var opening store.Opening
@@ -63,8 +74,8 @@ func (e *ends) readHead(t *transcript.Transcript) error {
 		e.noteWorktree(r)
 		e.created = cmp.Or(e.created, r.At)
 		if e.cwd == "" {
-			e.cwd = r.Line.Get("cwd").Copy()
-			e.release = r.Line.Get("version").Copy()
+			e.cwd = memberOf(r, "cwd").Copy()
+			e.release = memberOf(r, "version").Copy()
 		}
 		if opening.Request == "" {
 			opening.Request = requestApart(r, &l)
@@ -92,7 +103,7 @@ func (e *ends) noteWorktree(r *decode.Record) {
 	if r.At != 0 || e.worktree != "" {
 		return
 	}
-	state := r.Line.Get("worktreeSession")
+	state := memberOf(r, "worktreeSession")
 	e.worktree = state.Get("worktreePath").Copy()
 	e.worktreeOf = state.Get("originalCwd").Copy()
 }
@@ -136,15 +147,15 @@ func (e *ends) readTail(t *transcript.Transcript) error {
 		readAtEnd(t, r)
 		e.updated = max(e.updated, r.At)
 		e.noteWorktree(r)
-		uuid := r.Line.Get("uuid")
+		uuid := memberOf(r, "uuid")
 		if uuid == "" || r.At == 0 {
 			continue
 		}
 		if e.branch == "" {
-			e.branch = r.Line.Get("gitBranch").Copy()
+			e.branch = memberOf(r, "gitBranch").Copy()
 		}
 		if e.cwd == "" {
-			e.cwd = r.Line.Get("cwd").Copy()
+			e.cwd = memberOf(r, "cwd").Copy()
 		}
 		if !titledByLeaf || len(e.leaves) == leafCandidates {
 			break

@@ -64,7 +64,7 @@ func firstRelease(t *transcript.Transcript) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if release := record.Line.Get("version").Copy(); release != "" {
+		if release := memberOf(record, "version").Copy(); release != "" {
 			return release, nil
 		}
 	}

@@ -54,7 +54,7 @@ func requestApart(r *decode.Record, l *line) string {
 	if l.kind != "user" || l.injected || l.compactSummary {
 		return ""
 	}
-	if plan := r.Line.Get("planContent").Text(); plan != "" {
+	if plan := memberOf(r, "planContent").Text(); plan != "" {
 		return store.RequestTitle(plan)
 	}
 	for b := range l.blocks {
