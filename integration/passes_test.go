@@ -25,9 +25,9 @@ func TestATranscriptIsRenderedOnce(t *testing.T) {
 	first := measure(t, root, cat+" | head -1")
 	contains(t, first.stdout, chat)
 	first.costsAtMost(t, "the first line", size*3/4, 1<<20)
-	// One pass renders, and one finds the records that others name as their parents.
+	// One pass renders. The start of each section is also searched for compactions.
 	all := measure(t, root, cat)
-	all.costsAtMost(t, "all of it", size*5/2, 0)
+	all.costsAtMost(t, "all of it", size*7/4, 0)
 
 	mnt := mountStores(t, root)
 	path := mnt.session(chat, "whole/transcript.md")

@@ -38,6 +38,10 @@ type Context interface {
 
 	// In yields the lines of a stretch that an index has under a key, newest first.
 	In(s Stretch, index *Index, key jsonv.Text) iter.Seq[Earlier]
+	// HasPassedNone reports whether the scan has itself read all from a place up to the current line,
+	// and met no hint of an index. It reads nothing, and its false means nothing. So it may only
+	// spare a look-back that would have found no line.
+	HasPassedNone(index *Index, since ndjson.Place) bool
 	// Clock returns the time of the first line in a stretch that has one, or 0. It may pass
 	// over a long line.
 	Clock(s Stretch) event.Time

@@ -25,6 +25,9 @@ type lookBack struct {
 	checked    []rawRecord  // the records that were found in them
 	// hidesReplays is unset for a Scan.WithReplays.
 	hidesReplays bool
+	// goesForward is set if the scan has passed the lines before its block.
+	goesForward bool
+	hintless    hintless
 	// failure is a read that failed, so that what the format made of the record may be wrong.
 	failure error
 	// known is the last fact asked for, which the next line is likely to ask for again.

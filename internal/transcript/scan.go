@@ -89,6 +89,7 @@ func (t *Transcript) newWalker(scan Scan) *walker {
 	w.transcript = t
 	w.scan = scan
 	w.hidesReplays = !scan.WithReplays
+	w.goesForward = scan.Direction == Forward
 	if scan.Retreat != nil {
 		scan.Retreat.walker = w
 	}

@@ -87,6 +87,35 @@ func TestReplayBehindManyStretchesOfAnEarlierReplay(t *testing.T) {
 		zed, answerLine("new1", 190*time.Minute, 0), alpha, answerLine("new2", 200*time.Minute, 0),
 	}, "")
 
+	all := slices.Concat([]string{"zed"}, whys, []string{"alpha", "beta", "new1", "new2"})
+	checkReplaysAreHidden(t, storeWithLog(t, id, log), id, lastFourPositions(log), all...)
+}
+
+// No sample of the clock shows these replays, so only the lines just before them can.
+func TestReplayInALaterBlockThanItsCompaction(t *testing.T) {
+	const id, linesPerStretch = "long", 4
+	for before := 3 * linesPerStretch; before < 4*linesPerStretch; before++ {
+		var log strings.Builder
+		var all []string
+		addAnswers := func(count int, at time.Duration) {
+			for range count {
+				text := fmt.Sprint("why", len(all))
+				all = append(all, text)
+				log.WriteString(answerLine(text, at, decode.StretchBytes/linesPerStretch))
+			}
+		}
+		addAnswers(before, 0)
+		log.WriteString(compactionLine("only", time.Hour))
+		addAnswers(linesPerStretch-1, 2*time.Hour)
+		log.WriteString(answerLine(all[before-2], 0, 0) + answerLine("new1", 3*time.Hour, 0))
+		log.WriteString(answerLine(all[before-1], 0, 0) + answerLine("new2", 3*time.Hour, 0))
+		all = append(all, "new1", "new2")
+		checkReplaysAreHidden(t, storeWithLog(t, id, log.String()), id, lastFourPositions(log.String()), all...)
+	}
+}
+
+func storeWithLog(t *testing.T, id, log string) string {
+	t.Helper()
 	dir := t.TempDir()
 	project := filepath.Join(dir, "projects", "p")
 	if err := os.MkdirAll(project, 0o700); err != nil {
@@ -95,8 +124,7 @@ func TestReplayBehindManyStretchesOfAnEarlierReplay(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(project, id+".jsonl"), []byte(log), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	all := slices.Concat([]string{"zed"}, whys, []string{"alpha", "beta", "new1", "new2"})
-	checkReplaysAreHidden(t, dir, id, lastFourPositions(log), all...)
+	return dir
 }
 
 func timestamp(sinceStart time.Duration) string {
