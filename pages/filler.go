@@ -49,13 +49,15 @@ func (f *filler) add(record *transcript.Record) bool {
 	shown, partial := f.draft.add(record)
 	if shown && f.page.First != 0 && !f.draft.fits() {
 		if f.message != event.Passes && f.whole.First != 0 {
-			f.page, f.retreated = f.whole, true
+			f.page = f.whole
+			f.retreated = true
 		}
 		f.isFull = true
 		return false
 	}
 	if flow > event.Breaks && f.message == event.Passes {
-		f.message, f.whole = flow, f.page
+		f.message = flow
+		f.whole = f.page
 	}
 	if shown {
 		f.page.include(record, partial)

@@ -7,7 +7,6 @@ import (
 
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
-	"acpfs/internal/markdown"
 	"acpfs/internal/needle"
 	"acpfs/internal/transcript"
 )
@@ -90,18 +89,13 @@ func (s *chunkSieve) take(e *event.Event, record *transcript.Record) error {
 		}
 	}
 	isOnlyPieces := record.Line == ""
-	if isOnlyPieces || !s.isSuspect(e, record) {
+	if isOnlyPieces || !s.exact.mayShow(e, record) {
 		return nil
 	}
 	if e.Topic == event.Damage { // the mark may tell of lines outside the record's span
 		return errDecodeAll
 	}
 	return s.confirm(record.Span)
-}
-
-func (s *chunkSieve) isSuspect(e *event.Event, record *transcript.Record) bool {
-	c := &s.exact
-	return record.Cut || c.shows(e) || c.holds(markdown.OnOneLine(e.Title)) || c.holds(e.Subject)
 }
 
 func (s *chunkSieve) addChunk(e *event.Event, record *transcript.Record) error {

@@ -65,17 +65,21 @@ func (c *confirmer) examine(e *event.Event, record *transcript.Record) {
 	if c.transcript.Format.Streams != nil {
 		c.join(e, record.Position)
 	}
+	if !c.mayShow(e, record) {
+		return
+	}
+	c.found.positions = append(c.found.positions, record.Position)
 	isCall := e.Kind == event.Call || e.Kind == event.Update
 	if isCall && e.ID != "" && (c.holds(markdown.OnOneLine(e.Title)) || c.holds(e.Subject)) {
 		c.found.calls = append(c.found.calls, string(e.ID.Clone()))
 	}
-	// Only records/ has the middle of a text that was abridged.
-	if record.Cut || c.shows(e) {
-		c.found.positions = append(c.found.positions, record.Position)
-	}
 }
 
-func (c *confirmer) shows(e *event.Event) bool {
+// mayShow reports whether an event may put a hit on its page, or in records/.
+func (c *confirmer) mayShow(e *event.Event, record *transcript.Record) bool {
+	if record.Cut { // only records/ has the middle of a text that was abridged
+		return true
+	}
 	if c.holdsOnOneLine(e.Text) || c.holdsOnOneLine(e.Body) {
 		return true
 	}

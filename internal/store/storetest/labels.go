@@ -78,7 +78,8 @@ func checkRendererLabels(t *testing.T, tree *Tree, session string, log store.Log
 		}
 	}
 	if len(undeclared) > 0 {
-		t.Errorf("%s: add %q to the labels or texts in markdown/labels.go", whole.Heading, slices.Sorted(maps.Keys(undeclared)))
+		words := slices.Sorted(maps.Keys(undeclared))
+		t.Errorf("%s: add %q to the labels or texts in markdown/labels.go", whole.Heading, words)
 	}
 }
 
