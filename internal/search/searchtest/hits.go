@@ -63,12 +63,21 @@ var (
 // within one of acpfs's own.
 func isWorkedOut(pattern *regexp.Regexp, line string) bool {
 	for _, match := range pattern.FindAllStringIndex(line, -1) {
-		isOwnNumber := bareNumber.MatchString(line[match[0]:match[1]]) && liesWithin(match, ownNumbers, line)
+		isInOwn := liesWithin(match, ownNumbers, line) || isInLastLineRead(match, line)
+		isOwnNumber := bareNumber.MatchString(line[match[0]:match[1]]) && isInOwn
 		if !isOwnNumber && !liesWithin(match, times, line) {
 			return false
 		}
 	}
 	return true
+}
+
+var linesRead = regexp.MustCompile(`^(Lines \d+ to )\d+$`)
+
+// isInLastLineRead reports whether a match is in the end of a range that was logged as a start and a count.
+func isInLastLineRead(match []int, line string) bool {
+	parts := linesRead.FindStringSubmatch(line)
+	return parts != nil && match[0] >= len(parts[1])
 }
 
 func liesWithin(match []int, pattern *regexp.Regexp, line string) bool {
