@@ -58,7 +58,7 @@ func TestLinesJustUnderTheLimitAreNotAllHeldAtOnce(t *testing.T) {
 	mnt := mountStores(t, root)
 	contains(t, read(t, mnt.session(c.ID, "whole/transcript.md")), "Summary 0", "Summary 7")
 	read(t, mnt.session(c.ID, "processes/ps.txt"))
-	mnt.staysUnder(t, 128)
+	mnt.staysUnder(t, 96)
 }
 
 func TestWhatAbridgingCutsFromEventsIsStillShown(t *testing.T) {

@@ -3,6 +3,7 @@ package transcript
 import (
 	"iter"
 	"reflect"
+	"runtime"
 	"slices"
 
 	"acpfs/internal/event"
@@ -100,6 +101,8 @@ func (t *Transcript) Admit(section Span) (leave func()) {
 	limit := t.engine.largeSections
 	leaveLimit := limit.enter()
 	return func() {
+		// Its long lines are garbage now. Left to its own pace, the collector would let several pile up.
+		runtime.GC()
 		limit.steps.Add(1)
 		leaveLimit()
 	}

@@ -126,9 +126,14 @@ func (t *Transcript) findMark(from Place, limit int64) (*Place, error) {
 	if err != nil || from.Offset >= limit {
 		return nil, err
 	}
+	to, err := t.nextLineStart(Place{Segment: from.Segment, Offset: limit})
+	if err != nil {
+		return nil, err
+	}
+	searched := Span{From: from, To: to}
+	defer t.Admit(searched)()
 	first := true // damage before the first record is out of sight
-	rest := Span{From: from, To: Place{Segment: from.Segment + 1}}
-	for record, err := range t.Records(Scan{Span: rest, OnlyEvents: true}) {
+	for record, err := range t.Records(Scan{Span: searched, OnlyEvents: true}) {
 		if err != nil {
 			return nil, err
 		}
