@@ -81,9 +81,6 @@ func (l Layout) ShowsOnlyChunk(record *event.Record) bool {
 	return e.Streamed && e.Attachments == nil && !e.Resets && l.Shows(e)
 }
 
-// MeasureChunk returns the parts of such a chunk's Cost.
-func MeasureChunk(text jsonv.Text) (fixed, opening int) { return proseBound(text), messageOpening }
-
 // AddChunk is Add for a record of which ShowsOnlyChunk is true.
 func (k *KeptBackward) AddChunk(record *event.Record) {
 	e := &record.Events[0]

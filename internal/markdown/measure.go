@@ -68,11 +68,13 @@ func (w *writer) takeBound() int {
 	return bound
 }
 
+// MeasureChunk returns the parts of the Cost of some text of a streamed message.
+func MeasureChunk(text jsonv.Text) (fixed, opening int) { return proseBound(text), messageOpening }
+
 // Measure bounds an item by laying it out without writing it.
 func (l Layout) Measure(it *Item) (cost Cost) {
 	if it.isPlainChunk() {
-		cost.Opening = messageOpening
-		cost.Fixed = proseBound(it.Text)
+		cost.Fixed, cost.Opening = MeasureChunk(it.Text)
 		return cost
 	}
 	b := blocks{writer: writer{measuring: true}, Layout: l}

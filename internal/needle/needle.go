@@ -59,6 +59,22 @@ func HoldsAny(text string, words []Needle) bool {
 	return false
 }
 
+// NextOfAny returns the first offset from at on where one of some words starts, or len(text). It is for
+// going through a text from offset 0: nextOfEach remembers each word's own, so that none searches a byte twice.
+func NextOfAny(text string, at int, words []Needle, nextOfEach []int) int {
+	first := len(text)
+	for i := range words {
+		if at == 0 || nextOfEach[i] < at {
+			nextOfEach[i] = len(text)
+			if gap := words[i].Index(text[at:]); gap >= 0 {
+				nextOfEach[i] = at + gap
+			}
+		}
+		first = min(first, nextOfEach[i])
+	}
+	return first
+}
+
 // Index returns the offset of the word's first occurrence in text, or -1.
 func (n *Needle) Index(text string) int {
 	at := 0

@@ -83,19 +83,15 @@ func (c clause) canBeLocatedIn(text string) bool {
 // linesIn jumps to the lines that hold one of the phrases.
 func (c clause) linesIn(text string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
-		next := slices.Repeat([]int{-1}, len(c)) // where each phrase was last found
+		needles := c.needles()
+		nextOfEach := make([]int, len(needles))
 		number := 0
 		for done := 0; done < len(text); {
-			for i := range c {
-				if next[i] < done {
-					next[i] = c[i].indexFrom(text, done)
-				}
-			}
-			at := slices.Min(next)
+			at := needle.NextOfAny(text, done, needles, nextOfEach)
 			if at == len(text) {
 				return
 			}
-			start := strings.LastIndexByte(text[:at], '\n') + 1
+			start := needle.LastLineStart(text[:at])
 			line, _, _ := strings.Cut(text[start:], "\n")
 			number += strings.Count(text[done:start], "\n") + 1
 			if !yield(number, line) {
@@ -104,15 +100,6 @@ func (c clause) linesIn(text string) iter.Seq2[int, string] {
 			done = start + len(line) + 1
 		}
 	}
-}
-
-// indexFrom returns the offset of the phrase's next occurrence, or else the text's end.
-func (p *phrase) indexFrom(text string, from int) int {
-	distance := p.needle.Index(text[from:])
-	if distance < 0 {
-		return len(text)
-	}
-	return from + distance
 }
 
 func (c Context) around(lines iter.Seq2[int, string], matches func(line string) bool) iter.Seq[Hit] {

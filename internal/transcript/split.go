@@ -98,7 +98,7 @@ func (s *splitter) split(block ndjson.Block, hints []needle.Needle) {
 	nextOfEach := make([]int, len(hints))
 	for at := 0; at < len(text); {
 		if len(hints) > 0 {
-			hit := nextHint(text, at, hints, nextOfEach)
+			hit := needle.NextOfAny(text, at, hints, nextOfEach)
 			if hit == len(text) {
 				return
 			}
@@ -118,22 +118,6 @@ func spanIn(block ndjson.Block, at, size int64) Span {
 	span.From.Offset += at
 	span.To.Offset += at + size
 	return span
-}
-
-// nextHint returns the first offset from at on where a hint starts, or len(text).
-// nextOfEach remembers each hint's own, so that none searches a byte twice.
-func nextHint(text string, at int, hints []needle.Needle, nextOfEach []int) int {
-	first := len(text)
-	for i := range hints {
-		if at == 0 || nextOfEach[i] < at {
-			nextOfEach[i] = len(text)
-			if gap := hints[i].Index(text[at:]); gap >= 0 {
-				nextOfEach[i] = at + gap
-			}
-		}
-		first = min(first, nextOfEach[i])
-	}
-	return first
 }
 
 func (s *splitter) line(text string, span Span) {
