@@ -70,12 +70,9 @@ func (r Root) HasDir(rel string) bool {
 	return err == nil
 }
 
-// HasFile reports whether rel is a regular file that may be read.
+// HasFile reports whether Stat finds a regular file at rel.
 func (r Root) HasFile(rel string) bool {
-	file, err := r.Open(rel)
-	if err == nil {
-		file.Close()
-	}
+	_, err := r.Stat(rel)
 	return err == nil
 }
 

@@ -29,7 +29,15 @@ type File struct {
 	name  target
 }
 
-func regular(fd int, name target, sole bool) (*File, error) {
+// linkRule says how many hard links a file may have.
+type linkRule uint8
+
+const (
+	oneLink linkRule = iota
+	anyLinks
+)
+
+func regular(fd int, name target, links linkRule) (*File, error) {
 	defer end(begin(name))
 	var st unix.Stat_t
 	err := unix.Fstat(fd, &st)
@@ -38,7 +46,7 @@ func regular(fd int, name target, sole bool) (*File, error) {
 		err = &fs.PathError{Op: "stat", Path: name.path(), Err: err}
 	case st.Mode&unix.S_IFMT != unix.S_IFREG:
 		err = refuse(name.path(), notRegular)
-	case sole && st.Nlink > 1:
+	case links == oneLink && st.Nlink > 1:
 		err = refuse(name.path(), "the file has more than one hard link")
 	default:
 		return &File{Stamp: stampOf(&st), fd: fd, name: name}, nil

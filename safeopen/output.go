@@ -55,7 +55,7 @@ func (o *Outputs) Open(path, taskID string) (*File, error) {
 	if err != nil {
 		return nil, explain(path, err)
 	}
-	return regular(fd, target{"/", path}, true)
+	return regular(fd, target{"/", path}, oneLink)
 }
 
 // Close releases the directory. Files stay open.

@@ -61,7 +61,7 @@ func (p *Pieces) refresh() error {
 		if !isPiece {
 			continue
 		}
-		file, err := p.root.OpenSole(path.Join(p.dir, entry.Name))
+		file, err := p.root.Open(path.Join(p.dir, entry.Name))
 		if err != nil {
 			closePieces(found)
 			return err

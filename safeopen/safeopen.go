@@ -27,26 +27,33 @@ type Root string
 // Path returns the full path of rel, for messages.
 func (r Root) Path(rel string) string { return filepath.Join(string(r), rel) }
 
-// Open returns the regular file at rel.
-func (r Root) Open(rel string) (*File, error) {
+// Open returns the regular file at rel. It refuses a file with a second hard link:
+// after "ln ~/.ssh/id_ed25519 title.txt", no open can tell which name is the real one.
+func (r Root) Open(rel string) (*File, error) { return r.openFile(rel, oneLink) }
+
+// OpenSessionLog is Open for a file of a session's own log, which may have several hard
+// links. "cp -al" gives every file of a store a second one, and its sessions must still be read.
+func (r Root) OpenSessionLog(rel string) (*File, error) { return r.openFile(rel, anyLinks) }
+
+// Stat returns the state of the regular file at rel. No byte is read, so hard links do no harm.
+func (r Root) Stat(rel string) (Stamp, error) {
+	file, err := r.openFile(rel, anyLinks)
+	if err != nil {
+		return Stamp{}, err
+	}
+	file.Close()
+	return file.Stamp, nil
+}
+
+func (r Root) openFile(rel string, links linkRule) (*File, error) {
 	fd, err := r.open(rel, fileFlags)
 	if err != nil {
 		return nil, err
 	}
-	return regular(fd, target{r, rel}, false)
+	return regular(fd, target{r, rel}, links)
 }
 
-// OpenSole is Open for a file that must also have one hard link, since a second
-// link may be the real name of any file on the same disk.
-func (r Root) OpenSole(rel string) (*File, error) {
-	fd, err := r.open(rel, fileFlags)
-	if err != nil {
-		return nil, err
-	}
-	return regular(fd, target{r, rel}, true)
-}
-
-// ReadFile returns the regular file at rel whole, unless it is over limit bytes.
+// ReadFile returns what Open opens, whole, unless it is over limit bytes.
 func (r Root) ReadFile(rel string, limit int64) (string, error) {
 	f, err := r.Open(rel)
 	if err != nil {

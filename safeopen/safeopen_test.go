@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	logtest "github.com/sirupsen/logrus/hooks/test"
 	"golang.org/x/sys/unix"
 )
 
@@ -39,7 +40,7 @@ func TestBothWalksGiveTheSameAnswers(t *testing.T) {
 			fd, err := open(dir, rel, fileFlags)
 			if err != nil {
 				err = explain(rel, err)
-			} else if file, refusal := regular(fd, target{root, rel}, false); refusal != nil {
+			} else if file, refusal := regular(fd, target{root, rel}, anyLinks); refusal != nil {
 				err = refusal
 			} else {
 				got, err = file.ReadAll(100)
@@ -64,13 +65,27 @@ func TestPathsThatLeaveTheRootAreRefused(t *testing.T) {
 	}
 }
 
-func TestOnlyOpenSoleMindsHardLinks(t *testing.T) {
+func TestOnlyASessionsLogMayHaveASecondHardLink(t *testing.T) {
 	root := tree(t)
-	if _, err := root.OpenSole("a/hard"); !errors.As(err, new(*Refusal)) || IsMissing(err) {
-		t.Errorf("a second link: got %v", err)
+	logged := logtest.NewGlobal()
+	if _, err := root.Open("a/hard"); !errors.As(err, new(*Refusal)) || IsMissing(err) {
+		t.Errorf("Open: got %v", err)
 	}
-	file, err := root.OpenSole("a/sole")
-	if err != nil || !root.HasFile("a/hard") {
+	want := root.Path("a/hard") + ": refused: the file has more than one hard link"
+	if entry := logged.LastEntry(); entry == nil || entry.Message != want {
+		t.Errorf("the log has %v, want %q", entry, want)
+	}
+	if text, err := root.ReadFile("a/hard", 100); !errors.As(err, new(*Refusal)) {
+		t.Errorf("ReadFile: got %q and %v", text, err)
+	}
+	if text, err := root.ReadFile("a/sole", 100); text != "one\n" {
+		t.Errorf("a file with one link: got %q and %v", text, err)
+	}
+	if stamp, err := root.Stat("a/hard"); stamp.Size != int64(len("inside\n")) {
+		t.Errorf("Stat: got %v and %v", stamp, err)
+	}
+	file, err := root.OpenSessionLog("a/hard")
+	if err != nil {
 		t.Fatal(err)
 	}
 	file.Close()
@@ -78,7 +93,7 @@ func TestOnlyOpenSoleMindsHardLinks(t *testing.T) {
 
 func TestFilesOverALimitAndLinkedDirectoriesAreNotRead(t *testing.T) {
 	root := tree(t)
-	if _, err := root.ReadFile("a/b/file", 3); err == nil || !strings.Contains(err.Error(), "over the limit") {
+	if _, err := root.ReadFile("a/sole", 3); err == nil || !strings.Contains(err.Error(), "over the limit") {
 		t.Errorf("got %v", err)
 	}
 	if entries, err := root.ReadDir("a/linked"); !errors.Is(err, os.ErrNotExist) {

@@ -14,10 +14,15 @@ import (
 type File struct {
 	Root safeopen.Root
 	Name string // below the root
-	// OneLink is set if the file must have one hard link.
-	OneLink bool
+	// IsSessionLog is set for a file of a session's own log. Only that may have several hard links.
+	IsSessionLog bool
 	// Trailer, if it is set, tells a last line that is left out.
 	Trailer Trailer
+}
+
+// SessionLog returns a file of a session's own log.
+func SessionLog(root safeopen.Root, name string) File {
+	return File{Root: root, Name: name, IsSessionLog: true}
 }
 
 // Trailer tells a short last line that the writer replaces when it goes on. Without that line the
@@ -29,10 +34,20 @@ type Trailer interface {
 // Path implements Storage.
 func (f File) Path() string { return f.Root.Path(f.Name) }
 
+// ReadAll returns the file's bytes, unless they are over limit.
+func (f File) ReadAll(limit int64) (string, error) {
+	file, err := f.Open()
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	return file.ReadAll(limit)
+}
+
 // Open opens the file under its rules.
 func (f File) Open() (*safeopen.File, error) {
-	if f.OneLink {
-		return f.Root.OpenSole(f.Name)
+	if f.IsSessionLog {
+		return f.Root.OpenSessionLog(f.Name)
 	}
 	return f.Root.Open(f.Name)
 }

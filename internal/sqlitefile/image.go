@@ -10,11 +10,11 @@ import (
 type files struct{ main, wal *safeopen.File }
 
 func openFiles(root safeopen.Root, name string) (files, error) {
-	main, err := root.Open(name)
+	main, err := root.OpenSessionLog(name)
 	if err != nil {
 		return files{}, err
 	}
-	wal, err := root.Open(name + walSuffix)
+	wal, err := root.OpenSessionLog(name + walSuffix)
 	if safeopen.IsMissing(err) {
 		return files{main: main}, nil
 	}

@@ -34,7 +34,7 @@ func ReadLoneFile(path string) (*LoneFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	file := ndjson.File{Root: safeopen.Root(filepath.Dir(target)), Name: filepath.Base(target)}
+	file := ndjson.SessionLog(safeopen.Root(filepath.Dir(target)), filepath.Base(target))
 	isCompressed, err := isZstd(file)
 	if err != nil {
 		return nil, err

@@ -15,7 +15,7 @@ import (
 // SidecarLimit bounds the JSON files that describe a session or an agent.
 const SidecarLimit = 16 << 20
 
-// Sidecar reads a JSON file that describes something. One that is missing, or
+// Sidecar reads a JSON file that describes something. One that is missing, refused, or
 // caught in the middle of a write, reads as empty.
 func Sidecar(root safeopen.Root, path string) jsonv.Value {
 	text, _ := root.ReadFile(path, SidecarLimit)
@@ -25,14 +25,7 @@ func Sidecar(root safeopen.Root, path string) jsonv.Value {
 
 // SideFiles is decode.Format.SideFile for names that are paths below a root.
 func SideFiles(root safeopen.Root) func(name string) (string, error) {
-	return func(name string) (string, error) {
-		file, err := root.OpenSole(name)
-		if err != nil {
-			return "", err
-		}
-		defer file.Close()
-		return file.ReadAll(ndjson.MaxWholeLine)
-	}
+	return func(name string) (string, error) { return root.ReadFile(name, ndjson.MaxWholeLine) }
 }
 
 // Optional turns "it is not there" into no error.

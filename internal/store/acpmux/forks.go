@@ -51,7 +51,9 @@ func (s *session) sources() ([]ndjson.Source, error) {
 
 // cut returns the last position that an unfinished truncation leaves.
 func (s *session) cut() event.Position {
-	after, isCut := store.Sidecar(s.store.root, s.dir+"/events/cut.json").Get("after").Number()
+	text, _ := s.logFile("events/cut.json").ReadAll(store.SidecarLimit)
+	truncation, _ := jsonv.Object(text)
+	after, isCut := truncation.Get("after").Number()
 	if !isCut {
 		return noCut
 	}

@@ -50,12 +50,11 @@ func (s *session) ownSources() ([]ndjson.Source, error) {
 	if s.lone != nil {
 		return []ndjson.Source{{Storage: s.lone.Storage}}, nil
 	}
-	root := s.store.root
-	entries, err := store.Optional(root.ReadDir(s.dir + "/events"))
+	entries, err := store.Optional(s.store.root.ReadDir(s.dir + "/events"))
 	if err != nil {
 		return nil, err
 	}
-	generation, _ := root.ReadFile(s.dir+"/log-stamp", 64)
+	generation, _ := s.logFile("log-stamp").ReadAll(64)
 	names := make(map[uint64]string, len(entries))
 	for _, entry := range entries {
 		if number, form := parseSegmentName(entry.Name); form != notSegment {
@@ -98,24 +97,25 @@ func (s *session) isArchivedSince(lastSegment string) bool {
 
 // segmentStorage returns the lines that a name in events/ stands for.
 func (s *session) segmentStorage(name string) ndjson.Storage {
-	file := s.file("events/" + name)
+	file := s.logFile("events/" + name)
 	switch _, form := parseSegmentName(name); form {
 	case zstdForm:
 		return ndjson.Zstd(file)
 	case coldForm:
-		frames := s.file("cold-segments/" + strings.TrimSuffix(name, "cold.idx") + "zst")
+		frames := s.logFile("cold-segments/" + strings.TrimSuffix(name, "cold.idx") + "zst")
 		return ndjson.Framed{File: frames, Index: coldIndex{s.store, file}}
 	}
 	return file
 }
 
-func (s *session) file(name string) ndjson.File {
-	return ndjson.File{Root: s.store.root, Name: s.dir + "/" + name}
+// logFile returns one of the files that make up the session's log.
+func (s *session) logFile(name string) ndjson.File {
+	return ndjson.SessionLog(s.store.root, s.dir+"/"+name)
 }
 
 // archiveSources lists the segments inside cold.zst, from its header alone.
 func (s *session) archiveSources() ([]ndjson.Source, error) {
-	archive := s.file(archiveName)
+	archive := s.logFile(archiveName)
 	file, err := store.Optional(archive.Open())
 	switch {
 	case err != nil:

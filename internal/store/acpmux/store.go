@@ -105,8 +105,8 @@ func (s *muxStore) Find(id string, progress func()) ([]store.Session, error) {
 // holds tells a session from a stray directory, and from the residue of a deletion:
 // a closed session with nothing in its log.
 func (s *muxStore) holds(dir string) bool {
-	size, err := s.sizeOf(dir + "/events/000001.ndjson")
-	if size > 0 {
+	first, err := s.root.Stat(dir + "/events/000001.ndjson")
+	if first.Size > 0 {
 		return true
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -132,16 +132,7 @@ func (s *muxStore) mayHaveSegments(dir string) bool {
 		if _, form := parseSegmentName(entry.Name); form != plainForm {
 			return form != notSegment || entry.Name == compactedName
 		}
-		size, err := s.sizeOf(dir + "/events/" + entry.Name)
-		return err != nil || size > 0
+		segment, err := s.root.Stat(dir + "/events/" + entry.Name)
+		return err != nil || segment.Size > 0
 	})
-}
-
-func (s *muxStore) sizeOf(name string) (int64, error) {
-	file, err := s.root.Open(name)
-	if err != nil {
-		return 0, err
-	}
-	file.Close()
-	return file.Stamp.Size, nil
 }

@@ -27,7 +27,7 @@ func (a *agent) ID() string { return a.id }
 func (a *agent) SourcePaths() []string { return []string{a.project.root.Path(agentFile(a.dir, a.id))} }
 
 func (a *agent) Transcript() (*transcript.Transcript, error) {
-	file := ndjson.File{Root: a.project.root, Name: agentFile(a.dir, a.id), OneLink: true}
+	file := ndjson.File{Root: a.project.root, Name: agentFile(a.dir, a.id)}
 	return a.session.followers().agent(file.Name).GetFile(a.project.engine, file, func() transcript.Shape {
 		return store.AgentShape(a.run, a.id, a.project.format(owner{isAgent: true}))
 	})
@@ -76,7 +76,7 @@ func describeAgent(t *transcript.Transcript) (store.AgentInfo, error) {
 
 // journalled returns how the agent ended, as its workflow run recorded it.
 func (a *agent) journalled() string {
-	file := ndjson.File{Root: a.project.root, Name: a.dir + "/journal.jsonl", OneLink: true}
+	file := ndjson.File{Root: a.project.root, Name: a.dir + "/journal.jsonl"}
 	byAgent := a.journal.Get(a.project.engine, file, func(byAgent map[string]string, entry jsonv.Value) {
 		id := entry.Get("agentId").Copy()
 		switch entry.Get("type").Text() {

@@ -179,7 +179,7 @@ func (s *session) agentsBesideOf(owner string) ([]store.Agent, error) {
 // agentIn returns the agent whose log is in dir, or nil if it is missing. One whose log
 // is refused is returned, so that reading it says why.
 func (s *session) agentIn(dir, run, id string) *agent {
-	file, err := s.project.root.OpenSole(agentFile(dir, id))
+	file, err := s.project.root.Open(agentFile(dir, id))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}

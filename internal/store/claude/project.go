@@ -70,9 +70,8 @@ func (p *project) anyHasRuns(folders map[string]bool) bool {
 
 // holds reports whether the folder has this session's log, readable or not.
 func (p *project) holds(id string) bool {
-	file, err := p.root.Open(id + logSuffix)
+	_, err := p.root.Stat(id + logSuffix)
 	if err == nil {
-		file.Close()
 		return true
 	}
 	return !errors.Is(err, fs.ErrNotExist) && p.root.HasDir(".")
@@ -149,7 +148,7 @@ func (p *project) summaryOf(leaves []string) string {
 
 // readSummaries reports whether it got past the file's summaries.
 func (p *project) readSummaries(id string, byLeaf map[string]string) bool {
-	sources := []ndjson.Source{{Storage: ndjson.File{Root: p.root, Name: id + logSuffix}}}
+	sources := []ndjson.Source{{Storage: ndjson.SessionLog(p.root, id+logSuffix)}}
 	t := p.engine.Snapshot(sources, transcript.Shape{Format: decode.Format{IsRecord: isRecord}})
 	for r, err := range t.Records(transcript.Scan{Span: t.All(), Undecoded: true}) {
 		if err != nil {

@@ -109,7 +109,7 @@ func (s *claudeStore) project(name string) *project {
 func (s *claudeStore) session(p *project, id string) *session {
 	moves := s.movables.Get(id, func() *movable { return &movable{home: p} })
 	return s.sessions.Get(sessionKey{p, id}, func() *session {
-		log := ndjson.File{Root: p.root, Name: id + logSuffix}
+		log := ndjson.SessionLog(p.root, id+logSuffix)
 		return &session{store: s, project: p, id: id, log: log, movable: moves}
 	})
 }

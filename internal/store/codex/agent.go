@@ -29,7 +29,7 @@ func (a agent) SourcePaths() []string { return a.thread.ownPaths() }
 
 func (a agent) Transcript() (*transcript.Transcript, error) {
 	t := a.thread
-	sources := func() ([]ndjson.Source, error) { return t.sources(oneLink, allOfIt) }
+	sources := func() ([]ndjson.Source, error) { return t.sources(asAgent, allOfIt) }
 	return t.agentLog.Get(t.store.engine, sources, func() transcript.Shape {
 		return store.AgentShape("", t.id, t.format())
 	})

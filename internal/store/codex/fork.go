@@ -60,13 +60,13 @@ const (
 )
 
 // inherited returns the history before a thread's own rollouts, oldest first.
-func (t *thread) inherited(own []rollout, links linkRule, wanted extent) ([]ndjson.Source, error) {
+func (t *thread) inherited(own []rollout, as role, wanted extent) ([]ndjson.Source, error) {
 	bases, sources, err := t.bases(own)
 	if err != nil {
 		return nil, err
 	}
 	for _, b := range bases {
-		c := cut{base: b.storage(t.store.root, links), end: b.end, onlyStart: b.compressed && wanted == onlyEnds}
+		c := cut{base: b.storage(t.store.root, as), end: b.end, onlyStart: b.compressed && wanted == onlyEnds}
 		part, err := t.store.sourcesOf(b.thread, c)
 		if err != nil {
 			return nil, err

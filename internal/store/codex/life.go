@@ -44,19 +44,18 @@ func (s *codexStore) liveClients() map[string]store.Client {
 
 // holderOf returns the zero Client for a file that is not locked.
 func (s *codexStore) holderOf(name string, locks alive.Locks) store.Client {
-	file, err := s.root.Open(locksDir + "/" + name)
+	lock, err := s.root.Stat(locksDir + "/" + name)
 	if err != nil {
 		return store.Client{}
 	}
-	file.Close()
-	pid, locked := locks.Holder(file.Stamp)
+	pid, locked := locks.Holder(lock)
 	if !locked {
 		return store.Client{}
 	}
 	client := store.Client{Status: store.StatusRunning}
 	if holder, found := alive.Find(pid); found {
 		// A client may load a thread long after it starts, or take over an earlier one's file.
-		created := event.Time(time.Unix(0, file.Stamp.Modified).UnixMilli())
+		created := event.Time(time.Unix(0, lock.Modified).UnixMilli())
 		client.Since = max(holder.StartedAt(), created)
 	}
 	return client

@@ -36,24 +36,25 @@ func parseRolloutName(dir, name string) (r rollout, ok bool) {
 
 func isUUID(id string) bool { return len(id) == uuidSize && id[8] == '-' && safeopen.IsPlainName(id) }
 
-// linkRule says how many hard links a file may have.
-type linkRule uint8
+// role says whose log a rollout is read as. Only a session's may have several hard links.
+type role uint8
 
 const (
-	anyLinks linkRule = iota
-	oneLink
+	asAgent role = iota
+	asSession
 )
 
-func (r rollout) storage(root safeopen.Root, links linkRule) ndjson.Storage {
-	file := ndjson.File{Root: root, Name: r.path, OneLink: links == oneLink}
+func (r rollout) storage(root safeopen.Root, as role) ndjson.Storage {
+	file := ndjson.File{Root: root, Name: r.path, IsSessionLog: as == asSession}
 	if r.compressed {
 		return ndjson.Zstd(file)
 	}
 	return file
 }
 
+// firstLine reads any rollout as a session's, since only that line tells whose it is.
 func (r rollout) firstLine(root safeopen.Root, use func(line string)) error {
-	file := ndjson.File{Root: root, Name: r.path}
+	file := ndjson.SessionLog(root, r.path)
 	if r.compressed {
 		return ndjson.FirstZstdLine(file, ndjson.MaxLine, use)
 	}

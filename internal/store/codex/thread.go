@@ -80,23 +80,23 @@ func (t *thread) listed(own []rollout) (*transcript.Transcript, error) {
 }
 
 func (t *thread) follow(log *transcript.Follower, wanted extent) (*transcript.Transcript, error) {
-	sources := func() ([]ndjson.Source, error) { return t.sources(anyLinks, wanted) }
+	sources := func() ([]ndjson.Source, error) { return t.sources(asSession, wanted) }
 	shape := func() transcript.Shape { return store.SessionShape(t.id, t.format()) }
 	return log.Get(t.store.engine, sources, shape)
 }
 
 // sources is what the thread inherits, then all its own rollouts.
-func (t *thread) sources(links linkRule, wanted extent) ([]ndjson.Source, error) {
+func (t *thread) sources(as role, wanted extent) ([]ndjson.Source, error) {
 	rollouts, err := t.rollouts()
 	if err != nil {
 		return nil, err
 	}
-	sources, err := t.inherited(rollouts, links, wanted)
+	sources, err := t.inherited(rollouts, as, wanted)
 	if err != nil {
 		return nil, err
 	}
 	for _, r := range rollouts {
-		sources = append(sources, ndjson.Source{Storage: r.storage(t.store.root, links)})
+		sources = append(sources, ndjson.Source{Storage: r.storage(t.store.root, as)})
 	}
 	return sources, nil
 }
@@ -113,7 +113,7 @@ func (t *thread) SourcePaths() []string {
 
 func (t *thread) ownPaths() []string {
 	var paths []string
-	sources, _ := t.sources(anyLinks, onlyEnds)
+	sources, _ := t.sources(asSession, onlyEnds)
 	for _, source := range sources {
 		if path := source.Storage.Path(); path != "" {
 			paths = append(paths, path)

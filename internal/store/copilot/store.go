@@ -67,7 +67,7 @@ func logOf(root safeopen.Root, entry safeopen.Entry) []onefile.File {
 	case isFlat || !hasOwnDir || entry.Type.IsRegular():
 		return nil
 	}
-	return []onefile.File{{ID: id, Storage: ndjson.File{Root: root, Name: name}}}
+	return []onefile.File{{ID: id, Storage: ndjson.SessionLog(root, name)}}
 }
 
 func isHeader(object jsonv.Value) bool {

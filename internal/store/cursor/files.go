@@ -38,7 +38,7 @@ func sessionsOf(project safeopen.Root, progress func()) ([]onefile.File, error) 
 		case suffix == logSuffix:
 			logs[id] = sessionLog(project, name)
 		case suffix == textSuffix && logs[id] == nil:
-			logs[id] = ndjson.Converted(ndjson.File{Root: project, Name: name}, textConverter{})
+			logs[id] = ndjson.Converted(ndjson.SessionLog(project, name), textConverter{})
 		}
 	}
 	var orphans []onefile.File
@@ -51,7 +51,9 @@ func sessionsOf(project safeopen.Root, progress func()) ([]onefile.File, error) 
 		}
 		if logs[id] == nil {
 			agents, err := agentsOf(project, id)
-			orphans = append(orphans, agents...)
+			for _, agent := range agents {
+				orphans = append(orphans, onefile.File{ID: agent.id, Storage: ndjson.SessionLog(project, agent.name)})
+			}
 			unread = append(unread, err)
 		}
 	}
@@ -63,22 +65,30 @@ func sessionsOf(project safeopen.Root, progress func()) ([]onefile.File, error) 
 }
 
 func sessionLog(root safeopen.Root, name string) ndjson.File {
-	return ndjson.File{Root: root, Name: name, Trailer: trailer{}}
+	return ndjson.File{Root: root, Name: name, IsSessionLog: true, Trailer: trailer{}}
 }
 
+// listAgents keeps the last line of an agent's log, which is all that tells its state.
 func listAgents(_ safeopen.Root, session onefile.File) ([]onefile.File, error) {
-	return agentsOf(projectOf(session), session.ID)
+	project := projectOf(session)
+	agents, err := agentsOf(project, session.ID)
+	var files []onefile.File
+	for _, agent := range agents {
+		files = append(files, onefile.File{ID: agent.id, Storage: ndjson.File{Root: project, Name: agent.name}})
+	}
+	return files, err
 }
 
-// agentsOf keeps the last line of an agent's log, which is all that tells its state.
-func agentsOf(project safeopen.Root, sessionID string) ([]onefile.File, error) {
+// agentFile is an agent's log, by its name below the project's folder.
+type agentFile struct{ id, name string }
+
+func agentsOf(project safeopen.Root, sessionID string) ([]agentFile, error) {
 	dir := path.Join(transcriptsDir, sessionID, agentsDir)
 	entries, err := store.Optional(project.ReadDir(dir))
-	var agents []onefile.File
+	var agents []agentFile
 	for _, entry := range entries {
 		if id, isLog := strings.CutSuffix(entry.Name, logSuffix); isLog {
-			log := ndjson.File{Root: project, Name: path.Join(dir, entry.Name)}
-			agents = append(agents, onefile.File{ID: id, Storage: log})
+			agents = append(agents, agentFile{id, path.Join(dir, entry.Name)})
 		}
 	}
 	return agents, err

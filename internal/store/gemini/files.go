@@ -63,7 +63,7 @@ func isChatName(name string) bool {
 
 func (s *chats) file(name string) *chatFile {
 	return s.files.Get(name, func() *chatFile {
-		file := ndjson.File{Root: s.root, Name: name}
+		file := ndjson.SessionLog(s.root, name)
 		f := &chatFile{file: file, storage: file}
 		if f.isDocument() {
 			f.storage = ndjson.Derived{Derivation: &document{file: file}}
@@ -215,7 +215,7 @@ func (f *chatFile) isStub() bool {
 	if f.isDocument() {
 		return false
 	}
-	text, err := f.file.Root.ReadFile(f.file.Name, largestStub)
+	text, err := f.file.ReadAll(largestStub)
 	if err != nil {
 		return false
 	}
@@ -251,7 +251,7 @@ func (s *chats) agents(_ safeopen.Root, session onefile.File) ([]onefile.File, e
 	for _, entry := range entries {
 		id, isLog := strings.CutSuffix(entry.Name, ".jsonl")
 		if isLog && entry.Type.IsRegular() {
-			file := ndjson.File{Root: s.root, Name: path.Join(dir, entry.Name), OneLink: true}
+			file := ndjson.File{Root: s.root, Name: path.Join(dir, entry.Name)}
 			agents = append(agents, onefile.File{ID: id, Storage: file})
 		}
 	}

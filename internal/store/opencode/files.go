@@ -11,6 +11,7 @@ import (
 
 	"acpfs/internal/cache"
 	"acpfs/internal/event"
+	"acpfs/internal/jsonv"
 	"acpfs/internal/ndjson"
 	"acpfs/internal/store"
 	"acpfs/safeopen"
@@ -73,7 +74,9 @@ func (f *fileOrigin) list() (fileListing, error) {
 }
 
 func (f *fileOrigin) readHeader(id, name string) header {
-	data := store.Sidecar(f.root, name)
+	// Only this file tells whether the log is a session's or a subagent's.
+	text, _ := ndjson.SessionLog(f.root, name).ReadAll(store.SidecarLimit)
+	data, _ := jsonv.Object(text)
 	return header{
 		id: id, parent: data.Get("parentID").Copy(),
 		title: data.Get("title").Copy(), directory: data.Get("directory").Copy(),
@@ -110,6 +113,8 @@ func (f *fileOrigin) paths(id string) []string {
 	return []string{listing.files[id], path.Join(messagesDir, id), partsDir}
 }
 
+func (f *fileOrigin) holdsCredentials() bool { return false }
+
 func (f *fileOrigin) activity(id string) (activity, error) {
 	messages, err := f.stems(path.Join(messagesDir, id))
 	return activity{hasMessages: messages != nil}, err
@@ -142,13 +147,14 @@ func (f *fileOrigin) revision(id string) (revision, error) {
 
 func (f *fileOrigin) messages(id string, _ int) iter.Seq2[message, error] {
 	return func(yield func(message, error) bool) {
-		messages, err := f.messagesWithoutParts(id)
+		open := f.openerOf(id)
+		messages, err := f.messagesWithoutParts(open, id)
 		if err != nil {
 			yield(message{}, err)
 			return
 		}
 		for _, m := range messages {
-			m.parts, err = f.parts(m.id)
+			m.parts, err = f.parts(open, m.id)
 			if !yield(m, err) || err != nil {
 				return
 			}
@@ -156,13 +162,24 @@ func (f *fileOrigin) messages(id string, _ int) iter.Seq2[message, error] {
 	}
 }
 
-func (f *fileOrigin) messagesWithoutParts(session string) ([]message, error) {
+// opener opens a file below the root.
+type opener func(name string) (*safeopen.File, error)
+
+// openerOf lets the files of a session have several hard links, but not those of a subagent.
+func (f *fileOrigin) openerOf(id string) opener {
+	if found, _ := f.headers(selection{id: id}); found != nil && !found[0].hasParent {
+		return f.root.OpenSessionLog
+	}
+	return f.root.Open
+}
+
+func (f *fileOrigin) messagesWithoutParts(open opener, session string) ([]message, error) {
 	dir := path.Join(messagesDir, session)
 	ids, err := f.stems(dir)
 	var messages []message
 	var created event.Time
 	for _, id := range ids {
-		file, err := f.readObject(dir, id)
+		file, err := readObject(open, dir, id)
 		if err != nil {
 			return nil, err
 		}
@@ -177,12 +194,12 @@ func (f *fileOrigin) messagesWithoutParts(session string) ([]message, error) {
 	return messages, err
 }
 
-func (f *fileOrigin) parts(messageID string) ([]part, error) {
+func (f *fileOrigin) parts(open opener, messageID string) ([]part, error) {
 	dir := path.Join(partsDir, messageID)
 	ids, err := f.stems(dir)
 	var parts []part
 	for _, id := range ids {
-		file, err := f.readObject(dir, id)
+		file, err := readObject(open, dir, id)
 		if err != nil {
 			return nil, err
 		}
@@ -191,8 +208,8 @@ func (f *fileOrigin) parts(messageID string) ([]part, error) {
 	return parts, err
 }
 
-func (f *fileOrigin) readObject(dir, stem string) (part, error) {
-	file, err := f.root.Open(path.Join(dir, stem+".json"))
+func readObject(open opener, dir, stem string) (part, error) {
+	file, err := open(path.Join(dir, stem+".json"))
 	if err != nil {
 		return part{}, err
 	}

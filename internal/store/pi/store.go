@@ -131,7 +131,7 @@ func logsIn(root safeopen.Root, project, text string) ([]onefile.File, error) {
 
 func logAt(root safeopen.Root, dir, name string) onefile.File {
 	id, _ := idOf(name)
-	return onefile.File{ID: id, Storage: ndjson.File{Root: root, Name: path.Join(dir, name)}}
+	return onefile.File{ID: id, Storage: ndjson.SessionLog(root, path.Join(dir, name))}
 }
 
 func recognisesFile(file *store.LoneFile) bool {
