@@ -58,7 +58,7 @@ func (t *Tree) sessionInfo(session catalog.Described) *sessionInfo {
 		CreatedAt:   jsonfile.Known(info.CreatedAt.String()),
 		UpdatedAt:   jsonfile.Known(info.UpdatedAt.String()),
 		ForkOf:      jsonfile.Known(info.ForkOf),
-		SourcePaths: jsonfile.List(session.SourcePaths()),
+		SourcePaths: session.SourcePaths(),
 		Resume:      jsonfile.Known(t.resumeCommand(info)),
 	}
 	if session.Problem != nil {

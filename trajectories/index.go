@@ -108,7 +108,7 @@ func (s Summary) JSON(session string) []byte {
 		CreatedAt:   jsonfile.Known(s.Info.StartedAt.String()),
 		UpdatedAt:   jsonfile.Known(s.Info.UpdatedAt.String()),
 		LastAnswer:  jsonfile.Known(s.Answer),
-		SourcePaths: jsonfile.List(s.SourcePaths()),
+		SourcePaths: s.SourcePaths(),
 	})
 }
 

@@ -122,7 +122,7 @@ func (m *merged) joinAgents(run string, agents []store.Agent) []store.Agent {
 	for i, set := range copySets(agents, compareAgents) {
 		id := agents[0].ID()
 		if i > 0 {
-			id += rivalMark + pathHash(strings.Join(set.all[0].SourcePaths(), "\n"))
+			id += rivalMark + pathHash(store.LocationOf(set.all[0]))
 		}
 		agent := &mergedAgent{mergedAgentKey: mergedAgentKey{run, id}}
 		agent.set(set.all)

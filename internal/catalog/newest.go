@@ -149,7 +149,7 @@ func boundHolds(sample candidate) bool { return Describe(sample.Entry).Info.Upda
 func hasAgentSince(session store.Session, since event.Time, trustsMtimes bool) bool {
 	agents, err := store.AgentsApart(session)
 	for _, agent := range agents {
-		if trustsMtimes && store.Modified("/", agent.SourcePaths()...)+mtimeSlack < since {
+		if trustsMtimes && store.ModifiedOf(agent)+mtimeSlack < since {
 			continue
 		}
 		if info, err := agent.Info(); err != nil || info.UpdatedAt >= since {

@@ -37,11 +37,3 @@ func KnownIf[V any](value V, known bool) *V {
 	}
 	return &value
 }
-
-// List returns a field that is an array even if it is empty.
-func List[V any](values []V) []V {
-	if values == nil {
-		return []V{}
-	}
-	return values
-}

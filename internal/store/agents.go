@@ -41,6 +41,28 @@ func UpdatedAt(agent Agent) event.Time {
 	return info.UpdatedAt
 }
 
+// Located is an agent that can say where it lies even if it has no SourcePaths.
+type Located interface {
+	Location() string
+	Modified() event.Time
+}
+
+// LocationOf tells apart the agents that share an id.
+func LocationOf(agent Agent) string {
+	if located, is := agent.(Located); is {
+		return located.Location()
+	}
+	return strings.Join(agent.SourcePaths(), "\n")
+}
+
+// ModifiedOf returns the newest mtime of an agent's files.
+func ModifiedOf(agent Agent) event.Time {
+	if located, is := agent.(Located); is {
+		return located.Modified()
+	}
+	return Modified("/", agent.SourcePaths()...)
+}
+
 // IsRunID reports whether name can be a workflow run's id.
 func IsRunID(name string) bool {
 	id, ok := strings.CutPrefix(name, "wf_")

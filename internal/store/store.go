@@ -49,7 +49,8 @@ type Mixed interface {
 type Log interface {
 	// Transcript returns the log as it is now.
 	Transcript() (*transcript.Transcript, error)
-	// SourcePaths returns the files and directories that a backup must hold.
+	// SourcePaths returns the files and directories that a backup must hold. People copy them
+	// to other places, so there are none if one of them also holds credentials.
 	SourcePaths() []string
 }
 

@@ -29,6 +29,8 @@ type metadata struct {
 	claudeDir                      string
 	claudeHints                    []string
 	habits                         habits
+
+	mayHoldCredentials bool
 }
 
 // habits is what an agent does that its records do not say.
@@ -100,9 +102,21 @@ func parseMetadata(file jsonv.Value) *metadata {
 	m.isWatching = fields["watching"].IsSet() && fields["watching"] != "false"
 	m.habits = habitsOf(m, fields["agentInfo"].Get("name").Str())
 	m.totals = m.habits.parseTotals(fields["totals"])
+	m.mayHoldCredentials = mayHoldCredentials(fields["sessionEnv"])
 	m.chooseTitle(fields)
 	m.findClaude(fields)
 	return m
+}
+
+// mayHoldCredentials reports whether a session's environment has a variable that acpfs does not
+// know to be harmless. The daemon saves the values as they were given, an API key included.
+func mayHoldCredentials(environment jsonv.Value) bool {
+	for name := range environment.Members() {
+		if name != claudeEnv {
+			return true
+		}
+	}
+	return false
 }
 
 func (m *metadata) chooseTitle(fields members) {

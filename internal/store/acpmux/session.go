@@ -49,6 +49,9 @@ func (s *session) Modified() event.Time {
 func (s *session) SourcePaths() []string {
 	var paths []string
 	for _, link := range s.history() {
+		if link.metadata().mayHoldCredentials {
+			return nil
+		}
 		paths = append(paths, link.Location())
 	}
 	return paths

@@ -37,6 +37,8 @@ func newDatabase(root safeopen.Root, name string) *database {
 
 func (d *database) paths(string) []string { return d.file.Files() }
 
+func (d *database) holdsCredentials() bool { return true }
+
 func (d *database) ids() ([]string, error) {
 	return sqlitefile.Read(d.file, func(r *sqlitefile.Reader) ([]string, error) {
 		return sqlitefile.Rows(r, func(row sqlitefile.Row) string { return row.Text(0) }, `SELECT id FROM session`)

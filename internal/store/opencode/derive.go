@@ -52,7 +52,8 @@ func (o original) Stamp() ndjson.Stamp {
 		tick = o.now / (settling / 2)
 	}
 	isRecent := isNear(o.revision.changed, o.now, abandonment)
-	stamp := ndjson.Stamp{Revision: fmt.Sprintln(o.revision.digest, o.header.undoneFrom, tick, isRecent)}
+	h := o.header
+	stamp := ndjson.Stamp{Revision: fmt.Sprintln(o.revision.digest, h.undoneFrom, h.title, h.directory, tick, isRecent)}
 	stamp.File.Modified = o.revision.changed.UTC().UnixNano()
 	return stamp
 }
@@ -62,6 +63,7 @@ func (o original) WriteLines(w io.Writer) error {
 	out := newOutput(w)
 	defer out.release()
 	writer := lineWriter{original: o, out: out}
+	writer.start()
 	for m, err := range o.origin.messages(o.header.id, batchSize) {
 		if err != nil {
 			return err

@@ -4,21 +4,25 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
+	"acpfs/internal/store"
 )
 
 // Rows change in place, but a page must keep its bytes. So a line holds only what is final, and
 // lines stand in the order in which they became final. These are their types.
 const (
-	promptLine = "prompt" // a user message, with its parts
-	partLine   = "part"   // a part of a reply, other than a tool's
-	callLine   = "call"   // the input of a tool part
-	resultLine = "result" // a tool part that has ended, or never will
-	replyLine  = "reply"  // the end of a reply
-	forkLine   = "fork"   // the end of what a fork has copied
-	undoLine   = "undo"   // the end of what an undo has abandoned
+	headerLine = "opencode" // the first line: which session this is
+	titleLine  = "title"    // the session's title, after its first turn
+	promptLine = "prompt"   // a user message, with its parts
+	partLine   = "part"     // a part of a reply, other than a tool's
+	callLine   = "call"     // the input of a tool part
+	resultLine = "result"   // a tool part that has ended, or never will
+	replyLine  = "reply"    // the end of a reply
+	forkLine   = "fork"     // the end of what a fork has copied
+	undoLine   = "undo"     // the end of what an undo has abandoned
 )
 
 // lineWriter turns messages into lines. A round is a reply and the prompts before the next
@@ -31,9 +35,21 @@ type lineWriter struct {
 	// isUsers is set if the round's reply is a command that the person ran.
 	isUsers bool
 	cost    float64
+	// hasTurnEnded is set once the first turn is over.
+	hasTurnEnded bool
 
 	isInCopy, isInUndo, hasMetUndoneFrom bool
 	undoneTurns                          int64
+}
+
+// start writes what a saved copy of the lines needs to stand for the session.
+func (w *lineWriter) start() {
+	w.out.write(line{kind: headerLine, fill: func(b *jsonv.Builder) {
+		b.String("id", w.header.id)
+		b.Optional("parentID", jsonv.Escape(w.header.parent))
+		b.String("directory", w.header.directory)
+		b.Int("created", int64(w.header.created))
+	}})
 }
 
 func (w *lineWriter) add(m message) {
@@ -92,6 +108,10 @@ func (w *lineWriter) endRound(isLast bool) {
 			completed = m.completed()
 			isUnderWay = isLast && completed == 0
 			lines = append(lines, w.replyLines(m, isUnderWay)...)
+			if !isUnderWay && !w.hasTurnEnded && w.endsTurn(m) {
+				w.hasTurnEnded = true
+				lines = append(lines, titleLines(w.header, lines[len(lines)-1].final)...)
+			}
 		} else if m.parts != nil {
 			lines = append(lines, promptLineOf(m, isUnderWay || m.created < completed))
 		}
@@ -104,6 +124,26 @@ func (w *lineWriter) endRound(isLast bool) {
 		}
 		w.out.write(l)
 	}
+}
+
+func (w *lineWriter) endsTurn(reply message) bool {
+	return !w.isUsers && reply.fields.get("finish").Text() != "tool-calls"
+}
+
+// titleLines returns the title's line, or none while the session has no title.
+//
+// The client generates a title during the first turn, so in the first line it would rewrite every
+// new session's log. Spaces give the line a fixed size, so that renaming a session moves no position.
+func titleLines(h header, final event.Time) []line {
+	const escapedSize = 2 * store.TitleSize
+	title := jsonv.Escape(titleOf(h))
+	if title == "" {
+		return nil
+	}
+	padding := jsonv.Value(strings.Repeat(" ", max(escapedSize-len(title), 0)))
+	return []line{{kind: titleLine, final: final, fill: func(b *jsonv.Builder) {
+		b.Value("title", title.Value()+padding)
+	}}}
 }
 
 func announcesCommand(m message) bool {

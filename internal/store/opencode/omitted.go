@@ -14,6 +14,7 @@ const (
 // omitted is all that the decoder leaves out on purpose. Steps and snapshots are not even lines: see addPart.
 var omitted = &decode.Omissions{
 	Types: []string{
+		headerLine, titleLine, // which info.json shows
 		"agent", // an @name, which the prompt's text has too
 		"agent-switched", "model-switched",
 	},

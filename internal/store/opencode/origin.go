@@ -22,6 +22,8 @@ type origin interface {
 	activity(id string) (activity, error)
 	// paths returns the names in the store of what holds a session, the chief one first.
 	paths(id string) []string
+	// holdsCredentials reports whether those paths hold credentials beside the history.
+	holdsCredentials() bool
 }
 
 // selection picks one session, or the children of one. The zero value picks all.

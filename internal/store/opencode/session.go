@@ -30,6 +30,7 @@ var (
 	_ store.Session = (*session)(nil)
 	_ store.Parent  = (*session)(nil)
 	_ store.Agent   = agent{}
+	_ store.Located = agent{}
 )
 
 func (s *session) header() (header, error) {
@@ -44,9 +45,12 @@ func (s *session) header() (header, error) {
 
 func (s *session) ID() string { return s.id }
 
-func (s *session) Location() string { return s.SourcePaths()[0] }
+func (s *session) Location() string { return s.store.root.Path(s.origin.paths(s.id)[0]) }
 
 func (s *session) SourcePaths() []string {
+	if s.origin.holdsCredentials() {
+		return nil
+	}
 	var paths []string
 	for _, name := range s.origin.paths(s.id) {
 		paths = append(paths, s.store.root.Path(name))

@@ -26,6 +26,8 @@ var Kind = store.Kind{
 		s.files = &fileOrigin{root: root, imported: s.idsInDatabases}
 		return s
 	},
+	RecognisesFile: recognisesFile,
+	OpenFile:       openFile,
 }
 
 // databaseVariable names a database, by an absolute path or one in the usual place.

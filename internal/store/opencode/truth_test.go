@@ -136,7 +136,7 @@ func TestLinesOnlyGrowWhileAReplyIsWritten(t *testing.T) {
 	o.Rewrite(slow, call("slow", "completed", ended+`,"compacted":1`))
 	o.Exec(`UPDATE message SET data = json_set(data, '$.summary', json('{"diffs":[]}')) WHERE data ->> 'role' = 'user'`)
 	look("later changes to finished rows")
-	if got := strings.Count(lines, "\n"); got != 10 {
+	if got := strings.Count(lines, "\n"); got != 12 {
 		t.Errorf("there are %d lines:\n%s", got, lines)
 	}
 }
