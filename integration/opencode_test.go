@@ -5,6 +5,7 @@ package integration
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -41,6 +42,27 @@ func TestOpenCodeIsFoundFollowedAndSearched(t *testing.T) {
 	})
 	lacks(t, more, "It cools too fast.")
 	equal(t, "a listed page", read(t, mnt.session("ses_1", "pages", pages[0])), page)
+}
+
+func TestTheBackupRecipeSavesOpenCodeWithoutItsDatabase(t *testing.T) {
+	t.Parallel()
+	needs(t, "jq", "rsync")
+	const session, agents = "ses_d29ce5112ffeE3TcpJXHgMToYf", 2
+	_, section, _ := strings.Cut(read(t, "../docs/recipes.md"), "## Back up a session")
+	recipe := regexp.MustCompile("(?s)```sh\n(.*?)```").FindStringSubmatch(section)[1]
+	root, err := filepath.Abs("testdata/stores/opencode")
+	check(t, err)
+	mnt := mountStores(t, root)
+	home := t.TempDir()
+	sh(t, mnt.dir, `HOME=$1; `+recipe+recipe, home) // the second run writes over the first
+
+	saved := filepath.Join(home, "agent-history/sessions", session)
+	equal(t, "other files", sh(t, home, "find . -type f ! -name raw.jsonl"), "")
+	equal(t, "subagents", len(names(t, saved+"/trajectories")), agents)
+	fromFile := sh(t, saved, `acpfs cat --store whole/raw.jsonl "$1/whole/chat.md"`, session)
+	equal(t, "the saved chat", fromFile, sh(t, mnt.session(session), "cat whole/chat.md"))
+	listed := sh(t, saved, `acpfs ls --store whole/raw.jsonl --store "$1" sessions | grep "$2"`, root, session)
+	equal(t, "a session and its saved copy", listed, session)
 }
 
 func TestOneOpenCodeSessionCostsOnlyItself(t *testing.T) {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -118,10 +117,8 @@ func TestCredentialsAreNeverOpened(t *testing.T) {
 	emptyStore := t.TempDir()
 	for _, kind := range kinds(emptyStore) {
 		t.Run(kind.Name, func(t *testing.T) {
-			list, err := os.ReadFile(filepath.Join(packagesDir, kind.Name, "testdata/credentials.txt"))
-			check(t, err)
-			paths := strings.Fields(string(list))
-			storetest.CheckCredentials(t, kind, samplesOf(t, kind)[0], paths, func(dir string) {
+			list := filepath.Join(packagesDir, kind.Name, "testdata/credentials.txt")
+			storetest.CheckCredentials(t, kind, samplesOf(t, kind)[0], list, func(dir string) {
 				examine(t, dir, emptyStore)
 			})
 		})

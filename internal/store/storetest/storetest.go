@@ -16,6 +16,8 @@ import (
 // Run checks every session of the store in dir against its golden file, and every log for the properties of
 // paging. The golden files are in testdata/golden/NAME, where NAME is the last part of the test's name, so each
 // store needs a test or subtest of its own.
+//
+// It also needs two lists in testdata: credentials.txt (see plantCredentials) and logs.txt (see checkHardLinks).
 func Run(t *testing.T, kind store.Kind, dir string) {
 	goldenDir := filepath.Join("testdata", "golden", path.Base(t.Name()))
 	dir = isolate(t, dir)
@@ -27,6 +29,14 @@ func Run(t *testing.T, kind store.Kind, dir string) {
 	t.Run("search", func(t *testing.T) {
 		t.Parallel()
 		checkSearches(t, kind, dir)
+	})
+	t.Run("source paths", func(t *testing.T) {
+		t.Parallel()
+		checkSourcePaths(t, kind, dir)
+	})
+	t.Run("hard links", func(t *testing.T) {
+		t.Parallel()
+		checkHardLinks(t, kind, dir)
 	})
 	for _, session := range sessions {
 		t.Run(session, func(t *testing.T) {
