@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"acpfs/internal/synth"
 )
@@ -135,15 +136,17 @@ func TestAnOpenFileGoesOnWhenItsSessionIsFirstCopied(t *testing.T) {
 	contains(t, followed, "firstword")
 }
 
-func TestALargeCopyIsNotReadWhole(t *testing.T) {
+func TestLargeCopiesAreComparedOnce(t *testing.T) {
+	const logSize = 32 << 20
 	dir := copiedStores(t)
 	line := fmt.Sprintf(`{"type":"user","uuid":"u","message":{"role":"user","content":"%01000d"}}`+"\n", 0)
-	write(t, dir+"/filler", strings.Repeat(line, 32<<10))
+	write(t, dir+"/filler", strings.Repeat(line, logSize/len(line)))
 	sh(t, dir, copiesPrelude+`cat filler | tee -a $a.jsonl >> $b.jsonl; say lastword 01 >> $a.jsonl`)
 	mnt := mountStores(t, dir+"/b", dir+"/a")
-	mnt.readsAtMost(t, 4<<20, "the last page", func() {
-		contains(t, read(t, mnt.session(copiedID, "latest.md")), "lastword")
-	})
+	readLastPage := func() { contains(t, read(t, mnt.session(copiedID, "latest.md")), "lastword") }
+	mnt.readsAtMost(t, 2*logSize+4<<20, "the last page", readLastPage)
+	time.Sleep(1500 * time.Millisecond) // until the stores are looked at again
+	mnt.readsAtMost(t, 4<<20, "the last page again", readLastPage)
 }
 
 func TestTheRecipeKeepsHistoryAndNoCredentials(t *testing.T) {

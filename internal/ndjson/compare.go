@@ -9,11 +9,6 @@ import (
 	"acpfs/internal/cache"
 )
 
-// A copy of a store doubles every log, so telling a copy from another log must not cost a
-// read of either. Short segments are compared whole and long ones by samples, of which the
-// last is the end of the shorter. An edit that changes a length moves all that follows it,
-// so only one that keeps every length can lie unseen between two samples.
-
 // Relation is how one log compares with another.
 type Relation int
 
@@ -25,14 +20,7 @@ const (
 	Longer
 )
 
-const (
-	sampleSize = 4 << 10
-	// twinSamples is for files with one size and mtime, which is how rsync knows its own copies.
-	twinSamples  = 4
-	otherSamples = 64
-)
-
-// Compare returns how v compares with other, leaving out what stands in for missing history.
+// Compare returns how v compares with other, byte for byte, leaving out what stands in for missing history.
 // It remembers in memo its verdict on each two segments, for as long as their stamps stay.
 func (v *View) Compare(other *View, memo cache.Memo) (Relation, error) {
 	ours := v.logged()
@@ -84,36 +72,20 @@ func compareSources(ours, theirs Source, spools *Spools, memo cache.Memo) (Relat
 	})
 }
 
-func (p sourcePair) areTwins() bool {
-	ours := p.ourStamp.File
-	theirs := p.theirStamp.File
-	return ours.Size > 0 && ours.Size == theirs.Size && ours.Modified == theirs.Modified &&
-		p.ourStamp.Revision == p.theirStamp.Revision
-}
-
-func (p sourcePair) samples() int64 {
-	if p.areTwins() {
-		return twinSamples
-	}
-	return otherSamples
-}
-
-// haveOneOriginal reports whether both are derived from copies of one thing, so that neither need be.
+// haveOneOriginal reports whether both are made from files with the same bytes, such as two
+// copies of an archive. Neither then has to be decoded.
 func (p sourcePair) haveOneOriginal() bool {
-	ours, oursIsDerived := p.ours.Storage.(Derived)
-	theirs, theirsIsDerived := p.theirs.Storage.(Derived)
-	if !oursIsDerived || !theirsIsDerived || !p.ours.takesSameLines(p.theirs) || p.ours.Member != p.theirs.Member {
-		return false
-	}
+	ours, _ := p.ours.Storage.(Derived)
+	theirs, _ := p.theirs.Storage.(Derived)
 	ourConversion, oursIsFile := ours.Derivation.(conversion)
 	theirConversion, theirsIsFile := theirs.Derivation.(conversion)
-	if !oursIsFile || !theirsIsFile {
-		return p.areTwins()
+	if !oursIsFile || !theirsIsFile || !p.ours.takesSameLines(p.theirs) || p.ours.Member != p.theirs.Member {
+		return false
 	}
-	return haveSameBytes(ourConversion.file, theirConversion.file, p.samples())
+	return haveSameBytes(ourConversion.file, theirConversion.file)
 }
 
-func haveSameBytes(ours, theirs File, samples int64) bool {
+func haveSameBytes(ours, theirs File) bool {
 	ourFile, err := ours.Open()
 	if err != nil {
 		return false
@@ -127,7 +99,7 @@ func haveSameBytes(ours, theirs File, samples int64) bool {
 	if ourFile.Stamp.Size != theirFile.Stamp.Size {
 		return false
 	}
-	agree, _ := samplesAgree(ourFile, theirFile, ourFile.Stamp.Size, samples)
+	agree, _ := startAlike(ourFile, theirFile, ourFile.Stamp.Size)
 	return agree
 }
 
@@ -142,7 +114,7 @@ func (p sourcePair) compareLines(spools *Spools) (Relation, error) {
 		return Different, err
 	}
 	defer closeTheirs()
-	agree, err := samplesAgree(ours, theirs, min(ours.Size(), theirs.Size()), p.samples())
+	agree, err := startAlike(ours, theirs, min(ours.Size(), theirs.Size()))
 	if !agree {
 		return Different, err
 	}
@@ -163,20 +135,18 @@ func (s Source) openLines(spools *Spools) (lines *io.SectionReader, done func(),
 	return io.NewSectionReader(storage, s.Start, s.clip(now.end)-s.Start), storage.Close, nil
 }
 
-// samplesAgree compares evenly spaced samples of the first size bytes, from the first byte to
-// the last. If there are enough of them, they leave nothing out.
-func samplesAgree(ours, theirs io.ReaderAt, size, samples int64) (bool, error) {
+// startAlike reports whether the first size bytes are the same. It stops at the first difference.
+func startAlike(ours, theirs io.ReaderAt, size int64) (bool, error) {
+	const blockSize = largestRead / 2 // the two share a buffer
 	buffer := buffers.Get().(*readBuffer)
 	defer buffers.Put(buffer)
-	length := min(size, sampleSize)
-	ourSample := buffer[:length]
-	theirSample := buffer[length : 2*length]
-	samples = min(samples, (size+sampleSize-1)/sampleSize)
-	for i := range samples {
-		offset := (size - length) * i / max(samples-1, 1)
-		ourErr := content{ReaderAt: ours}.fill(ourSample, offset)
-		theirErr := content{ReaderAt: theirs}.fill(theirSample, offset)
-		if err := cmp.Or(ourErr, theirErr); err != nil || !bytes.Equal(ourSample, theirSample) {
+	for offset := int64(0); offset < size; offset += blockSize {
+		length := min(size-offset, blockSize)
+		ourBlock := buffer[:length]
+		theirBlock := buffer[length : 2*length]
+		ourErr := content{ReaderAt: ours}.fill(ourBlock, offset)
+		theirErr := content{ReaderAt: theirs}.fill(theirBlock, offset)
+		if err := cmp.Or(ourErr, theirErr); err != nil || !bytes.Equal(ourBlock, theirBlock) {
 			return false, err
 		}
 	}
