@@ -93,4 +93,15 @@ type Usage struct {
 	// Likeness is set if Reply names the reply only in this log. It is what a fork's copy has
 	// in common with the original, and seldom with any other reply.
 	Likeness string
+	// Link is set if Reply is an id that the server chose. A proxy may give that to many replies.
+	Link Link
+}
+
+// Link is a line's place in a conversation. The client chooses these ids, so they are unique.
+type Link struct {
+	ID, Parent string
+	// Original is the ID that the line had before a fork copied it, if the log says.
+	Original string
+	// CallsTool is set if a result is to follow, which may be logged before the rest of the reply.
+	CallsTool bool
 }

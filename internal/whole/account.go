@@ -104,7 +104,8 @@ func readReplies(log store.Log) ([]*reply, error) {
 	return spent.replies, err
 }
 
-// withoutCopiesOfSource leaves out the copies that only a likeness would tie to a source that is known to be there.
+// withoutCopiesOfSource drops the replies that a fork copied under new ids. Call it only if the
+// source session exists: they count there.
 func withoutCopiesOfSource(replies []*reply) []*reply {
 	return slices.DeleteFunc(replies, func(r *reply) bool { return r.isCopy() && r.likeness != 0 })
 }
@@ -121,8 +122,8 @@ func (a *account) asWrappedPart() wrappedPart {
 		if reply.isCopy() {
 			continue
 		}
-		part.first = cmp.Or(part.first, reply.at)
-		part.last = max(part.last, reply.at)
+		part.first = cmp.Or(part.first, reply.began)
+		part.last = max(part.last, reply.began)
 		part.tokens.Add(reply.tokens)
 	}
 	return part
@@ -136,9 +137,9 @@ func (a *account) ownBeyond(wrapped []wrappedPart) []*reply {
 	var inOwnLog, counted event.Tokens
 	var turnStart event.Time
 	for _, reply := range a.own {
-		overlaps := func(part wrappedPart) bool { return part.first <= reply.at && part.last > turnStart }
+		overlaps := func(part wrappedPart) bool { return part.first <= reply.began && part.last > turnStart }
 		isWrapped := slices.ContainsFunc(wrapped, overlaps)
-		turnStart = reply.at
+		turnStart = reply.began
 		if !isWrapped {
 			replies = append(replies, reply)
 		}
@@ -156,8 +157,8 @@ func (a *account) ownBeyond(wrapped []wrappedPart) []*reply {
 	recorded := a.session.Info.Totals
 	if a.problem == nil && lacksReplies(recorded, inOwnLog) && lacksReplies(recorded, counted) {
 		const name = "the store's total"
-		rest := replyOf(event.Usage{Reply: name, Likeness: name, Tokens: beyond(recorded.Tokens, counted)})
-		replies = append(replies, &rest)
+		rest := reportOf(event.Usage{Reply: name, Likeness: name, Tokens: beyond(recorded.Tokens, counted)})
+		replies = append(replies, &reply{report: &rest})
 	}
 	return replies
 }

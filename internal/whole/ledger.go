@@ -1,6 +1,7 @@
 package whole
 
 import (
+	"cmp"
 	"fmt"
 	"hash/maphash"
 
@@ -21,6 +22,8 @@ type ledger struct {
 	replies map[uint64]ledgerEntry
 	// originals holds the likeness of each reply that is no copy.
 	originals map[uint64]bool
+	// keyOfMark has the key in replies of the reply that each mark was first seen on.
+	keyOfMark map[nameHash]uint64
 	rows      []usageRow
 	rowIndex  map[usageRow]int32
 }
@@ -35,6 +38,7 @@ func newLedger(replyCount int) *ledger {
 	return &ledger{
 		replies:   make(map[uint64]ledgerEntry, replyCount),
 		originals: map[uint64]bool{},
+		keyOfMark: map[nameHash]uint64{},
 		rowIndex:  map[usageRow]int32{},
 	}
 }
@@ -52,6 +56,8 @@ func (l *ledger) enter(session *catalog.Described, log string, r *reply) {
 	const anyLog, byLikeness = "", "/" // no log has either id
 	var key uint64
 	switch {
+	case r.marks != nil:
+		key = l.keyByMarks(r.marks)
 	case r.likeness == 0:
 		key = ledgerKey(anyLog, r.name)
 	case r.isCopy():
@@ -62,13 +68,28 @@ func (l *ledger) enter(session *catalog.Described, log string, r *reply) {
 	}
 	entry, isKnown := l.replies[key]
 	if !isKnown || entry.isCopy && !r.isCopy() {
-		entry.row = l.indexOf(usageRow{dayOf(r.at, session), session, r.model()})
+		entry.row = l.indexOf(usageRow{dayOf(r.began, session), session, r.model()})
 		entry.isCopy = r.isCopy()
 	}
 	if !isKnown || r.tokens.Output > entry.tokens.Output { // a log may end in the middle of a reply
 		entry.tokens = r.tokens
 	}
 	l.replies[key] = entry
+}
+
+// keyByMarks returns the key of the reply that has any of these marks, or else a new key.
+func (l *ledger) keyByMarks(marks []nameHash) uint64 {
+	key := uint64(marks[0])
+	for _, mark := range marks {
+		if known, isKnown := l.keyOfMark[mark]; isKnown {
+			key = known
+			break
+		}
+	}
+	for _, mark := range marks {
+		l.keyOfMark[mark] = cmp.Or(l.keyOfMark[mark], key)
+	}
+	return key
 }
 
 func (l *ledger) indexOf(row usageRow) int32 {

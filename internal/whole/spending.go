@@ -10,27 +10,33 @@ import (
 	"acpfs/internal/transcript"
 )
 
-// reply is an event.Usage in half the memory, since a long log has hundreds of thousands.
+// report is an event.Usage in half the memory, since a long log has hundreds of thousands.
 // It never changes, as it may be remembered.
-type reply struct {
-	name, likeness nameHash
-	at             event.Time
-	tokens         event.Tokens
-	priceUSD       float64
-	origin         unique.Handle[origin]
+type report struct {
+	name, likeness         nameHash
+	line, parent, original nameHash // of its event.Link
+	at                     event.Time
+	tokens                 event.Tokens
+	priceUSD               float64
+	traits                 unique.Handle[traits]
 }
 
-// origin is what many replies have in common.
-type origin struct {
-	model            string
-	isCopy, isAgents bool
+// traits is what many reports have in common.
+type traits struct {
+	model                       string
+	isCopy, isAgents, callsTool bool
 }
 
-func (r *reply) model() string { return r.origin.Value().model }
+func (r *report) model() string { return r.traits.Value().model }
 
-func (r *reply) isCopy() bool { return r.origin.Value().isCopy }
+func (r *report) isCopy() bool { return r.traits.Value().isCopy }
 
-func (r *reply) isAgents() bool { return r.origin.Value().isAgents }
+func (r *report) isAgents() bool { return r.traits.Value().isAgents }
+
+func (r *report) callsTool() bool { return r.traits.Value().callsTool }
+
+// promptSize is the tokens that the model was sent, or 0 if the line does not say.
+func (r *report) promptSize() int64 { return r.tokens.Input + r.tokens.CacheRead + r.tokens.CacheWrite }
 
 // nameHash stands for a name, and is 0 for none.
 type nameHash uint64
@@ -44,35 +50,38 @@ func hashName(name string) nameHash {
 	return nameHash(maphash.String(nameSeed, name))
 }
 
-func replyOf(report event.Usage) reply {
-	return reply{
-		name:     hashName(report.Reply),
-		likeness: hashName(report.Likeness),
-		at:       report.At,
-		tokens:   report.Tokens,
-		priceUSD: report.PriceUSD,
-		origin:   unique.Make(origin{report.Model, report.IsCopy, report.IsAgents}),
+func reportOf(usage event.Usage) report {
+	return report{
+		name:     hashName(usage.Reply),
+		likeness: hashName(usage.Likeness),
+		line:     hashName(usage.Link.ID),
+		parent:   hashName(usage.Link.Parent),
+		original: hashName(usage.Link.Original),
+		at:       usage.At,
+		tokens:   usage.Tokens,
+		priceUSD: usage.PriceUSD,
+		traits:   unique.Make(traits{usage.Model, usage.IsCopy, usage.IsAgents, usage.Link.CallsTool}),
 	}
 }
 
 // sectionSpending is what one section says of tokens and cost.
 type sectionSpending struct {
-	replies []reply // as often as they are logged
+	reports []report
 	costUSD float64
 }
 
 // digestUsage also says how many bytes its result holds.
-func digestUsage(reports []event.Usage) (sectionSpending, int) {
-	spent := sectionSpending{replies: make([]reply, 0, len(reports))}
-	for _, report := range reports {
+func digestUsage(usages []event.Usage) (sectionSpending, int) {
+	spent := sectionSpending{reports: make([]report, 0, len(usages))}
+	for _, usage := range usages {
 		switch {
-		case report.CostUSD != 0 && !report.IsCopy:
-			spent.costUSD = report.CostUSD
-		case report.Reply != "": // or else it is the cost of a fork's source
-			spent.replies = append(spent.replies, replyOf(report))
+		case usage.CostUSD != 0 && !usage.IsCopy:
+			spent.costUSD = usage.CostUSD
+		case usage.Reply != "": // or else it is the cost of a fork's source
+			spent.reports = append(spent.reports, reportOf(usage))
 		}
 	}
-	return spent, int(unsafe.Sizeof(reply{})) * cap(spent.replies)
+	return spent, int(unsafe.Sizeof(report{})) * cap(spent.reports)
 }
 
 // spending is what one log says of tokens and cost.
@@ -86,33 +95,13 @@ func readSpending(t *transcript.Transcript) (spending, error) {
 	if err != nil {
 		return spending{}, err
 	}
-	var spent spending
-	places := map[nameHash]int{}
+	var costUSD float64
+	joiner := newReplyJoiner()
 	for _, section := range sections {
-		spent.costUSD = cmp.Or(section.costUSD, spent.costUSD)
-		for i := range section.replies {
-			spent.add(&section.replies[i], places)
+		costUSD = cmp.Or(section.costUSD, costUSD)
+		for i := range section.reports {
+			joiner.add(&section.reports[i])
 		}
 	}
-	return spent, nil
-}
-
-// add takes a reply, which may be among those so far. places has their indexes.
-func (s *spending) add(r *reply, places map[nameHash]int) {
-	key := r.name
-	if r.isCopy() {
-		key = ^key // a copy is counted apart from its original
-	}
-	place, isKnown := places[key]
-	if !isKnown {
-		places[key] = len(s.replies)
-		s.replies = append(s.replies, r)
-		return
-	}
-	known := s.replies[place]
-	if r.tokens.Output >= known.tokens.Output { // early lines can be partial
-		fuller := *r
-		fuller.at = cmp.Or(known.at, r.at)
-		s.replies[place] = &fuller
-	}
+	return spending{joiner.replies, costUSD}, nil
 }

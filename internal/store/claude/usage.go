@@ -3,7 +3,7 @@ package claude
 import (
 	"cmp"
 	"fmt"
-	"slices"
+	"strings"
 
 	"acpfs/internal/decode"
 	"acpfs/internal/event"
@@ -62,17 +62,7 @@ func appendUsage(reports []event.Usage, r *decode.Record, l *line, isInherited b
 			found[i].IsCopy = isCopy
 		}
 	}
-	latest := reports[max(0, len(reports)-len(found)):]
-	if slices.EqualFunc(latest, found, isSameCount) { // as on every line of a reply
-		return reports
-	}
 	return append(reports, found...)
-}
-
-func isSameCount(a, b event.Usage) bool {
-	a.At = b.At
-	a.IsAgents = b.IsAgents
-	return a == b
 }
 
 // usageOfReply returns a reply's tokens, then those of each advisor that it asked, which
@@ -80,7 +70,7 @@ func isSameCount(a, b event.Usage) bool {
 func usageOfReply(l *line) []event.Usage {
 	var id jsonv.Text
 	var model string
-	var usage jsonv.Value
+	var usage, content jsonv.Value
 	for key, value := range l.message.Members() { // one pass, since the content may be long
 		switch key {
 		case "id":
@@ -89,13 +79,22 @@ func usageOfReply(l *line) []event.Usage {
 			model = value.Copy()
 		case "usage":
 			usage = value
+		case "content":
+			content = value
 		}
 	}
 	if usage.Get("output_tokens") == "" || model == placeholderModel {
 		return nil
 	}
 	reply := string(cmp.Or(id, l.uuid).Clone())
-	reports := []event.Usage{{At: l.time(), Reply: reply, Model: model, Tokens: tokensOf(usage)}}
+	link := event.Link{
+		ID:        string(l.uuid.Clone()),
+		Parent:    string(l.parent.Clone()),
+		Original:  l.forkedFrom.Get("messageUuid").Copy(),
+		CallsTool: strings.Contains(string(content), `"tool_use"`), // within a text, the quotes would be escaped
+	}
+	reports := []event.Usage{{At: l.time(), Reply: reply, Model: model, Tokens: tokensOf(usage), Link: link}}
+	link.CallsTool = true // an advisor is one
 	for iteration := range usage.Get("iterations").Items() {
 		if iteration.Get("type").Text() != "advisor_message" {
 			continue
@@ -105,6 +104,7 @@ func usageOfReply(l *line) []event.Usage {
 			Reply:  fmt.Sprintf("%s/advisor-%d", reply, len(reports)),
 			Model:  iteration.Get("model").Copy(),
 			Tokens: tokensOf(iteration),
+			Link:   link,
 		})
 	}
 	return reports

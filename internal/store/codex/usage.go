@@ -27,7 +27,7 @@ func (d decoder) extractUsage(facts []event.Usage, r *decode.Record, c decode.Co
 	usage := event.Usage{At: event.ParseTime(l.timestamp)}
 	switch {
 	case l.kind == "token_usage_record":
-		usage.Reply = l.payload.Get("response_id").Copy()
+		usage.Reply = nameOfReply(l.payload)
 		usage.Model = l.payload.Get("model").Copy()
 		usage.Tokens = parseTokens(l.payload.Get("usage"))
 	case l.kind == "event_msg" && l.payload.Get("type").Text() == "token_count":
@@ -46,6 +46,18 @@ func (d decoder) extractUsage(facts []event.Usage, r *decode.Record, c decode.Co
 		usage.Model = newest(turnContexts, c).Get("model").Copy()
 	}
 	return append(facts, usage)
+}
+
+// nameOfReply names the reply of a token_usage_record, or returns "". A proxy may give one
+// response_id to many replies. Their turns and counts tell them apart, and a fork's copy keeps both.
+func nameOfReply(record jsonv.Value) string {
+	response := record.Get("response_id").Text()
+	if response == "" {
+		return ""
+	}
+	own := parseTokens(record.Get("usage"))
+	turnSoFar := parseTokens(record.Get("turn_token_usage"))
+	return fmt.Sprint(response, "/", record.Get("turn_id").Text(), "/", own, turnSoFar)
 }
 
 // countedAnew returns the tokens of a token_count that no earlier line has counted.
