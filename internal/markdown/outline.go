@@ -9,21 +9,26 @@ import (
 )
 
 // Outline returns a page's entry in outline.md: its name and times, with its prompts,
-// failures, compactions and agents.
+// failures, compactions, agents, commits and pull requests.
 func (l Layout) Outline(name string, f *Folded) []byte {
 	b := blocks{Layout: l}
 	b.put("\n## `", l.Dir, "pages/", name, "`")
 	b.period(f)
 	b.put("\n\n")
 	f.joinEarlyResults()
+	background := backgroundScripts{}
 	for _, e := range f.entries {
 		switch {
 		case e.call != nil:
+			b.outlineGitWork(&e.Item, background.scriptOf(e.call), e.output...)
 			b.outlineCall(e.call)
 		case e.item.Kind.IsSpeech():
 			b.outlineLine(e.item.At, speechLabel(&e.item.Event), e.item.Text, "")
 		case e.item.Kind == event.Notice && e.item.Title != "":
 			b.outlineNotice(e.item)
+			if hasScriptAndOutput(&e.item.Event) {
+				b.outlineGitWork(e.item, e.item.Subject, e.item.Text)
+			}
 		}
 	}
 	if slices.ContainsFunc(f.entries, isUnrecordedCall) { // or the lack of failures would read as success
@@ -40,7 +45,7 @@ func isUnrecordedCall(e entry) bool { return e.call != nil && e.Status == event.
 // OutlineWants reports whether a look-back could change the outline.
 func (f *Folded) OutlineWants() bool {
 	for _, c := range f.orphans {
-		if hasFailed(&c.Event) || c.Trajectory.ID != "" {
+		if hasFailed(&c.Event) || c.Trajectory.ID != "" || c.mayAnnounceGitWork() {
 			return true
 		}
 	}
@@ -91,11 +96,15 @@ func (b *blocks) outlineCall(c *call) {
 	}
 }
 
-func (b *blocks) outlineLine(at event.Time, label string, title, subject jsonv.Text) {
+func (b *blocks) startOutlineLine(at event.Time) {
 	b.put("- ")
 	if at != 0 {
 		b.put(at.UTC().Format(clock), " ")
 	}
+}
+
+func (b *blocks) outlineLine(at event.Time, label string, title, subject jsonv.Text) {
+	b.startOutlineLine(at)
 	if label != "" {
 		b.put(label, " ")
 	}

@@ -87,6 +87,10 @@ func (f *Folded) LookAt(record *event.Record) {
 		if c == nil || !isCallOrUpdate(e) {
 			continue
 		}
+		if c.Subject == "" && e.Subject != "" {
+			c.Subject = e.Subject.Clone() // whole, since the outline looks for git commit in it
+			c.subjectShown = true
+		}
 		c.takeName(e)
 		if c.startFound {
 			delete(f.orphans, e.CallKey())
