@@ -80,7 +80,10 @@ func (s *patchSources) version() patchVersion {
 
 // file also says how many bytes the file holds.
 func (s *patchSources) file() (*whole.File, int, error) {
-	const partCost = 768
 	parts, err := changes.Patch(s.cwd, s.logs)
-	return whole.Changes(slices.Concat(s.unreadable, parts)), partCost * len(parts), err
+	cost := 0
+	for _, part := range parts {
+		cost += part.Cost
+	}
+	return whole.Changes(slices.Concat(s.unreadable, parts)), cost, err
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,7 +13,6 @@ import (
 	"testing"
 	"time"
 
-	"acpfs/internal/linediff"
 	"acpfs/internal/store"
 	"acpfs/internal/store/acpmux"
 	"acpfs/internal/store/claude"
@@ -45,28 +43,49 @@ func write(t *testing.T, all files) (dir string) {
 	return dir
 }
 
-// checkApplies checks that git turns before into after.
-func checkApplies(t *testing.T, patch string, before, after files) {
-	t.Helper()
-	dir := write(t, before)
-	git := exec.Command("git", "apply", "--allow-empty")
-	git.Dir = dir
-	git.Env = []string{"GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES=" + filepath.Dir(dir)}
-	git.Stdin = strings.NewReader(patch)
-	if out, err := git.CombinedOutput(); err != nil {
-		t.Fatalf("%v: %.500s\n%.3000s", err, out, patch)
+func git(dir, input string, args ...string) error {
+	command := exec.Command("git", args...)
+	command.Dir = dir
+	command.Env = []string{"GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES=" + filepath.Dir(dir)}
+	command.Stdin = strings.NewReader(input)
+	if out, err := command.CombinedOutput(); err != nil {
+		return fmt.Errorf("%w: %.500s\n%.3000s", err, out, input)
 	}
-	got := files{}
+	return nil
+}
+
+// apply returns what git makes of some files with a patch.
+func apply(t *testing.T, patch string, before files) (files, error) {
+	dir := write(t, before)
+	if err := git(dir, patch, "apply", "--allow-empty"); err != nil {
+		return nil, err
+	}
+	after := files{}
 	must(t, filepath.WalkDir(dir, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
 		text, err := os.ReadFile(name)
-		got[strings.TrimPrefix(name, dir+"/")] = string(text)
+		after[strings.TrimPrefix(name, dir+"/")] = string(text)
 		return err
 	}))
+	return after, nil
+}
+
+// checkApplies checks that git turns before into after, with one entry for each file.
+func checkApplies(t *testing.T, patch string, before, after files) {
+	t.Helper()
+	got, err := apply(t, patch, before)
+	must(t, err)
 	if !maps.Equal(got, after) {
 		t.Fatalf("got %.200q\nwant %.200q\n%.3000s", got, after, patch)
+	}
+	seen := map[string]bool{}
+	for line := range strings.Lines(patch) {
+		if strings.HasPrefix(line, "diff --git ") && seen[line] {
+			t.Fatalf("%q is twice in\n%.3000s", line, patch)
+		}
+		seen[line] = true
 	}
 }
 
@@ -145,7 +164,7 @@ func TestClaude(t *testing.T) {
 		"tabs": "\tz\n\tlast\n\tz", "crlf": "a\r\nc\r\n", "long": long + "END\n", "over": "new", "made": "+++ b/x\n",
 	})
 	var omitted []string
-	for _, comment := range strings.Split(patch, "\n# Left out: edit of ")[1:] {
+	for _, comment := range strings.Split(patch, "# Left out: edit of ")[1:] {
 		name, _, _ := strings.Cut(comment, " (")
 		omitted = append(omitted, name)
 	}
@@ -155,66 +174,133 @@ func TestClaude(t *testing.T) {
 	}
 }
 
-func randomText(random *rand.Rand, from string) string {
-	words := []string{"a\n", "\tb\n", "c\r\n", "\n", "-- a/x\n", "@@ -1 +1 @@\n", "\\ é\n", "end"}
-	lines := slices.Collect(strings.Lines(from))
-	for range random.IntN(4) + 30*random.IntN(2)/(len(lines)+1) {
-		at := random.IntN(len(lines) + 1)
-		lines = slices.Replace(lines, at, min(at+random.IntN(2), len(lines)), words[random.IntN(len(words))])
+// numbered returns the lines "line 1" to "line 40", after some replacements.
+func numbered(oldAndNew ...string) string {
+	var text strings.Builder
+	for n := 1; n <= 40; n++ {
+		fmt.Fprintf(&text, "line %d\n", n)
 	}
-	return strings.Join(lines, "")
+	return strings.NewReplacer(oldAndNew...).Replace(text.String())
 }
 
-// randomChange changes one of the files, and returns what Codex logs of it.
-func randomChange(random *rand.Rand, all files, name, unusedName string) object {
-	old, exists := all[name]
-	text := randomText(random, old)
-	all[name] = text
-	change := object{"type": "update", "unified_diff": linediff.Hunks(old, text)}
-	switch choice := random.IntN(6); {
-	case !exists:
-		return object{"type": "add", "content": text}
-	case choice == 0:
-		delete(all, name)
-		return object{"type": "delete", "content": old}
-	case choice == 1:
-		delete(all, name)
-		all[unusedName] = text
-		change["move_path"] = "/w/" + unusedName
+func TestNetChange(t *testing.T) {
+	first := numbered()
+	edited := numbered("line 20\n", "f(a,b)\n")
+	firstEdit := loggedEdit{name: "a", before: first, after: edited}
+	reformatted := numbered("line 20\n", "f(\na, b)\n")
+	for name, c := range map[string]struct {
+		edits         []loggedEdit
+		before, after files
+		comment       string
+	}{
+		"a move onto a deleted file's name": {
+			edits: []loggedEdit{
+				{name: "a2", after: "new\n", creates: true},
+				{name: "a", before: "old\n", deletes: true},
+				{name: "a2", before: "new\n", after: "newer\n", movedTo: "a"},
+			},
+			before: files{"a": "old\n"}, after: files{"a": "newer\n"},
+		},
+		"a swap": {
+			edits: []loggedEdit{
+				{name: "a", before: "1\n", after: "11\n", movedTo: "t"},
+				{name: "b", before: "2\n", after: "22\n", movedTo: "a"},
+				{name: "t", before: "11\n", after: "111\n", movedTo: "b"},
+			},
+			before: files{"a": "1\n", "b": "2\n"}, after: files{"a": "22\n", "b": "111\n"},
+		},
+		"an edit that is undone": {
+			edits:  []loggedEdit{firstEdit, {name: "a", before: edited, after: first}},
+			before: files{"a": first}, after: files{"a": first},
+		},
+		"a formatter's change that the next hunk shows": {
+			edits:  []loggedEdit{firstEdit, {name: "a", before: reformatted, after: numbered("line 20\n", "g(\na, b)\n")}},
+			before: files{"a": first}, after: files{"a": numbered("line 20\n", "g(\na, b)\n")},
+			comment: "# Changed between edits: a (",
+		},
+		"a hunk that contradicts every known line": {
+			edits:  []loggedEdit{firstEdit, {name: "a", before: strings.ToUpper(first), after: strings.ToUpper(edited)}},
+			before: files{"a": first}, after: files{"a": edited},
+			comment: "# Left out: edit of a (",
+		},
+		"a hunk that repeats a written line elsewhere": {
+			edits: []loggedEdit{
+				{name: "a", before: numbered() + edited, after: edited + edited},
+				{name: "a", before: edited + edited, after: edited + first},
+			},
+			before: files{"a": first + edited}, after: files{"a": edited + first},
+			comment: "# Perhaps changed between edits: a (",
+		},
+		"a deletion that contradicts an earlier hunk": {
+			edits:  []loggedEdit{firstEdit, {name: "a", before: reformatted, deletes: true}},
+			before: files{"a": first}, after: files{"a": first},
+			comment: "# Left out: deletion of a (",
+		},
+		"a new file in place of one that is known in part": {
+			edits:  []loggedEdit{firstEdit, {name: "a", after: "new\n", creates: true}},
+			before: files{"a": first}, after: files{"a": first},
+			comment: "# Left out: all edits of a (",
+		},
+		"a move onto a file that is known in part": {
+			edits:  []loggedEdit{firstEdit, {name: "b", before: "1\n", after: "1\n", movedTo: "a"}},
+			before: files{"a": first, "b": "1\n"}, after: files{"a": first, "b": "1\n"},
+			comment: "# Left out: all edits of a (",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			patch := codexPatch(t, c.edits)
+			checkApplies(t, patch, c.before, c.after)
+			if !strings.Contains(patch, c.comment) || hasComments(patch) != (c.comment != "") {
+				t.Errorf("want the comment %q in\n%s", c.comment, patch)
+			}
+		})
 	}
-	return change
 }
 
-func TestRandomEditsApply(t *testing.T) {
-	for seed := range uint64(150) {
-		random := rand.New(rand.NewPCG(seed, 0))
-		names := []string{"plain", "dir/with space", `q"uo\te`, "new\nline\t", "naïve"}
-		before := files{}
-		for _, name := range names[seed%3:][:3] {
-			before[name] = randomText(random, "")
-		}
-		now := maps.Clone(before)
-		l := logs{files: files{}}
-		l.add(codexLog, object{"type": "session_meta", "payload": object{"id": sessionID, "cwd": "/w"}})
-		for i := range 15 {
-			name := names[random.IntN(len(names))]
-			next := maps.Clone(now)
-			unusedName := fmt.Sprint("moved ", i)
-			change := randomChange(random, next, name, unusedName)
-			if change["move_path"] != nil {
-				names = append(names, unusedName)
-			}
-			succeeds := random.IntN(5) > 0
-			if succeeds {
-				now = next
-			}
-			l.add(codexLog, object{"type": "event_msg", "payload": object{
-				"type": "patch_apply_end", "call_id": fmt.Sprint("call_", i), "success": succeeds,
-				"changes": object{"/w/" + name: change},
-			}})
-		}
-		checkApplies(t, l.patch(t, codex.Kind), before, now)
+func hasComments(patch string) bool { return strings.HasPrefix(patch, "# ") }
+
+func TestEditsThatAnAgentInheritsCountOnce(t *testing.T) {
+	l := logs{files: files{}}
+	l.edit(claudeLog, "/w/a", "one\n", "one", "two")
+	l.edit(claudeLog, "/w/a", "two\n", "two", "three")
+	for _, inherited := range strings.SplitN(l.files[claudeLog], "\n", 3)[:2] {
+		var line object
+		must(t, json.Unmarshal([]byte(inherited), &line))
+		line["isSidechain"] = true
+		l.add(agentLog, line) // with a later time
 	}
+	l.edit(agentLog, "/w/b", "x\n", "x", "y")
+	patch := l.patch(t, claude.Kind)
+	checkApplies(t, patch, files{"a": "one\n", "b": "x\n"}, files{"a": "three\n", "b": "y\n"})
+}
+
+func TestThreeWayMerge(t *testing.T) {
+	l := logs{files: files{}}
+	l.edit(claudeLog, "/w/a", numbered(), "line 20", "agent")
+	patch := l.patch(t, claude.Kind)
+	dir := write(t, files{"a": numbered()})
+	must(t, git(dir, "", "init"))
+	must(t, git(dir, "", "add", "a"))
+	must(t, os.WriteFile(filepath.Join(dir, "a"), []byte(numbered("line 22", "person")), 0o644))
+	must(t, git(dir, "", "add", "a"))
+	if git(dir, patch, "apply", "--check") == nil {
+		t.Fatal("the patch applies with no merge")
+	}
+	must(t, git(dir, patch, "apply", "--3way"))
+	got, err := os.ReadFile(filepath.Join(dir, "a"))
+	must(t, err)
+	if string(got) != numbered("line 20", "agent", "line 22", "person") {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestAPatchTooLongToHold(t *testing.T) {
+	long := strings.Repeat(strings.Repeat("long ", 200)+"\n", 5000)
+	patch := codexPatch(t, []loggedEdit{
+		{name: "a", after: long, creates: true},
+		{name: "a", before: long, after: long + "end\n"},
+	})
+	checkApplies(t, patch, files{}, files{"a": long + "end\n"})
 }
 
 func TestRealClients(t *testing.T) {

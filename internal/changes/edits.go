@@ -12,63 +12,95 @@ import (
 // edit is a call that changes files.
 type edit struct {
 	log     *transcript.Transcript
-	best    *step // says most of the change
+	best    *Step // says most of the change
 	status  event.Status
 	hasCall bool
 	at      event.Time // never before that of its log's previous edit
 }
 
-func (e *edit) add(s *step) {
+func (e *edit) add(s *Step) {
 	if e.isBetterToldBy(s) {
 		e.best = s
 	}
-	if s.status.Ended() {
-		e.status = s.status
+	if s.Status.Ended() {
+		e.status = s.Status
 	}
-	e.hasCall = e.hasCall || s.isCall
+	e.hasCall = e.hasCall || s.IsCall
 }
 
-func (e *edit) isBetterToldBy(s *step) bool {
-	if s.files == nil {
+func (e *edit) isBetterToldBy(s *Step) bool {
+	if s.Files == nil {
 		return false
 	}
 	if e.best == nil || s.isExact() {
 		return true
 	}
-	return !e.best.isExact() && !s.isCall // a call may be logged after its result
+	return !e.best.isExact() && !s.IsCall // a call may be logged after its result
+}
+
+// mergedEdits returns the edits of all logs, oldest first.
+func mergedEdits(logs []Log) ([]*edit, error) {
+	var edits []*edit
+	for _, log := range logs {
+		own, err := editsOf(log)
+		if err != nil {
+			return nil, err
+		}
+		edits = append(edits, own...)
+	}
+	edits = withoutCopies(edits)
+	slices.SortStableFunc(edits, func(a, b *edit) int { return cmp.Compare(a.at, b.at) })
+	return edits, nil
+}
+
+// withoutCopies drops the edits that an agent's log repeats from the history that it was given.
+func withoutCopies(edits []*edit) []*edit {
+	type identity struct {
+		id   string
+		file FileChange
+	}
+	firstLog := map[identity]*transcript.Transcript{}
+	var kept []*edit
+	for _, e := range edits {
+		key := identity{e.best.ID, e.best.Files[0]}
+		if firstLog[key] == nil {
+			firstLog[key] = e.log
+		}
+		if firstLog[key] == e.log {
+			kept = append(kept, e)
+		}
+	}
+	return kept
 }
 
 // editsOf returns a log's edits that have not failed, oldest first.
-func editsOf(t *transcript.Transcript) ([]*edit, error) {
-	steps, err := transcript.Gather(t, stepsOf(&t.Format, false))
-	if err != nil {
-		return nil, err
-	}
-	edits := joinSteps(t, steps)
+func editsOf(log Log) ([]*edit, error) {
+	t := log.Transcript
+	edits := joinSteps(t, log.Steps)
 	if t.Format.Edits.Hints != nil {
 		if err := findEnds(t, edits); err != nil {
 			return nil, err
 		}
 	}
 	edits = slices.DeleteFunc(edits, func(e *edit) bool { return e.status == event.Failed })
-	slices.SortStableFunc(edits, func(a, b *edit) int { return cmp.Compare(a.best.position, b.best.position) })
+	slices.SortStableFunc(edits, func(a, b *edit) int { return cmp.Compare(a.best.Position, b.best.Position) })
 	var clock event.Time
 	for _, e := range edits {
-		clock = max(clock, e.best.at)
+		clock = max(clock, e.best.At)
 		e.at = clock
 	}
 	return edits, nil
 }
 
-func joinSteps(t *transcript.Transcript, steps []step) []*edit {
+func joinSteps(t *transcript.Transcript, steps []Step) []*edit {
 	var edits []*edit
 	newest := map[string]*edit{}
 	for i := range steps {
 		s := &steps[i]
-		e := newest[s.id]
-		if e == nil || s.id == "" || e.isFollowedBy(s) {
+		e := newest[s.ID]
+		if e == nil || s.ID == "" || e.isFollowedBy(s) {
 			e = &edit{log: t}
-			newest[s.id] = e
+			newest[s.ID] = e
 			edits = append(edits, e)
 		}
 		e.add(s)
@@ -77,14 +109,14 @@ func joinSteps(t *transcript.Transcript, steps []step) []*edit {
 }
 
 // isFollowedBy reports whether a step starts another call with the edit's id.
-func (e *edit) isFollowedBy(s *step) bool {
-	if !s.isCall || !e.hasCall {
+func (e *edit) isFollowedBy(s *Step) bool {
+	if !s.IsCall || !e.hasCall {
 		return false
 	}
 	if e.status.Ended() || e.best == nil {
 		return true
 	}
-	isAnnouncedAgain := e.best.isExact() && slices.Equal(e.best.files, s.files)
+	isAnnouncedAgain := e.best.isExact() && slices.Equal(e.best.Files, s.Files)
 	return !isAnnouncedAgain
 }
 
@@ -96,7 +128,7 @@ type endQuery struct {
 
 // findEnds looks for the results that hold no hint, as far as the end of the next section.
 func findEnds(t *transcript.Transcript, edits []*edit) error {
-	open := slices.DeleteFunc(slices.Clone(edits), func(e *edit) bool { return e.status.Ended() || e.best.id == "" })
+	open := slices.DeleteFunc(slices.Clone(edits), func(e *edit) bool { return e.status.Ended() || e.best.ID == "" })
 	if len(open) == 0 {
 		return nil
 	}
@@ -107,11 +139,11 @@ func findEnds(t *transcript.Transcript, edits []*edit) error {
 	queries := make([]endQuery, len(open))
 	section := 0
 	for i, e := range open {
-		for section < len(sections)-1 && !e.best.span.From.Before(sections[section].To) {
+		for section < len(sections)-1 && !e.best.Span.From.Before(sections[section].To) {
 			section++
 		}
 		next := sections[min(section+1, len(sections)-1)]
-		queries[i] = endQuery{e.best.id, transcript.Span{From: e.best.span.To, To: next.To}}
+		queries[i] = endQuery{e.best.ID, transcript.Span{From: e.best.Span.To, To: next.To}}
 	}
 	ends, err := transcript.Remembered(t, queries, func(q endQuery) (event.Status, int, error) {
 		status, err := findEnd(t, q)

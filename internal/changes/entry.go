@@ -1,87 +1,131 @@
 package changes
 
 import (
+	"cmp"
 	"fmt"
-	"path"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"acpfs/internal/linediff"
+	"acpfs/internal/transcript"
 )
 
-// entry is the change of one file in the patch.
+// mostHeld is how many bytes of a patch stay in memory. The rest is made again when it is read.
+const mostHeld = 4 << 20
+
+// entry is one file in the patch.
 type entry struct {
-	edit     *edit
-	n        int    // among the edit's files
-	name     string // of the file when it was changed
-	from, to string // "" where there is no file
-	size     int    // of the hunks
-	omission string // why it is only a comment, if it is
-	undone   []*entry
+	history   *history
+	part      Part
+	comments  []comment
+	isBlocked bool // the patch leaves the file as it first was, though it is gone from that name
+	isRemoval bool
 }
 
-func (e *entry) part() Part {
-	heading := e.heading()
-	if e.omission != "" || e.size == 0 {
-		return Text(heading)
+// entriesOf returns the entries in the order of their first edits, but deletions first:
+// git would take a deletion to mean the file that an earlier entry has moved onto its name.
+func entriesOf(engine *transcript.Engine, histories []*history) ([]*entry, error) {
+	var total atomic.Int64
+	entries, err := transcript.Pass(engine, histories, func(h *history) (*entry, error) {
+		net, err := netChangeOf(h)
+		if err != nil {
+			return nil, err
+		}
+		text := entryText(h, net)
+		e := &entry{history: h, part: heldPart(text), comments: net.comments}
+		e.isBlocked = net.isBlocked
+		e.isRemoval = net.isAbsent
+		if total.Add(int64(len(text))) > mostHeld {
+			e.part = remadePart(h, len(text))
+		}
+		return e, nil
+	})
+	if err != nil {
+		return nil, err
 	}
-	return Part{Size: len(heading) + e.size, Append: func(out []byte) ([]byte, error) {
-		hunks, err := e.hunks()
-		out = append(out, heading...)
-		return append(out, hunks...), err
+	leaveOutBlocked(entries)
+	removals := slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return !e.isRemoval })
+	others := slices.DeleteFunc(entries, func(e *entry) bool { return e.isRemoval })
+	return append(removals, others...), nil
+}
+
+func remadePart(h *history, size int) Part {
+	const costOfAChange = 512
+	return Part{Size: size, Cost: costOfAChange * len(h.changes), Append: func(out []byte) ([]byte, error) {
+		net, err := netChangeOf(h)
+		if err != nil {
+			return nil, err
+		}
+		return append(out, entryText(h, net)...), nil
 	}}
 }
 
-// Text returns a part that is held whole.
-func Text(text string) Part {
-	return Part{Size: len(text), Append: func(out []byte) ([]byte, error) { return append(out, text...), nil }}
+// leaveOutBlocked drops the entry that ends under the name of a file that the patch cannot remove,
+// since git would refuse the whole patch. That entry's file then stays too, and may block another.
+func leaveOutBlocked(entries []*entry) {
+	byLastName := map[string]*entry{}
+	for _, e := range entries {
+		if e.history.to != "" && !e.isBlocked {
+			byLastName[e.history.to] = e
+		}
+	}
+	for _, blocker := range entries {
+		if !blocker.isBlocked {
+			continue
+		}
+		for e := byLastName[blocker.history.from]; e != nil; e = byLastName[e.history.from] {
+			delete(byLastName, e.history.to)
+			e.comments = append(e.comments, allLeftOut(e.history))
+			e.part = Part{}
+		}
+	}
 }
 
-func (e *entry) hunks() (string, error) {
-	if e.undone == nil {
-		return e.loggedHunks()
+// entryText returns a file's net change as git writes it, or "" if there is none.
+func entryText(h *history, net *netChange) string {
+	from := h.from
+	to := h.to
+	if net.isAbsent {
+		to = ""
 	}
-	hunks, _, err := e.deletion()
-	return hunks, err
-}
-
-func (e *entry) loggedHunks() (string, error) { return readHunks(e.edit.log, e.edit.best, e.n) }
-
-// heading returns all that comes before the hunks.
-func (e *entry) heading() string {
-	if e.omission != "" {
-		return e.comment()
-	}
-	if e.size == 0 && e.from == e.to {
+	hunks := net.draft.Hunks()
+	if net.isBlocked || hunks == "" && from == to {
 		return ""
 	}
-	oldName := quote("a/" + e.from)
-	newName := quote("b/" + e.to)
-	var heading string
+	var text strings.Builder
+	oldName := quote("a/" + cmp.Or(from, to))
+	newName := quote("b/" + cmp.Or(to, from))
+	fmt.Fprintf(&text, "diff --git %s %s\n", oldName, newName)
 	switch {
-	case e.from == "":
-		heading = fmt.Sprintf("diff --git %s %s\nnew file mode 100644\n", quote("a/"+e.to), newName)
+	case from == "":
+		text.WriteString("new file mode 100644\n")
 		oldName = "/dev/null"
-	case e.to == "":
-		heading = fmt.Sprintf("diff --git %s %s\ndeleted file mode 100644\n", oldName, quote("b/"+e.from))
+	case to == "":
+		text.WriteString("deleted file mode 100644\n")
 		newName = "/dev/null"
-	case e.from != e.to:
-		heading = fmt.Sprintf("diff --git %s %s\nrename from %s\nrename to %s\n",
-			oldName, newName, quote(e.from), quote(e.to))
-	default:
-		heading = fmt.Sprintf("diff --git %s %s\n", oldName, newName)
+	case from != to:
+		fmt.Fprintf(&text, "rename from %s\nrename to %s\n", quote(from), quote(to))
 	}
-	if e.size == 0 {
-		return heading
+	if hunks == "" {
+		return text.String()
 	}
-	return heading + "--- " + oldName + "\n+++ " + newName + "\n"
+	if net.draft.IsWhole() {
+		text.WriteString(indexLine(from, to, &net.draft))
+	}
+	fmt.Fprintf(&text, "--- %s\n+++ %s\n", oldName, newName)
+	text.WriteString(hunks)
+	return text.String()
 }
 
-func (e *entry) comment() string {
-	file := e.edit.best.files[e.n]
-	action := "edit"
-	switch {
-	case file.deleted:
-		action = "deletion"
-	case file.movedTo != "":
-		action = "move"
+// indexLine names the file's first text, which `git apply --3way` looks up in the repository.
+func indexLine(from, to string, draft *linediff.Draft) string {
+	var first, last BlobID // zeros stand for no file
+	if from != "" {
+		first = blobID(draft.First())
 	}
-	record := path.Join(e.edit.log.Dir, "records", fmt.Sprint(e.edit.best.position, ".md"))
-	return fmt.Sprintf("# Left out: %s of %s (%s): %s\n", action, quote(e.name), quote(record), e.omission)
+	if to != "" {
+		last = blobID(draft.Last())
+	}
+	return "index " + first.short() + ".." + last.short() + "\n"
 }

@@ -64,8 +64,3 @@ func quote(name string) string {
 	}
 	return `"` + escaped.String() + `"`
 }
-
-// Unreadable returns the comment that stands for the edits of an agent whose log cannot be read.
-func Unreadable(dir string) Part {
-	return Text("# Left out: any edits of " + quote(dir) + ": its log cannot be read\n")
-}

@@ -2,7 +2,6 @@ package linediff
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 type hunk struct {
 	newStart           int // counts from 0
 	oldLines, newLines []string
+	endsFile           bool // as git reads it: no context follows its last change, or its last line has no line feed
 }
 
 var hunkHeader = lazy.Regexp(`^@@ -\d{1,9}(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@`)
@@ -21,23 +21,6 @@ var hunkHeader = lazy.Regexp(`^@@ -\d{1,9}(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9
 func AreHunks(text string) bool {
 	_, valid := parseHunks(text)
 	return valid
-}
-
-// Undo returns a file as it was before the hunks, if they fit it where they say.
-func Undo(hunks, after string) (before string, fits bool) {
-	parsed, valid := parseHunks(hunks)
-	if !valid {
-		return "", false
-	}
-	lines := linesOf(after)
-	for _, h := range slices.Backward(parsed) {
-		end := h.newStart + len(h.newLines)
-		if h.newStart < 0 || end > len(lines) || !slices.Equal(lines[h.newStart:end], h.newLines) {
-			return "", false
-		}
-		lines = slices.Replace(lines, h.newStart, end, h.oldLines...)
-	}
-	return strings.Join(lines, ""), true
 }
 
 func parseHunks(text string) (hunks []hunk, valid bool) {
@@ -73,9 +56,11 @@ func cutHunk(text string) (h hunk, rest string, valid bool) {
 		sign := rest[0]
 		line := rest[1:size]
 		rest = rest[size:]
+		h.endsFile = sign != ' '
 		if after, lacksLineFeed := strings.CutPrefix(rest, noLineFeed); lacksLineFeed {
 			line = strings.TrimSuffix(line, "\n")
 			rest = after
+			h.endsFile = true
 		}
 		if sign != '+' {
 			h.oldLines = append(h.oldLines, line)

@@ -1,4 +1,4 @@
-// Package linediff compares two texts line by line.
+// Package linediff compares two texts line by line, and joins successive diffs of a file into one.
 package linediff
 
 import (
@@ -49,6 +49,7 @@ const (
 
 type comparison struct {
 	oldLines, newLines []string
+	oldStart, newStart int // how many of the file's lines come before these
 	searchesLeft       int
 	changes            []lcs.Diff // in order
 }

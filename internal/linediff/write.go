@@ -31,8 +31,8 @@ func (c *comparison) write(compared scope) string {
 		count := changesInHunk(changes)
 		region := c.withContext(changes[0], changes[count-1])
 		if compared == wholeFile {
-			oldRange := lineRange(region.Start, region.End)
-			newRange := lineRange(region.ReplStart, region.ReplEnd)
+			oldRange := lineRange(c.oldStart+region.Start, c.oldStart+region.End)
+			newRange := lineRange(c.newStart+region.ReplStart, c.newStart+region.ReplEnd)
 			fmt.Fprintf(&out, "@@ -%s +%s @@\n", oldRange, newRange)
 		} else if out.Len() > 0 {
 			out.WriteString("@@\n")
