@@ -12,6 +12,7 @@ import (
 	"acpfs/internal/cache"
 	"acpfs/internal/catalog"
 	"acpfs/internal/event"
+	"acpfs/internal/mask"
 	"acpfs/pages"
 )
 
@@ -19,6 +20,8 @@ import (
 type Options struct {
 	PageBytes int
 	Recent    int
+	// Mask is what share.md masks besides what it knows itself.
+	Mask []mask.Pattern
 }
 
 // Tree is the root directory.

@@ -54,7 +54,7 @@ func (r logRef) conversationFile(build func(*transcript.Transcript, whole.About)
 		return nil, err
 	}
 	// A title can change while the log does not.
-	version := t.Version() ^ maphash.String(versionSeed, string(about.Home)+string(file.Opening))
+	version := t.Version() ^ maphash.String(versionSeed, about.Masker.Key()+string(file.Opening))
 	attr := Attr{Size: file.Size(), Modified: r.modified(), Version: version}
 	return &longFile{r, attr, file, t, t.All()}, nil
 }
@@ -65,7 +65,8 @@ func (r logRef) about() (whole.About, error) {
 		return whole.About{}, err
 	}
 	front := func() markdown.Front { return r.front(session) }
-	return whole.About{Home: homeOf(session), Front: front}, nil
+	masker := mask.Masker{Home: homeOf(session), Patterns: r.tree.options.Mask}
+	return whole.About{Masker: masker, Front: front}, nil
 }
 
 // front gives an agent no directory or branch, as it may have worked in another than its session.

@@ -3,6 +3,7 @@
 package integration
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -33,4 +34,17 @@ func TestWholeFilesOpenWithTheCurrentTitle(t *testing.T) {
 		opening, _, _ := strings.Cut(read(t, mnt.dir+"/sessions/"+chat+"/whole/"+name), "\n## ")
 		contains(t, opening, chat, "- Title: First name\n", "- Directory: `/srv/almanac`\n")
 	}
+}
+
+func TestTheUsersOwnPatternsAreMaskedAndCounted(t *testing.T) {
+	root, c := newClaude(t)
+	c.Prompt("Begin.")
+	c.Answer("ACME-12 is for jo@example.com, in /Users/jo/shop.")
+	c.Close()
+	settings := filepath.Join(t.TempDir(), "config.toml")
+	write(t, settings, `share.mask = ['ACME-\d+']`)
+	mnt := start(t, nil, "--store", root, "--config", settings)
+	share := read(t, mnt.session(chat, "whole/share.md"))
+	contains(t, share, "- Masked: 2\n", "[masked] is for [masked], in ~/shop.")
+	contains(t, read(t, mnt.session(chat, "whole/chat.md")), "ACME-12 is for jo@example.com")
 }

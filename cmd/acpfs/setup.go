@@ -118,7 +118,11 @@ func (f *globalFlags) run(command func(*app, []string) error) func(*cobra.Comman
 		if err != nil {
 			return err
 		}
-		tree := fs.New(sessions, fs.Options{PageBytes: int(settings.Page.Bytes), Recent: settings.Recent.Count})
+		tree := fs.New(sessions, fs.Options{
+			PageBytes: int(settings.Page.Bytes),
+			Recent:    settings.Recent.Count,
+			Mask:      settings.Share.Mask,
+		})
 		return command(&app{settings, sessions, tree}, args)
 	}
 }

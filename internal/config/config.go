@@ -14,6 +14,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/sirupsen/logrus"
 
+	"acpfs/internal/mask"
 	"acpfs/internal/transcript"
 	"acpfs/pages"
 )
@@ -29,6 +30,9 @@ type Config struct {
 	Recent struct {
 		Count int `toml:"count"`
 	} `toml:"recent"`
+	Share struct {
+		Mask []mask.Pattern `toml:"mask"`
+	} `toml:"share"`
 	Cache struct {
 		Rendered Size `toml:"rendered"`
 		Tables   Size `toml:"tables"`
@@ -45,6 +49,7 @@ func Default() (c Config) {
 	c.ExtraStores = []string{}
 	c.Page.Bytes = 128 << 10
 	c.Recent.Count = 50
+	c.Share.Mask = []mask.Pattern{}
 	c.Cache.Rendered = Size(transcript.DefaultBudgets.Rendered)
 	c.Cache.Tables = Size(transcript.DefaultBudgets.Tables)
 	c.Log.Level.Level = logrus.WarnLevel
@@ -81,7 +86,7 @@ func Load(path string) (Config, error) {
 		return c, fmt.Errorf("%s: %w; config.toml in acpfs's sources shows each setting's type", path, err)
 	case len(meta.Undecoded()) > 0:
 		return c, fmt.Errorf("%s: unknown key %q; the keys are stores, extra_stores, claude_dir, page.bytes, "+
-			"recent.count, cache.rendered, cache.tables, log.level and log.file",
+			"recent.count, share.mask, cache.rendered, cache.tables, log.level and log.file",
 			path, meta.Undecoded()[0].String())
 	case c.Recent.Count < 1:
 		return c, fmt.Errorf("%s: recent.count is %d; make it 1 or more", path, c.Recent.Count)

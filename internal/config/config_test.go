@@ -1,7 +1,10 @@
 package config
 
 import (
+	"os"
+	"path/filepath"
 	"reflect"
+	"strings"
 	"testing"
 
 	"github.com/BurntSushi/toml"
@@ -13,5 +16,18 @@ func TestTheShippedFileHasEverySettingAtItsDefault(t *testing.T) {
 	emptyOnesDefined := meta.IsDefined("claude_dir") && meta.IsDefined("log", "file")
 	if err != nil || len(meta.Undecoded()) > 0 || !reflect.DeepEqual(shipped, Default()) || !emptyOnesDefined {
 		t.Errorf("got %+v and %v, want %+v", shipped, err, Default())
+	}
+}
+
+func TestABadPatternIsNamed(t *testing.T) {
+	for _, pattern := range []string{`ACME-(\d+`, `x*`} {
+		path := filepath.Join(t.TempDir(), "config.toml")
+		if err := os.WriteFile(path, []byte("[share]\nmask = ['good', '"+pattern+"']\n"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		_, err := Load(path)
+		if err == nil || !strings.Contains(err.Error(), "line 2: the pattern '"+pattern+"'") {
+			t.Errorf("%s: got %v", pattern, err)
+		}
 	}
 }

@@ -1,6 +1,8 @@
 package markdown
 
 import (
+	"strconv"
+
 	"acpfs/internal/jsonv"
 	"acpfs/internal/plaintext"
 )
@@ -10,6 +12,8 @@ type Front struct {
 	Title, Cwd, Branch string
 	// Session is the id of the session that an agent belongs to.
 	Session string
+	// Masked is how many things the file masks, if it is one that does.
+	Masked *int
 }
 
 // Opening returns a file's title line, and a list of what is known.
@@ -26,6 +30,9 @@ func (f Front) Opening(heading string) []byte {
 	w.fact("Directory", f.Cwd)
 	w.fact("Branch", f.Branch)
 	w.fact("Session", f.Session)
+	if f.Masked != nil {
+		w.put("- Masked: ", strconv.Itoa(*f.Masked), "\n")
+	}
 	return w.out
 }
 

@@ -1,128 +1,202 @@
 package mask
 
 import (
-	"slices"
+	"regexp"
 	"strings"
 
 	"acpfs/internal/lazy"
 )
 
-// A value with no shape of its own is known by the name that it is given. Code gives such names
-// to variables and types too, so a value must also look like a literal.
-
-// The ends of names, in lower case and with no _ or -.
-var (
-	passwordNames = []string{"password", "passwd", "passphrase", "dbpass", "mysqlpwd"}
-	keyNames      = []string{
-		"secret", "token", "apikey", "accesskey", "secretkey", "privatekey", "accountkey", "encryptionkey",
-		"signingkey", "masterkey", "secretkeybase", "clientkeydata", "auth", "authorization",
-	}
-	// notSecrets is what code and examples assign.
-	notSecrets = []string{"true", "false", "null", "none", "undefined", "string", "required", "include", "password"}
-)
-
-var (
-	// value is quoted, perhaps inside another string, or else bare.
-	value = lazy.Regexp(`^(?:\\"([^"\n]*)\\"|"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|\\?["'\x60]?([^\s"'\x60]+))`)
-	// credentials follow the scheme of an authorization header.
-	credentials = lazy.Regexp(`^\\?["']?(?i:(?:bearer|basic|token|bot|apikey|key|negotiate|ntlm) +([\w.~+/:=-]{6,})` +
-		`|(?:digest|oauth|aws4-hmac-sha256) +(\w+=[^\n']+))`)
-	cookies = lazy.Regexp(`^\\?["']?([\w.-]+=[^\n"'\x60]{8,})`)
-	// reference is a variable, a placeholder, a path, a call or a field.
-	reference = lazy.Regexp(`^(?:\$[{(A-Za-z_]|[<{\[(*]|~?/[a-z._-]+/|%\w+%|\.\.|…|[A-Za-z_][\w.:]*[(\[<]` +
-		`|[A-Za-z_]{2,20}(?:\.[A-Za-z_]+\d?)+[,;)]*$)`)
-)
-
-// assignedAt returns the secret that the = or : at an offset assigns.
-func assignedAt(text string, at int) span {
-	name := nameBefore(text[:at])
-	var buffer [longestName]byte
-	folded := string(appendFolded(buffer[:0], name))
-	isNamed := func(end string) bool { return strings.HasSuffix(folded, end) }
-	isPassword := slices.ContainsFunc(passwordNames, isNamed)
-	isCookie := isNamed("cookie")
-	if !isPassword && !isCookie && !slices.ContainsFunc(keyNames, isNamed) {
-		return span{}
-	}
-	rest := afterOperator(text[at:])
-	from := len(text) - len(rest)
-	if isCookie {
-		return matchedGroup(cookies().FindStringSubmatchIndex(rest), from)
-	}
-	if header := credentials().FindStringSubmatchIndex(rest); header != nil && isNamed("authorization") {
-		return matchedGroup(header, from)
-	}
-	secret := matchedGroup(value().FindStringSubmatchIndex(rest), from)
-	isTight := text[at] == '=' && from == at+1 && text[at-1] != ' '
-	found := assignment{
-		value:      text[secret.from:secret.to],
-		isPassword: isPassword,
-		isQuoted:   secret.from > from,
-		isSetting:  isTight && (isPassword || name == strings.ToUpper(name)),
-	}
-	if !found.isSecret() {
-		return span{}
-	}
-	return secret
+// link is one way to give a value to a name.
+type link struct {
+	// between matches what stands between the two.
+	between func() *regexp.Regexp
+	// before, if set, must stand right before the name.
+	before []string
+	// take looks at the value, which starts at an offset.
+	take func(s *scan, from int, n name)
 }
 
-type assignment struct {
-	value                string
-	isPassword, isQuoted bool
-	// isSetting is set for NAME=value, as in a shell or a connection string.
-	isSetting bool
+const (
+	// nameEnd closes a name: "token", headers["token"], **Token**, char token[32], token?: string.
+	nameEnd = `(?:\\*["'\x60]|\]|\*\*|\[\d*\]|\?)*[ \t]*`
+	// declaredType is the middle of password: str = "x" and of var password string = "x".
+	declaredType = `(?::[ \t]*(?:&'static )?[&*]?[A-Za-z][\w.:<>\[\]?]*(?: ?\| ?\w+)*|string|\[\]byte)`
+	operator     = `(?:=>|(?:[:?+]|\|\||\?\?)?=|:(?:\*\* )?|：|＝|<-)`
+	// verb is the middle of "the token is x".
+	verb = `(?:(?:is|was|to|as|of|be|now|set|es|é|ist|est) ){0,3}`
+)
+
+func between(pattern string) func() *regexp.Regexp { return lazy.Regexp(`^(?:` + pattern + `)`) }
+
+// The first link that matches counts.
+var links = []link{
+	{between: between(`:?[-=]`), before: []string{"${"}, take: (*scan).assigned}, // ${TOKEN:-x}
+	{between: between(`:`), before: []string{"${", "$"}, take: (*scan).nothing},  // ${TOKEN:0:4}
+	{between: between(`::|://`), take: (*scan).nothing},                          // token::Kind
+	{between: between(nameEnd + `[=!]==?[ \t]*`), take: (*scan).quoted},          // token == "x"
+	{between: between(nameEnd + declaredType + ` += +`), take: (*scan).assigned}, // token: str = "x"
+	{between: between(`: ?(?:str|string|String)=`), take: (*scan).assigned},      // token:str="x"
+	{between: between(nameEnd + `: *[|>][-+]?\r?\n\s*`), take: (*scan).assigned}, // a YAML block
+	{between: between(nameEnd + operator + `[ \t]*\r?\n\s*(?:\x60{3}\w*\s+)?`), take: (*scan).onNextLine},
+	{between: between(nameEnd + operator + `[ \t]*`), take: (*scan).assigned},               // token = x
+	{between: between(nameEnd + `,?\s*["']?value["']? ?[:=] ?`), take: (*scan).assigned},    // name: TOKEN, value: x
+	{between: between(`>`), before: []string{"<", ":"}, take: (*scan).element},              // <token>x</token>
+	{between: between(`["'], ?`), before: []string{`("`, `('`}, take: (*scan).lastArgument}, // Setenv("TOKEN", "x")
+	{between: between(`\(`), take: (*scan).setterArgument},                                  // setToken("x")
+	{between: between(nameEnd + `\| +`), take: (*scan).mentioned},                           // | token | x |
+	{between: between(`(?:\*\*|\x60)?[ \t]+` + verb + `|[是为為は는] ?`), take: (*scan).afterSpace},
 }
 
-func (a assignment) isSecret() bool {
-	const shortestPassword, shortestKey = 4, 8
-	word := strings.TrimRight(a.value, ",;)}.")
-	if len(word) < shortestPassword || slices.Contains(notSecrets, strings.ToLower(word)) {
-		return false
+// valueOf finds the secret that is given to a name.
+func (s *scan) valueOf(n name) {
+	after := head(s.text[n.to:], reach/2)
+	if n.kind == ordinaryName || after == "" {
+		return
 	}
-	if reference().MatchString(word) {
-		// A quoted password may hold any character.
-		return a.isPassword && a.isQuoted && !strings.ContainsAny(word[:1], "$<{[*.")
+	for _, l := range links {
+		if l.before != nil && !endsWithAny(s.text[:n.from], l.before) {
+			continue
+		}
+		if match := l.between().FindStringIndex(after); match != nil {
+			l.take(s, n.to+match[1], n)
+			return
+		}
 	}
-	if a.isSetting || a.isPassword && a.isQuoted {
+}
+
+var (
+	// A header's value may start with a scheme, as in Authorization: Basic x.
+	scheme = lazy.Regexp(`^(?:\\*["'\x60])?(?i:bearer|basic|token|bot|apikey|key|negotiate|ntlm) +`)
+	// Or it is a list of fields, as a cookie is.
+	fields      = lazy.Regexp(`^(?:\\*["'])?(?i:(?:digest|oauth|aws4-hmac-sha256) +(\w+=))`)
+	firstCookie = lazy.Regexp(`^(?:\\*["'])?([\w.-]+=[^\s$])`)
+)
+
+// assigned takes the value after an operator.
+func (s *scan) assigned(from int, n name) {
+	if s.header(from, n) {
+		return
+	}
+	v := s.valueAt(from, n)
+	// In a shell or a .env file, NAME=x is text, however much it looks like code.
+	isSetting := s.text[n.to:from] == "=" && n.isUpperCase()
+	if isSetting && n.endsWith(vagueEnds...) {
+		n.kind = max(n.kind, keyName)
+	}
+	if v.quote == "" && !isSetting {
+		if size := codeAt(s.ahead(from), n); size > 0 {
+			s.literalsIn(span{from, from + size}, n)
+			return
+		}
+	}
+	// A line such as "password: correct horse" has no other end than its own.
+	v.fillsLine = n.kind == passwordName && s.text[from-1] == ' ' && s.startsLine(n.from)
+	s.judge(v, n)
+}
+
+// header takes the value of an Authorization or Cookie header, and reports whether it was one.
+func (s *scan) header(from int, n name) bool {
+	ahead := s.ahead(from)
+	var list []int
+	ends := "\n'\x60"
+	switch {
+	case n.endsWith("cookie"):
+		list = firstCookie().FindStringSubmatchIndex(ahead)
+		ends += `"`
+	case n.endsWith("authorization"):
+		n.kind = keyName
+		list = fields().FindStringSubmatchIndex(ahead)
+	}
+	if match := scheme().FindString(ahead); match != "" && n.kind != passwordName {
+		s.argument(from+len(match), n)
 		return true
 	}
-	isLongEnough := a.isPassword || len(word) >= shortestKey
-	return isLongEnough && strings.ContainsAny(word, "0123456789") && !strings.Contains(word, " ")
+	if list == nil {
+		return false
+	}
+	from = matchedGroup(list, from).from
+	size := leading(s.text[from:], func(c rune) bool { return !strings.ContainsRune(ends, c) })
+	s.found(span{from, from + size})
+	return true
 }
 
-const longestName = 64
-
-// nameBefore returns the name that a text ends with, before any closing quote and spaces.
-func nameBefore(text string) string {
-	text = text[max(0, len(text)-longestName):]
-	text = strings.TrimRight(text, " \t\\\"'`]*")
-	from := len(text)
-	for from > 0 && isNameByte(text[from-1]) {
-		from--
-	}
-	return text[from:]
+func (s *scan) startsLine(at int) bool {
+	before := tail(s.text[:at], reach)
+	line := before[strings.LastIndexByte(before, '\n')+1:]
+	return strings.Trim(line, " \t-*") == ""
 }
 
-func isNameByte(c byte) bool { return isAlphanumeric(c) || c == '_' || c == '-' }
+// nothing is for what only looks like a link.
+func (*scan) nothing(int, name) {}
 
-// appendFolded spells API_KEY, api-key and apiKey alike.
-func appendFolded(out []byte, name string) []byte {
-	const lowerCaseBit = 0x20
-	for _, c := range []byte(name) {
-		if isAlphanumeric(c) {
-			out = append(out, c|lowerCaseBit)
-		}
+// quoted takes a value only if it is in quotes.
+func (s *scan) quoted(from int, n name) {
+	if v := s.valueAt(from, n); v.quote != "" {
+		s.judge(v, n)
 	}
-	return out
 }
 
-// afterOperator skips =, :, :=, => or Markdown's :**, and the spaces after it.
-func afterOperator(text string) string {
-	size := 1
-	for _, operator := range []string{":=", "=>", "==", ":** "} {
-		if strings.HasPrefix(text, operator) {
-			size = len(operator)
-		}
+// argument takes the word after a flag, unless that is the next flag.
+func (s *scan) argument(from int, n name) {
+	if !strings.HasPrefix(s.text[from:], "--") && !shortFlag().MatchString(head(s.text[from:], 3)) {
+		s.judge(s.valueAt(from, n), n)
 	}
-	return strings.TrimLeft(text[size:], " \t")
+}
+
+var shortFlag = lazy.Regexp(`^-[A-Za-z](?:\s|$)`)
+
+// afterSpace takes the value in --token x, in: the token is "x", and in: token 4f9a2c7e1b.
+func (s *scan) afterSpace(from int, n name) {
+	isFlag := strings.HasPrefix(n.text, "-") && s.text[n.to:from] == " "
+	v := s.valueAt(from, n)
+	switch {
+	case isFlag:
+		s.argument(from, n)
+	case v.quote == "" || v.quote == "`" && n.kind != passwordName: // `x` is mostly a name from the code
+		s.mentioned(from, n)
+	default:
+		s.judge(v, n)
+	}
+}
+
+// mentioned takes a word that only stands next to a name, if it looks generated.
+func (s *scan) mentioned(from int, n name) {
+	if n.kind > vagueName {
+		s.judge(s.valueAt(from, n), n.vague())
+	}
+}
+
+// onNextLine takes what follows a line that ends in "token:" or "token =".
+func (s *scan) onNextLine(from int, n name) {
+	if v := s.valueAt(from, n); v.quote == `"` || v.quote == "'" {
+		s.judge(v, n)
+	} else {
+		s.mentioned(from, n)
+	}
+}
+
+// element takes the text of an XML element.
+func (s *scan) element(from int, n name) {
+	after := s.text[from:]
+	size := strings.IndexAny(after, "<>")
+	if size >= 0 && strings.HasPrefix(after[size:], "</") && n.isSecret(after[:size], true) {
+		s.found(span{from, from + size})
+	}
+}
+
+// lastArgument tells Setenv("TOKEN", "x") from a list of names such as ("token", "user", "host").
+func (s *scan) lastArgument(from int, n name) {
+	v := s.valueAt(from, n)
+	ahead := s.ahead(v.from)
+	if v.quote != "" && strings.HasPrefix(ahead[v.sizeIn(ahead):], v.quote+")") {
+		s.judge(v, n)
+	}
+}
+
+// setterArgument tells setToken("x") from getToken("name").
+func (s *scan) setterArgument(from int, n name) {
+	if !getter().MatchString(n.text) {
+		s.quoted(from, n)
+	}
 }

@@ -1,111 +1,63 @@
-// Package mask hides the well-known shapes of secrets, and a home directory, in plain text.
+// Package mask hides secrets, e-mail addresses and home directories in plain text.
 //
-// It reads a text once. A shape's regexp is compiled and run only where its literal start is found.
+// Doubt means masking: a value that is given to a secret's name is hidden unless it is plainly a
+// reference, such as $TOKEN. The time taken grows in step with the text; scan.go says how.
 package mask
 
 import (
-	"slices"
+	"bytes"
+	"fmt"
 	"strings"
 )
 
-// Mark stands for a secret.
+// Mark stands for a secret or an e-mail address.
 const Mark = "[masked]"
 
-// span is a run of bytes in a text. The zero value is none.
-type span struct{ from, to int }
+// Count returns how many places in a text read Mark.
+func Count(text []byte) int { return bytes.Count(text, []byte(Mark)) }
 
-// Secrets returns text with Mark for each secret. The text must not have been cut short.
-func Secrets(text string) string { return replace(text, findSecrets(text), Mark) }
+// Masker masks texts. The zero value has all the built-in rules.
+type Masker struct {
+	// Home is a home directory that is known by name, and so is found where others cannot be.
+	// In -Users-jo-ann-shop, nothing else tells where the user's name ends.
+	Home Home
+	// Patterns are the user's own.
+	Patterns []Pattern
+}
 
-// SecretsInTitle is Secrets for a line that may have been cut in the middle of one.
-func SecretsInTitle(title string) string {
+// Key is the same for two maskers only if they mask alike.
+func (m Masker) Key() string { return fmt.Sprintf("%q %q", m.Home, m.Patterns) }
+
+// Text returns text with Mark for each secret and address, and ~ for each home directory.
+// The text must not have been cut short.
+func (m Masker) Text(text string) string { return m.hide(text, findSecrets(text)) }
+
+// Title is Text for a line that may have been cut in the middle of a secret.
+func (m Masker) Title(title string) string {
 	for _, ellipsis := range []string{"…", "..."} {
 		if start, isCut := strings.CutSuffix(title, ellipsis); isCut {
 			wholeWords := start[:strings.LastIndexByte(start, ' ')+1]
-			return secretsInStart(wholeWords) + ellipsis
+			return m.hide(wholeWords, findSecretsInStart(wholeWords)) + ellipsis
 		}
 	}
-	return secretsInStart(title)
+	return m.hide(title, findSecretsInStart(title))
 }
 
-// secretsInStart also masks an end that more characters would make a secret.
-func secretsInStart(start string) string {
-	continued := start + strings.Repeat("A0", 40)
-	var secrets []span
-	for _, secret := range findSecrets(continued) {
+// findSecretsInStart also finds an end that more characters would make a secret.
+func findSecretsInStart(start string) []span {
+	secrets := findSecrets(start)
+	for _, secret := range findSecrets(start + strings.Repeat("A0", 40)) {
 		if secret.from < len(start) {
 			secrets = append(secrets, span{secret.from, min(secret.to, len(start))})
 		}
 	}
-	return replace(start, secrets, Mark)
+	return secrets
 }
 
-// findSecrets returns spans that are in order and do not overlap.
-func findSecrets(text string) []span {
-	// Another secret may start in the end of one and outrun it, as "-----BEGIN" does in a value.
-	const rereadEnd = 64
-	var secrets []span
-	var furthest span
-	note := func(secret span) {
-		if secret.to > 0 {
-			secrets = append(secrets, secret)
-		}
-		if secret.to > furthest.to {
-			furthest = secret
-		}
+func (m Masker) hide(text string, secrets []span) string {
+	for _, pattern := range m.Patterns {
+		secrets = append(secrets, pattern.find(text)...)
 	}
-	starts := shapesByStart()
-	for at := 0; at < len(text)-1; at++ {
-		if at > furthest.from {
-			at = max(at, furthest.to-rereadEnd)
-		}
-		if text[at] == '=' || text[at] == ':' {
-			note(assignedAt(text, at))
-		}
-		if starts.mayStart(text[at], text[at+1]) {
-			note(starts.secretAt(text, at))
-		}
-	}
-	return merged(secrets)
-}
-
-func merged(spans []span) []span {
-	slices.SortFunc(spans, func(a, b span) int { return a.from - b.from })
-	var apart []span
-	for _, s := range spans {
-		last := len(apart) - 1
-		if last >= 0 && s.from <= apart[last].to {
-			apart[last].to = max(apart[last].to, s.to)
-		} else {
-			apart = append(apart, s)
-		}
-	}
-	return apart
-}
-
-func replace(text string, spans []span, with string) string {
-	if len(spans) == 0 {
-		return text
-	}
-	var out strings.Builder
-	done := 0
-	for _, s := range spans {
-		out.WriteString(text[done:s.from])
-		out.WriteString(with)
-		done = s.to
-	}
-	out.WriteString(text[done:])
-	return out.String()
-}
-
-func isAlphanumeric(c byte) bool {
-	return c >= '0' && c <= '9' || c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z'
-}
-
-// startsWord allows for an escape before the word, such as \n or %20.
-func startsWord(text string, at int) bool {
-	if at == 0 || !isAlphanumeric(text[at-1]) {
-		return true
-	}
-	return at >= 2 && text[at-2] == '\\' || at >= 3 && text[at-3] == '%'
+	text = replace(text, secrets, Mark)
+	return replace(text, findHomes(text, m.Home), "~")
 }

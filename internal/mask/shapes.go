@@ -1,9 +1,7 @@
 package mask
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"acpfs/internal/lazy"
 )
@@ -21,6 +19,9 @@ const (
 	// closedKey runs to the END line. openKey is the lines of a key that has none.
 	closedKey = `((?:-{0,4}[^-])+)-{5,6}END`
 	openKey   = `((?:(?:[\s>"',]|\\[nr])*(?:[A-Za-z0-9+/=]{16,}|[A-Za-z0-9+/=]+$|[A-Z][\w-]+: \S+))+)`
+	// A user that is a number, as in docker's -u 1000:1000, is followed by a group.
+	user            = `(?:\d*[A-Za-z$][\w.@$+-]*|\$\{\w+\})?`
+	userAndPassword = `(?:"` + user + `:([^"$\n][^"\n]*)|'` + user + `:([^'\n]+)|` + user + `:["']?([^\s"'$/\x60][^\s"'\x60]*))`
 )
 
 var shapes = []shape{
@@ -40,67 +41,43 @@ var shapes = []shape{
 	{"eyJ", `[\w-]{8,}(?:\.[\w=-]*)+[\w=-]|[\w+/=-]{40,}`},          // a JWT, or other JSON in base64
 	{"-----BEGIN ", keyLabel + `(?:` + closedKey + `|` + openKey + `)`},
 	{"Bearer |bearer ", `([\w.~+/-]{19,}[\w~+/-]=*)`},
-	{"://", `[^\s:/"'<>]{0,256}:([^\s/"<>$][^\s/"<>]{0,999})@`},
-	{"--password |--token |--api-key |--secret ", `(?:"([^"$\n][^"\n]*)"|'([^'\n]+)'|([A-Za-z]*\d[^\s"'\x60]*))`},
-	{" -u | --user ", `["']?[A-Za-z][\w.@-]{0,99}:([^\s"'$/\x60][^\s"'\x60]{5,})`}, // curl
+	{"IDENTIFIED BY |identified by ", `'([^'\n]+)'|"([^"\n]+)"`},            // SQL
+	{"-passin pass:|-passout pass:|-pass pass:", `([^\s"'$\x60]+)`},         // openssl
+	{" -u| -su| -sSu| -U| --user| --proxy-user", `[ =]?` + userAndPassword}, // curl
 }
 
-// start is one of a shape's starts.
-type start struct {
-	literal string
-	rest    func() *regexp.Regexp
-}
-
-// startIndex finds starts by their first two bytes.
-type startIndex struct {
-	byFirst [256][]start
-	pairs   [1 << 16]bool
-}
-
-var shapesByStart = sync.OnceValue(func() *startIndex {
-	index := new(startIndex)
+func shapeRules() []rule {
+	rules := []rule{{[]string{":AA"}, (*scan).telegramToken}}
 	for _, s := range shapes {
-		rest := lazy.Regexp(`^(?:` + s.rest + `)`)
-		for literal := range strings.SplitSeq(s.starts, "|") {
-			index.byFirst[literal[0]] = append(index.byFirst[literal[0]], start{literal, rest})
-			index.pairs[pair(literal[0], literal[1])] = true
-		}
+		rules = append(rules, s.rule())
 	}
-	return index
-})
+	return rules
+}
 
-func pair(first, second byte) uint16 { return uint16(first)<<8 | uint16(second) }
-
-func (index *startIndex) mayStart(first, second byte) bool { return index.pairs[pair(first, second)] }
-
-// secretAt returns the secret of a shape that starts at an offset.
-func (index *startIndex) secretAt(text string, at int) span {
-	for _, s := range index.byFirst[text[at]] {
-		if !strings.HasPrefix(text[at:], s.literal) {
-			continue
+func (sh shape) rule() rule {
+	rest := lazy.Regexp(`^(?:` + sh.rest + `)`)
+	try := func(s *scan, start span) {
+		mustStartWord := start.to-start.from <= 3 && isAlphanumeric(rune(s.text[start.from]))
+		if mustStartWord && !startsWord(s.text, start.from) {
+			return
 		}
-		mustStartWord := len(s.literal) <= 3 && isAlphanumeric(s.literal[0])
-		if mustStartWord && !startsWord(text, at) {
-			continue
-		}
-		restAt := at + len(s.literal)
-		match := s.rest().FindStringSubmatchIndex(text[restAt:])
+		match := rest().FindStringSubmatchIndex(s.text[start.to:])
 		switch {
 		case len(match) > 2:
-			return matchedGroup(match, restAt)
+			s.found(matchedGroup(match, start.to))
 		case match != nil:
-			return span{at, restAt + match[1]}
+			s.found(span{start.from, start.to + match[1]})
 		}
 	}
-	return span{}
+	return rule{strings.Split(sh.starts, "|"), try}
 }
 
-// matchedGroup returns the first group that took part in a match, which was made from an offset on.
-func matchedGroup(match []int, offset int) span {
-	for i := 2; i < len(match); i += 2 {
-		if match[i] >= 0 {
-			return span{offset + match[i], offset + match[i+1]}
-		}
+// telegramToken finds a bot's number, a colon, AA and some 33 more characters.
+func (s *scan) telegramToken(start span) {
+	const fewestDigits, shortestRest = 6, 30
+	digits := trailing(s.text[:start.from], isDigit)
+	rest := leading(s.text[start.to:], isInName)
+	if digits >= fewestDigits && rest >= shortestRest {
+		s.found(span{start.from - digits, start.to + rest})
 	}
-	return span{}
 }

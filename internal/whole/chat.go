@@ -14,7 +14,7 @@ import (
 
 // About is what the files need to know of a transcript's session.
 type About struct {
-	Home mask.Home
+	Masker mask.Masker
 	// Front is asked after the pass, which may find a better title.
 	Front func() markdown.Front
 }
@@ -22,42 +22,46 @@ type About struct {
 // chatStyle tells share.md from chat.md, which is the zero value.
 type chatStyle struct {
 	isMasked bool
-	home     mask.Home
+	masker   mask.Masker
 }
 
 func (c chatStyle) file() fileKey {
 	if c.isMasked {
-		return fileKey{"share " + string(c.home)}
+		return fileKey{name: "share " + c.masker.Key(), isMasked: true}
 	}
-	return fileKey{"chat"}
+	return fileKey{name: "chat"}
 }
 
 // Chat returns chat.md: prompts and answers, and one line for each tool call.
 func Chat(t *transcript.Transcript, about About) (*File, error) {
-	body, err := chatBody(t, chatStyle{}, about.Home)
+	body, err := chatBody(t, chatStyle{}, about.Masker)
 	if err != nil {
 		return nil, err
 	}
 	return body.after(about.Front().Opening(t.Heading)), nil
 }
 
-// Share returns share.md: chat.md with secrets masked, and the home directory as ~.
+// Share returns share.md: chat.md as the masker leaves it, under a header that counts what was masked.
 func Share(t *transcript.Transcript, about About) (*File, error) {
-	body, err := chatBody(t, chatStyle{isMasked: true, home: about.Home}, about.Home)
+	masker := about.Masker
+	body, err := chatBody(t, chatStyle{isMasked: true, masker: masker}, masker)
 	if err != nil {
 		return nil, err
 	}
-	shorten := about.Home.Shortener()
 	front := about.Front()
-	front.Title = shorten(mask.SecretsInTitle(plaintext.Clean(front.Title)))
-	front.Cwd = shorten(mask.Secrets(plaintext.Clean(front.Cwd)))
-	front.Branch = shorten(mask.Secrets(plaintext.Clean(front.Branch)))
-	return body.after(front.Opening(t.Heading)), nil
+	front.Title = masker.Title(plaintext.Clean(front.Title))
+	for _, fact := range []*string{&front.Cwd, &front.Branch, &front.Session} {
+		*fact = masker.Text(plaintext.Clean(*fact))
+	}
+	heading := masker.Text(t.Heading)
+	masked := mask.Count(front.Opening(heading)) + body.masked
+	front.Masked = &masked
+	return body.after(front.Opening(heading)), nil
 }
 
-func chatBody(t *transcript.Transcript, style chatStyle, home mask.Home) (*File, error) {
+func chatBody(t *transcript.Transcript, style chatStyle, masker mask.Masker) (*File, error) {
 	if wasListed(t) {
-		measureTogether(t, home)
+		measureTogether(t, masker)
 	}
 	return bySection(t, style.file(), nil, style.render)
 }
@@ -85,20 +89,19 @@ func (c chatStyle) newSection(t *transcript.Transcript, span transcript.Span) *c
 	s := &chatSection{transcript: t, span: span}
 	s.kept.Layout = markdown.Layout{Dir: t.Dir, Chat: true}
 	if c.isMasked {
-		s.hide = hider(c.home)
+		s.hide = hider(c.masker)
 	}
 	return s
 }
 
 // hider masks a text as it would be shown, with no escapes or colour codes to break a secret up.
-func hider(home mask.Home) func(jsonv.Text) jsonv.Text {
-	shorten := home.Shortener()
+func hider(masker mask.Masker) func(jsonv.Text) jsonv.Text {
 	return func(text jsonv.Text) jsonv.Text {
 		if text == "" {
 			return ""
 		}
 		shown := plaintext.Clean(text.Plain())
-		masked := shorten(mask.Secrets(shown))
+		masked := masker.Text(shown)
 		if masked == shown {
 			return text
 		}

@@ -20,6 +20,8 @@ import (
 type File struct {
 	pieces []piece
 	ends   []int64
+	// masked is how many things the pieces mask.
+	masked int
 	// Opening is the start of the file that can change while the log does not.
 	Opening []byte
 }

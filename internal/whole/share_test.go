@@ -1,6 +1,7 @@
 package whole_test
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -52,6 +53,9 @@ func checkShare(t *testing.T, tree *storetest.Tree) {
 	share := tree.Read(dir + "share.md")
 	if !strings.Contains(share, mask.Mark) || !strings.Contains(share, "~/x") {
 		t.Errorf("nothing is masked in %.500s", share)
+	}
+	if count := fmt.Sprintf("\n- Masked: %d\n", strings.Count(share, mask.Mark)); !strings.Contains(share, count) {
+		t.Errorf("%q is not in %.500s", count, share)
 	}
 	for _, leak := range []string{trace, "alice"} {
 		if at := strings.Index(share, leak); at >= 0 {

@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-func keyNamed(name string) spoolKey { return spoolKey{section: section{file: fileKey{name}}} }
+func keyNamed(name string) spoolKey { return spoolKey{section: section{file: fileKey{name: name}}} }
 
 func TestASpoolKeepsWhatFitsUntilItIsTaken(t *testing.T) {
 	dir := t.TempDir()

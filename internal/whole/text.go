@@ -8,12 +8,16 @@ import (
 	"acpfs/internal/cache"
 	"acpfs/internal/event"
 	"acpfs/internal/markdown"
+	"acpfs/internal/mask"
 	"acpfs/internal/parallel"
 	"acpfs/internal/transcript"
 )
 
 // fileKey names a file that is rendered by section.
-type fileKey struct{ name string }
+type fileKey struct {
+	name     string
+	isMasked bool
+}
 
 // section is one section of one such file.
 type section struct {
@@ -21,6 +25,21 @@ type section struct {
 	span transcript.Span
 	// sealed is set unless it is the last, which more records may yet continue.
 	sealed bool
+}
+
+// measurement is what a file must know of a section before it is read.
+type measurement struct {
+	size int64
+	// masked is how many things the section masks.
+	masked int
+}
+
+func (s section) measurementOf(text []byte) measurement {
+	m := measurement{size: int64(len(text))}
+	if s.file.isMasked {
+		m.masked = mask.Count(text)
+	}
+	return m
 }
 
 // renderer appends a section to out.
@@ -44,14 +63,15 @@ func bySection(t *transcript.Transcript, file fileKey, title []byte, render rend
 		if err != nil {
 			return nil, 0, err
 		}
-		sizes, err := transcript.Remembered(t, sections, func(s section) (int64, int, error) {
-			size, err := measure(t, s, spooling(render))
-			return size, 0, err
+		measurements, err := transcript.Remembered(t, sections, func(s section) (measurement, int, error) {
+			m, err := measure(t, s, spooling(render))
+			return m, 0, err
 		})
 		f := new(File)
 		f.addBytes(title)
-		for i, size := range sizes {
-			f.add(piece{size: size, render: func() ([]byte, error) { return reread(t, sections[i], size, render) }})
+		for i, m := range measurements {
+			f.add(piece{size: m.size, render: func() ([]byte, error) { return reread(t, sections[i], m.size, render) }})
+			f.masked += m.masked
 		}
 		return f, pieceCost * len(sections), err
 	})
@@ -68,17 +88,17 @@ func sectionsOf(t *transcript.Transcript, file fileKey) ([]section, error) {
 
 // measure renders a section for its size. It keeps the bytes of the last, which are all
 // of a short file and what tail wants of a long one.
-func measure(t *transcript.Transcript, s section, render renderer) (int64, error) {
+func measure(t *transcript.Transcript, s section, render renderer) (measurement, error) {
 	if !s.sealed {
 		bytes, err := render(nil, t, s)
 		if err == nil {
 			t.Rendered().Put(s, bytes, cap(bytes))
 		}
-		return int64(len(bytes)), err
+		return s.measurementOf(bytes), err
 	}
 	bytes, err := render(spareBuffer(), t, s)
 	defer recycle(bytes)
-	return int64(len(bytes)), err
+	return s.measurementOf(bytes), err
 }
 
 // spooling also keeps the sections that measure does not, for the read that is likely to follow.
@@ -163,7 +183,7 @@ func yieldSections(t *transcript.Transcript, file fileKey, yield func(section) b
 type Attempt func(render func() ([]byte, error)) ([]byte, error)
 
 func transcriptFile(t *transcript.Transcript) fileKey {
-	return fileKey{fmt.Sprint("transcript ", t.Edition())}
+	return fileKey{name: fmt.Sprint("transcript ", t.Edition())}
 }
 
 // textOf is the scan for all that a span shows.
@@ -189,7 +209,7 @@ func feed(t *transcript.Transcript, span transcript.Span, sink recordSink) error
 // Raw returns raw.jsonl: the source lines as logged.
 func Raw(t *transcript.Transcript) (*File, error) {
 	if t.IsWithin() {
-		return bySection(t, fileKey{"raw"}, nil, renderOwnLines)
+		return bySection(t, fileKey{name: "raw"}, nil, renderOwnLines)
 	}
 	pieces, err := t.Logged()
 	return logged(pieces), err

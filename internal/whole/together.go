@@ -23,10 +23,10 @@ func wasListed(t *transcript.Transcript) bool {
 
 // measureTogether leaves the size of each section where bySection looks for it. It reports no
 // error, since each file then meets that error itself.
-func measureTogether(t *transcript.Transcript, home mask.Home) {
+func measureTogether(t *transcript.Transcript, masker mask.Masker) {
 	type togetherKey struct {
 		section
-		home mask.Home
+		masker string
 	}
 	sections, err := sectionsOf(t, transcriptFile(t))
 	if err != nil {
@@ -34,19 +34,19 @@ func measureTogether(t *transcript.Transcript, home mask.Home) {
 	}
 	keys := make([]togetherKey, len(sections))
 	for i, s := range sections {
-		keys[i] = togetherKey{s, home}
+		keys[i] = togetherKey{s, masker.Key()}
 	}
 	_, _ = transcript.Remembered(t, keys, func(key togetherKey) (struct{}, int, error) {
-		return struct{}{}, 0, measureAll(t, key.section, home)
+		return struct{}{}, 0, measureAll(t, key.section, masker)
 	})
 }
 
 // measureAll measures a section of transcript.md, and the same span of the other two.
-func measureAll(t *transcript.Transcript, s section, home mask.Home) error {
+func measureAll(t *transcript.Transcript, s section, masker mask.Masker) error {
 	if isMeasured(t, s) || mayPause(t, s) {
-		return measureChats(t, s, home, func(chats recordSink) error { return feed(t, s.span, chats) })
+		return measureChats(t, s, masker, func(chats recordSink) error { return feed(t, s.span, chats) })
 	}
-	return measureChats(t, s, home, func(chats recordSink) error {
+	return measureChats(t, s, masker, func(chats recordSink) error {
 		return remember(t, s, func(out []byte, _ *transcript.Transcript, _ section) ([]byte, error) {
 			stream := newSectionStream(out, t, s.span.From)
 			stream.also = chats
@@ -60,8 +60,8 @@ func measureAll(t *transcript.Transcript, s section, home mask.Home) error {
 }
 
 // measureChats measures chat.md and share.md from the records that scan hands over.
-func measureChats(t *transcript.Transcript, s section, home mask.Home, scan func(recordSink) error) error {
-	styles := []chatStyle{{}, {isMasked: true, home: home}}
+func measureChats(t *transcript.Transcript, s section, masker mask.Masker, scan func(recordSink) error) error {
+	styles := []chatStyle{{}, {isMasked: true, masker: masker}}
 	var chats []*chatSection
 	for _, style := range styles {
 		chats = append(chats, style.newSection(t, s.span))
@@ -84,14 +84,14 @@ func measureChats(t *transcript.Transcript, s section, home mask.Home, scan func
 }
 
 func isMeasured(t *transcript.Transcript, s section) bool {
-	_, found := cache.Peek[int64](t.Lasting(), s)
+	_, found := cache.Peek[measurement](t.Lasting(), s)
 	return found
 }
 
 func remember(t *transcript.Transcript, s section, render renderer) error {
-	size, err := measure(t, s, render)
+	m, err := measure(t, s, render)
 	if err == nil {
-		t.Lasting().Put(s, size, 0)
+		t.Lasting().Put(s, m, 0)
 	}
 	return err
 }
