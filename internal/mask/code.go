@@ -66,7 +66,7 @@ func isCall(path, brackets string) bool {
 // sizeOfBrackets returns the length of the arguments, index or type parameters that a text starts with,
 // and of any calls chained to them. It is 0 if they are not closed, unless the line ends as code does.
 func sizeOfBrackets(text string) int {
-	if text == "" || !strings.Contains("([<", text[:1]) {
+	if text == "" || !strings.ContainsAny(text[:1], "([<") {
 		return 0
 	}
 	depth := 0
@@ -83,7 +83,7 @@ func sizeOfBrackets(text string) int {
 			depth++
 		case c == ')' || c == ']' || c == '>' && text[0] == '<':
 			depth--
-		case c == '\n' && strings.Contains("([{,", text[i-1:i]):
+		case c == '\n' && strings.ContainsAny(text[i-1:i], "([{,"):
 			return i
 		case c == '\n':
 			return 0
@@ -105,15 +105,15 @@ func (n name) mayBeCopiedFrom(path, after string) bool {
 	}
 	field := path[strings.LastIndexAny(path, ".:>")+1:]
 	isField := field != path
-	endsAsCode := startsWith(strings.TrimLeft(after, " "), func(c rune) bool { return strings.ContainsRune(",;)}|?", c) })
+	endsAsCode := strings.ContainsAny(head(strings.TrimLeft(after, " "), 1), ",;)}|?")
 	if n.kind == passwordName { // password: db.password, but not password: Summer.Rain or password: my_secret
 		isSameName := field == n.text && after != "" && after[0] != '\n'
 		isVariable := len(wordsOf(field)) > 1 && field[0] >= 'a' || strings.HasSuffix(fold(n.text), field)
 		return isSameName || kindOf(field) == passwordName && (isField || endsAsCode && isVariable)
 	}
 	const longestField = 32
-	isNamedAlike := fold(field) == fold(n.text) || kindOf(field) > ordinaryName && (endsAsCode || constant().MatchString(field))
-	return isNamedAlike || isField && len(field) <= longestField
+	isSecretsName := kindOf(field) > ordinaryName && (endsAsCode || constant().MatchString(field))
+	return isSecretsName || fold(field) == fold(n.text) || isField && len(field) <= longestField
 }
 
 // literalsIn masks the strings in an expression, such as the last in os.getenv("TOKEN", "x") and
@@ -122,8 +122,8 @@ func (s *scan) literalsIn(code span, n name) {
 	const shortest = 4 // split(" ") hides nothing
 	for at := code.from; at <= code.to && at < len(s.text); at++ {
 		before := s.text[code.from:at]
-		isQuote := strings.Contains(`"'`, s.text[at:at+1])
-		if !isQuote || at == code.to && !endsWithAny(strings.TrimRight(before, " "), []string{"||", "??", "?:", " or", "+"}) {
+		isQuote := strings.ContainsAny(s.text[at:at+1], `"'`)
+		if !isQuote || at == code.to && !endsInFallback(before) {
 			continue
 		}
 		v := value{from: at + 1, quote: s.text[at : at+1]}
@@ -138,4 +138,8 @@ func (s *scan) literalsIn(code span, n name) {
 		}
 		at += size + len(v.quote)
 	}
+}
+
+func endsInFallback(code string) bool {
+	return endsWithAny(strings.TrimRight(code, " "), []string{"||", "??", "?:", " or", "+"})
 }

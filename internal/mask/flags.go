@@ -19,7 +19,7 @@ var passwordFlags = []passwordFlag{
 	{flag: " -p", programs: []string{"mysql", "mariadb", "7z", "unrar"}, isJoined: true},
 	{flag: " -p", programs: []string{"sshpass", "mongosh", "mongo ", "mongodump", "mongorestore", "mongoexport",
 		"mongoimport", "cqlsh", "docker login", "podman login", "registry login", "az login", "oc login"}},
-	{flag: " -P", programs: []string{"sqlcmd", "zip ", "unzip ", "mosquitto_", "ipmitool"}},
+	{flag: " -P", programs: []string{"sqlcmd", "zip ", "unzip ", "mosquitto_", "ipmitool"}}, //nolint:misspell // its name
 	{flag: " -a", programs: []string{"redis-cli", "valkey-cli"}},
 	{flag: " -w", programs: []string{"ldap", "add-generic-password"}},
 }

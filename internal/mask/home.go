@@ -36,8 +36,9 @@ var (
 
 	// Claude Code names a project by its path with a dash for every other character: -home-al-shop,
 	// C--Users-al-shop. pi writes --home-al-shop--, and Cursor home-al-shop.
-	dashedAbove = lazy.Regexp(`(?:^|[^\w-])((?:[A-Za-z]-|-mnt-[a-z]|-var)?-)$|/(-(?:[A-Za-z]-)?-)$|\w-(-)$|cursor/projects/()$`)
-	dashedByPi  = lazy.Regexp(`^[\w.-]+--(?:[^\w-]|$)`)
+	dashedAbove = lazy.Regexp(`(?:^|[^\w-])((?:[A-Za-z]-|-mnt-[a-z]|-var)?-)$` +
+		`|/(-(?:[A-Za-z]-)?-)$|\w-(-)$|cursor/projects/()$`)
+	dashedByPi = lazy.Regexp(`^[\w.-]+--(?:[^\w-]|$)`)
 )
 
 // findHomes returns the place of every home directory in a text.

@@ -79,14 +79,15 @@ func TestSecretsAreMaskedAndTheirSurroundingsKept(t *testing.T) {
 
 // places are the ways to give a value to a secret's name. § is a value with no space or quote.
 var places = []string{
-	"DB_PASSWORD=§", "password=§ x", "password: §", "password = §", "API_KEY ?= §", "API_KEY_PROD=§", "SMTP_PASS: §",
-	"STRIPE_KEY=§", "API key: §", "client_secret: §", "Pwd=§;", "password2 := §", "password: |\n  §", "**Password**: §",
-	`password: str = "§"`, `const apiKey: string = "§";`, `var password string = "§"`, `char password[] = "§";`,
-	`const TOKEN: &'static str = "§";`, `token: Optional[str] = '§'`, `'password' => '§',`, `secret = b"§"`,
-	`password = """§"""`, "const token =\n  '§'", `if password == "§":`, `<password>§</password>`,
-	`<add key="Password" value="§"/>`, "- name: DB_PASSWORD\n  value: §", `os.Setenv("TOKEN", "§")`,
-	`user.setPassword("§")`, `password = os.getenv("PASSWORD", "§")`, `token = process.env.TOKEN || '§'`,
-	`secret := []byte("§")`, `with password "§"`, "The token is '§', which", "the password is `§`", "password “§”",
+	"DB_PASSWORD=§", "password=§ x", "password: §", "password = §", "API_KEY ?= §", "API_KEY_PROD=§",
+	"SMTP_PASS: §", "STRIPE_KEY=§", "API key: §", "client_secret: §", "Pwd=§;", "password2 := §",
+	"password: |\n  §", "**Password**: §", `password: str = "§"`, `const apiKey: string = "§";`,
+	`var password string = "§"`, `char password[] = "§";`, `const TOKEN: &'static str = "§";`,
+	`token: Optional[str] = '§'`, `'password' => '§',`, `secret = b"§"`, `password = """§"""`,
+	"const token =\n  '§'", `if password == "§":`, `<password>§</password>`, `<add key="Password" value="§"/>`,
+	"- name: DB_PASSWORD\n  value: §", `os.Setenv("TOKEN", "§")`, `user.setPassword("§")`,
+	`password = os.getenv("PASSWORD", "§")`, `token = process.env.TOKEN || '§'`, `secret := []byte("§")`,
+	`with password "§"`, "The token is '§', which", "the password is `§`", "password “§”",
 	`CREATE USER a PASSWORD '§';`, `CREATE USER a IDENTIFIED BY '§';`, "Пароль: §", "contraseña=§", "密码：§，好",
 	"Mot de passe : §", "비밀번호: §", "gpg --passphrase § -c", "x --client-secret '§'", "mysqldump -uroot -p§ db",
 	`mysql -e "a; b" -p'§'`, "sshpass -p § ssh -p 22 x", "redis-cli -a § ping", "docker login -u al -p §",
@@ -131,18 +132,20 @@ func TestAGeneratedPasswordIsMasked(t *testing.T) {
 func TestOrdinaryTextIsKept(t *testing.T) {
 	for _, text := range []string{
 		"", "token=", "task-" + body(30), "password: string", "token = lexer.next()", "TOKEN=$GH_TOKEN", "max_tokens=40960000",
-		"f(token=token)", "API_KEY=<your key>", "secret: true", "http://localhost:8080/a@b", "Authorization: who may do what",
-		"password = os.environ['X']", "PWD=/srv/a", "docker run -u 1000:1000 x", "git@github.com:a/b", "Bearer tokens expire",
-		"token: config.token,", `password: "${DB_PASSWORD}"`, "the password: it is long", "if token == other {",
-		"TOKEN=/run/secrets/token", `token := os.Getenv("GH_PAT")`, `TOKEN="$(gh auth token)"`, "token: ${{ secrets.PAT }}",
-		"apiKey: process.env.KEY,", "const token = await fetchToken(user);", "this.password = password;", "token::Kind",
-		"func login(password string) error {", "token?: string;", "token: CancellationToken)", `input("Password: ")`,
-		`grep "token=" a | grep "b"`, `echo "${TOKEN:0:4}"`, `("token", "user", "host")`, `getSecret("stripe")`,
-		"key: value", "folderKey: Uint8Array):", "setToken: (token) => x", `-v "$PWD:/app"`,
-		"token = await new Promise((done) => {\n", "token_type: bearer", "--- PASS: TestTide (0.01s)", "Run it with --password from the keychain.",
-		"docker login --password-stdin", "mysql -p shop", "mysql x; find . -print", "mkdir -p a/b", "Введите пароль ещё раз",
-		"the token is refreshed", "secret: {\n", "token: 42", "password = [masked]", "db://app:${PASSWORD}@db.example.com",
-		"react@19.0.0-rc.next", "logo@2x.png", "@types/node", "+@pytest.mark.skip", "ssh pi@10.0.0.1", "-U ${DB_USER:-app}",
+		"f(token=token)", "API_KEY=<your key>", "secret: true", "http://localhost:8080/a@b",
+		"Authorization: who may do what", "password = os.environ['X']", "PWD=/srv/a", "docker run -u 1000:1000 x",
+		"git@github.com:a/b", "Bearer tokens expire", "token: config.token,", `password: "${DB_PASSWORD}"`,
+		"the password: it is long", "if token == other {", "TOKEN=/run/secrets/token",
+		`token := os.Getenv("GH_PAT")`, `TOKEN="$(gh auth token)"`, "token: ${{ secrets.PAT }}",
+		"apiKey: process.env.KEY,", "const token = await fetchToken(user);", "this.password = password;",
+		"token::Kind", "func login(password string) error {", "token?: string;", "token: CancellationToken)",
+		`input("Password: ")`, `grep "token=" a | grep "b"`, `echo "${TOKEN:0:4}"`, `("token", "user", "host")`,
+		`getSecret("stripe")`, "key: value", "folderKey: Uint8Array):", "setToken: (token) => x", `-v "$PWD:/app"`,
+		"token = await new Promise((done) => {\n", "token_type: bearer", "--- PASS: TestTide (0.01s)",
+		"Run it with --password from the keychain.", "docker login --password-stdin", "mysql -p shop",
+		"mysql x; find . -print", "mkdir -p a/b", "Введите пароль ещё раз", "the token is refreshed", "secret: {\n",
+		"token: 42", "password = [masked]", "db://app:${PASSWORD}@db.example.com", "react@19.0.0-rc.next",
+		"logo@2x.png", "@types/node", "+@pytest.mark.skip", "ssh pi@10.0.0.1", "-U ${DB_USER:-app}",
 	} {
 		if got := builtIn.Text(text); got != text {
 			t.Errorf("%q became %q", text, got)
@@ -167,10 +170,11 @@ func TestEveryHomeDirectoryReadsAsATilde(t *testing.T) {
 		"/home/al/x /home/bo. (/Users/a.b) /var/home/cy/x PATH=/bin:/home/di/bin":        "~/x ~. (~) ~/x PATH=/bin:~/bin",
 		`c:\users\al\x C:\\Users\\Jo Ann\\y /c/Users/al/y /mnt/c/Users/al D:/Users/josé`: `~\x ~\\y ~/y ~ ~`,
 		`file:///home/al/x "\/home\/al\/x" a\n/home/al ?p=%2Fhome%2Fal%2Fx`:              `file://~/x "~\/x" a\n~ ?p=~%2Fx`,
-		`cc -I/home/al/x a/home/al/x /mnt/old/home/al \\wsl$\Ubuntu\home\al`:             `cc -I/~/x a/~/x /mnt/old/~ \\wsl$\Ubuntu\~`,
-		"projects/-home-al-shop -Users-bo-x C--Users-cy-x p/-root-x":                     "projects/~-shop ~-x ~-x p/~-x",
-		"sessions/--home-al-shop--/a .cursor/projects/Users-al-shop":                     "sessions/~-shop--/a .cursor/projects/~-shop",
-		"/root/x /var/root f=@/home/al":                                                  "~/x ~ f=@~",
+		`cc -I/home/al/x a/home/al/x /mnt/old/home/al \\wsl$\Ubuntu\home\al`: "" +
+			`cc -I/~/x a/~/x /mnt/old/~ \\wsl$\Ubuntu\~`,
+		"projects/-home-al-shop -Users-bo-x C--Users-cy-x p/-root-x": "projects/~-shop ~-x ~-x p/~-x",
+		"sessions/--home-al-shop--/a .cursor/projects/Users-al-shop": "sessions/~-shop--/a .cursor/projects/~-shop",
+		"/root/x /var/root f=@/home/al":                              "~/x ~ f=@~",
 	} {
 		if got := builtIn.Text(text); got != want {
 			t.Errorf("%q became %q, not %q", text, got, want)
@@ -215,8 +219,9 @@ func TestAUsersPatternIsMaskedToo(t *testing.T) {
 // Each text repeats a start of a rule, so a rule that reads on to the end each time costs the square.
 func TestTimeGrowsInStepWithTheText(t *testing.T) {
 	units := []string{
-		"token=a&", "?token=$A&", "key=a", `key="`, "token=f(", "token=a.b,", "<token>", "cookie:a", "token", "a://b:", "a@",
-		"a%40", "1:AA", " -p", "mysql -p ", " -ua", "/home/", "-home-a", "/root", "eyJ.", "sk-", "SG.", "Bearer ",
+		"token=a&", "?token=$A&", "key=a", `key="`, "token=f(", "token=a.b,", "<token>", "cookie:a", "token",
+		"a://b:", "a@", "a%40", "1:AA", " -p", "mysql -p ", " -ua", "/home/", "-home-a", "/root", "eyJ.", "sk-",
+		"SG.", "Bearer ",
 		"-----BEGIN PRIVATE" + " KEY-----", "password: $A ", `key="""`, "authorization:digest ",
 	}
 	timeOf := func(text string) time.Duration {

@@ -22,8 +22,8 @@ var (
 	// stems are what the scan looks for. Every secret's name holds one, or a foreign name.
 	stems = strings.Fields("pass pwd secret token key auth cookie credential")
 
-	foreignPasswords = append(strings.Fields(`пароль contraseña contrasena senha passwort kennwort wachtwoord hasło
-		lösenord şifre 密码 密碼 口令 パスワード 비밀번호 암호`), "mot de passe", "mật khẩu")
+	foreignPasswords = append(strings.Fields(`пароль contraseña contrasena senha passwort kennwort wachtwoord
+		hasło lösenord şifre 密码 密碼 口令 パスワード 비밀번호 암호`), "mot de passe", "mật khẩu")
 	foreignKeys = strings.Fields("токен секрет 密钥 秘钥 密鑰 令牌 トークン 토큰")
 
 	// The ends of names, as fold spells them.

@@ -29,8 +29,8 @@ func placeholderAt(text string) int { return len(placeholder().FindString(text))
 func isPlaceholder(text string) bool { return len(text) <= reach && placeholderAt(text) == len(text) }
 
 // keywords are the types and constants of programming languages.
-var keywords = strings.Fields(`true false null nil none undefined string str text bytes []byte &str &[u8] buffer uint8array
-	int number bool boolean any unknown object void required optional include omit read write`)
+var keywords = strings.Fields(`true false null nil none undefined string str text bytes []byte &str &[u8] buffer
+	uint8array int number bool boolean any unknown object void required optional include omit read write`)
 
 // isSecret reports whether a value that is given to the name should be masked.
 func (n name) isSecret(value string, isQuoted bool) bool {

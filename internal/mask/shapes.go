@@ -21,7 +21,8 @@ const (
 	openKey   = `((?:(?:[\s>"',]|\\[nr])*(?:[A-Za-z0-9+/=]{16,}|[A-Za-z0-9+/=]+$|[A-Z][\w-]+: \S+))+)`
 	// A user that is a number, as in docker's -u 1000:1000, is followed by a group.
 	user            = `(?:\d*[A-Za-z$][\w.@$+-]*|\$\{\w+\})?`
-	userAndPassword = `(?:"` + user + `:([^"$\n][^"\n]*)|'` + user + `:([^'\n]+)|` + user + `:["']?([^\s"'$/\x60][^\s"'\x60]*))`
+	userAndPassword = `(?:"` + user + `:([^"$\n][^"\n]*)|'` + user + `:([^'\n]+)|` +
+		user + `:["']?([^\s"'$/\x60][^\s"'\x60]*))`
 )
 
 var shapes = []shape{
