@@ -8,8 +8,8 @@ import (
 func TestWholeWordsKeepTheLiterals(t *testing.T) {
 	plain, _ := Syntax{}.Compile("tide\nberth")
 	words, _ := Syntax{WholeWords: true}.Compile("tide\nberth")
-	if len(words.inEvents) != 1 || len(words.inEvents[0]) != len(plain.inEvents[0]) {
-		t.Errorf("got %v, want %v", words.inEvents, plain.inEvents)
+	if len(words.onPage) != 1 || len(words.onPage[0]) != len(plain.onPage[0]) {
+		t.Errorf("got %v, want %v", words.onPage, plain.onPage)
 	}
 }
 

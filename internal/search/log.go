@@ -16,9 +16,8 @@ import (
 // logSearch is a search of one log.
 type logSearch struct {
 	*Search
-	dir   string
-	book  pages.Book
-	sieve sieve
+	dir  string
+	book pages.Book
 }
 
 // log searches a short log at once, and a long one when its results are wanted.
@@ -27,10 +26,7 @@ func (s *Search) log(dir string, log store.Log) iter.Seq[File] {
 	if err != nil {
 		return only(File{Path: dir, Err: err})
 	}
-	l := logSearch{s, dir + t.Dir, pages.Book{Transcript: t, Options: s.Pages}, s.Pattern.sieve(t)}
-	if t.NeedsSpool() && l.rulesOutArchive() {
-		return only()
-	}
+	l := logSearch{s, dir + t.Dir, pages.Book{Transcript: t, Options: s.Pages}}
 	defer t.Hold()()
 	spans, err := t.Sections()
 	if err != nil {
@@ -42,33 +38,18 @@ func (s *Search) log(dir string, log store.Log) iter.Seq[File] {
 	return only(slices.Collect(l.short())...)
 }
 
-// rulesOutArchive spares an archive its spool, if one pass as a stream finds nothing.
-func (l logSearch) rulesOutArchive() bool {
-	streamed, done := l.book.Streamed()
-	defer done()
-	found, err := l.Pattern.sieve(streamed).examine(streamed.All())
-	return err == nil && found.isEmpty()
-}
-
 func (l logSearch) failure(err error) File { return File{Path: l.dir + "pages", Err: err} }
 
 // short searches a log of one section.
 func (l logSearch) short() iter.Seq[File] {
-	found, err := l.sieve.examineShort()
-	if err != nil {
-		return only(l.failure(err))
-	}
-	if found.isEmpty() {
-		return only()
-	}
-	files, err := l.pages(l.book.CutsOfShortLog(), found)
+	files, err := l.pages(l.book.CutsOfShortLog())
 	if err != nil {
 		files = append(files, l.failure(err))
 	}
 	return only(files...)
 }
 
-// long searches the latest page whatever the sieve says, as that page may lie across a mark.
+// long searches the latest page, which may lie across a mark, and then each section.
 func (l logSearch) long(yield func(File) bool) {
 	latest, sections, err := l.book.Sections()
 	if latest.First != 0 && !yieldAll(l.page(latest), yield) {
@@ -78,8 +59,8 @@ func (l logSearch) long(yield func(File) bool) {
 		yield(l.failure(err))
 		return
 	}
-	findings := l.newFindings(sections)
-	for files, err := range parallel.Stream(findings.indexes(), sectionsAhead, findings.search) {
+	search := func(section pages.Section) ([]File, error) { return l.pages(l.book.CutsOf(section)) }
+	for files, err := range parallel.Stream(sections, sectionsAhead, search) {
 		if err != nil {
 			files = append(files, l.failure(err))
 		}
@@ -103,8 +84,8 @@ func yieldAll(files []File, yield func(File) bool) bool {
 
 var errUnreadable = errors.New("part of the log cannot be read; `acpfs doctor` says why")
 
-// pages searches the pages that a finding touches, and has none cut that is older than those.
-func (l logSearch) pages(cuts iter.Seq2[pages.Cut, error], found finding) ([]File, error) {
+// pages searches each page as it is cut.
+func (l logSearch) pages(cuts iter.Seq2[pages.Cut, error]) ([]File, error) {
 	var files []File
 	for page, err := range cuts {
 		if err != nil {
@@ -114,12 +95,7 @@ func (l logSearch) pages(cuts iter.Seq2[pages.Cut, error], found finding) ([]Fil
 			files = append(files, l.failure(errUnreadable))
 			continue
 		}
-		if found.touches(page.First, page.Last) {
-			files = append(files, l.page(page)...)
-		}
-		if !found.touches(0, page.First-1) {
-			break
-		}
+		files = append(files, l.page(page)...)
 	}
 	return files, nil
 }

@@ -18,14 +18,13 @@ type phrase struct {
 	foldsWide bool
 	// hasThirdCase is set if one of thirdCases would do for a letter of it.
 	hasThirdCase bool
-	// isAsLogged is set if JSON has no short escape for any of it, and pages put none of it
-	// in the place of something else.
-	isAsLogged bool
 }
+
+// thirdCases are the long s and the Kelvin sign, which match s and k when case is ignored.
+var thirdCases = []needle.Needle{needle.New("\u017f", false), needle.New("\u212a", false)}
 
 func newPhrase(text string, anyCase bool) phrase {
 	p := phrase{text: text, anyCase: anyCase}
-	p.isAsLogged = !strings.ContainsFunc(text, isRespelled)
 	if anyCase {
 		p.text = fold(text)
 		p.foldsWide = strings.ContainsFunc(p.text, hasWideCase)
@@ -35,11 +34,6 @@ func newPhrase(text string, anyCase bool) phrase {
 		p.needle = needle.New(p.text, anyCase)
 	}
 	return p
-}
-
-func isRespelled(r rune) bool {
-	isControlPicture := '␀' <= r && r <= '␡'
-	return r < ' ' || r == '"' || r == '\\' || r == utf8.RuneError || isControlPicture
 }
 
 func hasWideCase(r rune) bool {
@@ -84,15 +78,6 @@ func (c clause) metBy(text string) bool {
 		}
 	}
 	return false
-}
-
-func (c clause) isSpelledAsIs() bool {
-	for i := range c {
-		if !c[i].isAsLogged {
-			return false
-		}
-	}
-	return true
 }
 
 // rarity is that of the commonest phrase, or 0 if there is none.

@@ -1,8 +1,7 @@
 // Package search finds a pattern in all history, with no index.
 //
 // Its hits are those of grep over pages/ and records/, because it matches against the
-// same rendered bytes. Its cost follows the hits, because a sieve decodes only the lines
-// that may hold the pattern's words, and only the pages of confirmed records are rendered.
+// same rendered bytes.
 package search
 
 import (
@@ -42,19 +41,10 @@ const logsAhead = 8
 
 // Run yields the files that match, newest session first and newest page first.
 func (s *Search) Run(sessions *catalog.Choice) iter.Seq[File] {
-	var screen screen
-	// Learning a session's time costs as much as searching a small one, so this comes first.
-	isWorthDescribing := func(entry catalog.Entry) bool {
-		passes := screen.passes(func() bool { return s.sessionMayMatch(entry.Session) })
-		if !passes {
-			s.Progress()
-		}
-		return passes
-	}
 	start := func(session *catalog.Described) (iter.Seq[File], error) {
 		return s.session(session, sessions.RepeatOf(session)), nil
 	}
-	return flatten(parallel.Pipe(sessions.Newest(isWorthDescribing), logsAhead, start))
+	return flatten(parallel.Pipe(sessions.Newest(nil), logsAhead, start))
 }
 
 // session searches a short session at once. A long one is searched when its results are wanted,

@@ -3,16 +3,10 @@ package search
 import (
 	"fmt"
 	"iter"
-	"strings"
 
 	"acpfs/internal/catalog"
-	"acpfs/internal/jsonv"
-	"acpfs/internal/markdown"
-	"acpfs/internal/needle"
 	"acpfs/internal/parallel"
-	"acpfs/internal/plaintext"
 	"acpfs/internal/store"
-	"acpfs/internal/transcript"
 	"acpfs/pages"
 	"acpfs/trajectories"
 )
@@ -22,16 +16,8 @@ type Finder struct {
 	// Progress, which must be set, is called after each session.
 	Progress func()
 
-	words []word
-}
-
-// word is a fixed text, in any case.
-type word struct {
-	*Search
-	// hints find most of the lines that hold it. Without any, every line is decoded.
-	hints []needle.Needle
-	// screen spares a log that lacks it the glance.
-	screen *screen
+	// words has a search for each word, as a fixed text in any case.
+	words []*Search
 }
 
 // Verdict is what a Finder says of one session.
@@ -53,52 +39,21 @@ func NewFinder(words []string, options pages.Options) (*Finder, error) {
 		if err != nil {
 			return nil, err
 		}
-		w := word{Search: &Search{Pattern: pattern, Pages: options, FirstOnly: true}, screen: new(screen)}
-		if len(text) >= needle.Shortest {
-			w.hints = []needle.Needle{needle.New(strings.ToLower(text), true)}
-		}
-		f.words = append(f.words, w)
+		f.words = append(f.words, &Search{Pattern: pattern, Pages: options, FirstOnly: true})
 	}
 	return &f, nil
 }
 
-// Run yields a verdict on each session that may match, newest first.
+// Run yields a verdict on each session, newest first.
 func (f *Finder) Run(sessions *catalog.Choice) iter.Seq2[Verdict, error] {
 	const sessionsAhead = 16
-	var screen screen
-	isWorthJudging := func(entry catalog.Entry) bool {
-		passes := screen.passes(func() bool { return f.mayMatch(entry) })
-		if !passes {
-			f.Progress()
-		}
-		return passes
-	}
-	screened := sessions.Newest(isWorthJudging)
-	return parallel.Pipe(screened, sessionsAhead, func(session *catalog.Described) (Verdict, error) {
+	return parallel.Pipe(sessions.Newest(nil), sessionsAhead, func(session *catalog.Described) (Verdict, error) {
 		defer f.Progress()
 		if session.Wrapped && (f.words == nil || sessions.RepeatOf(session).All) {
 			return Verdict{Session: session}, nil
 		}
 		return f.judge(session), nil
 	})
-}
-
-// mayMatch reads a small log once, for its title and for the words.
-func (f *Finder) mayMatch(entry catalog.Entry) bool {
-	if len(f.words) == 0 {
-		return true
-	}
-	defer store.Hold(entry.Session)()
-	session := catalog.Describe(entry)
-	if session.Problem != nil {
-		return true
-	}
-	for _, w := range f.words {
-		if !w.Pattern.MatchString(session.Info.Title) && !w.sessionMayMatch(entry.Session) {
-			return false
-		}
-	}
-	return true
 }
 
 func (f *Finder) judge(session *catalog.Described) Verdict {
@@ -122,7 +77,7 @@ func (f *Finder) judge(session *catalog.Described) Verdict {
 }
 
 // find returns the first line that it meets with a word, in the session's log or else in an agent's.
-func (v *Verdict) find(w word) (line string, found bool) {
+func (v *Verdict) find(w *Search) (line string, found bool) {
 	if line, found := v.findIn(v.Session.Session, w); found {
 		return line, true
 	}
@@ -138,49 +93,12 @@ func (v *Verdict) find(w word) (line string, found bool) {
 	return "", false
 }
 
-func (v *Verdict) findIn(log store.Log, w word) (line string, found bool) {
-	if !w.screen.passes(func() bool { return w.mayMatch(log) }) {
-		return "", false
-	}
-	if line, found := w.glance(log); found {
-		return line, true
-	}
+func (v *Verdict) findIn(log store.Log, w *Search) (line string, found bool) {
 	for file := range w.admitted("sessions/"+v.Session.Name+"/", log) {
 		if file.Err == nil {
 			return string(file.Hits[0].Line), true
 		}
 		v.Unread = append(v.Unread, fmt.Errorf("%s: %w", file.Path, file.Err))
-	}
-	return "", false
-}
-
-// glance looks for the word, as it is spelled, in the events of a small log or of the start of a
-// long one. It renders nothing and stops at once, but only a search can say that the word is absent.
-func (w word) glance(log store.Log) (line string, found bool) {
-	t, err := log.Transcript()
-	if err != nil || t.HasArchive() {
-		return "", false
-	}
-	records := t.End(transcript.Scan{Direction: transcript.Forward, Hints: w.hints})
-	if isSmall(t) {
-		records = t.Records(transcript.Scan{Span: t.All(), Hints: w.hints})
-	}
-	var texts []jsonv.Text
-	for record, err := range records {
-		if err != nil {
-			break
-		}
-		texts = texts[:0]
-		for i := range record.Events {
-			if e := &record.Events[i]; e.Owner == "" {
-				texts = markdown.AppendTexts(texts, e)
-			}
-		}
-		for _, text := range texts {
-			if hits := w.Pattern.hits(w.Pattern.matches, []byte(plaintext.Clean(text.Plain())), true); hits != nil {
-				return string(hits[0].Line), true
-			}
-		}
 	}
 	return "", false
 }
