@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"acpfs/internal/cache"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonfile"
 	"acpfs/internal/jsonv"
@@ -40,16 +39,17 @@ func Summarise(t Trajectory) Summary {
 }
 
 func lastAnswer(agent store.Agent) (string, error) {
-	type answerKey struct{}
+	type answerLine string
 	t, err := agent.Transcript()
 	if err != nil {
 		return "", err
 	}
-	return cache.Load(t.Current(), answerKey{}, func() (string, int, error) {
+	line, err := transcript.Described(t, func() (answerLine, error) {
 		answer, err := startOfLastAnswer(t)
-		line := strings.Clone(plaintext.Line(plaintext.FirstLine(answer.Plain()), store.TitleSize))
-		return line, len(line), err
+		line := plaintext.Line(plaintext.FirstLine(answer.Plain()), store.TitleSize)
+		return answerLine(strings.Clone(line)), err
 	})
+	return string(line), err
 }
 
 // startOfLastAnswer joins the chunks of an answer that was streamed.

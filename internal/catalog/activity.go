@@ -19,10 +19,10 @@ type moment int64
 
 // activity is when a log was written, and how often the agent was spoken to.
 type activity struct {
-	// written has the moments of all its records, and shown of those with events. Both rise.
-	written, shown []moment
-	// speeches are the prompts and the messages of others. A wrapped agent takes both for prompts.
-	prompts, speeches int
+	// Written has the moments of all its records, and Shown of those with events. Both rise.
+	Written, Shown []moment
+	// Speeches are the prompts and the messages of others. A wrapped agent takes both for prompts.
+	Prompts, Speeches int
 }
 
 func isComparable(session, wrapper *transcript.Transcript) bool {
@@ -39,12 +39,12 @@ func isActiveOnlyWith(session, wrapper *transcript.Transcript) bool {
 		return false
 	}
 	outer, err := activityOf(wrapper)
-	if err != nil || inner.prompts > outer.speeches {
+	if err != nil || inner.Prompts > outer.Speeches {
 		return false
 	}
-	for _, at := range inner.shown {
-		next, _ := slices.BinarySearch(outer.written, at-1)
-		if next == len(outer.written) || outer.written[next] > at+1 {
+	for _, at := range inner.Shown {
+		next, _ := slices.BinarySearch(outer.Written, at-1)
+		if next == len(outer.Written) || outer.Written[next] > at+1 {
 			return false
 		}
 	}
@@ -68,19 +68,19 @@ func (a *activity) add(record *event.Record) {
 	for i := range record.Events {
 		kind := record.Events[i].Kind
 		if kind == event.Prompt {
-			a.prompts++
+			a.Prompts++
 		}
 		if kind.IsSpeech() {
-			a.speeches++
+			a.Speeches++
 		}
 	}
 	if record.At == 0 {
 		return
 	}
 	at := moment(record.At / wrapperSlack)
-	a.written = withMoment(a.written, at)
+	a.Written = withMoment(a.Written, at)
 	if len(record.Events) > 0 {
-		a.shown = withMoment(a.shown, at)
+		a.Shown = withMoment(a.Shown, at)
 	}
 }
 

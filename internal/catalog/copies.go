@@ -152,7 +152,7 @@ func newestRecord(entry Entry) event.Time {
 	if err != nil {
 		return 0
 	}
-	last, _ := t.LastTime()
+	last, _ := store.LastTime(t)
 	if last == 0 && t.HasArchive() {
 		return Describe(entry).Info.UpdatedAt
 	}

@@ -35,16 +35,16 @@ func (d *Described) hasBlankLog() (bool, error) {
 	if err != nil || t.HasArchive() { // a listing opens no archive for this
 		return false, err
 	}
-	type blankness struct{ isBlank bool }
+	type blankness struct{ IsBlank bool }
 	found, err := transcript.Described(t, func() (blankness, error) {
 		for record, err := range t.Records(transcript.Scan{Span: t.All()}) {
 			if err != nil || record.UnknownType != "" || slices.ContainsFunc(record.Events, shows) {
 				return blankness{}, err
 			}
 		}
-		return blankness{isBlank: true}, nil
+		return blankness{IsBlank: true}, nil
 	})
-	return found.isBlank, err
+	return found.IsBlank, err
 }
 
 func shows(e event.Event) bool { return e.Kind != event.TurnStart && e.Kind != event.TurnEnd }

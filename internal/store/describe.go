@@ -48,6 +48,16 @@ func ReadEnds(t *transcript.Transcript, isComplete func(last *decode.Record) boo
 	})
 }
 
+// LastTime is Transcript.LastTime, read once for each version of the log.
+func LastTime(t *transcript.Transcript) (event.Time, error) {
+	type lastTime event.Time
+	last, err := transcript.Described(t, func() (lastTime, error) {
+		last, err := t.LastTime()
+		return lastTime(last), err
+	})
+	return event.Time(last), err
+}
+
 func (e *Ends) readStart(t *transcript.Transcript) error {
 	var opening Opening
 	isAgent := t.Dir != ""

@@ -61,8 +61,9 @@ func (l *SideLog) read(
 	if err != nil {
 		return nil, err
 	}
-	return transcript.Described(t, func() (map[string]string, error) {
-		byID := map[string]string{}
+	type foldedSideLog map[string]string
+	return transcript.Described(t, func() (foldedSideLog, error) {
+		byID := foldedSideLog{}
 		for entry, err := range t.Records(transcript.Scan{Span: t.All(), Undecoded: true}) {
 			if err != nil {
 				return nil, err

@@ -139,14 +139,14 @@ func (s *session) mentions(kind jsonv.Text, id string) bool {
 	facts, _ := transcript.Gather(t, &forkFacts)
 	quoted := string(jsonv.Escape(id).Value())
 	return slices.ContainsFunc(facts, func(fact forkFact) bool {
-		return fact.kind == kind && strings.Contains(fact.message, quoted)
+		return fact.Kind == kind && strings.Contains(fact.Message, quoted)
 	})
 }
 
 // forkFact is the record of a fork, in the log of either side.
 type forkFact struct {
-	kind    jsonv.Text
-	message string
+	Kind    jsonv.Text
+	Message string
 }
 
 var forkFacts = decode.Extractor[forkFact]{Hints: decode.Hints("fork"), Extract: extractForkFact}

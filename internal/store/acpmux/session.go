@@ -98,16 +98,16 @@ func (s *session) Info() (store.Info, error) {
 	found, err := s.readEnds(m)
 	isUnsafe := func(id string) bool { return !safeopen.IsPlainName(id) }
 	return store.Info{
-		Title:     cmp.Or(m.title, found.prompt, m.name),
+		Title:     cmp.Or(m.title, found.Prompt, m.name),
 		Cwd:       m.cwd,
 		Branch:    m.branch,
 		Status:    m.status,
-		CreatedAt: cmp.Or(m.created, found.created),
+		CreatedAt: cmp.Or(m.created, found.Created),
 		UpdatedAt: cmp.Or(found.updated, m.updated, m.created),
 		ForkOf:    cmp.Or(m.historyFrom.session, m.parent),
 		Wraps:     slices.DeleteFunc(slices.Concat(m.agentIDs, m.retiredIDs), isUnsafe),
 		Totals:    m.totals,
-		HasPrompt: found.prompt != "",
+		HasPrompt: found.Prompt != "",
 	}, err
 }
 
@@ -118,8 +118,8 @@ type ends struct {
 }
 
 type start struct {
-	prompt  string
-	created event.Time
+	Prompt  string
+	Created event.Time
 }
 
 // readEnds reads no more than session.json leaves to find out, which is why it does not
@@ -130,7 +130,7 @@ func (s *session) readEnds(m *metadata) (ends, error) {
 		return ends{}, err
 	}
 	var found ends
-	found.updated, err = transcript.Described(t, t.LastTime)
+	found.updated, err = store.LastTime(t)
 	if err == nil && found.updated == 0 && m.updated == 0 {
 		found.updated, err = t.ArchivedAt()
 	}
@@ -138,11 +138,7 @@ func (s *session) readEnds(m *metadata) (ends, error) {
 	if err != nil || isDescribed {
 		return found, err
 	}
-	type startKey struct{}
-	found.start, err = cache.Load(t.Current(), startKey{}, func() (start, int, error) {
-		first, err := readStart(t)
-		return first, len(first.prompt), err
-	})
+	found.start, err = transcript.Described(t, func() (start, error) { return readStart(t) })
 	return found, err
 }
 
@@ -153,9 +149,9 @@ func readStart(t *transcript.Transcript) (start, error) {
 		if err != nil {
 			return found, err
 		}
-		found.created = cmp.Or(found.created, record.At)
+		found.Created = cmp.Or(found.Created, record.At)
 		opening.Read(record)
-		found.prompt = opening.Title()
+		found.Prompt = opening.Title()
 		if opening.Request != "" {
 			break
 		}

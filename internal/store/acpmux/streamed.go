@@ -71,36 +71,36 @@ func (s *session) streamedAgents() ([]store.Agent, error) {
 func (s *session) findStreamed(t *transcript.Transcript) ([]store.Inline, error) {
 	facts, err := transcript.Gather(t, &agentFacts)
 	d := s.decoder()
-	facts = slices.DeleteFunc(facts, func(fact agentFact) bool { return d.isOwnThread(fact.id) })
+	facts = slices.DeleteFunc(facts, func(fact agentFact) bool { return d.isOwnThread(fact.ID) })
 	isWorkflow := map[string]bool{} // a workflow's agents never stream
 	for _, fact := range facts {
-		if fact.isWorkflow {
-			isWorkflow[fact.id] = true
+		if fact.IsWorkflow {
+			isWorkflow[fact.ID] = true
 		}
 	}
 	var agents []store.Inline
 	indexOf := map[string]int{}
 	isTaken := map[string]bool{}
 	for _, fact := range facts {
-		if isWorkflow[fact.id] {
+		if isWorkflow[fact.ID] {
 			continue
 		}
-		if _, isKnown := indexOf[fact.id]; !isKnown {
-			name := lastPart(fact.id)
+		if _, isKnown := indexOf[fact.ID]; !isKnown {
+			name := lastPart(fact.ID)
 			if isTaken[name] {
-				name = store.PathName("/" + fact.id)
+				name = store.PathName("/" + fact.ID)
 			}
 			isTaken[name] = true
-			indexOf[fact.id] = len(agents)
-			agents = append(agents, store.Inline{ID: name, Format: d.streamedFormat(jsonv.Escape(fact.id))})
+			indexOf[fact.ID] = len(agents)
+			agents = append(agents, store.Inline{ID: name, Format: d.streamedFormat(jsonv.Escape(fact.ID))})
 		}
 		news := store.AgentInfo{
-			Label: fact.label, State: fact.state, CallID: fact.callID, StartedAt: fact.first, UpdatedAt: fact.last,
+			Label: fact.Label, State: fact.State, CallID: fact.CallID, StartedAt: fact.First, UpdatedAt: fact.Last,
 		}
-		if parent, isKnown := indexOf[fact.parent]; isKnown {
+		if parent, isKnown := indexOf[fact.Parent]; isKnown {
 			news.Parent = agents[parent].ID
 		}
-		agents[indexOf[fact.id]].Learn(fact.span, news)
+		agents[indexOf[fact.ID]].Learn(fact.Span, news)
 	}
 	return agents, err
 }

@@ -68,10 +68,10 @@ func lastPart(id string) string { return store.PathName(id[strings.LastIndexByte
 
 // agentFact is a span of the log that concerns one subagent. Its strings are its own.
 type agentFact struct {
-	id, parent, label, state, callID string
-	isWorkflow                       bool
-	span                             transcript.Span
-	first, last                      event.Time
+	ID, Parent, Label, State, CallID string
+	IsWorkflow                       bool
+	Span                             transcript.Span
+	First, Last                      event.Time
 }
 
 var agentFacts = decode.Extractor[agentFact]{Hints: decode.Hints("subagent"), OfAgents: true, Extract: extractAgentFacts}
@@ -87,11 +87,11 @@ func extractAgentFacts(facts []agentFact, r *decode.Record, _ decode.Context) []
 			continue
 		}
 		fact := newAgentFact(change.id, r)
-		fact.parent = strings.Clone(change.parent)
-		fact.label = store.Title(change.label)
-		fact.state = strings.Clone(change.state.Plain())
-		fact.callID = strings.Clone(change.call.Plain())
-		fact.isWorkflow = change.isWorkflow
+		fact.Parent = strings.Clone(change.parent)
+		fact.Label = store.Title(change.label)
+		fact.State = strings.Clone(change.state.Plain())
+		fact.CallID = strings.Clone(change.call.Plain())
+		fact.IsWorkflow = change.isWorkflow
 		facts = append(facts, fact)
 	}
 	owner := n.owner().Plain()
@@ -100,9 +100,9 @@ func extractAgentFacts(facts []agentFact, r *decode.Record, _ decode.Context) []
 	}
 	const interleaved = 16 // agents that work at once share one fact each
 	for i := len(facts) - 1; i >= max(len(facts)-interleaved, 0); i-- {
-		if fact := &facts[i]; fact.id == owner && !fact.isWorkflow {
-			fact.span.To = r.Span.To
-			fact.last = r.At
+		if fact := &facts[i]; fact.ID == owner && !fact.IsWorkflow {
+			fact.Span.To = r.Span.To
+			fact.Last = r.At
 			return facts
 		}
 	}
@@ -110,5 +110,5 @@ func extractAgentFacts(facts []agentFact, r *decode.Record, _ decode.Context) []
 }
 
 func newAgentFact(id string, r *decode.Record) agentFact {
-	return agentFact{id: strings.Clone(id), span: r.Span, first: r.At, last: r.At}
+	return agentFact{ID: strings.Clone(id), Span: r.Span, First: r.At, Last: r.At}
 }

@@ -45,7 +45,7 @@ func (s *session) agentDir(run string) string {
 
 // list reads a directory of the session's folder, which most sessions lack.
 func (s *session) list(dir string) ([]safeopen.Entry, error) {
-	if files, known := s.project.listing.Peek(); known && !files.folders[s.id] {
+	if s.lacksFolder() {
 		return nil, nil
 	}
 	return store.Optional(s.project.root.ReadDir(dir))
@@ -101,11 +101,8 @@ func (s *session) UnlistedAgents() ([]store.Agent, error) {
 	entries, err := s.list(s.agentDir(""))
 	for _, entry := range entries {
 		id := agentID(entry.Name)
-		if !isClientsOwn(id) {
-			continue
-		}
-		if found := s.agentIn(s.agentDir(""), "", id); found != nil {
-			agents = append(agents, found)
+		if isClientsOwn(id) {
+			agents = append(agents, s.listedAgent(s.agentDir(""), "", id))
 		}
 	}
 	return agents, cmp.Or(err, besideErr)
@@ -128,10 +125,8 @@ func (s *session) agentsInFolder(run string) ([]store.Agent, error) {
 			if id == "" || seen[id] || isClientsOwn(id) {
 				continue
 			}
-			if found := source.agentIn(source.agentDir(run), run, id); found != nil {
-				agents = append(agents, found)
-				seen[id] = true
-			}
+			agents = append(agents, source.listedAgent(source.agentDir(run), run, id))
+			seen[id] = true
 		}
 	}
 	return agents, nil
@@ -165,11 +160,8 @@ func (s *session) agentsBesideOf(owner string) ([]store.Agent, error) {
 	var agents []store.Agent
 	sessionIDs, err := s.project.sessionsByAgent()
 	for id, sessionID := range sessionIDs {
-		if sessionID != owner {
-			continue
-		}
-		if found := s.agentIn(".", "", id); found != nil {
-			agents = append(agents, found)
+		if sessionID == owner {
+			agents = append(agents, s.listedAgent(".", "", id))
 		}
 	}
 	slices.SortFunc(agents, func(a, b store.Agent) int { return strings.Compare(a.ID(), b.ID()) })
@@ -186,6 +178,11 @@ func (s *session) agentIn(dir, run, id string) *agent {
 	if err == nil {
 		file.Close()
 	}
+	return s.listedAgent(dir, run, id)
+}
+
+// listedAgent returns the agent whose log is known to be in dir.
+func (s *session) listedAgent(dir, run, id string) *agent {
 	return s.agents.Get(agentFile(dir, id), func() *agent {
 		journal := s.journals.Get(dir, func() *store.SideLog { return new(store.SideLog) })
 		return &agent{

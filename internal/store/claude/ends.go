@@ -15,13 +15,13 @@ import (
 // ends is what the two ends of a session's log say. A listing reads them for every
 // session, so their lines are taken alone, with no look-back.
 type ends struct {
-	cwd, branch, release string
-	sidecarTitle         string
-	prompt               string // the title of last resort
-	forkOf               string
-	worktree, worktreeOf string // a worktree that the client made, and where from
-	created, updated     event.Time
-	leaves               []string // the last lines' uuids, for releases that title by them
+	Cwd, Branch, Release string
+	Prompt               string // the title of last resort
+	ForkOf               string
+	Worktree, WorktreeOf string // a worktree that the client made, and where from
+	Created, Updated     event.Time
+	Leaves               []string // the last lines' uuids, for releases that title by them
+	MayHideTitle         bool     // the log starts before the window in which titles were looked for
 }
 
 func (s *session) readEnds() (ends, *transcript.Transcript, error) {
@@ -37,7 +37,7 @@ func (s *session) readEnds() (ends, *transcript.Transcript, error) {
 		if err := found.readTail(t); err != nil {
 			return ends{}, err
 		}
-		err := found.readTitles(t, s)
+		err := found.readTitles(t)
 		return found, err
 	})
 	return found, t, err
@@ -72,10 +72,12 @@ func (e *ends) readHead(t *transcript.Transcript) error {
 		l := readAtEnd(t, r)
 		decodeAlone(r, &l)
 		e.noteWorktree(r)
-		e.created = cmp.Or(e.created, r.At)
-		if e.cwd == "" {
-			e.cwd = memberOf(r, "cwd").Copy()
-			e.release = memberOf(r, "version").Copy()
+		e.Created = cmp.Or(e.Created, r.At)
+		if e.Release == "" {
+			e.Release = memberOf(r, "version").Copy()
+		}
+		if e.Cwd == "" {
+			e.Cwd = memberOf(r, "cwd").Copy()
 		}
 		if opening.Request == "" {
 			opening.Request = requestApart(r, &l)
@@ -86,35 +88,35 @@ func (e *ends) readHead(t *transcript.Transcript) error {
 		}
 		if !replied && isReply(r) {
 			replied = true
-			e.forkOf = l.copiedFrom()
+			e.ForkOf = l.copiedFrom()
 		}
 		// A fork may start with the command that compacted its source, which makes a poor title.
-		titledByCommand := command != "" && e.forkOf == ""
+		titledByCommand := command != "" && e.ForkOf == ""
 		if replied && (opening.Request != "" || titledByCommand) {
 			break
 		}
 	}
-	e.prompt = cmp.Or(opening.Request, command, opening.FirstWords)
+	e.Prompt = cmp.Or(opening.Request, command, opening.FirstWords)
 	return nil
 }
 
 // noteWorktree reads a worktree-state line, which has no time.
 func (e *ends) noteWorktree(r *decode.Record) {
-	if r.At != 0 || e.worktree != "" {
+	if r.At != 0 || e.Worktree != "" {
 		return
 	}
 	state := memberOf(r, "worktreeSession")
-	e.worktree = state.Get("worktreePath").Copy()
-	e.worktreeOf = state.Get("originalCwd").Copy()
+	e.Worktree = state.Get("worktreePath").Copy()
+	e.WorktreeOf = state.Get("originalCwd").Copy()
 }
 
 // repository returns where the session's worktree was made from, if it began in one. A hook
 // can put a worktree anywhere, so its path may not say.
 func (e *ends) repository() string {
-	if !strings.HasPrefix(e.cwd+"/", e.worktree+"/") {
+	if !strings.HasPrefix(e.Cwd+"/", e.Worktree+"/") {
 		return ""
 	}
-	return e.worktreeOf
+	return e.WorktreeOf
 }
 
 // commandTitle returns the title that a record's command would give its session, or "".
@@ -139,28 +141,28 @@ func isReply(r *decode.Record) bool {
 
 func (e *ends) readTail(t *transcript.Transcript) error {
 	const leafCandidates = 16
-	titledByLeaf := strings.HasPrefix(e.release, "1.") || strings.HasPrefix(e.release, "2.0.")
+	titledByLeaf := strings.HasPrefix(e.Release, "1.") || strings.HasPrefix(e.Release, "2.0.")
 	for r, err := range t.End(transcript.Scan{Direction: transcript.Backward, Undecoded: true}) {
 		if err != nil {
 			return err
 		}
 		readAtEnd(t, r)
-		e.updated = max(e.updated, r.At)
+		e.Updated = max(e.Updated, r.At)
 		e.noteWorktree(r)
 		uuid := memberOf(r, "uuid")
 		if uuid == "" || r.At == 0 {
 			continue
 		}
-		if e.branch == "" {
-			e.branch = memberOf(r, "gitBranch").Copy()
+		if e.Branch == "" {
+			e.Branch = memberOf(r, "gitBranch").Copy()
 		}
-		if e.cwd == "" {
-			e.cwd = memberOf(r, "cwd").Copy()
+		if e.Cwd == "" {
+			e.Cwd = memberOf(r, "cwd").Copy()
 		}
-		if !titledByLeaf || len(e.leaves) == leafCandidates {
+		if !titledByLeaf || len(e.Leaves) == leafCandidates {
 			break
 		}
-		e.leaves = append(e.leaves, uuid.Copy())
+		e.Leaves = append(e.Leaves, uuid.Copy())
 	}
 	return nil
 }
@@ -172,7 +174,7 @@ const titleWindow = 64 << 10
 // windowHints take in compactions too, as the lines after one may be replays with old times.
 var windowHints = []needle.Needle{titleHint, compactionHint}
 
-func (e *ends) readTitles(t *transcript.Transcript, s *session) error {
+func (e *ends) readTitles(t *transcript.Transcript) error {
 	window, err := t.Tail(titleWindow)
 	if err != nil {
 		return err
@@ -182,11 +184,8 @@ func (e *ends) readTitles(t *transcript.Transcript, s *session) error {
 			return err
 		}
 		readAtEnd(t, r)
-		e.updated = max(e.updated, r.At)
+		e.Updated = max(e.Updated, r.At)
 	}
-	if t.All().From.Before(window.From) { // else the log has been read whole, and the file would only repeat it
-		sidecar := store.Sidecar(s.project.root, s.id+"/custom-title.json")
-		e.sidecarTitle = store.Title(sidecar.Get("customTitle").Text())
-	}
+	e.MayHideTitle = t.All().From.Before(window.From)
 	return nil
 }

@@ -15,12 +15,8 @@ import (
 // is one chain of sidechain lines, and is named after the Task call with its prompt.
 
 func (s *session) inlineAgents() ([]store.Agent, error) {
-	t, err := s.Transcript()
-	if err != nil {
-		return nil, err
-	}
-	release, err := firstRelease(t)
-	if !strings.HasPrefix(release, "1.") {
+	found, t, err := s.readEnds()
+	if !strings.HasPrefix(found.Release, "1.") {
 		return nil, err
 	}
 	return store.InlineAgents(t, func() []string { return []string{s.Location()} }, s.findInline)
@@ -57,26 +53,12 @@ func (s *session) chainDescriber(c *chain) func(*store.AgentInfo, *transcript.Tr
 	}
 }
 
-// firstRelease returns the release of Claude Code that began a log. It costs far less than
-// the session's description.
-func firstRelease(t *transcript.Transcript) (string, error) {
-	for record, err := range t.End(transcript.Scan{Direction: transcript.Forward, Undecoded: true}) {
-		if err != nil {
-			return "", err
-		}
-		if release := memberOf(record, "version").Copy(); release != "" {
-			return release, nil
-		}
-	}
-	return "", nil
-}
-
 // inlineFact is a Task call, or a sidechain line.
 type inlineFact struct {
-	call, label, prompt string
-	uuid, parent        string
-	position            event.Position
-	span                transcript.Span
+	Call, Label, Prompt string
+	UUID, Parent        string
+	Position            event.Position
+	Span                transcript.Span
 }
 
 var inlineFacts = &decode.Extractor[inlineFact]{Extract: extractInline}
@@ -93,7 +75,7 @@ func extractInline(facts []inlineFact, r *decode.Record, c decode.Context) []inl
 	for i := range r.Events {
 		if e := &r.Events[i]; e.Kind == event.Call && e.Trajectory.ID != "" {
 			prompt := e.Input.Get("prompt").Copy()
-			facts = append(facts, inlineFact{call: e.Trajectory.ID, label: store.Title(e.Subject), prompt: prompt})
+			facts = append(facts, inlineFact{Call: e.Trajectory.ID, Label: store.Title(e.Subject), Prompt: prompt})
 		}
 	}
 	return facts
@@ -101,13 +83,13 @@ func extractInline(facts []inlineFact, r *decode.Record, c decode.Context) []inl
 
 func sidechainFact(r *decode.Record, l *line) inlineFact {
 	fact := inlineFact{
-		uuid:     string(l.uuid.Clone()),
-		parent:   string(l.parent.Clone()),
-		position: r.Position,
-		span:     r.Span,
+		UUID:     string(l.uuid.Clone()),
+		Parent:   string(l.parent.Clone()),
+		Position: r.Position,
+		Span:     r.Span,
 	}
 	if l.parent == "" {
-		fact.prompt = strings.Clone(said(l.message.Get("content")).Text.Plain())
+		fact.Prompt = strings.Clone(said(l.message.Get("content")).Text.Plain())
 	}
 	return fact
 }
@@ -124,31 +106,31 @@ func chainsOf(facts []inlineFact) []*chain {
 	var unmatchedCalls []inlineFact
 	byUUID := map[string]*chain{}
 	for _, fact := range facts {
-		if fact.call != "" {
+		if fact.Call != "" {
 			unmatchedCalls = append(unmatchedCalls, fact)
 			continue
 		}
-		c := byUUID[fact.parent]
-		if c == nil || fact.parent == "" {
+		c := byUUID[fact.Parent]
+		if c == nil || fact.Parent == "" {
 			c, unmatchedCalls = startChain(fact, unmatchedCalls)
 			chains = append(chains, c)
 		}
-		byUUID[fact.uuid] = c
-		c.lines[fact.position] = true
-		c.span.To = fact.span.To
+		byUUID[fact.UUID] = c
+		c.lines[fact.Position] = true
+		c.span.To = fact.Span.To
 	}
 	return chains
 }
 
 // startChain returns the chain that starts with a line, and the calls other than its own.
 func startChain(first inlineFact, calls []inlineFact) (*chain, []inlineFact) {
-	c := &chain{lines: map[event.Position]bool{}, span: first.span}
-	i := slices.IndexFunc(calls, func(call inlineFact) bool { return call.prompt == first.prompt })
+	c := &chain{lines: map[event.Position]bool{}, span: first.Span}
+	i := slices.IndexFunc(calls, func(call inlineFact) bool { return call.Prompt == first.Prompt })
 	if i < 0 {
-		c.id = "inline-" + strconv.FormatInt(int64(first.position), 10)
+		c.id = "inline-" + strconv.FormatInt(int64(first.Position), 10)
 		return c, calls
 	}
-	c.id = calls[i].call
-	c.label = calls[i].label
+	c.id = calls[i].Call
+	c.label = calls[i].Label
 	return c, slices.Delete(calls, i, i+1)
 }

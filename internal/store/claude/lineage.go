@@ -38,10 +38,10 @@ func (s *session) lineage(yield func(*session) bool) {
 // forkedFrom returns the session that the first reply was copied from, or nil.
 func (s *session) forkedFrom() *session {
 	found, _, err := s.readEnds()
-	if err != nil || found.forkOf == "" {
+	if err != nil || found.ForkOf == "" {
 		return nil
 	}
-	return s.store.session(s.project, found.forkOf)
+	return s.store.session(s.project, found.ForkOf)
 }
 
 // otherSources returns the ancestors between a fork of a fork and the first source,

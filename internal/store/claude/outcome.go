@@ -13,8 +13,8 @@ import (
 // outcome is what a session's log says of an agent's end. Some releases log an agent's last
 // reply with no stop reason, so its own log does not show that no more will come.
 type outcome struct {
-	agent, state string
-	at           event.Time
+	Agent, State string
+	At           event.Time
 }
 
 // agentStates has the state of an agent for each status of a task that has ended.
@@ -34,7 +34,7 @@ func extractOutcomes(found []outcome, r *decode.Record, _ decode.Context) []outc
 	l := owner{}.read(r)
 	add := func(agent, status string) {
 		if state := agentStates[status]; state != "" {
-			found = append(found, outcome{agent: strings.Clone(agent), state: state, at: r.At})
+			found = append(found, outcome{Agent: strings.Clone(agent), State: state, At: r.At})
 		}
 	}
 	for _, n := range parseNotifications(notificationsIn(r, &l)) {
@@ -60,10 +60,10 @@ func (s *session) outcomeOf(agent string, lastRecord event.Time) string {
 		return ""
 	}
 	last := lastOutcomes(t)[agent]
-	if last.at < lastRecord {
+	if last.At < lastRecord {
 		return ""
 	}
-	return last.state
+	return last.State
 }
 
 // lastOutcomes returns each agent's last outcome, worked out once for all of them.
@@ -74,7 +74,7 @@ func lastOutcomes(t *transcript.Transcript) map[string]outcome {
 		all, err := transcript.Gather(t, outcomes)
 		byAgent := map[string]outcome{}
 		for _, o := range all {
-			byAgent[o.agent] = o
+			byAgent[o.Agent] = o
 		}
 		return byAgent, outcomeCost * len(byAgent), err
 	})

@@ -67,29 +67,46 @@ func (s *session) Info() (store.Info, error) {
 	}
 	return store.Info{
 		Title:      s.title(t, &found),
-		Cwd:        found.cwd,
+		Cwd:        found.Cwd,
 		Repository: found.repository(),
-		HasPrompt:  found.prompt != "",
-		Branch:     found.branch,
+		HasPrompt:  found.Prompt != "",
+		Branch:     found.Branch,
 		Status:     s.Client().Status,
-		ForkOf:     found.forkOf,
-		CreatedAt:  found.created,
-		UpdatedAt:  max(found.updated, found.created),
+		ForkOf:     found.ForkOf,
+		CreatedAt:  found.Created,
+		UpdatedAt:  max(found.Updated, found.Created),
 		Resume:     []string{"claude", "--resume", s.id},
 	}, nil
 }
 
 func (s *session) title(t *transcript.Transcript, found *ends) string {
 	logged := t.Title()
-	switch {
-	case logged.Rank == customTitle:
+	if logged.Rank == customTitle {
 		return logged.Text
-	case found.sidecarTitle != "":
-		return found.sidecarTitle
+	}
+	if found.MayHideTitle { // else the log has been read whole, and the file would only repeat it
+		logged.Text = cmp.Or(s.sidecarTitle(), logged.Text)
+	}
+	switch {
 	case logged.Text != "":
 		return logged.Text
-	case found.leaves != nil:
-		return cmp.Or(s.project.summaryOf(found.leaves), found.prompt)
+	case found.Leaves != nil:
+		return cmp.Or(s.project.summaryOf(found.Leaves), found.Prompt)
 	}
-	return found.prompt
+	return found.Prompt
+}
+
+// sidecarTitle returns the title in the session's custom-title.json, or "".
+func (s *session) sidecarTitle() string {
+	if s.lacksFolder() {
+		return ""
+	}
+	sidecar := store.Sidecar(s.project.root, s.id+"/custom-title.json")
+	return store.Title(sidecar.Get("customTitle").Text())
+}
+
+// lacksFolder reports that a fresh listing of the project shows no folder for the session, as for most.
+func (s *session) lacksFolder() bool {
+	files, isFresh := s.project.listing.Peek()
+	return isFresh && !files.folders[s.id]
 }

@@ -37,13 +37,13 @@ func (s *session) inherits(r *decode.Record, l *line) bool {
 	case l.kind == "cost-state":
 		// A fork's total includes its source's, and nothing says how much that was.
 		found, _, _ := s.readEnds()
-		return found.forkOf != ""
+		return found.ForkOf != ""
 	case l.release.HasPrefix("1."):
 		// A resume copied the conversation to a new log, and gave each copy the time of the
 		// copying. No model answers so soon after a log's first line.
 		const copyingMilliseconds = 10
 		found, _, _ := s.readEnds()
-		return r.At != 0 && r.At >= found.created && r.At < found.created+copyingMilliseconds
+		return r.At != 0 && r.At >= found.Created && r.At < found.Created+copyingMilliseconds
 	}
 	return false
 }

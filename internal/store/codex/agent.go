@@ -44,19 +44,19 @@ func (a agent) Info() (store.AgentInfo, error) {
 	h := a.thread.header()
 	info := ends.AgentInfo()
 	info.Label = labelOf(h, ends.Prompt)
-	info.Type = h.role
-	info.StartedAt = cmp.Or(h.created, ends.StartedAt)
-	if h.parent != a.session {
-		info.Parent = h.parent
+	info.Type = h.Role
+	info.StartedAt = cmp.Or(h.Created, ends.StartedAt)
+	if h.Parent != a.session {
+		info.Parent = h.Parent
 	}
 	return info, err
 }
 
 // labelOf prefers the name that the parent chose, since the task may be ciphertext.
 func labelOf(h header, task string) string {
-	label := cmp.Or(agentName(h.agentPath), task)
-	if h.nickname != "" {
-		label = h.nickname + ": " + label
+	label := cmp.Or(agentName(h.AgentPath), task)
+	if h.Nickname != "" {
+		label = h.Nickname + ": " + label
 	}
 	return store.Title(jsonv.Escape(label))
 }
@@ -87,12 +87,12 @@ func (t *thread) Agent(run, id string) (store.Agent, error) {
 	}
 	lineage := t.lineage()
 	child := t.store.thread(threadKey{id: strings.Clone(id)})
-	ancestor := child.header().parent
+	ancestor := child.header().Parent
 	for depth := 0; ancestor != "" && depth < MaxDepth; depth++ {
 		if slices.Contains(lineage, ancestor) {
 			return agent{thread: child, session: ancestor}, nil
 		}
-		ancestor = t.store.thread(threadKey{id: ancestor}).header().parent
+		ancestor = t.store.thread(threadKey{id: ancestor}).header().Parent
 	}
 	return nil, fs.ErrNotExist
 }
@@ -103,7 +103,7 @@ func (t *thread) lineage() []string {
 	id := t.id
 	for id != "" && len(ids) <= MaxDepth {
 		ids = append(ids, id)
-		id = t.store.thread(threadKey{id: id}).header().forkOf
+		id = t.store.thread(threadKey{id: id}).header().ForkOf
 	}
 	return ids
 }

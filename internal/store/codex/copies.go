@@ -20,15 +20,15 @@ var (
 
 // isParents reports whether a line only repeats the history of a sub-agent's parent.
 func (d decoder) isParents(r *decode.Record, l line, c decode.Context) bool {
-	return d.parent != "" && d.isCopy(r, l, c)
+	return d.Parent != "" && d.isCopy(r, l, c)
 }
 
 func (d decoder) isCopy(r *decode.Record, l line, c decode.Context) bool {
 	switch {
 	case r.Inherited:
 		return false
-	case l.paginated && d.firstOrdinal > 0:
-		return l.ordinal < d.firstOrdinal
+	case l.paginated && d.FirstOrdinal > 0:
+		return l.ordinal < d.FirstOrdinal
 	case !d.mayHoldCopy():
 		return false
 	}
@@ -39,23 +39,23 @@ func (d decoder) isCopy(r *decode.Record, l line, c decode.Context) bool {
 	return d.isCopiedTurn(turn, event.ParseTime(l.timestamp), c)
 }
 
-func (h header) mayHoldCopy() bool { return h.forkOf != "" && h.base == "" }
+func (h header) mayHoldCopy() bool { return h.ForkOf != "" && h.Base == "" }
 
 // isCopiedTurn tells a turn of the source from one of the thread's own. It asks the source,
 // which may be gone, only if the ids do not tell. at is the time of one of the turn's lines.
 func (d decoder) isCopiedTurn(turn jsonv.Text, at event.Time, c decode.Context) bool {
-	started, made := timeInID(string(turn)), timeInID(d.id)
+	started, made := timeInID(string(turn)), timeInID(d.ID)
 	if started != "" && made != "" {
 		return started < made
 	}
 	header := newest(headerLines, c)
-	if header == "" || header.Get("id").Str() == d.id {
+	if header == "" || header.Get("id").Str() == d.ID {
 		return false // a copy starts with the source's header
 	}
 	// Older releases have no turn ids, or count each thread's turns. They write the copy in one go.
 	const longestCopying = 1000 // milliseconds
 	isUnique := strings.Trim(string(turn), "0123456789") != ""
-	return at-d.written < longestCopying || isUnique && d.sourceTurns()[turn]
+	return at-d.Written < longestCopying || isUnique && d.sourceTurns()[turn]
 }
 
 // turnsBefore returns the ids of the turns that the thread started before a time.
@@ -89,7 +89,7 @@ func timeInID(id string) string {
 // markCopyStart is for a header, which may be the source's.
 func (d decoder) markCopyStart(r *decode.Record, payload jsonv.Value) {
 	source := payload.Get("id").Text()
-	if d.mayHoldCopy() && !r.Inherited && string(source) == d.forkOf {
+	if d.mayHoldCopy() && !r.Inherited && string(source) == d.ForkOf {
 		r.Add(event.Event{
 			Kind: event.Notice, Topic: event.Remark, Title: "Copied from session", Subject: source,
 			Detail: "the copied turns have the time of the fork",
@@ -99,7 +99,7 @@ func (d decoder) markCopyStart(r *decode.Record, payload jsonv.Value) {
 
 // markCopyEnd is for the start of a turn, which may be a fork's first.
 func (d decoder) markCopyEnd(r *decode.Record, l line, c decode.Context) {
-	if !d.mayHoldCopy() || d.parent != "" || d.isCopy(r, l, c) {
+	if !d.mayHoldCopy() || d.Parent != "" || d.isCopy(r, l, c) {
 		return
 	}
 	previous := parseLine(newestLine(turnStarts, c))

@@ -8,19 +8,26 @@ import (
 )
 
 // toldCwd returns the directory that the client told the model of, or "". It is for old
-// releases, whose header has none.
+// releases, whose header has none. Whoever reads a log that cannot be read is told why.
 func toldCwd(log *transcript.Transcript) string {
+	told, _ := transcript.Described(log, func() (toldDir, error) { return readToldDir(log) })
+	return string(told)
+}
+
+type toldDir string
+
+func readToldDir(log *transcript.Transcript) (toldDir, error) {
 	const mostRecords = 8 // it comes before the first prompt
 	seen := 0
 	for record, err := range log.End(transcript.Scan{Direction: transcript.Forward, Undecoded: true}) {
 		if err != nil || seen == mostRecords {
-			break
+			return "", err
 		}
 		seen++
 		text := textOf(payloadOf(record.Line).Get("content"))
 		if text.HasPrefix("<environment_context>") {
-			return strings.Clone(tool.Element(text.Plain(), "cwd"))
+			return toldDir(strings.Clone(tool.Element(text.Plain(), "cwd"))), nil
 		}
 	}
-	return ""
+	return "", nil
 }

@@ -22,7 +22,7 @@ type decoder struct {
 
 func (t *thread) format() decode.Format {
 	h := t.header()
-	sourceTurns := func() map[jsonv.Text]bool { return t.store.thread(threadKey{id: h.forkOf}).turnsBefore(h.created) }
+	sourceTurns := func() map[jsonv.Text]bool { return t.store.thread(threadKey{id: h.ForkOf}).turnsBefore(h.Created) }
 	return decoder{header: h, sourceTurns: sync.OnceValue(sourceTurns)}.format()
 }
 
@@ -94,7 +94,7 @@ func (d decoder) decode(r *decode.Record, c decode.Context) {
 	switch l.kind {
 	case "session_meta":
 		decodeRevert(r, c)
-		if d.parent == "" {
+		if d.Parent == "" {
 			d.markCopyStart(r, l.payload)
 		}
 	case "turn_context":

@@ -38,7 +38,7 @@ func (s *codexStore) readFamily(files *listing, progress func()) (family, error)
 // parentOf returns the thread that started a sub-agent, or "" for a session. An agent
 // that leads up to no session in the store counts as one, or it would be lost.
 func (s *codexStore) parentOf(files *listing, r rollout) string {
-	parent := s.header(r).parent
+	parent := s.header(r).Parent
 	if parent == "" {
 		return ""
 	}
@@ -47,7 +47,7 @@ func (s *codexStore) parentOf(files *listing, r rollout) string {
 		return ""
 	}
 	for range MaxDepth {
-		next := s.header(ancestor).parent
+		next := s.header(ancestor).Parent
 		if next == "" {
 			return parent
 		}

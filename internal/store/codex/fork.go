@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"acpfs/internal/cache"
 	"acpfs/internal/decode"
 	"acpfs/internal/jsonv"
 	"acpfs/internal/ndjson"
@@ -27,13 +28,13 @@ func (t *thread) bases(own []rollout) (bases []base, gap []ndjson.Source, err er
 		visited = append(visited, r.id)
 	}
 	h := t.store.header(own[0])
-	end := h.baseEnd
-	for h.base != "" {
-		files, err := t.store.filesWith(h.base, noProgress)
+	end := h.BaseEnd
+	for h.Base != "" {
+		files, err := t.store.filesWith(h.Base, noProgress)
 		if err != nil {
 			return nil, nil, err
 		}
-		older, found := files.rollout(h.base)
+		older, found := files.rollout(h.Base)
 		switch {
 		case !found:
 			return bases, missing(h, "is not in this store"), nil
@@ -45,7 +46,7 @@ func (t *thread) bases(own []rollout) (bases []base, gap []ndjson.Source, err er
 		bases = slices.Insert(bases, 0, base{older, end})
 		visited = append(visited, older.id)
 		h = t.store.header(older)
-		end = min(end, h.baseEnd)
+		end = min(end, h.BaseEnd)
 	}
 	return bases, nil, nil
 }
@@ -100,9 +101,11 @@ func (s *codexStore) sourcesOf(baseThread string, c cut) ([]ndjson.Source, error
 	if c.onlyStart {
 		find = log.CutStartBy
 	}
-	sources, err := transcript.Described(log, func() ([]ndjson.Source, error) {
+	sources, err := cache.Load(log.Current(), c, func() ([]ndjson.Source, int, error) {
+		const sourceCost = 128
+		defer log.HoldForEnds()()
 		end, err := find(ordinalOf, c.end)
-		return log.Sources(transcript.Span{To: end}), err
+		return log.Sources(transcript.Span{To: end}), sourceCost, err
 	})
 	// Whoever reads an unreadable base is told why. No cut is kept, as it may become readable.
 	if transcript.IsUnreadable(err) {
@@ -119,6 +122,6 @@ const noticeType = "acpfs_notice"
 // missing returns a line that stands in for the base of a header.
 func missing(h header, why string) []ndjson.Source {
 	const format = `{"timestamp":%q,"type":%q,"payload":{"text":"%s"}}` + "\n"
-	text := jsonv.Escape("It is in rollout " + h.base + ", which " + why + ".")
-	return []ndjson.Source{{Storage: ndjson.Literal(fmt.Sprintf(format, h.created.String(), noticeType, text))}}
+	text := jsonv.Escape("It is in rollout " + h.Base + ", which " + why + ".")
+	return []ndjson.Source{{Storage: ndjson.Literal(fmt.Sprintf(format, h.Created.String(), noticeType, text))}}
 }

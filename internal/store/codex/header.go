@@ -10,15 +10,15 @@ import (
 
 // header is what a rollout's first line says.
 type header struct {
-	id                  string
-	created, written    event.Time // of the thread, and of this line
-	cwd, branch, forkOf string
+	ID                  string
+	Created, Written    event.Time // of the thread, and of this line
+	Cwd, Branch, ForkOf string
 
-	base    string // the id of the rollout that this one continues
-	baseEnd int64  // the first ordinal of it that is not part of this history
+	Base    string // the id of the rollout that this one continues
+	BaseEnd int64  // the first ordinal of it that is not part of this history
 
-	parent, nickname, agentPath, role string
-	firstOrdinal                      int64 // the lines before it are a copy of the parent's
+	Parent, Nickname, AgentPath, Role string
+	FirstOrdinal                      int64 // the lines before it are a copy of the parent's
 }
 
 // knownHeader is a rollout's header, once its first line has been written and read.
@@ -40,7 +40,7 @@ func (s *codexStore) header(r rollout) header {
 		object, members, _ := jsonv.AppendObject(nil, text)
 		l := lineOf(members)
 		known.header = parseHeader(cmp.Or(l.payload, object))
-		known.header.written = event.ParseTime(l.timestamp)
+		known.header.Written = event.ParseTime(l.timestamp)
 	})
 	known.isRead = err == nil
 	return known.header
@@ -52,30 +52,30 @@ func parseHeader(payload jsonv.Value) header {
 	for key, value := range payload.Members() {
 		switch key {
 		case "id":
-			h.id = value.Copy()
+			h.ID = value.Copy()
 		case "timestamp":
-			h.created = event.ParseTime(value.Text())
+			h.Created = event.ParseTime(value.Text())
 		case "cwd":
-			h.cwd = value.Copy()
+			h.Cwd = value.Copy()
 		case "git":
-			h.branch = value.Get("branch").Copy()
+			h.Branch = value.Get("branch").Copy()
 		case "forked_from_id":
-			h.forkOf = value.Copy()
+			h.ForkOf = value.Copy()
 		case "history_base":
-			h.base = value.Get("thread_id").Copy()
-			h.baseEnd = value.Get("end_ordinal_exclusive").Int()
+			h.Base = value.Get("thread_id").Copy()
+			h.BaseEnd = value.Get("end_ordinal_exclusive").Int()
 		case "parent_thread_id":
-			h.parent = value.Copy()
+			h.Parent = value.Copy()
 		case "source":
 			subagent = value.Get("subagent")
 		case "subagent_history_start_ordinal":
-			h.firstOrdinal = value.Int()
+			h.FirstOrdinal = value.Int()
 		}
 	}
 	spawn := subagent.Get("thread_spawn")
-	h.parent = cmp.Or(h.parent, spawn.Get("parent_thread_id").Copy())
-	h.role = cmp.Or(subagent.Copy(), spawn.Get("agent_role").Copy())
-	h.nickname = spawn.Get("agent_nickname").Copy()
-	h.agentPath = spawn.Get("agent_path").Copy()
+	h.Parent = cmp.Or(h.Parent, spawn.Get("parent_thread_id").Copy())
+	h.Role = cmp.Or(subagent.Copy(), spawn.Get("agent_role").Copy())
+	h.Nickname = spawn.Get("agent_nickname").Copy()
+	h.AgentPath = spawn.Get("agent_path").Copy()
 	return h
 }

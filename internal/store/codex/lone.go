@@ -22,16 +22,16 @@ func openFile(file *store.LoneFile, engine *transcript.Engine) store.Store {
 			return decoder{header: h, sourceTurns: noTurns}.format()
 		},
 		Describe: func(info *store.Info, _ safeopen.Root, _ onefile.File, log *transcript.Transcript) error {
-			info.Cwd = cmp.Or(h.cwd, toldCwd(log))
-			info.Branch = h.branch
-			info.ForkOf = h.forkOf
-			info.CreatedAt = cmp.Or(h.created, info.CreatedAt)
-			info.UpdatedAt = max(h.created, info.UpdatedAt)
+			info.Cwd = cmp.Or(h.Cwd, toldCwd(log))
+			info.Branch = h.Branch
+			info.ForkOf = h.ForkOf
+			info.CreatedAt = cmp.Or(h.Created, info.CreatedAt)
+			info.UpdatedAt = max(h.Created, info.UpdatedAt)
 			return nil
 		},
 	}
-	session := onefile.File{ID: file.SessionID(h.id), Storage: file.Storage}
-	if h.base != "" {
+	session := onefile.File{ID: file.SessionID(h.ID), Storage: file.Storage}
+	if h.Base != "" {
 		session.Preface = missing(h, "is another file")[0].Storage
 	}
 	return layout.OpenLone(file, session, engine)
@@ -43,6 +43,6 @@ func loneHeader(first jsonv.Value) header {
 		return header{}
 	}
 	h := parseHeader(payloadOf(first))
-	h.written = timeOf(first)
+	h.Written = timeOf(first)
 	return h
 }

@@ -59,7 +59,7 @@ func addMessage(r *decode.Record, kind event.Kind, id jsonv.Text, contents ...js
 }
 
 func (d decoder) addAnswer(r *decode.Record, id jsonv.Text, content jsonv.Value) {
-	if d.role == "review" {
+	if d.Role == "review" {
 		content = readableReview(textOf(content)).Value()
 	}
 	addMessage(r, event.Answer, id, content)

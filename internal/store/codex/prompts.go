@@ -51,7 +51,7 @@ func (d decoder) addPrompt(r *decode.Record, e event.Event, c decode.Context) {
 		e.Kind = event.Message
 		e.Title = clientSender
 	}
-	if d.parent != "" && !r.Inherited {
+	if d.Parent != "" && !r.Inherited {
 		e.Kind = event.Message
 		e.Title = parentSender
 	}

@@ -130,12 +130,12 @@ func (t *thread) Info() (store.Info, error) {
 	h := t.store.header(rollouts[0])
 	info := store.Info{
 		Title:     t.store.nameOf(t.id),
-		Cwd:       h.cwd,
-		Branch:    h.branch,
-		ForkOf:    h.forkOf,
+		Cwd:       h.Cwd,
+		Branch:    h.Branch,
+		ForkOf:    h.ForkOf,
 		Status:    t.Client().Status,
-		CreatedAt: h.created,
-		UpdatedAt: h.created,
+		CreatedAt: h.Created,
+		UpdatedAt: h.Created,
 		Resume:    []string{"codex", "resume", t.id},
 	}
 	newest := rollouts[len(rollouts)-1]
@@ -152,7 +152,7 @@ func (t *thread) Info() (store.Info, error) {
 	ends, err := store.ReadEnds(log, nil)
 	info.Title = cmp.Or(info.Title, ends.Prompt)
 	info.HasPrompt = ends.Prompt != ""
-	info.CreatedAt = cmp.Or(h.created, ends.StartedAt)
-	info.UpdatedAt = max(h.created, ends.UpdatedAt)
+	info.CreatedAt = cmp.Or(h.Created, ends.StartedAt)
+	info.UpdatedAt = max(h.Created, ends.UpdatedAt)
 	return info, err
 }

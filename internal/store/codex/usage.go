@@ -39,7 +39,7 @@ func (d decoder) extractUsage(facts []event.Usage, r *decode.Record, c decode.Co
 	usage.IsCopy = d.isCopy(r, l, c)
 	if usage.Reply == "" { // this is the same in any copy of the file
 		total := parseTokens(l.payload.Get("info", "total_token_usage"))
-		usage.Reply = fmt.Sprintf("%s/%d/%d/%d", d.id, usage.At, total.Input, total.Output)
+		usage.Reply = fmt.Sprintf("%s/%d/%d/%d", d.ID, usage.At, total.Input, total.Output)
 		usage.Likeness = fmt.Sprintf("%d/%d/%d", total.Input, total.Output, total.CacheRead)
 	}
 	if usage.Model == "" {
@@ -72,7 +72,7 @@ func (d decoder) countedAnew(info jsonv.Value, c decode.Context) event.Tokens {
 	switch {
 	case isRecorded, total == before:
 		return event.Tokens{}
-	case isFirst && d.forkOf != "" && newest(turnContexts, c) == "" && newest(turnStarts, c) == "":
+	case isFirst && d.ForkOf != "" && newest(turnContexts, c) == "" && newest(turnStarts, c) == "":
 		return event.Tokens{} // the total that the thread took over
 	case isFirst:
 		return last

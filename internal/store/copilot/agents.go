@@ -28,9 +28,9 @@ func (l line) agent() jsonv.Text {
 
 // sighting is a run of one subagent's lines. Its strings are its own.
 type sighting struct {
-	agent, parent jsonv.Text
-	span          transcript.Span
-	info          store.AgentInfo
+	Agent, Parent jsonv.Text
+	Span          transcript.Span
+	Info          store.AgentInfo
 }
 
 var sightings = &decode.Extractor[sighting]{
@@ -45,18 +45,18 @@ func extractSightings(seen []sighting, r *decode.Record, _ decode.Context) []sig
 		return seen
 	}
 	isStart := l.kind == "subagent.started"
-	if last := len(seen) - 1; !isStart && last >= 0 && seen[last].agent == agent {
-		seen[last].span.To = r.Span.To
-		seen[last].info.UpdatedAt = l.time()
+	if last := len(seen) - 1; !isStart && last >= 0 && seen[last].Agent == agent {
+		seen[last].Span.To = r.Span.To
+		seen[last].Info.UpdatedAt = l.time()
 		return seen
 	}
-	next := sighting{agent: agent.Clone(), span: r.Span}
-	next.info = store.AgentInfo{StartedAt: l.time(), UpdatedAt: l.time()}
+	next := sighting{Agent: agent.Clone(), Span: r.Span}
+	next.Info = store.AgentInfo{StartedAt: l.time(), UpdatedAt: l.time()}
 	if isStart {
-		next.parent = l.data.Get("parentId").Text().Clone()
-		next.info.Label = store.Title(l.data.Get("agentDisplayName").Text())
-		next.info.Type = l.data.Get("agentName").Copy()
-		next.info.CallID = l.data.Get("toolCallId").Copy()
+		next.Parent = l.data.Get("parentId").Text().Clone()
+		next.Info.Label = store.Title(l.data.Get("agentDisplayName").Text())
+		next.Info.Type = l.data.Get("agentName").Copy()
+		next.Info.CallID = l.data.Get("toolCallId").Copy()
 	}
 	return append(seen, next)
 }
@@ -68,17 +68,17 @@ func findAgents(t *transcript.Transcript) ([]store.Inline, error) {
 	indexByID := map[jsonv.Text]int{}
 	parents := map[jsonv.Text]jsonv.Text{}
 	for _, s := range seen {
-		if _, isKnown := indexByID[s.agent]; !isKnown {
-			indexByID[s.agent] = len(agents)
-			format := decoder{agent: s.agent, parents: parents}.format()
-			id := store.PathName(s.agent.Plain())
+		if _, isKnown := indexByID[s.Agent]; !isKnown {
+			indexByID[s.Agent] = len(agents)
+			format := decoder{agent: s.Agent, parents: parents}.format()
+			id := store.PathName(s.Agent.Plain())
 			agents = append(agents, store.Inline{ID: id, Format: format, Describe: describeAgent})
 		}
-		parents[s.agent] = cmp.Or(parents[s.agent], s.parent)
-		if s.parent != "" {
-			s.info.Parent = store.PathName(s.parent.Plain())
+		parents[s.Agent] = cmp.Or(parents[s.Agent], s.Parent)
+		if s.Parent != "" {
+			s.Info.Parent = store.PathName(s.Parent.Plain())
 		}
-		agents[indexByID[s.agent]].Learn(s.span, s.info)
+		agents[indexByID[s.Agent]].Learn(s.Span, s.Info)
 	}
 	return agents, err
 }

@@ -20,10 +20,10 @@ func describe(info *store.Info, root safeopen.Root, session onefile.File, t *tra
 	h, err := transcript.Described(t, func() (header, error) { return readHeader(t) })
 	w := readWorkspace(root, session.ID)
 	info.Title = cmp.Or(w.title(), info.Title)
-	info.Cwd = cmp.Or(h.cwd, w.Cwd)
-	info.Branch = cmp.Or(w.Branch, h.branch)
-	info.ForkOf = h.forkOf
-	info.UpdatedAt = max(info.UpdatedAt, h.started)
+	info.Cwd = cmp.Or(h.Cwd, w.Cwd)
+	info.Branch = cmp.Or(w.Branch, h.Branch)
+	info.ForkOf = h.ForkOf
+	info.UpdatedAt = max(info.UpdatedAt, h.Started)
 	if root != store.Nowhere {
 		info.Resume = []string{"copilot", "--resume=" + session.ID}
 	}
@@ -59,16 +59,16 @@ func (w workspace) title() string {
 
 // header is what a log says of its session as a whole.
 type header struct {
-	id, cwd, branch, forkOf string
-	started                 event.Time
+	ID, Cwd, Branch, ForkOf string
+	Started                 event.Time
 }
 
 func parseHeader(l line) header {
 	return header{
-		id:      l.data.Get("sessionId").Copy(),
-		cwd:     l.data.Get("context", "cwd").Copy(),
-		branch:  l.data.Get("context", "branch").Copy(),
-		started: l.time(),
+		ID:      l.data.Get("sessionId").Copy(),
+		Cwd:     l.data.Get("context", "cwd").Copy(),
+		Branch:  l.data.Get("context", "branch").Copy(),
+		Started: l.time(),
 	}
 }
 
@@ -85,8 +85,8 @@ func readHeader(t *transcript.Transcript) (header, error) {
 			h = parseHeader(l)
 		case l.time() == 0:
 			continue
-		case l.time() < h.started:
-			h.forkOf, err = findSource(t, h.started)
+		case l.time() < h.Started:
+			h.ForkOf, err = findSource(t, h.Started)
 			return h, err
 		default:
 			return h, nil

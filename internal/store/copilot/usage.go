@@ -35,8 +35,8 @@ func (d decoder) extractUsage(reports []event.Usage, r *decode.Record, c decode.
 
 // isCopy reports whether a fork has copied a line, which is then older than the fork.
 func isCopy(l line, h header) bool {
-	isOwn := l.data.Get("usage", "accounting", "sourceSessionId").Str() == h.id
-	return !isOwn && l.time() != 0 && l.time() < h.started
+	isOwn := l.data.Get("usage", "accounting", "sourceSessionId").Str() == h.ID
+	return !isOwn && l.time() != 0 && l.time() < h.Started
 }
 
 func usageIn(r *decode.Record, l line, c decode.Context) []event.Usage {

@@ -34,7 +34,10 @@ func (d *describer) describe(
 	project := projectOf(session)
 	info.Cwd = d.trusted.Get(project, trustedDir)
 	if info.Cwd == "" {
-		info.Cwd = calledCwd(log, filepath.Base(string(project)))
+		slug := filepath.Base(string(project))
+		// Whoever reads a log that cannot be read is told why.
+		called, _ := transcript.Described(log, func() (calledCwd, error) { return readCalledCwd(log, slug) })
+		info.Cwd = string(called)
 	}
 	// Only the CLI's chats can be resumed, and it files them under a hash of their directory.
 	chat := fmt.Sprintf("chats/%x/%s", md5.Sum([]byte(info.Cwd)), session.ID)
@@ -53,19 +56,22 @@ func dateByFile(info *store.Info, session onefile.File) {
 
 var pathKeys = tool.Keys("path", "working_directory", "target_directory")
 
-// calledCwd looks among a log's first calls for a path in the directory that has a project's slug.
-func calledCwd(log *transcript.Transcript, slug string) string {
+// calledCwd is a project's directory as the calls of its log spell it, or "".
+type calledCwd string
+
+// readCalledCwd looks among a log's first calls for a path in the directory that has a project's slug.
+func readCalledCwd(log *transcript.Transcript, slug string) (calledCwd, error) {
 	for record, err := range log.End(transcript.Scan{Direction: transcript.Forward, Undecoded: true}) {
 		if err != nil {
-			break // whoever reads the log is told
+			return "", err
 		}
 		for block := range contentOf(record.Line).Items() {
 			if cwd := cwdIn(block.Get("input"), slug); cwd != "" {
-				return cwd
+				return calledCwd(cwd), nil
 			}
 		}
 	}
-	return ""
+	return "", nil
 }
 
 func cwdIn(input jsonv.Value, slug string) string {

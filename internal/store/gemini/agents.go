@@ -7,7 +7,7 @@ import (
 )
 
 // delegation is a call that has run an agent. The log names the agent only once it has ended.
-type delegation struct{ agent, agentType, callID string }
+type delegation struct{ Agent, AgentType, CallID string }
 
 var delegations = &decode.Extractor[delegation]{
 	Hints: decode.Hints("agentId"),
@@ -18,9 +18,9 @@ var delegations = &decode.Extractor[delegation]{
 				continue
 			}
 			found = append(found, delegation{
-				agent:     c.agent.Clone().Plain(),
-				agentType: c.args.Get("agent_name").Copy(),
-				callID:    c.id.Clone().Plain(),
+				Agent:     c.agent.Clone().Plain(),
+				AgentType: c.args.Get("agent_name").Copy(),
+				CallID:    c.id.Clone().Plain(),
 			})
 		}
 		return found
@@ -30,9 +30,9 @@ var delegations = &decode.Extractor[delegation]{
 func describeAgent(info *store.AgentInfo, id string, session *transcript.Transcript) error {
 	all, err := transcript.Gather(session, delegations)
 	for _, d := range all {
-		if d.agent == id {
-			info.Type = d.agentType
-			info.CallID = d.callID
+		if d.Agent == id {
+			info.Type = d.AgentType
+			info.CallID = d.CallID
 		}
 	}
 	return err

@@ -131,7 +131,7 @@ func decodeNotice(r *decode.Record, l *line) {
 }
 
 // inherits reports whether a fork has taken a message from its source.
-func (d decoder) inherits(l *line) bool { return d.importedFrom != "" && l.at < d.started }
+func (d decoder) inherits(l *line) bool { return d.ImportedFrom != "" && l.at < d.Started }
 
 var (
 	titleHints = decode.Hints("summary")
@@ -141,7 +141,7 @@ var (
 // extractTitles passes over an agent's summary, which is its answer.
 func (d decoder) extractTitles(titles []decode.Title, r *decode.Record, _ decode.Context) []decode.Title {
 	summary := r.Line.Get("$set", "summary").Text()
-	if summary == "" || d.isAgent {
+	if summary == "" || d.IsAgent {
 		return titles
 	}
 	return append(titles, decode.Title{Text: store.Title(summary), Rank: 1})

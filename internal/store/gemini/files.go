@@ -21,11 +21,11 @@ import (
 
 // header is what a log's first lines say of it.
 type header struct {
-	id      string
-	started event.Time
-	isAgent bool
-	// importedFrom is the recorded path of the log that this one is a fork of.
-	importedFrom string
+	ID      string
+	Started event.Time
+	IsAgent bool
+	// ImportedFrom is the recorded path of the log that this one is a fork of.
+	ImportedFrom string
 }
 
 const importPrefix = "Imported session from "
@@ -33,13 +33,13 @@ const importPrefix = "Imported session from "
 func headerOf(lines []jsonv.Value) header {
 	var h header
 	if len(lines) > 0 {
-		h.id = lines[0].Get("sessionId").Copy()
-		h.started = event.ParseTime(lines[0].Get("startTime").Text())
-		h.isAgent = lines[0].Get("kind").Text() == "subagent"
+		h.ID = lines[0].Get("sessionId").Copy()
+		h.Started = event.ParseTime(lines[0].Get("startTime").Text())
+		h.IsAgent = lines[0].Get("kind").Text() == "subagent"
 	}
 	if len(lines) > 1 && lines[1].Get("type").Text() == "info" {
 		if source, isFork := strings.CutPrefix(lines[1].Get("content").Copy(), importPrefix); isFork {
-			h.importedFrom = source
+			h.ImportedFrom = source
 		}
 	}
 	return h
@@ -89,8 +89,8 @@ func (f *chatFile) header() header {
 	defer opened.Close()
 	start := io.NewSectionReader(opened, 0, longestStart)
 	if f.isDocument() {
-		f.known.id = documentID(start)
-		f.isFinal = f.known.id != ""
+		f.known.ID = documentID(start)
+		f.isFinal = f.known.ID != ""
 		return f.known
 	}
 	lines := firstObjects(start, 2)
@@ -122,7 +122,7 @@ func firstObjects(log io.Reader, count int) []jsonv.Value {
 
 // id falls back on the file's name, so that a log with a damaged start is still listed.
 func (f *chatFile) id() string {
-	if id := f.header().id; store.IsListable(id) {
+	if id := f.header().ID; store.IsListable(id) {
 		return id
 	}
 	return strings.TrimSuffix(path.Base(f.file.Name), path.Ext(f.file.Name))

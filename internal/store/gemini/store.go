@@ -86,7 +86,7 @@ func (s *chats) format(_ safeopen.Root, file onefile.File) decode.Format {
 	name := nameOf(file)
 	isAgent := path.Base(path.Dir(name)) != "chats"
 	if isAgent {
-		return decoder{root: s.root, header: header{isAgent: true}}.format()
+		return decoder{root: s.root, header: header{IsAgent: true}}.format()
 	}
 	return decoder{root: s.root, header: s.file(name).header()}.format()
 }
@@ -95,9 +95,9 @@ func (s *chats) describe(info *store.Info, _ safeopen.Root, session onefile.File
 	name := nameOf(session)
 	h := s.file(name).header()
 	info.Cwd = s.directoryOf(path.Dir(path.Dir(name)))
-	info.ForkOf = s.idAt(h.importedFrom)
-	if h.id != "" {
-		info.Resume = []string{"gemini", "--resume", h.id}
+	info.ForkOf = s.idAt(h.ImportedFrom)
+	if h.ID != "" {
+		info.Resume = []string{"gemini", "--resume", h.ID}
 	}
 	return nil
 }
@@ -108,7 +108,7 @@ func (s *chats) idAt(recorded string) string {
 	if !isChatName(path.Base(name)) || path.Base(path.Dir(name)) != "chats" {
 		return ""
 	}
-	return s.file(name).header().id
+	return s.file(name).header().ID
 }
 
 // inStore returns where in the store a recorded path lies, or "". The path is stale once a
@@ -162,5 +162,5 @@ func openFile(file *store.LoneFile, engine *transcript.Engine) store.Store {
 	layout := onefile.Layout{
 		Format: func(root safeopen.Root, _ onefile.File) decode.Format { return decoder{root, h}.format() },
 	}
-	return layout.OpenLone(file, onefile.File{ID: file.SessionID(h.id), Storage: file.Storage}, engine)
+	return layout.OpenLone(file, onefile.File{ID: file.SessionID(h.ID), Storage: file.Storage}, engine)
 }

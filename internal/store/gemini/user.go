@@ -145,7 +145,7 @@ func (d decoder) addSpeech(r *decode.Record, sent event.Event, typed jsonv.Text)
 	case sent.Text.HasPrefix(systemPrefix):
 		sent.Kind = event.Message
 		sent.Title = "client"
-	case d.isAgent:
+	case d.IsAgent:
 		sent.Kind = event.Message
 		sent.Title = "parent"
 	}

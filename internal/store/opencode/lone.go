@@ -39,7 +39,7 @@ func openFile(file *store.LoneFile, engine *transcript.Engine) store.Store {
 
 // savedTitle reads as far as the title's line, once for each version of the log.
 func savedTitle(log *transcript.Transcript) (string, error) {
-	type title struct{ text string }
+	type title struct{ Text string }
 	found, err := transcript.Described(log, func() (title, error) {
 		scan := transcript.Scan{Span: log.All(), Undecoded: true, Hints: decode.Hints(titleLine)}
 		for record, err := range log.Records(scan) {
@@ -52,5 +52,5 @@ func savedTitle(log *transcript.Transcript) (string, error) {
 		}
 		return title{}, nil
 	})
-	return found.text, err
+	return found.Text, err
 }

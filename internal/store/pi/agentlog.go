@@ -18,11 +18,11 @@ import (
 
 // foundAgent is an agent, and the record that it is in.
 type foundAgent struct {
-	id       string
-	position event.Position
-	info     store.AgentInfo
-	// mayBeElsewhere is set if the agent may have run in another directory than its session.
-	mayBeElsewhere bool
+	ID       string
+	Position event.Position
+	Info     store.AgentInfo
+	// MayBeElsewhere is set if the agent may have run in another directory than its session.
+	MayBeElsewhere bool
 }
 
 var foundAgents = &decode.Extractor[foundAgent]{
@@ -33,7 +33,7 @@ var foundAgents = &decode.Extractor[foundAgent]{
 			if a.parent == "" {
 				elsewhere = elsewhere || namesDirectory(a.run) || namesDirectory(newest(agentCalls, c))
 			}
-			found = append(found, foundAgent{id: a.id, position: r.Position, info: a.info(), mayBeElsewhere: elsewhere})
+			found = append(found, foundAgent{ID: a.id, Position: r.Position, Info: a.info(), MayBeElsewhere: elsewhere})
 		}
 		return found
 	},
@@ -65,8 +65,8 @@ func listAgents(file onefile.File, session store.Log) ([]onefile.Embedded, error
 	var agents []onefile.Embedded
 	for _, a := range found {
 		log := agentLog{session: session, host: file.Storage, foundAgent: a}
-		derived := onefile.File{ID: a.id, Storage: ndjson.Derived{Derivation: log}}
-		agents = append(agents, onefile.Embedded{File: derived, Info: a.info})
+		derived := onefile.File{ID: a.ID, Storage: ndjson.Derived{Derivation: log}}
+		agents = append(agents, onefile.Embedded{File: derived, Info: a.Info})
 	}
 	return agents, err
 }
@@ -101,9 +101,9 @@ func (l openAgentLog) Stamp() ndjson.Stamp {
 func (openAgentLog) Close() {}
 
 func (l openAgentLog) WriteLines(w io.Writer) error {
-	return l.transcript.At(l.position, transcript.Scan{Whole: true, Undecoded: true}, func(r *decode.Record) error {
+	return l.transcript.At(l.Position, transcript.Scan{Whole: true, Undecoded: true}, func(r *decode.Record) error {
 		for _, a := range allAgentsIn(r) {
-			if a.id == l.id {
+			if a.id == l.ID {
 				return a.writeEntries(w)
 			}
 		}

@@ -25,7 +25,7 @@ func formatOf(_ safeopen.Root, file onefile.File) decode.Format {
 	derived, _ := file.Storage.(ndjson.Derived)
 	if agent, isAgent := derived.Derivation.(agentLog); isAgent {
 		d = decoder{header: &lazyHeader{storage: agent.host}, isAgent: true}
-		if agent.mayBeElsewhere {
+		if agent.MayBeElsewhere {
 			edits.Complete = doubtRelativePaths
 		}
 	}
@@ -98,7 +98,7 @@ func (d decoder) decode(r *decode.Record, c decode.Context) {
 		if !d.isAgent {
 			d.header.note(r)
 		}
-		if source := parseHeader(r.Line).forkOf; source != "" {
+		if source := parseHeader(r.Line).ForkOf; source != "" {
 			r.Add(remark("Forked from session", jsonv.Escape(source)))
 		}
 	case "compaction":

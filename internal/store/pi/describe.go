@@ -21,9 +21,9 @@ func describe(info *store.Info, root safeopen.Root, session onefile.File, t *tra
 	if err != nil {
 		return err
 	}
-	info.Cwd = h.cwd
-	info.ForkOf = h.forkOf
-	info.UpdatedAt = max(info.UpdatedAt, h.created) // a fork may have only copies
+	info.Cwd = h.Cwd
+	info.ForkOf = h.ForkOf
+	info.UpdatedAt = max(info.UpdatedAt, h.Created) // a fork may have only copies
 	if file, isPlain := session.Storage.(ndjson.File); isPlain && root != store.Nowhere {
 		info.Resume = resumeCommand(session.ID, file)
 	}

@@ -13,8 +13,8 @@ import (
 
 // header is what a log's first line says. It is empty if that line is lost.
 type header struct {
-	cwd, forkOf string
-	created     event.Time
+	Cwd, ForkOf string
+	Created     event.Time
 }
 
 func isHeader(line jsonv.Value) bool {
@@ -27,11 +27,11 @@ func parseHeader(line jsonv.Value) header {
 	}
 	source := line.Get("parentSession").Copy()
 	forkOf, _ := idOf(source[strings.LastIndexAny(source, `/\`)+1:])
-	return header{cwd: line.Get("cwd").Copy(), forkOf: forkOf, created: timeOf(line)}
+	return header{Cwd: line.Get("cwd").Copy(), ForkOf: forkOf, Created: timeOf(line)}
 }
 
 // isCopy reports whether an entry of this time came from a fork's source. Copies keep their times.
-func (h *header) isCopy(at event.Time) bool { return h.forkOf != "" && at != 0 && at < h.created }
+func (h *header) isCopy(at event.Time) bool { return h.ForkOf != "" && at != 0 && at < h.Created }
 
 // lazyHeader is a log's header, which is read when it is first needed, unless a scan has passed it.
 type lazyHeader struct {

@@ -43,7 +43,7 @@ func (d decoder) markPlace(r *decode.Record, e *entry, c decode.Context) {
 	if previous == "" {
 		return
 	}
-	if h := d.header.get(); h.forkOf != "" && !h.isCopy(e.at) && h.isCopy(timeOf(previous)) {
+	if h := d.header.get(); h.ForkOf != "" && !h.isCopy(e.at) && h.isCopy(timeOf(previous)) {
 		mark := remark("Forked", "")
 		mark.Detail = "the copied turns end here"
 		r.Add(mark)
