@@ -7,6 +7,8 @@
 //	build-<id>/index    a journal of entries, with their smallest values
 //	build-<id>/notes    the other values, end to end
 //	build-<id>/text-*   the compressed texts of one value each
+//	build-<id>/lock     held by the one process that is compacting
+//	build-<id>/swept    has the mtime that the directory had when it last held no stray text
 //
 // A search reads a note of every log and the texts of few. So the notes share one file, which is
 // opened once, and texts have files of their own, which are simple to delete.
@@ -16,6 +18,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -161,6 +164,7 @@ func (c *Cache) FindBelow(id ID, at Revision, limit uint64) (found []Found, exis
 var (
 	errFull     = errors.New("it is full of newer entries")
 	errOutdated = errors.New("another process has changed the entry")
+	errTooLarge = errors.New("a note is too large")
 )
 
 // Add makes a change, and returns the entry's new revision. It returns 0 if nothing was changed,
@@ -185,8 +189,14 @@ func (c *Cache) reserve(change Change) (Revision, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	j := &c.journal
+	if slices.ContainsFunc(change.Values, func(v Value) bool { return len(v.Note) > largestValue }) {
+		return 0, errTooLarge
+	}
 	if err := j.prepareToWrite(); err != nil {
 		return 0, err
+	}
+	if change.Base != 0 && change.Base != j.revisionOf(change.ID) {
+		return 0, errOutdated
 	}
 	if err := c.makeRoom(change); err != nil {
 		return 0, err
@@ -205,20 +215,23 @@ func (c *Cache) reserve(change Change) (Revision, error) {
 	if err := j.append(r); err != nil {
 		return 0, err
 	}
-	e := j.entries[change.ID]
-	if e == nil || e.revision != r.revision {
+	if j.revisionOf(change.ID) != r.revision {
 		return 0, errOutdated
 	}
-	e.askedAt.Store(time.Now().UnixNano())
+	if j.bytesInUse() > c.limit { // another process has just taken the same room
+		return 0, errors.Join(errFull, j.remove(change.ID))
+	}
+	j.entries[change.ID].askedAt.Store(time.Now().UnixNano())
 	return r.revision, nil
 }
 
 // Remove deletes an entry. Its texts go at once, and its notes at the next Sweep.
 func (c *Cache) Remove(id ID) {
+	c.Load()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.journal.entries[id] != nil && c.journal.prepareToWrite() == nil {
-		logFailure(c.journal.append(record{header: header{id: id}}))
+		logFailure(c.journal.remove(id))
 	}
 }
 

@@ -67,10 +67,8 @@ func (j *journal) removeFiles(names ...string) {
 func (j *journal) removeTexts(files []os.DirEntry, kept []*entry) {
 	isKept := map[string]bool{}
 	for _, e := range kept {
-		for i := range e.refs {
-			if texts := e.refs[i].texts; texts.size > 0 {
-				isKept[texts.fileName(e.id)] = true
-			}
+		for _, name := range e.textFiles() {
+			isKept[name] = true
 		}
 	}
 	for _, file := range files {

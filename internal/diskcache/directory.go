@@ -43,12 +43,25 @@ func checkOwner(dir string) error {
 	return nil
 }
 
+// checkParent keeps root from making a directory inside another user's, who could then neither use nor delete it.
+func checkParent(dir string) error {
+	if os.Geteuid() != 0 {
+		return nil
+	}
+	parent := filepath.Dir(dir)
+	err := checkOwner(parent)
+	if errors.Is(err, fs.ErrNotExist) && parent != dir {
+		return checkParent(parent)
+	}
+	return err
+}
+
 // Check returns why a directory cannot be the cache. One that does not exist yet can.
 // It must hold nothing else, or the tag would keep the user's own files out of backups.
 func Check(top string) error {
 	files, err := os.ReadDir(top)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil
+		return checkParent(top)
 	}
 	if err != nil {
 		return err

@@ -21,16 +21,29 @@ func (e *entry) indexOf(slot uint64) (index int, found bool) {
 	return slices.BinarySearchFunc(e.refs, slot, func(v ref, slot uint64) int { return cmp.Compare(v.Slot, slot) })
 }
 
-// put returns the value that has had to make room, or the zero ref.
-func (e *entry) put(v ref) (replaced ref) {
+// put returns the weight of the value that has had to make room, if any.
+func (e *entry) put(v ref) (replaced weight) {
 	i, found := e.indexOf(v.Slot)
 	if !found {
 		e.refs = slices.Insert(e.refs, i, v)
-		return ref{}
+		return weight{}
 	}
-	replaced = e.refs[i]
+	replaced = e.refs[i].weight()
 	e.refs[i] = v
 	return replaced
+}
+
+// textFiles returns the names of the files that hold the entry's texts. A nil entry has none.
+func (e *entry) textFiles() (names []string) {
+	if e == nil {
+		return nil
+	}
+	for i := range e.refs {
+		if texts := e.refs[i].texts; texts.size > 0 {
+			names = append(names, texts.fileName(e.id))
+		}
+	}
+	return names
 }
 
 // weight is bytes on the disk.
@@ -49,8 +62,9 @@ func (w *weight) subtract(less weight) { w.add(weight{-less.shared, -less.texts}
 // total counts the shared files twice, since they are written anew before the old ones go.
 func (w weight) total() int64 { return 2*w.shared + w.texts }
 
-// These are about what the numbers of a header and of a ref take.
-const headerBytes, refBytes = 64, 32
+// These are the most that the numbers of a header and of a ref take. With less, a full cache would be
+// compacted again and again for room that is not there.
+const headerBytes, refBytes = 64, 56
 
 func (h *header) weight() weight { return weight{shared: headerBytes + int64(len(h.path))} }
 

@@ -38,14 +38,23 @@ type contents struct {
 
 	entries map[ID]*entry
 	records int
-	live    weight
-	// hasRemnants is set if the notes of a removed entry are still in the files.
+	// recordedBytes is the size of all the sound frames and of their notes, live or not.
+	recordedBytes int64
+	live          weight
+	// hasRemnants is set if the notes of a removed or replaced entry are still in the files.
 	hasRemnants bool
 }
 
 func (j *journal) path(name string) string { return filepath.Join(j.dir, name) }
 
 func (j *journal) found(id ID, v ref) Found { return Found{ref: v, id: id, dir: j.dir, notes: j.notes} }
+
+func (j *journal) revisionOf(id ID) Revision {
+	if e := j.entries[id]; e != nil {
+		return e.revision
+	}
+	return 0
+}
 
 // bytesInUse includes room for a compaction, and the directories' own blocks.
 func (j *journal) bytesInUse() int64 {
@@ -112,35 +121,48 @@ func (j *journal) readUpTo(size int64) {
 	j.indexRead += int64(readFrames(data[:n], j.seed, j.apply))
 }
 
-func (j *journal) apply(r record) {
+// apply takes in a record whose frame has a size.
+func (j *journal) apply(r record, size int) {
 	j.records++
+	j.recordedBytes += int64(size)
+	for i := range r.refs {
+		note := r.refs[i].note
+		j.recordedBytes += note.size
+		j.notesSize = max(j.notesSize, note.offset+note.size)
+	}
 	e := j.entries[r.id]
-	if r.base != 0 && (e == nil || e.revision != r.base) {
+	if r.base != 0 && e == nil {
+		j.hasRemnants = true
+		return
+	}
+	if r.base != 0 && r.base != e.revision {
 		return
 	}
 	if r.base == 0 && e != nil {
 		j.live.subtract(e.weight())
 		delete(j.entries, r.id)
+		j.hasRemnants = true
 	}
 	if r.revision == 0 {
-		j.hasRemnants = true
 		return
 	}
 	if r.base == 0 {
 		e = &entry{refs: r.refs[:0]} // each ref is taken from there before its place is written to
 		j.entries[r.id] = e
-		j.live.add(r.header.weight())
+	} else {
+		j.live.subtract(e.header.weight())
 	}
 	e.header = r.header
+	j.live.add(e.header.weight())
 	for _, v := range r.refs {
-		replaced := e.put(v)
-		if replaced.Key != (Key{}) {
-			j.live.subtract(replaced.weight())
-		}
+		j.live.subtract(e.put(v))
 		j.live.add(v.weight())
-		j.notesSize = max(j.notesSize, v.note.offset+v.note.size)
 	}
 }
+
+// hasStrayBytes reports whether the files hold what no record accounts for, as after damage, a full disk
+// or a killed writer. Nothing tells which log such bytes came from, so they must not stay.
+func (j *journal) hasStrayBytes() bool { return j.indexSize+j.notesSize > j.recordedBytes }
 
 // prepareToWrite makes the files if there are none.
 func (j *journal) prepareToWrite() error {
@@ -161,8 +183,6 @@ func (j *journal) prepareToWrite() error {
 	return nil
 }
 
-var errTooLarge = errors.New("the value is too large")
-
 // store writes a value's note, unless that goes into its record.
 func (j *journal) store(value Value) (ref, error) {
 	v := ref{Key: value.Key, texts: value.Texts.ref()}
@@ -170,9 +190,6 @@ func (j *journal) store(value Value) (ref, error) {
 	if size <= largestInline {
 		v.inline = value.Note
 		return v, nil
-	}
-	if size > largestValue {
-		return ref{}, errTooLarge
 	}
 	end, err := appendTo(j.notes, value.Note)
 	v.note = noteRef{offset: end - size, size: size, sum: xxhash.Sum64(value.Note)}
@@ -190,34 +207,19 @@ func appendTo(file *os.File, data []byte) (end int64, err error) {
 // append writes a record and reads it back, which tells whether it counts. The texts that it has
 // replaced are deleted.
 func (j *journal) append(r record) error {
-	before := j.textsAtStake(r)
+	before := j.entries[r.id].textFiles()
 	end, err := appendTo(j.index, r.appendFrame(nil, j.seed))
 	if err != nil {
 		return err
 	}
 	j.readUpTo(end)
-	after := j.textsAtStake(r)
-	for _, texts := range before {
-		if !slices.Contains(after, texts) {
-			_ = os.Remove(j.path(texts.fileName(r.id)))
+	after := j.entries[r.id].textFiles()
+	for _, name := range before {
+		if !slices.Contains(after, name) {
+			j.removeFiles(name)
 		}
 	}
 	return nil
 }
 
-// textsAtStake returns the texts that are now in the slots that a record fills or empties.
-func (j *journal) textsAtStake(r record) []textsRef {
-	e := j.entries[r.id]
-	if e == nil {
-		return nil
-	}
-	var texts []textsRef
-	for i := range e.refs {
-		v := &e.refs[i]
-		isFilled := func(added ref) bool { return added.Slot == v.Slot }
-		if v.texts.size > 0 && (r.base == 0 || slices.ContainsFunc(r.refs, isFilled)) {
-			texts = append(texts, v.texts)
-		}
-	}
-	return texts
-}
+func (j *journal) remove(id ID) error { return j.append(record{header: header{id: id}}) }

@@ -18,7 +18,7 @@ const (
 	frameStart = len(frameMark) + 4 + 8
 )
 
-// record is a change to an entry. One whose revision is 0 removes the entry.
+// record is a change to an entry. One whose base and revision are 0 removes the entry.
 type record struct {
 	header
 	refs []ref
@@ -83,7 +83,7 @@ func appendBytes[Bytes string | []byte](out []byte, data Bytes) []byte {
 
 // readFrames hands over the records of the sound frames, which share data's memory. It returns
 // where the last one ends, since what follows may be a frame that is still being written.
-func readFrames(data []byte, seed uint64, use func(record)) (end int) {
+func readFrames(data []byte, seed uint64, use func(r record, size int)) (end int) {
 	for at := 0; ; {
 		gap := bytes.Index(data[at:], []byte(frameMark))
 		if gap < 0 {
@@ -95,7 +95,7 @@ func readFrames(data []byte, seed uint64, use func(record)) (end int) {
 			at++
 			continue
 		}
-		use(r)
+		use(r, size)
 		at += size
 		end = at
 	}
@@ -129,7 +129,8 @@ func parseRecord(payload []byte) (r record, isSound bool) {
 		v.note = noteRef{offset: in.upTo(largestFile), size: in.upTo(largestValue), sum: in.number()}
 		v.texts = textsRef{size: in.upTo(largestFile), count: in.upTo(mostTexts), sum: in.number()}
 	}
-	return r, !in.hasFailed && len(in.rest) == 0
+	isHalfARemoval := r.revision == 0 && r.base != 0
+	return r, !in.hasFailed && len(in.rest) == 0 && !isHalfARemoval
 }
 
 const largestFile = 1 << 50

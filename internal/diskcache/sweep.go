@@ -3,6 +3,7 @@ package diskcache
 import (
 	"cmp"
 	"maps"
+	"os"
 	"slices"
 	"time"
 
@@ -24,7 +25,11 @@ type Suspect struct {
 // asked, on all cores, about the entries that this process has not used since a time.
 func (c *Cache) Sweep(since time.Time, isObsolete func(Suspect) bool) {
 	// Only once, or a mount of an old build would keep deleting what a new one writes.
-	c.removingOtherBuilds.Do(func() { removeOtherBuilds(c.top, c.dir) })
+	c.removingOtherBuilds.Do(func() {
+		if checkOwner(c.top) == nil {
+			logFailure(removeOtherBuilds(c.top, c.dir))
+		}
+	})
 	c.Load()
 	obsolete, _ := parallel.Gather(slices.Collect(slices.Chunk(c.suspects(since), 32)), func(some []Suspect) ([]Suspect, error) {
 		return slices.DeleteFunc(some, func(s Suspect) bool { return !isObsolete(s) }), nil
@@ -33,6 +38,7 @@ func (c *Cache) Sweep(since time.Time, isObsolete func(Suspect) bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	j := &c.journal
+	j.catchUp()
 	doomed := map[ID]Revision{}
 	for _, s := range obsolete {
 		doomed[s.ID] = s.Revision
@@ -43,12 +49,38 @@ func (c *Cache) Sweep(since time.Time, isObsolete func(Suspect) bool) {
 			doomed[id] = e.revision
 		}
 	}
-	if j.bytesInUse() > c.limit {
+	isOverLimit := j.records > 0 && j.bytesInUse() > c.limit
+	if isOverLimit {
 		oldest, _ := j.oldestBeyond(c.roomyLimit(), func(*entry) bool { return true })
 		maps.Copy(doomed, oldest)
 	}
-	if len(doomed) > 0 || j.hasRemnants || j.isWasteful() {
+	if len(doomed) > 0 || isOverLimit || j.hasRemnants || j.hasStrayBytes() || j.isWasteful() {
 		logFailure(j.compact(doomed))
+	}
+	j.removeStrayTexts()
+}
+
+const sweptName = "swept"
+
+// removeStrayTexts deletes the texts whose records were lost, to damage or to another process's compaction.
+// A listing of thousands of files takes as long as a search, so there is none until the directory has changed.
+func (j *journal) removeStrayTexts() {
+	dir, err := os.Stat(j.dir)
+	if err != nil || checkOwner(j.dir) != nil {
+		return
+	}
+	swept, err := os.Stat(j.path(sweptName))
+	if err == nil && swept.ModTime().Equal(dir.ModTime()) {
+		return
+	}
+	// An mtime moves only every few milliseconds, so one that is newer than this may hide a change.
+	const clockTick = 20 * time.Millisecond
+	isSettled := time.Since(dir.ModTime()) > clockTick
+	names, _ := os.ReadDir(j.dir)
+	j.catchUp() // after the listing, since a record is written before its texts
+	j.removeTexts(names, slices.Collect(maps.Values(j.entries)))
+	if isSettled && os.WriteFile(j.path(sweptName), nil, fileMode) == nil {
+		_ = os.Chtimes(j.path(sweptName), time.Time{}, dir.ModTime())
 	}
 }
 
