@@ -39,11 +39,8 @@ func TestGrepFindsRandomPiecesOfPages(t *testing.T) {
 
 	paths := strings.Fields(sh(t, mnt.dir, `find sessions -type f -regex '.*/\(pages\|records\)/[^/]*' | sort`))
 	var texts []string
-	files := map[string]string{}
 	for _, path := range paths {
-		text := read(t, mnt.path(path))
-		texts = append(texts, text)
-		files[searchtest.WithoutRank(path)] = text
+		texts = append(texts, read(t, mnt.path(path)))
 	}
 	drawer := searchtest.NewDrawer(random, texts)
 	for range 30 * *searchtest.Effort {
@@ -58,7 +55,7 @@ func TestGrepFindsRandomPiecesOfPages(t *testing.T) {
 			arguments = append([]string{"-E"}, arguments...)
 		}
 		theirs := try(t, mnt.dir, `grep -Hn "$@"`, arguments...)
-		if fault := searchtest.Compare(query, printedHits(t, ours), printedHits(t, theirs), files); fault != "" {
+		if fault := searchtest.Compare(query, printedHits(t, ours), printedHits(t, theirs)); fault != "" {
 			t.Error(fault)
 		}
 	}

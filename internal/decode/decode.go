@@ -28,29 +28,12 @@ type Format struct {
 	// Seq is for lines that carry their positions. Without it a position is a byte
 	// offset plus one, plus SegmentStride for each earlier segment.
 	Seq func(line []jsonv.Member) (position event.Position, ok bool)
-	// Runs spares a log of short chunks most of its decoding. It needs Streams.
+	// Runs spares a log of short chunks most of its decoding.
 	Runs *Runs
 	// SideFile returns the output that Event.SideFile names.
 	SideFile func(name string) (string, error)
 	// ProcessOutput opens a process's output, for a store that keeps those at a place of its own.
 	ProcessOutput func(p *event.Process) (*safeopen.File, error)
-
-	// A search goes by a line's raw bytes, so it must know of the words in events that are not
-	// there. storetest checks these against the samples.
-
-	// Labels has the words that the decoder writes itself, beyond those of SharedLabels.
-	Labels string
-	// Borrowers has a word of every line that shows words of an earlier line or of a side file.
-	Borrowers []needle.Needle
-	// Echoes is Borrowers for lines that borrow only from lines with one of the same words. A search
-	// then passes over them, unless such a line has a hit.
-	Echoes []needle.Needle
-	// Joins has a word of every line of which two fields are shown as one word, such as main.go:12.
-	Joins []needle.Needle
-	// Streams is set if a message or an output may come in pieces.
-	Streams *Streams
-	// AgentHints has a word of every line that tells of an agent whose lines are in this log.
-	AgentHints []needle.Needle
 
 	Edits Edits
 
@@ -63,8 +46,10 @@ type Format struct {
 // Runs is a promise about any line that Decode turns into one streamed event, whose Text is the
 // line's piece. A line that differs from it only in that piece, which is not empty, and in members
 // that are numbers, gives the same event with its own piece. So Decode need not see that line.
-// Likewise, if a line with a piece and the word of Streams.Chunks gives no event, neither does such another.
+// Likewise, if a line with a piece and the word Chunks gives no event, neither does such another.
 type Runs struct {
+	// Chunks is a word of every line with a streamed event.
+	Chunks needle.Needle
 	// Opening is what stands before a piece: a key of letters in quotes, a colon and a quote.
 	Opening string
 	// DecodeEnvelope sets the time, direction and kind of such a line.
@@ -122,8 +107,6 @@ type Extractor[Fact any] struct {
 	// Hints are words of which every line with a fact holds one. Other lines are not even
 	// parsed. With no hints, every line is examined.
 	Hints []needle.Needle
-	// OfAgents is set if those are the format's AgentHints, which a search looks for as it goes.
-	OfAgents bool
 	// Extract appends the facts of a record, which has not been decoded. It may use the
 	// record's events as scratch. Facts outlive the line, so their strings must be their own.
 	Extract func(facts []Fact, r *Record, c Context) []Fact
@@ -143,12 +126,4 @@ type Title struct {
 	Text string
 	// Rank is above 0. The highest wins, and of equals the newest.
 	Rank int
-}
-
-// Streams says which lines of a log have pieces of messages and outputs. It needs Seq and Runs.
-type Streams struct {
-	// Chunks is a word of every line with a streamed event.
-	Chunks needle.Needle
-	// Increments has a word of every line that appends to an output.
-	Increments []needle.Needle
 }

@@ -13,7 +13,6 @@ type Needle struct {
 	anyCase   bool
 	one, two  int  // offsets of the word's two rarest bytes
 	jumpToOne bool // the rarest may be rare enough for the library's byte search
-	counts    func(text string, at int) bool
 }
 
 // New returns a needle for word. anyCase ignores the case of ASCII letters.
@@ -35,16 +34,6 @@ func New(word string, anyCase bool) Needle {
 	n.jumpToOne = !hasTwoCases && rarity(rarest) >= len(commonFirst)
 	return n
 }
-
-// Where returns a needle that passes over an occurrence unless it counts, given the text and its offset.
-func (n *Needle) Where(counts func(text string, at int) bool) Needle {
-	narrowed := *n
-	narrowed.counts = counts
-	return narrowed
-}
-
-// Len returns the length of the word.
-func (n *Needle) Len() int { return len(n.word) }
 
 // In reports whether text holds the word.
 func (n *Needle) In(text string) bool { return n.Index(text) >= 0 }
@@ -103,6 +92,5 @@ func (n *Needle) Index(text string) int {
 
 func (n *Needle) startsAt(text string, at int) bool {
 	found := text[at : at+len(n.word)]
-	isSame := found == n.word || n.anyCase && strings.EqualFold(found, n.word)
-	return isSame && (n.counts == nil || n.counts(text, at))
+	return found == n.word || n.anyCase && strings.EqualFold(found, n.word)
 }

@@ -43,14 +43,3 @@ func TestLastLineStartAgreesWithTheStandardLibrary(t *testing.T) {
 		}
 	}
 }
-
-func TestWherePassesOverWhatDoesNotCount(t *testing.T) {
-	for _, word := range []string{"at", "QZ"} { // one is found by its pair of bytes, and one by jumping
-		text := strings.Repeat(word+". ", 50) + word + "!"
-		anywhere := New(word, false)
-		exclaimed := anywhere.Where(func(text string, at int) bool { return text[at+len(word)] == '!' })
-		if got, want := exclaimed.Index(text), len(text)-len(word+"!"); got != want {
-			t.Errorf("%q: got %d, want %d", word, got, want)
-		}
-	}
-}

@@ -46,9 +46,6 @@ type FindInline func(session *transcript.Transcript) ([]Inline, error)
 // InlineAgents returns the agents in a session's own log. It calls find once for each version of
 // that log. sourcePaths is their Log.SourcePaths.
 func InlineAgents(t *transcript.Transcript, sourcePaths func() []string, find FindInline) ([]Agent, error) {
-	if t.LacksAgents() {
-		return nil, nil
-	}
 	type inlineAgentsKey struct{}
 	return cache.Load(t.Current(), inlineAgentsKey{}, func() ([]Agent, int, error) {
 		const agentCost = 1024

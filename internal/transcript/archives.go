@@ -1,13 +1,11 @@
 package transcript
 
 import (
-	"iter"
 	"slices"
 
 	"acpfs/internal/cache"
 	"acpfs/internal/event"
 	"acpfs/internal/ndjson"
-	"acpfs/internal/needle"
 )
 
 // NeedsSpool reports whether the log has archives that are not in a spool yet. Any read of
@@ -64,26 +62,3 @@ func (t *Transcript) ArchivedAt() (event.Time, error) {
 	}
 	return event.Time(modified.UnixMilli()), nil
 }
-
-// blocks is View.Blocks. A search or a check wants a session's own lines, and then those of
-// the agents among them. Looking for agents would decode an archive a second time, so a
-// whole streamed pass notes if there can be none.
-func (t *Transcript) blocks(span Span, direction Direction, maxLine int64) iter.Seq2[Block, error] {
-	blocks := t.view.Blocks(span, direction, maxLine)
-	if t.whole == nil || t.Format.AgentHints == nil || span != t.All() {
-		return blocks
-	}
-	return func(yield func(Block, error) bool) {
-		mayHaveAgents := false
-		for block, err := range blocks {
-			mayHaveAgents = mayHaveAgents || err != nil || needle.HoldsAny(block.Text, t.Format.AgentHints)
-			if !yield(block, err) {
-				return
-			}
-		}
-		t.whole.lacksAgents.Store(!mayHaveAgents)
-	}
-}
-
-// LacksAgents reports whether a pass has shown that no line has one of the format's AgentHints.
-func (t *Transcript) LacksAgents() bool { return t.lacksAgents.Load() }

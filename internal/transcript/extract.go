@@ -6,7 +6,6 @@ import (
 
 	"acpfs/internal/cache"
 	"acpfs/internal/decode"
-	"acpfs/internal/ndjson"
 )
 
 // Extract returns the facts in a span, oldest first, and with an error those before it.
@@ -15,25 +14,7 @@ func Extract[Fact any](t *Transcript, extractor *decode.Extractor[Fact], span Sp
 	if extractor == nil {
 		return nil, nil
 	}
-	parts := []Span{span}
-	if extractor.OfAgents {
-		parts = t.agentless().Gaps(span)
-	}
-	var facts []Fact
-	for _, part := range parts {
-		var err error
-		facts, err = extractInto(facts, t, extractor, Scan{Span: part, Undecoded: true, Hints: extractor.Hints})
-		if err != nil {
-			return facts, err
-		}
-	}
-	return facts, nil
-}
-
-// agentless returns the lines that a skim has seen to tell of no agent.
-func (t *Transcript) agentless() *ndjson.SpanSet {
-	type agentlessKey struct{}
-	return t.spanSet(agentlessKey{})
+	return extractInto(nil, t, extractor, Scan{Span: span, Undecoded: true, Hints: extractor.Hints})
 }
 
 func extractInto[Fact any](facts []Fact, t *Transcript, extractor *decode.Extractor[Fact], scan Scan) ([]Fact, error) {

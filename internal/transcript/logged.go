@@ -46,9 +46,9 @@ func lineFeed() *io.SectionReader { return io.NewSectionReader(strings.NewReader
 // Block is one or more whole lines as logged. Its Text is overwritten by the next block.
 type Block = ndjson.Block
 
-// Blocks yields the lines of a span unparsed, oldest first, for a search to rule them out.
+// Blocks yields the lines of a span unparsed, oldest first.
 func (t *Transcript) Blocks(span Span) iter.Seq2[Block, error] {
-	return t.blocks(span, Forward, ndjson.MaxLine)
+	return t.view.Blocks(span, Forward, ndjson.MaxLine)
 }
 
 // Bytes returns the size of a span's lines. A segment that cannot be read counts for nothing.

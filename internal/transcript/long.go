@@ -64,7 +64,7 @@ func (w *walker) blocks() iter.Seq2[ndjson.Block, error] {
 	}
 	return func(yield func(ndjson.Block, error) bool) {
 		for _, part := range parts {
-			for block, err := range w.transcript.blocks(part, w.scan.Direction, maxLine) {
+			for block, err := range w.transcript.view.Blocks(part, w.scan.Direction, maxLine) {
 				if err == nil && w.needsWhole(block) {
 					block, err = w.transcript.readLine(spanIn(block, 0, block.Long.Size), ndjson.MaxWholeLine)
 				}

@@ -18,12 +18,7 @@ func (w *walker) skipsQuiet() bool { return w.scan.OnlyEvents && w.format.Seq ==
 
 func (t *Transcript) quietRuns() *ndjson.SpanSet {
 	type quietKey struct{}
-	return t.spanSet(quietKey{})
-}
-
-// spanSet returns a set that lasts until the log is rewritten, or is forgotten sooner.
-func (t *Transcript) spanSet(key any) *ndjson.SpanSet {
-	set, _ := cache.Load(t.Lasting(), key, func() (*ndjson.SpanSet, int, error) {
+	set, _ := cache.Load(t.Lasting(), quietKey{}, func() (*ndjson.SpanSet, int, error) {
 		return new(ndjson.SpanSet), 0, nil
 	})
 	return set

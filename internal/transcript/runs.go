@@ -37,7 +37,7 @@ func withoutLineEnd(line string) string {
 // beginRun makes a line the one that later ones are compared with, if it may be a chunk.
 // Other lines leave the run as it is, since an agent's raw traffic may stand between any two chunks.
 func (s *splitter) beginRun(object jsonv.Value, members []jsonv.Member) likeness {
-	if s.format.Runs == nil || len(object) > longestInRun || !s.format.Streams.Chunks.In(string(object)) {
+	if s.format.Runs == nil || len(object) > longestInRun || !s.format.Runs.Chunks.In(string(object)) {
 		return likeness{}
 	}
 	piece, found := s.stencil.Cut(object, members, s.format.Runs.Opening)

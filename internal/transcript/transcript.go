@@ -52,8 +52,7 @@ type Transcript struct {
 	// within is set for an agent whose lines are among its parent's.
 	within *Span
 	// whole is set by Streamed, to the transcript that this one streams.
-	whole       *Transcript
-	lacksAgents atomic.Bool
+	whole *Transcript
 	// tables, rendered, title and sides last until the log is rewritten.
 	tables, rendered cache.Memo
 	title            *bestTitle

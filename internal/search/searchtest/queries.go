@@ -1,5 +1,5 @@
 // Package searchtest has what the tests of a search's exactness share: patterns drawn from
-// rendered pages, the hits that a search may leave out, and logs whose bytes hide their words.
+// rendered pages, a comparison of hits, and logs whose bytes hide their words.
 package searchtest
 
 import (
@@ -36,7 +36,7 @@ func (q Query) Arguments() []string {
 
 func (q Query) String() string { return fmt.Sprintf("%q", q.Arguments()) }
 
-// WithoutLiteral returns a query with the same hits, of which a sieve can make nothing.
+// WithoutLiteral returns a query with the same hits, in which no phrase can rule a page out.
 func (q Query) WithoutLiteral() Query {
 	const neverMatches = "$."
 	return Query{Text: q.expression() + "|" + neverMatches, IgnoreCase: q.IgnoreCase}

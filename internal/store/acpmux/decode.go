@@ -7,6 +7,7 @@ import (
 	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
+	"acpfs/internal/needle"
 )
 
 // decoder reads one session's log. It holds what only session.json says of the lines.
@@ -20,24 +21,23 @@ type decoder struct {
 
 func (d *decoder) format() decode.Format {
 	return decode.Format{
-		Decode:     d.decodeRecord,
-		IsRecord:   isRecord,
-		Omitted:    &omitted,
-		Time:       timeOf,
-		Seq:        seqOf,
-		Runs:       &runs,
-		AgentHints: agentFacts.Hints,
-		Labels:     labels,
-		Borrowers:  borrowers,
-		Joins:      joins,
-		Streams:    &streams,
-		Edits:      decode.Edits{Hints: editHints, Complete: completeEdits},
-		Processes:  &processChanges,
-		Usage:      &decode.Extractor[event.Usage]{Hints: usageHints, Extract: d.extractUsage},
+		Decode:    d.decodeRecord,
+		IsRecord:  isRecord,
+		Omitted:   &omitted,
+		Time:      timeOf,
+		Seq:       seqOf,
+		Runs:      &runs,
+		Edits:     decode.Edits{Hints: editHints, Complete: completeEdits},
+		Processes: &processChanges,
+		Usage:     &decode.Extractor[event.Usage]{Hints: usageHints, Extract: d.extractUsage},
 	}
 }
 
-var runs = decode.Runs{Opening: `"text":"`, DecodeEnvelope: func(r *decode.Record) { readEnvelope(r) }}
+var runs = decode.Runs{
+	Chunks:         needle.New(`_chunk"`, false),
+	Opening:        `"text":"`,
+	DecodeEnvelope: func(r *decode.Record) { readEnvelope(r) },
+}
 
 func (d *decoder) isOwnThread(id string) bool { return slices.Contains(d.ownThreads, id) }
 

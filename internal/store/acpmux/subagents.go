@@ -74,7 +74,7 @@ type agentFact struct {
 	First, Last                      event.Time
 }
 
-var agentFacts = decode.Extractor[agentFact]{Hints: decode.Hints("subagent"), OfAgents: true, Extract: extractAgentFacts}
+var agentFacts = decode.Extractor[agentFact]{Hints: decode.Hints("subagent"), Extract: extractAgentFacts}
 
 func extractAgentFacts(facts []agentFact, r *decode.Record, _ decode.Context) []agentFact {
 	n, isUpdate := readNotification(r, readEnvelope(r))

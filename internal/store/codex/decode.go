@@ -31,8 +31,6 @@ func (d decoder) format() decode.Format {
 		Decode:    d.decode,
 		IsRecord:  isRecord,
 		Omitted:   omitted,
-		Labels:    labels,
-		Joins:     joins,
 		Time:      timeOf,
 		Edits:     decode.Edits{Hints: editHints, Complete: completeEdits},
 		Processes: &decode.Extractor[event.ProcessChange]{Hints: processHints, Extract: d.extractProcesses},

@@ -57,20 +57,17 @@ type decoder struct {
 
 func (d decoder) format() decode.Format {
 	return decode.Format{
-		Decode:    d.decode,
-		IsRecord:  isRecord,
-		Omitted:   omitted,
-		Labels:    labels,
-		Borrowers: borrowers,
-		Time:      func(object jsonv.Value) event.Time { return parseLine(object).time() },
-		Edits:     decode.Edits{Hints: editHints, Complete: completeEdits},
-		Usage:     &decode.Extractor[event.Usage]{Hints: usageHints, Extract: d.extractUsage},
+		Decode:   d.decode,
+		IsRecord: isRecord,
+		Omitted:  omitted,
+		Time:     func(object jsonv.Value) event.Time { return parseLine(object).time() },
+		Edits:    decode.Edits{Hints: editHints, Complete: completeEdits},
+		Usage:    &decode.Extractor[event.Usage]{Hints: usageHints, Extract: d.extractUsage},
 	}
 }
 
 func sessionFormat() decode.Format {
 	format := decoder{}.format()
-	format.AgentHints = sightings.Hints
 	format.Processes = processChanges
 	return format
 }

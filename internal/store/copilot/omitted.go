@@ -37,9 +37,3 @@ var omitted = &decode.Omissions{
 		"*** Begin Patch", "*** End Patch", "*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ",
 	},
 }
-
-// labels and borrowers tell a search what events hold beyond their own line. See decode.Format.
-const labels = `Grep Glob WebFetch sql parent autopilot Copilot Permission Warning Note Forked Compaction Model changed
-	the client has deleted the abandoned turns`
-
-var borrowers = decode.Hints("_completed") // one search finds shell_completed and shell_detached_completed

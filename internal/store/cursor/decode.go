@@ -37,8 +37,6 @@ func formatOf(file onefile.File) decode.Format {
 		Decode:   decoder{isAgent: isAgent(file)}.decode,
 		IsRecord: func(object jsonv.Value) bool { return isMessage(object) || isTurnEnd(object) },
 		Omitted:  &omitted,
-		Labels:   "Cursor parent Context Delete",
-		Joins:    decode.Hints(dynamicTool),
 	}
 }
 

@@ -44,11 +44,3 @@ const cancelledNotice = "Request cancelled."
 var placeholders = []string{
 	"Got it. Thanks for the additional context!", "[The previous response was interrupted before it completed.]",
 }
-
-// These tell a search what events hold beyond their own line. See decode.Format.
-const labels = "Forked from Notice Warning Sent as Referenced files client hook parent Glob Grep WebSearch WebFetch"
-
-var (
-	borrowers = decode.Hints(tooLargePrefix)
-	joins     = decode.Hints(`"cancelled"`)
-)

@@ -14,9 +14,6 @@ import (
 	"acpfs/safeopen"
 )
 
-const labels = `AskUserQuestion Forked The turns above were copied from another session part of turn Retried
-	OpenCode parent automatic Grep Glob WebFetch WebSearch Skill`
-
 func newFormat(root safeopen.Root, isSubagent bool) decode.Format {
 	return decode.Format{
 		Decode:   decoder{isSubagent}.decode,
@@ -25,10 +22,8 @@ func newFormat(root safeopen.Root, isSubagent bool) decode.Format {
 		Time:     func(line jsonv.Value) event.Time { return event.TimeOf(line.Get("time")) },
 		SideFile: store.SideFiles(root),
 
-		Labels:    labels,
-		Borrowers: decode.Hints("outputPath"),
-		Edits:     decode.Edits{Hints: decode.Hints("edit", "write", "patch"), Complete: completeEdits},
-		Usage:     &decode.Extractor[event.Usage]{Hints: decode.Hints("costSoFar"), Extract: extractUsage},
+		Edits: decode.Edits{Hints: decode.Hints("edit", "write", "patch"), Complete: completeEdits},
+		Usage: &decode.Extractor[event.Usage]{Hints: decode.Hints("costSoFar"), Extract: extractUsage},
 	}
 }
 

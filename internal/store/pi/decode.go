@@ -34,8 +34,6 @@ func formatOf(_ safeopen.Root, file onefile.File) decode.Format {
 		IsRecord: isRecord,
 		Omitted:  omitted,
 		Time:     timeOf,
-		Labels:   labels,
-		Joins:    agentHints, // an agent's id is its entry's and a number
 		Edits:    edits,
 		Usage:    &decode.Extractor[event.Usage]{Hints: usageHints, Extract: d.extractUsage},
 		Titles:   names,

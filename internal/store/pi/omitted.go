@@ -32,7 +32,3 @@ var (
 
 // isHidden reports whether an extension's message is context for the model, which pi does not show either.
 func isHidden(custom jsonv.Value) bool { return custom.Get("display") == "false" }
-
-// labels tells a search what events hold beyond their own line. See decode.Format.
-const labels = `Forked from session the copied turns end here and continues start Summary of abandoned
-	Model changed to Stopped at output limit parent extension cancelled completed pending only is logged for`

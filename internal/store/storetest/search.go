@@ -24,7 +24,7 @@ func checkSearches(t *testing.T, kind store.Kind, dir string) {
 }
 
 // CheckSearch checks that about so many random pieces of a store's pages and records are found wherever they are.
-// Its pages are small, since a hit that the sieve overlooks is still found if its page has another.
+// Its pages are small, since a page that is wrongly ruled out for one hit may still be searched for another.
 func CheckSearch(t *testing.T, kind store.Kind, dir string, queries int) {
 	random := rand.New(rand.NewPCG(*searchtest.Seed, 2))
 	tree := Open(t, kind, dir).Fresh(smallCap)
@@ -39,7 +39,7 @@ func CheckSearch(t *testing.T, kind store.Kind, dir string, queries int) {
 			query := drawer.Draw()
 			files.check(t, query)
 			if i%4 == 0 {
-				files.checkChat(t, tree, query)
+				files.checkChat(t, query)
 			}
 		}
 	}
@@ -61,7 +61,6 @@ func CheckQuery(t *testing.T, kind store.Kind, dir string, query searchtest.Quer
 type searched struct {
 	session      *catalog.Choice
 	paths, texts []string
-	byPath       map[string]string
 }
 
 func readSearched(tree *Tree, session string) searched {
@@ -69,14 +68,13 @@ func readSearched(tree *Tree, session string) searched {
 	sessions := catalog.New([]*catalog.Source{source})
 	entry, err := sessions.Find(session)
 	tree.must(session, err)
-	files := searched{session: sessions.Exactly([]catalog.Entry{entry}), byPath: map[string]string{}}
+	files := searched{session: sessions.Exactly([]catalog.Entry{entry})}
 	for _, log := range tree.Logs(session) {
 		for _, name := range slices.Concat(tree.files(log+"/pages"), tree.files(log+"/records")) {
 			path := searchtest.WithoutRank(name)
 			text := tree.Read(name)
 			files.paths = append(files.paths, path)
 			files.texts = append(files.texts, text)
-			files.byPath[path] = text
 		}
 	}
 	return files
@@ -84,7 +82,7 @@ func readSearched(tree *Tree, session string) searched {
 
 func (files searched) check(t *testing.T, query searchtest.Query) {
 	got := searchFor(t, query, files.session, smallPages)
-	if fault := searchtest.Compare(query, got, files.grep(query), files.byPath); fault != "" {
+	if fault := searchtest.Compare(query, got, files.grep(query)); fault != "" {
 		t.Error(fault)
 	}
 }
@@ -92,16 +90,12 @@ func (files searched) check(t *testing.T, query searchtest.Query) {
 var smallPages = pages.Options{Format: pages.Markdown, Bytes: smallCap}
 
 // checkChat compares a search of the chat with one that rules nothing out, as no listing has those pages.
-func (files searched) checkChat(t *testing.T, tree *Tree, query searchtest.Query) {
+func (files searched) checkChat(t *testing.T, query searchtest.Query) {
 	chat := smallPages
 	chat.Chat = true
 	chat.Suffix = ",chat"
 	want := searchFor(t, query.WithoutLiteral(), files.session, chat)
-	texts := map[string]string{}
-	for _, hit := range want {
-		texts[hit.Path] = tree.Read(hit.Path)
-	}
-	if fault := searchtest.Compare(query, searchFor(t, query, files.session, chat), want, texts); fault != "" {
+	if fault := searchtest.Compare(query, searchFor(t, query, files.session, chat), want); fault != "" {
 		t.Errorf("--chat %s", fault)
 	}
 }
@@ -109,8 +103,8 @@ func (files searched) checkChat(t *testing.T, tree *Tree, query searchtest.Query
 func (files searched) grep(query searchtest.Query) []searchtest.Hit {
 	pattern := query.Regexp()
 	var hits []searchtest.Hit
-	for _, path := range files.paths {
-		for i, line := range strings.Split(strings.TrimSuffix(files.byPath[path], "\n"), "\n") {
+	for n, path := range files.paths {
+		for i, line := range strings.Split(strings.TrimSuffix(files.texts[n], "\n"), "\n") {
 			if pattern.MatchString(line) {
 				hits = append(hits, searchtest.Hit{Path: path, Number: i + 1, Line: line})
 			}

@@ -47,8 +47,6 @@ func Run(t *testing.T, kind store.Kind, dir string) {
 			checkConservation(t, tree, session, logs)
 			for _, log := range logs {
 				checkScans(t, log)
-				checkDecoderLabels(t, log)
-				checkRendererLabels(t, tree, session, log)
 			}
 			for _, log := range tree.Logs(session) {
 				checkPaging(tree, log)
