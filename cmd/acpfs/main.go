@@ -19,7 +19,7 @@ var version string
 var packagingCommands []*cobra.Command
 
 func main() {
-	tuneRuntime()
+	tuneCollector()
 	root := newRootCommand()
 	command, err := root.ExecuteC()
 	var quiet exitStatus

@@ -55,7 +55,6 @@ func serve(a *app, args []string) error {
 		return err
 	}
 	addThreads() // only now, as go-fuse would take them for more readers, which leave none idle
-	go warmUp()
 	_ = os.Chdir("/") // so that it keeps no other filesystem busy
 	reportReady(nil)
 	if term.IsTerminal(int(os.Stderr.Fd())) {

@@ -4,56 +4,44 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
-	"unsafe"
+	"runtime/metrics"
 )
 
+// Go collects once the heap has doubled, which for a small heap is every 4 MiB. A higher GOGC
+// mends that, but lets a large heap grow fivefold, and a memory limit would keep a mount that
+// needs more collecting without rest. So GOGC starts high, and falls to Go's own as the heap grows.
 const (
-	ballastBytes  = 12 << 20
-	hugePageBytes = 2 << 20
+	usualGCPercent   = 100
+	highestGCPercent = 400
+	// extraGarbageBytes may pile up between two collections, beyond what Go would allow.
+	extraGarbageBytes = 16 << 20
 )
 
-// ballast is never touched, so it takes no memory. It keeps the collector from running
-// every few megabytes while the heap is small.
-var ballast [][]byte
-
-func tuneRuntime() {
-	postponeFirstCollection()
-	// The heap grows 4 MiB at a time, so the odd 8 KiB leave room after the ballast.
-	next := addBallast(ballastBytes + 8<<10)
-	next = addBallast(hugePageBytes - int(next%hugePageBytes))
-	// What is allocated from now on most likely lies there. Touching it page by page would be a
-	// fifth of a short command's time.
-	adviseHugePages(next, 3*hugePageBytes)
+// tuneCollector leaves the collector alone if the user has set it.
+func tuneCollector() {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		paceCollector(0)
+	}
 }
 
-// postponeFirstCollection keeps the ballast itself from starting one, which a short command does not need.
-func postponeFirstCollection() {
-	const percent = 600 // of the runtime's 4 MiB, which is twice the ballast
-	usual := debug.SetGCPercent(percent)
-	garbage := new(*byte)
-	runtime.AddCleanup(garbage, func(usual int) { debug.SetGCPercent(usual) }, usual)
+// paceCollector sets GOGC for a heap of some size, and again after each collection.
+func paceCollector(liveBytes uint64) {
+	debug.SetGCPercent(gcPercentFor(liveBytes))
+	garbage := new(*byte) // the next collection frees it, and so runs its cleanup
+	runtime.AddCleanup(garbage, func(struct{}) { paceCollector(liveHeapBytes()) }, struct{}{})
 }
 
-// addBallast returns the address after it.
-func addBallast(size int) uintptr {
-	memory := make([]byte, size)
-	ballast = append(ballast, memory)
-	return addressOf(memory) + uintptr(size)
+func gcPercentFor(liveBytes uint64) int {
+	extraPercent := 100 * extraGarbageBytes / max(liveBytes, 1)
+	return int(min(usualGCPercent+extraPercent, highestGCPercent))
 }
 
-func addressOf(memory []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(memory))) }
+func liveHeapBytes() uint64 {
+	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(samples)
+	return samples[0].Value.Uint64()
+}
 
 // addThreads is for a mount. With a few more threads than cores, the system's scheduler lets
 // a short request in at once, where Go's would leave it queued behind a whole pass.
 func addThreads() { runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 2) }
-
-// warmUp has the system hand over the memory that the first request will use, which
-// would otherwise spend more time on page faults than on its page.
-func warmUp() {
-	memory := make([]byte, 6<<20)
-	adviseHugePages(addressOf(memory), len(memory))
-	for i := 0; i < len(memory); i += os.Getpagesize() {
-		memory[i] = 1
-	}
-	runtime.GC()
-}

@@ -30,18 +30,11 @@ type Context interface {
 	Whole(e Earlier) jsonv.Value
 	// Path names the storage of the current record's segment.
 	Path() string
-	// HidesReplays is false if the scan does not mind the events of a line that repeats an earlier
-	// one. It is the one answer that depends on the scan, so nothing remembered may follow from it.
-	HidesReplays() bool
 
 	// The rest is for a format that has to choose where to look.
 
 	// In yields the lines of a stretch that an index has under a key, newest first.
 	In(s Stretch, index *Index, key jsonv.Text) iter.Seq[Earlier]
-	// HasPassedNone reports whether the scan has itself read all from a place up to the current line,
-	// and met no hint of an index. It reads nothing, and its false means nothing. So it may only
-	// spare a look-back that would have found no line.
-	HasPassedNone(index *Index, since ndjson.Place) bool
 	// Clock returns the time of the first line in a stretch that has one, or 0. It may pass
 	// over a long line.
 	Clock(s Stretch) event.Time

@@ -6,15 +6,14 @@ import "strings"
 // return offsets as those of scan.go do.
 
 // checkValue crosses a value that lies inside depth objects and arrays.
-func (n *Notes) checkValue(s string, at, depth int) int {
-	var end int
+func checkValue(s string, at, depth int) int {
 	switch byteAt(s, at) {
 	case '"':
-		end = stringEnd(s, at)
+		return stringEnd(s, at)
 	case '{':
-		end = n.checkObject(s, at, depth+1, nil)
+		return checkObject(s, at, depth+1, nil)
 	case '[':
-		end = n.checkArray(s, at, depth+1)
+		return checkArray(s, at, depth+1)
 	case 't':
 		return checkLiteral(s, at, "true")
 	case 'f':
@@ -24,14 +23,10 @@ func (n *Notes) checkValue(s string, at, depth int) int {
 	default:
 		return checkNumber(s, at)
 	}
-	if end-at >= shortestNoted {
-		n.add(s[at:end])
-	}
-	return end
 }
 
 // checkObject also appends the members that it has crossed, unless members is nil.
-func (n *Notes) checkObject(s string, at, depth int, members *[]Member) int {
+func checkObject(s string, at, depth int, members *[]Member) int {
 	if depth > maxDepth {
 		return malformed
 	}
@@ -46,7 +41,7 @@ func (n *Notes) checkObject(s string, at, depth int, members *[]Member) int {
 			return malformed
 		}
 		valueStart := skipSpace(s, colon+1)
-		valueEnd := n.checkValue(s, valueStart, depth)
+		valueEnd := checkValue(s, valueStart, depth)
 		if members != nil && valueEnd != malformed {
 			*members = append(*members, Member{Text(s[at+1 : keyEnd-1]), Value(s[valueStart:valueEnd])})
 		}
@@ -59,7 +54,7 @@ func (n *Notes) checkObject(s string, at, depth int, members *[]Member) int {
 	return malformed
 }
 
-func (n *Notes) checkArray(s string, at, depth int) int {
+func checkArray(s string, at, depth int) int {
 	if depth > maxDepth {
 		return malformed
 	}
@@ -68,7 +63,7 @@ func (n *Notes) checkArray(s string, at, depth int) int {
 		return at + 1
 	}
 	for {
-		at = skipSpace(s, n.checkValue(s, at, depth))
+		at = skipSpace(s, checkValue(s, at, depth))
 		if byteAt(s, at) != ',' {
 			return checkClosing(s, at, ']')
 		}

@@ -2,7 +2,6 @@ package jsonv
 
 import (
 	"encoding/binary"
-	"slices"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -100,40 +99,6 @@ func (t Text) PlainIn(scratch *[]byte) string {
 	}
 	*scratch = out[:written]
 	return asString(*scratch)
-}
-
-// Indent is no longer than the escape of a line feed, which bounds what AppendIndented writes.
-const Indent = "  "
-
-// AppendIndented appends the unescaped text, with Indent at its start and after each escaped
-// line feed, unless that line is empty. It gives up at a \u escape, and at any escape that does not
-// stand for a line feed, a tab or a printable character.
-func (t Text) AppendIndented(before []byte) (after []byte, done bool) {
-	text := string(t)
-	// At worst each two bytes become three.
-	out := slices.Grow(before, len(Indent)+len(text)+len(text)/2)
-	written := len(out)
-	out = out[:cap(out)]
-	startsLine := true
-	for text != "" {
-		if startsLine && !strings.HasPrefix(text, `\n`) {
-			written += copy(out[written:], Indent)
-		}
-		run := copyToBackslash(out[written:], text)
-		written += run
-		if run == len(text) {
-			break
-		}
-		c := shortEscapes[byteAt(text, run+1)]
-		if c < ' ' && c != '\n' && c != '\t' {
-			return out[:len(before)], false
-		}
-		out[written] = c
-		written++
-		startsLine = c == '\n'
-		text = text[run+shortEscape:]
-	}
-	return out[:written], true
 }
 
 // copyToBackslash copies the bytes before text's first backslash, and returns their number.

@@ -9,15 +9,9 @@ type Member struct {
 // AppendObject is Object, and also appends the object's members. It finds them as it checks
 // them, which spares a reader of the members a second crossing of every value.
 func AppendObject(members []Member, s string) (object Value, all []Member, isObject bool) {
-	var none *Notes
-	return none.AppendObject(members, s)
-}
-
-// AppendObject is the function of that name, and also notes the object's long values.
-func (n *Notes) AppendObject(members []Member, s string) (object Value, all []Member, isObject bool) {
 	s = string(Unchecked(s))
 	all = members
-	if !Value(s).IsObject() || n.checkObject(s, 0, 1, &all) != len(s) {
+	if !Value(s).IsObject() || checkObject(s, 0, 1, &all) != len(s) {
 		return "", members, false
 	}
 	return Value(s), all, true

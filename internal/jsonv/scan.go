@@ -49,7 +49,7 @@ func stringEnd(s string, at int) int {
 	if isClosingQuote(s, inside) {
 		return inside + 1
 	}
-	return longStringEnd(s, at, inside)
+	return longStringEnd(s, inside)
 }
 
 // nearQuote returns the offset of the next quote or, if none is near, of where it stopped looking.
@@ -67,11 +67,8 @@ func nearQuote(s string, at int) int {
 // isClosingQuote errs toward no: after a backslash, only longStringEnd can tell.
 func isClosingQuote(s string, at int) bool { return byteAt(s, at) == '"' && s[at-1] != '\\' }
 
-// longStringEnd crosses the rest of the string that opens at start, from any offset inside it.
-func longStringEnd(s string, start, at int) int {
-	if size := notedSize(s[start:]); size != 0 {
-		return start + size
-	}
+// longStringEnd crosses the rest of a string, from any offset inside it.
+func longStringEnd(s string, at int) int {
 	for {
 		distance := strings.IndexByte(s[at:], '"')
 		if distance < 0 {
@@ -100,9 +97,6 @@ func skipScalar(s string, at int) int {
 
 // skipNested crosses a well-formed object or array by counting the brackets outside strings.
 func skipNested(s string, at int) int {
-	if size := notedSize(s[at:]); size != 0 {
-		return at + size
-	}
 	depth := 0
 	for uint(at) < uint(len(s)) {
 		c := s[at]
@@ -110,12 +104,11 @@ func skipNested(s string, at int) int {
 		switch c {
 		case '"':
 			// This is stringEnd without its call, which would make the loop spill its registers.
-			start := at - 1
 			at = nearQuote(s, at)
 			if isClosingQuote(s, at) {
 				at++
 			} else {
-				at = longStringEnd(s, start, at)
+				at = longStringEnd(s, at)
 			}
 		case '{', '[':
 			depth++

@@ -23,8 +23,7 @@ const Null Value = "null"
 // unknown escapes, raw control characters and bytes that are not UTF-8.
 func Prefix(s string) Value {
 	start := skipSpace(s, 0)
-	var none *Notes
-	end := none.checkValue(s, start, 0)
+	end := checkValue(s, start, 0)
 	if end == malformed {
 		return ""
 	}

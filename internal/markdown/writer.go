@@ -1,7 +1,6 @@
 package markdown
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -161,7 +160,7 @@ func longestRun(s string) (longest int) {
 }
 
 const (
-	codeIndent    = jsonv.Indent
+	codeIndent    = "  "
 	languageLimit = 16
 	fenceFrame    = len("\n  ```\n  \n  ```\n") + languageLimit
 )
@@ -177,36 +176,8 @@ func (w *writer) text(style event.Style, text jsonv.Text) {
 	case w.measuring:
 		w.bound += delimitedBound(text) + fenceFrame
 	default:
-		w.loggedCode(style, text)
-	}
-}
-
-// loggedCode is code for a text that is still escaped. Most of a log is such texts, and most of
-// those need no cleaning, so they are unescaped straight into their place.
-func (w *writer) loggedCode(style event.Style, text jsonv.Text) {
-	start := len(w.out)
-	done := w.tryCleanCode(style, text)
-	if !done {
-		w.out = w.out[:start]
 		w.code(style, text.PlainIn(&w.scratch))
 	}
-}
-
-// tryCleanCode gives up, perhaps halfway, on a text that may need cleaning or starts with a line feed.
-func (w *writer) tryCleanCode(style event.Style, text jsonv.Text) (done bool) {
-	raw := string(text)
-	if strings.HasPrefix(raw, `\n`) || strings.Contains(raw, "\n") || !plaintext.IsClean(raw) {
-		return false
-	}
-	fence := fenceAround(raw)
-	w.put("\n", fence, language(string(style)), "\n")
-	w.out, done = text.AppendIndented(w.out)
-	if !done {
-		return false
-	}
-	w.out = bytes.TrimRight(w.out, "\n")
-	w.put("\n", fence, "\n")
-	return true
 }
 
 // code writes unescaped text as a code block. It cannot measure.

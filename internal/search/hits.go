@@ -2,12 +2,9 @@ package search
 
 import (
 	"iter"
-	"slices"
 	"strings"
 	"unicode/utf8"
 	"unsafe"
-
-	"acpfs/internal/needle"
 )
 
 // Hit is a line that matches, or one that is shown around it.
@@ -52,61 +49,16 @@ func (p *Pattern) Spans(line string) [][]int {
 
 // Select yields those of a file's lines that match, with their context.
 func (p *Pattern) Select(lines iter.Seq[string]) iter.Seq[Hit] {
-	return p.Context.around(numbered(lines), p.matches)
+	return p.Context.around(lines, p.matches)
 }
 
-func numbered(lines iter.Seq[string]) iter.Seq2[int, string] {
-	return func(yield func(int, string) bool) {
-		number := 0
-		for line := range lines {
-			number++
-			if !yield(number, line) {
-				return
-			}
-		}
-	}
-}
-
-// linesOf yields a text's lines with their numbers, less some that can be no hit.
-func (p *Pattern) linesOf(text string) iter.Seq2[int, string] {
-	if p.Context != (Context{}) || len(p.onPage) == 0 || !p.onPage[0].canBeLocatedIn(text) {
-		return numbered(strings.Lines(text))
-	}
-	return p.onPage[0].linesIn(text)
-}
-
-// canBeLocatedIn reports whether needles find every occurrence of the phrases in a text.
-func (c clause) canBeLocatedIn(text string) bool {
-	return !slices.ContainsFunc(c, func(p phrase) bool { return len(p.text) < needle.Shortest || p.needsFolding(text) })
-}
-
-// linesIn jumps to the lines that hold one of the phrases.
-func (c clause) linesIn(text string) iter.Seq2[int, string] {
-	return func(yield func(int, string) bool) {
-		needles := c.needles()
-		nextOfEach := make([]int, len(needles))
-		number := 0
-		for done := 0; done < len(text); {
-			at := needle.NextOfAny(text, done, needles, nextOfEach)
-			if at == len(text) {
-				return
-			}
-			start := needle.LastLineStart(text[:at])
-			line, _, _ := strings.Cut(text[start:], "\n")
-			number += strings.Count(text[done:start], "\n") + 1
-			if !yield(number, line) {
-				return
-			}
-			done = start + len(line) + 1
-		}
-	}
-}
-
-func (c Context) around(lines iter.Seq2[int, string], matches func(line string) bool) iter.Seq[Hit] {
+func (c Context) around(lines iter.Seq[string], matches func(line string) bool) iter.Seq[Hit] {
 	return func(yield func(Hit) bool) {
 		var before []string // the lines just passed over
 		owed := 0           // lines of context after the last match
-		for number, line := range lines {
+		number := 0
+		for line := range lines {
+			number++
 			line = strings.TrimSuffix(line, "\n")
 			isMatch := matches(line)
 			switch {
@@ -140,7 +92,7 @@ func (p *Pattern) hits(matches func(line string) bool, file []byte, firstOnly bo
 		return nil
 	}
 	var hits []Hit
-	for hit := range p.Context.around(p.linesOf(text), matches) {
+	for hit := range p.Context.around(strings.Lines(text), matches) {
 		hits = append(hits, hit)
 		if firstOnly && !hit.IsContext {
 			break

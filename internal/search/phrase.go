@@ -91,14 +91,6 @@ func (c clause) rarity() int {
 	return least
 }
 
-func (c clause) needles() []needle.Needle {
-	needles := make([]needle.Needle, len(c))
-	for i, p := range c {
-		needles[i] = p.needle
-	}
-	return needles
-}
-
 func meetsAll(clauses []clause, text string) bool {
 	for _, c := range clauses {
 		if !c.metBy(text) {

@@ -23,11 +23,6 @@ type lookBack struct {
 	record     Record
 	block      ndjson.Block // the lines that are in memory
 	checked    []rawRecord  // the records that were found in them
-	// hidesReplays is unset for a Scan.WithReplays.
-	hidesReplays bool
-	// goesForward is set if the scan has passed the lines before its block.
-	goesForward bool
-	hintless    hintless
 	// failure is a read that failed, so that what the format made of the record may be wrong.
 	failure error
 	// known is the last fact asked for, which the next line is likely to ask for again.
@@ -36,8 +31,6 @@ type lookBack struct {
 	behind map[Place]ndjson.Block
 	// tables are those that the scan has used lately.
 	tables map[stretchKey]keyTable
-	// around is the bytes about the last short line that was read, as the next is likely among them.
-	around ndjson.Block
 	keys   []jsonv.Text // scratch
 }
 
@@ -53,8 +46,6 @@ func (b *lookBack) fail(err error) {
 func (b *lookBack) Path() string {
 	return b.transcript.view.Segments[b.record.Span.To.Segment].Storage.Path()
 }
-
-func (b *lookBack) HidesReplays() bool { return b.hidesReplays }
 
 // Memo keeps apart whatever is worked out after a failed read, which may be wrong.
 func (b *lookBack) Memo() cache.Memo {
@@ -218,36 +209,10 @@ func (b *lookBack) lineAt(line Span, maxLine int64) string {
 	if text, inMemory := b.blockBefore(line.To); inMemory && size <= int64(len(text)) {
 		return text[int64(len(text))-size:]
 	}
-	if size <= aroundBytes/2 {
-		return b.shortLineAt(line)
-	}
 	block, err := b.transcript.readLine(line, maxLine)
 	if err != nil {
 		b.fail(err)
 		return ""
 	}
 	return block.Text
-}
-
-// aroundBytes is what is read on each side of a short line.
-const aroundBytes = 2 << 10
-
-func (b *lookBack) shortLineAt(line Span) string {
-	if held := b.around.Span(); line.From.Before(held.From) || held.To.Before(line.To) {
-		segment := b.transcript.view.Segments[line.From.Segment]
-		from := Place{Segment: line.From.Segment, Offset: max(line.From.Offset-aroundBytes, segment.Start)}
-		end, err := segment.End()
-		if err != nil {
-			b.fail(err)
-			return ""
-		}
-		bytes := make([]byte, min(line.To.Offset+aroundBytes, end)-from.Offset)
-		if _, err := segment.ReadAt(bytes, from.Offset); err != nil {
-			b.fail(err)
-			return ""
-		}
-		b.around = ndjson.Block{Text: string(bytes), Place: from}
-	}
-	start := b.around.Place.Offset
-	return b.around.Text[line.From.Offset-start : line.To.Offset-start]
 }

@@ -26,9 +26,6 @@ type Scan struct {
 	Uncut bool
 	// OnlyEvents lets the scan leave out records that have no events.
 	OnlyEvents bool
-	// WithReplays lets a line that only repeats an earlier one keep its events. It spares a
-	// look-back, and is for a consumer that goes on to render what it finds.
-	WithReplays bool
 	// Undecoded leaves the records without their times and events.
 	Undecoded bool
 	// Hints, if there are any, leave out the lines that hold none of them. Such a scan sees
@@ -81,15 +78,13 @@ type walker struct {
 	model     chunkModel
 }
 
-var walkers = sync.Pool{New: func() any { return &walker{splitter: splitter{notes: new(jsonv.Notes)}} }}
+var walkers = sync.Pool{New: func() any { return new(walker) }}
 
 func (t *Transcript) newWalker(scan Scan) *walker {
 	w := walkers.Get().(*walker)
 	w.format = &t.Format
 	w.transcript = t
 	w.scan = scan
-	w.hidesReplays = !scan.WithReplays
-	w.goesForward = scan.Direction == Forward
 	if scan.Retreat != nil {
 		scan.Retreat.walker = w
 	}
@@ -101,7 +96,7 @@ func (w *walker) release() {
 	w.forget()
 	events := w.record.Events[:0]
 	clear(events[:cap(events)])
-	*w = walker{splitter: splitter{found: w.found, members: w.members, notes: w.notes}}
+	*w = walker{splitter: splitter{found: w.found, members: w.members}}
 	w.record.Events = events
 	walkers.Put(w)
 }
@@ -153,7 +148,6 @@ func (w *walker) emitBlock(block ndjson.Block) bool {
 	if w.scan.Direction == Backward {
 		w.pending = pendingDamage{}
 	}
-	defer w.notes.Forget()
 	w.split(block, w.scan.Hints)
 	if w.checksOrder() {
 		w.putInOrder()

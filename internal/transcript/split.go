@@ -39,8 +39,6 @@ type splitter struct {
 	pending pendingDamage
 	stencil jsonv.Stencil // of the current run
 	runs    int
-	// notes, if there are any, must be forgotten before the next block is read.
-	notes *jsonv.Notes
 }
 
 // pendingDamage waits for the next record.
@@ -126,7 +124,7 @@ func (s *splitter) line(text string, span Span) {
 	raw := rawRecord{span: span, alone: true}
 	raw.line, raw.like = s.continueRun(text)
 	if raw.line == "" {
-		raw.line, s.members, _ = s.notes.AppendObject(s.members, text)
+		raw.line, s.members, _ = jsonv.AppendObject(s.members, text)
 		if raw.line == "" {
 			s.recover(text, span, 0)
 			return

@@ -45,7 +45,7 @@ func (o owner) read(r *decode.Record) line {
 
 func (o owner) decode(r *decode.Record, c decode.Context) {
 	l := o.read(r)
-	if c.HidesReplays() && isReplay(r, &l, c) {
+	if isReplay(r, &l, c) {
 		r.At = 0
 		return
 	}

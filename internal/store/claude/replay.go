@@ -30,19 +30,14 @@ func isReplay(r *decode.Record, l *line, c decode.Context) bool {
 	if !l.isInChain() || l.uuid == "" || r.At == 0 {
 		return false
 	}
-	compactions := nearbyCompactions
-	adjacent := decode.StretchOf(r.Span.From).Back(1)
-	if c.HasPassedNone(compactionLines, adjacent.Start()) {
-		compactions = distantCompactions
-	}
-	newer, found := newerCompactionBefore(r.Span.From, r.At, compactions, c)
+	newer, found := newerCompactionBefore(r.Span.From, r.At, c)
 	return found && isLoggedBefore(newer.place, l.uuid, r.At, c)
 }
 
 // newerCompactionBefore returns the last compaction that lies before a place and is newer
 // than a time. If there is one, a line with that place and time may be a replay.
-func newerCompactionBefore(place ndjson.Place, at event.Time, among *decode.Fact, c decode.Context) (compaction, bool) {
-	candidates, _ := c.Know(decode.StretchOf(place), among).([]compaction)
+func newerCompactionBefore(place ndjson.Place, at event.Time, c decode.Context) (compaction, bool) {
+	candidates, _ := c.Know(decode.StretchOf(place), nearbyCompactions).([]compaction)
 	for _, candidate := range candidates {
 		if candidate.place.Before(place) && candidate.at > at {
 			return candidate, true
@@ -76,18 +71,13 @@ func startsBefore(s decode.Stretch, at event.Time, c decode.Context) bool {
 	if clock == 0 || clock >= at-disorder {
 		return false
 	}
-	_, mayBeReplay := newerCompactionBefore(s.Start(), clock, nearbyCompactions, c)
+	_, mayBeReplay := newerCompactionBefore(s.Start(), clock, c)
 	return !mayBeReplay
 }
 
 // nearbyCompactions are those whose replays may reach into a stretch, newest first.
 var nearbyCompactions = &decode.Fact{Of: func(s decode.Stretch, c decode.Context) any {
 	return append(compactionsIn(s.Back(1), s, c), compactionsWhereClockRunsBack(s, c)...)
-}}
-
-// distantCompactions leaves out the search of a stretch and the one before, which would read a log twice.
-var distantCompactions = &decode.Fact{Of: func(s decode.Stretch, c decode.Context) any {
-	return compactionsWhereClockRunsBack(s, c)
 }}
 
 func compactionsWhereClockRunsBack(s decode.Stretch, c decode.Context) []compaction {

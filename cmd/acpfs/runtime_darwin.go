@@ -1,4 +1,0 @@
-package main
-
-// adviseHugePages does nothing, as macOS takes no such advice.
-func adviseHugePages(uintptr, int) {}
