@@ -54,7 +54,7 @@ func serve(a *app, args []string) error {
 	if err != nil {
 		return err
 	}
-	addThreads() // only now, as go-fuse would take them for more readers, which leave none idle
+	addThreads()      // only now, as go-fuse would take them for more readers, which leave none idle
 	_ = os.Chdir("/") // so that it keeps no other filesystem busy
 	reportReady(nil)
 	if term.IsTerminal(int(os.Stderr.Fd())) {
