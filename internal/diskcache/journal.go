@@ -126,9 +126,10 @@ func (j *journal) apply(r record, size int) {
 	j.records++
 	j.recordedBytes += int64(size)
 	for i := range r.refs {
-		note := r.refs[i].note
-		j.recordedBytes += note.size
-		j.notesSize = max(j.notesSize, note.offset+note.size)
+		if note := r.refs[i].note; note.size > 0 {
+			j.recordedBytes += note.size
+			j.notesSize = max(j.notesSize, note.offset+note.size)
+		}
 	}
 	e := j.entries[r.id]
 	if r.base != 0 && e == nil {
