@@ -73,7 +73,7 @@ func titleName(session *catalog.Described) string {
 	return cmp.Or(plaintext.Name(session.Info.Title, titleInName), "untitled")
 }
 
-// recentLinks is no part of views, since it needs only the newest sessions described.
+// recentLinks is no part of views, since it needs no project's name.
 func (t *Tree) recentLinks() links {
 	recent, _ := t.recent.Get(func(links) (links, error) {
 		var recent links

@@ -4,10 +4,7 @@ package integration
 
 import (
 	"fmt"
-	"os"
-	"strings"
 	"testing"
-	"time"
 
 	"acpfs/internal/synth"
 )
@@ -49,54 +46,14 @@ func TestWhatDescribesEverySessionReadsEachSmallLogInOneCall(t *testing.T) {
 		}
 		const index = `acpfs cat --store "$1" index/sessions.tsv`
 		equal(t, kind, sh(t, "/", index+" | grep -c "+kind, root), fmt.Sprint(count))
-		for _, script := range []string{
-			index,
-			`acpfs cat --store "$1" whole/usage.tsv`,
-			`acpfs sessions --store "$1" quagga || test $? = 1`,
+		for script, readsOfLog := range map[string]int{
+			index:                                    1,
+			`acpfs cat --store "$1" whole/usage.tsv`: 1,
+			`acpfs sessions --store "$1" quagga || test $? = 1`: 2, // to describe it, and to search it
 		} {
-			if calls := readCalls(t, script, root); calls > count*(1+c.besides)+count/2 {
+			if calls := readCalls(t, script, root); calls > count*(readsOfLog+c.besides)+count/2 {
 				t.Errorf("%s: %s: %d reads for %d logs", kind, script, calls, count)
 			}
 		}
-	}
-}
-
-func TestRecentComparesOnlyTheNewestCopies(t *testing.T) {
-	const count = 1000
-	roots := []string{t.TempDir(), t.TempDir()}
-	for i := range count {
-		for _, root := range roots {
-			writeDated(t, fmt.Sprintf("%s/projects/p/s%d.jsonl", root, i), spoken("/p", january(i), "Hello"), january(i))
-		}
-	}
-	const script = `acpfs ls -l --store "$1" --store "$2" recent`
-	equal(t, "recent", sh(t, "/", script, roots...), sh(t, "/", `acpfs ls -l --store "$1" recent`, roots[0]))
-	if calls := readCalls(t, script, roots...); calls > count {
-		t.Errorf("%d reads for %d pairs", calls, count)
-	}
-}
-
-func TestRecentReadsOnlyTheNewestCodexHeaders(t *testing.T) {
-	const count = 1000
-	root := t.TempDir()
-	s := synth.New(1)
-	var parent string
-	for i := range count {
-		s.Now = s.Now.Add(time.Minute)
-		c := s.Codex(root, "/p", 0, "")
-		c.Prompt(fmt.Sprint("Request ", i))
-		c.Close()
-		check(t, os.Chtimes(c.Path, s.Now, s.Now))
-		parent = c.ID
-	}
-	agent := s.Codex(root, "/p", 0, `"parent_thread_id":"`+parent+`"`)
-	agent.Prompt("A task")
-	agent.Close()
-
-	const script = `acpfs ls --store "$1" recent`
-	names := strings.Fields(sh(t, "/", script, root))
-	equal(t, "the newest", names[0], "01_Request-999")
-	if calls := readCalls(t, script, root); calls > count/2 {
-		t.Errorf("%d reads for %d logs", calls, count)
 	}
 }

@@ -68,21 +68,32 @@ func bytesRead(t *testing.T, script string, args ...string) (count int64) {
 	return count
 }
 
-func TestOnlyTheNewestSessionsAreReadForTheFirstAnswers(t *testing.T) {
-	const count, size = 1000, 16 << 10
+func TestALogWithAnOldMtimeIsStillAmongTheNewest(t *testing.T) {
 	root := t.TempDir()
-	for i := range count {
-		log := spoken("/p", january(i), strings.Repeat("tidal range\n", size/13))
-		writeDated(t, fmt.Sprintf("%s/projects/p/s%d.jsonl", root, i), log, january(i))
+	for day := 1; day <= 100; day++ {
+		writeDated(t, fmt.Sprintf("%s/projects/p/s%d.jsonl", root, day), spoken("/p", january(day), "Hi"), january(day))
 	}
-	since := january(count - 3).Format(time.RFC3339)
-	for _, script := range []string{
-		`acpfs ls --store "$1" recent`,
-		`acpfs grep --store "$1" tidal | head -50 || test $? = 141`,
-		`acpfs grep --store "$1" --since "$2" absent || test $? = 1`,
-		`acpfs sessions --store "$1" --since "$2"`,
-	} {
-		if read := bytesRead(t, script, root, since); read > count*size/2 {
+	longAgo := time.Unix(1, 0)
+	writeDated(t, root+"/projects/p/restored.jsonl", spoken("/p", january(200), "Restored"), longAgo)
+	writeDated(t, root+"/projects/p/s1/subagents/agent-a1.jsonl", spoken("/p", january(200), "Late"), longAgo)
+
+	equal(t, "recent", strings.Fields(sh(t, "/", `acpfs ls --store "$1" recent`, root))[0], "01_Restored")
+	equal(t, "since", sessionIDs(t, "/", root, "--since", january(100).Format(time.RFC3339)), "restored s100 s1")
+}
+
+func TestListingSessionsReadsOnlyTheEndsOfEachLog(t *testing.T) {
+	const count, size = 4, 8 << 20
+	root := t.TempDir()
+	s := synth.New(1)
+	for range count {
+		c := s.Claude(root, "/p", s.UUID())
+		for c.Size < size {
+			c.Turn(4000)
+		}
+		c.Close()
+	}
+	for _, script := range []string{`acpfs ls --store "$1" recent`, `acpfs sessions --store "$1" --since 2000-01-01`} {
+		if read := bytesRead(t, script, root); read > count*size/10 {
 			t.Errorf("%s read %d bytes of %d", script, read, count*size)
 		}
 	}
@@ -96,7 +107,7 @@ func TestASearchReadsEachSmallLogInOneCall(t *testing.T) {
 		writeDated(t, fmt.Sprintf("%s/projects/p/s%d.jsonl", root, i), strings.Repeat(line, size/len(line)), january(i))
 	}
 	calls := readCalls(t, `acpfs grep --store "$1" quagga || test $? = 1`, root)
-	if calls > count*3/2 {
+	if calls > count*5/2 { // one to describe it, and one to search it
 		t.Errorf("%d reads of %d logs", calls, count)
 	}
 }

@@ -3,6 +3,7 @@ package catalog
 import (
 	"slices"
 
+	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/transcript"
 )
@@ -10,26 +11,15 @@ import (
 // A wrapped session can be resumed outside its wrapper, and then inside it again. Neither log
 // says so. It shows only in that the session was active while its wrapper was not.
 
-// mostCompared bounds the bytes of two logs that are compared, since any reader of .ignore
-// waits for that. Longer ones are both searched.
-const mostCompared = 8 << 20
-
 // moment is a time in steps of wrapperSlack.
 type moment int64
 
 // activity is when a log was written, and how often the agent was spoken to.
 type activity struct {
-	// Written has the moments of all its records, and Shown of those with events. Both rise.
+	// Written has the moments of all its records, and Shown of those with events. Neither falls.
 	Written, Shown []moment
 	// Speeches are the prompts and the messages of others. A wrapped agent takes both for prompts.
 	Prompts, Speeches int
-}
-
-func isComparable(session, wrapper *transcript.Transcript) bool {
-	if session.HasArchive() || wrapper.HasArchive() {
-		return false
-	}
-	return session.Bytes(session.All())+wrapper.Bytes(wrapper.All()) <= mostCompared
 }
 
 // isActiveOnlyWith reports whether a wrapper can have seen all that happened in a session.
@@ -51,17 +41,37 @@ func isActiveOnlyWith(session, wrapper *transcript.Transcript) bool {
 	return true
 }
 
+// activityOf is worked out by section, so an append costs only the last.
 func activityOf(t *transcript.Transcript) (activity, error) {
-	return transcript.Described(t, func() (activity, error) {
-		var a activity
-		for record, err := range t.Records(transcript.Scan{Span: t.All()}) {
-			if err != nil {
-				return activity{}, err
-			}
-			a.add(&record.Record)
+	// A section has one fact, to which each of its records adds.
+	extract := func(facts []activity, r *decode.Record, c decode.Context) []activity {
+		if len(facts) == 0 {
+			facts = append(facts, activity{})
 		}
-		return a, nil
+		t.Format.Decode(r, c)
+		facts[0].add(&r.Record)
+		return facts
+	}
+	extractor := &decode.Extractor[activity]{Extract: extract}
+	sections, err := transcript.Digests(t, extractor, func(facts []activity) (activity, int) {
+		const momentCost = 8
+		section := sumOf(facts)
+		return section, momentCost * (len(section.Written) + len(section.Shown))
 	})
+	return sumOf(sections), err
+}
+
+func sumOf(parts []activity) activity {
+	var sum activity
+	for _, part := range parts {
+		sum.Written = append(sum.Written, part.Written...)
+		sum.Shown = append(sum.Shown, part.Shown...)
+		sum.Prompts += part.Prompts
+		sum.Speeches += part.Speeches
+	}
+	slices.Sort(sum.Written)
+	slices.Sort(sum.Shown)
+	return sum
 }
 
 func (a *activity) add(record *event.Record) {

@@ -4,6 +4,7 @@
 package catalog
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -187,12 +188,18 @@ func (c *Catalog) DescribeAll() ([]Described, []Omission) { return c.describeAll
 func (c *Catalog) describeAllBy(describe func(Entry) Described) ([]Described, []Omission) {
 	listed := c.listing()
 	index, leftOut := c.describe(listed.sources, listed.entries, describe)
-	wrappers := c.wrappers()
-	for i := range index {
-		index[i].Wrapped = wrappers[index[i].ID()] != nil
-	}
-	slices.SortFunc(index, func(a, b Described) int { return newestFirst(&a, &b) })
+	c.markWrapped(index)
+	sortNewestFirst(index)
 	return index, distinct(slices.Concat(listed.leftOut, leftOut, undescribed(index)))
+}
+
+func sortNewestFirst(sessions []Described) {
+	slices.SortFunc(sessions, func(a, b Described) int {
+		if a.Info.UpdatedAt == b.Info.UpdatedAt {
+			return strings.Compare(a.Name, b.Name)
+		}
+		return cmp.Compare(b.Info.UpdatedAt, a.Info.UpdatedAt)
+	})
 }
 
 func (c *Catalog) describe(

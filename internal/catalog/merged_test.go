@@ -21,7 +21,7 @@ func TestAMergedSessionHasEveryOptionalInterface(t *testing.T) {
 		}
 		for node := range ast.Preorder(file) {
 			spec, isType := node.(*ast.TypeSpec)
-			if !isType || slices.Contains([]string{"Store", "Mixed"}, spec.Name.Name) {
+			if !isType || spec.Name.Name == "Store" {
 				continue
 			}
 			declared, isInterface := spec.Type.(*ast.InterfaceType)

@@ -12,13 +12,6 @@ import (
 	"acpfs/safeopen"
 )
 
-func (m *merged) IsSolitary() bool {
-	return !slices.ContainsFunc(m.all(), func(session store.Session) bool {
-		solitary, canTell := session.(store.Solitary)
-		return !canTell || !solitary.IsSolitary()
-	})
-}
-
 func (m *merged) Runs() ([]string, error) {
 	var all []string
 	var failure error

@@ -90,7 +90,7 @@ func projectName(path string, depth int) string {
 
 // inProject returns the sessions of the project with a name, or else of the one that holds a
 // directory. A wrapped session goes with its wrapper too, wherever it began.
-func inProject(index []Described, nameOrDir string) ([]Entry, error) {
+func inProject(index []Described, nameOrDir string) ([]Described, error) {
 	names := ProjectNames(index)
 	project, err := findProject(index, names, nameOrDir)
 	if err != nil {
@@ -102,13 +102,13 @@ func inProject(index []Described, nameOrDir string) ([]Entry, error) {
 			isWrappedHere[id] = isWrappedHere[id] || names[index[i].Project()] == project
 		}
 	}
-	var entries []Entry
+	var sessions []Described
 	for i := range index {
 		if names[index[i].Project()] == project || isWrappedHere[index[i].ID()] {
-			entries = append(entries, index[i].Entry)
+			sessions = append(sessions, index[i])
 		}
 	}
-	return entries, nil
+	return sessions, nil
 }
 
 // findProject returns a project's name, given ProjectNames.

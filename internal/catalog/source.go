@@ -62,3 +62,18 @@ func askAll[V any](c *Catalog, sources []*Source, question func(*Source, func())
 	})
 	return slices.Concat(answers...), slices.Concat(leftOut...)
 }
+
+// sourcesOf returns the stores that some entries are in.
+func sourcesOf(entries []Entry) []*Source {
+	var sources []*Source
+	for _, entry := range entries {
+		if !slices.Contains(sources, entry.Source) {
+			sources = append(sources, entry.Source)
+		}
+	}
+	return sources
+}
+
+func entriesOf(source *Source, entries []Entry) []Entry {
+	return slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return e.Source != source })
+}

@@ -37,6 +37,13 @@ func (c *Catalog) wrappers() map[string][]*Described {
 	return byID
 }
 
+func (c *Catalog) markWrapped(sessions []Described) {
+	wrappers := c.wrappers()
+	for i := range sessions {
+		sessions[i].Wrapped = wrappers[sessions[i].ID()] != nil
+	}
+}
+
 // Repeat is the part of a session that a wrapper is known to show too, and that a search
 // therefore skips.
 type Repeat struct {
@@ -75,13 +82,8 @@ const wrapperSlack = 5000
 
 // isHeldBy reports whether a wrapper is known to have run all of the session, and to have kept all of it.
 func (d *Described) isHeldBy(wrapper *Described) bool {
-	if d.Problem != nil || wrapper.Problem != nil {
-		return false
-	}
-	beganEarlier := d.Info.CreatedAt < wrapper.Info.CreatedAt-wrapperSlack
-	wentOn := d.Info.UpdatedAt > wrapper.Info.UpdatedAt+wrapperSlack
 	log, canTell := wrapper.Session.(store.Wrapper)
-	if beganEarlier || wentOn || !canTell {
+	if d.Problem != nil || wrapper.Problem != nil || !canTell {
 		return false
 	}
 	inner, err := d.Transcript()
@@ -89,7 +91,13 @@ func (d *Described) isHeldBy(wrapper *Described) bool {
 		return false
 	}
 	outer, err := wrapper.Transcript()
-	return err == nil && isComparable(inner, outer) && log.IsComplete() && isActiveOnlyWith(inner, outer)
+	if err != nil {
+		return false
+	}
+	beganEarlier := d.Info.CreatedAt < wrapper.Info.CreatedAt-wrapperSlack
+	isDatedByFile := inner.HasArchive() || outer.HasArchive() // which may be long after its last record
+	wentOn := !isDatedByFile && d.Info.UpdatedAt > wrapper.Info.UpdatedAt+wrapperSlack
+	return !beganEarlier && !wentOn && log.IsComplete() && isActiveOnlyWith(inner, outer)
 }
 
 // Repeats returns repeatOf for every wrapped session, by name.

@@ -44,7 +44,6 @@ func UpdatedAt(agent Agent) event.Time {
 // Located is an agent that can say where it lies even if it has no SourcePaths.
 type Located interface {
 	Location() string
-	Modified() event.Time
 }
 
 // LocationOf tells apart the agents that share an id.
@@ -53,14 +52,6 @@ func LocationOf(agent Agent) string {
 		return located.Location()
 	}
 	return strings.Join(agent.SourcePaths(), "\n")
-}
-
-// ModifiedOf returns the newest mtime of an agent's files.
-func ModifiedOf(agent Agent) event.Time {
-	if located, is := agent.(Located); is {
-		return located.Modified()
-	}
-	return Modified("/", agent.SourcePaths()...)
 }
 
 // IsRunID reports whether name can be a workflow run's id.

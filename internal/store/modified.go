@@ -36,9 +36,6 @@ func Modified(root safeopen.Root, names ...string) event.Time {
 // AgentsApart returns the agents of a session that have logs of their own, by their directories.
 // Unlike a list of all its agents, it costs no pass over the session's log.
 func AgentsApart(session Session) (map[string]Agent, error) {
-	if solitary, canTell := session.(Solitary); canTell && solitary.IsSolitary() {
-		return nil, nil
-	}
 	parent := AsParent(session)
 	runs, err := parent.Runs()
 	if err != nil {

@@ -39,12 +39,6 @@ type Store interface {
 	Find(id string, progress func()) ([]Session, error)
 }
 
-// Mixed is a Store in which only a read tells the log of a session from that of an agent.
-type Mixed interface {
-	// ListUnread is List without those reads, so it may have agents too. Find has none.
-	ListUnread(progress func()) ([]Session, error)
-}
-
 // Log is anything with a transcript.
 type Log interface {
 	// Transcript returns the log as it is now.
@@ -91,12 +85,6 @@ type Parent interface {
 	Agents(run string) ([]Agent, error)
 	// Agent finds one agent. Both ids are plain names, or run is "".
 	Agent(run, id string) (Agent, error)
-}
-
-// Solitary is a Parent that can sometimes tell at no cost that its log is all there is.
-type Solitary interface {
-	// IsSolitary reports that the session has no agent with a log of its own.
-	IsSolitary() bool
 }
 
 // Host is a Parent some of whose agents have their lines in its own log.

@@ -186,7 +186,9 @@ func Segments(dir string) []string {
 
 // Archive moves a session's log into cold.zst, as the daemon does.
 func Archive(dir string) {
-	paths := Segments(dir)
+	compaction, err := filepath.Glob(filepath.Join(dir, "events", "compacted.json"))
+	must(err)
+	paths := append(Segments(dir), compaction...)
 	var files []string
 	for _, path := range paths {
 		info, err := os.Stat(path)

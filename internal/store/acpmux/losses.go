@@ -90,16 +90,26 @@ func withEndMarked(own *transcript.Transcript, sources []ndjson.Source) ([]ndjso
 	if _, isPlain := sources[len(sources)-1].Storage.(ndjson.File); !isPlain {
 		return sources, nil
 	}
-	type endKey struct{}
-	mark, err := cache.Load(own.Current(), endKey{}, func() ([]ndjson.Source, int, error) {
-		defer own.Hold()()
-		last, err := endRecord(own, transcript.Backward)
-		if err != nil || !hasText(own, transcript.Span{From: last.span.To, To: own.All().To}) {
-			return nil, 0, err
-		}
-		return []ndjson.Source{loss(last.position+1, "")}, 0, nil
-	})
-	return slices.Concat(sources, mark), err
+	end, err := transcript.Described(own, func() (logEnd, error) { return readLogEnd(own) })
+	if err != nil || !end.IsDamaged {
+		return sources, err
+	}
+	return append(slices.Clone(sources), loss(end.Last+1, "")), nil
+}
+
+// logEnd is the position of a log's last record, and whether damage follows it.
+type logEnd struct {
+	Last      event.Position
+	IsDamaged bool
+}
+
+func readLogEnd(t *transcript.Transcript) (logEnd, error) {
+	last, err := endRecord(t, transcript.Backward)
+	if err != nil {
+		return logEnd{}, err
+	}
+	rest := transcript.Span{From: last.span.To, To: t.All().To}
+	return logEnd{Last: last.position, IsDamaged: hasText(t, rest)}, nil
 }
 
 func hasText(t *transcript.Transcript, span transcript.Span) bool {

@@ -115,33 +115,51 @@ func (s *session) logFile(name string) ndjson.File {
 
 // archiveSources lists the segments inside cold.zst, from its header alone.
 func (s *session) archiveSources() ([]ndjson.Source, error) {
-	archive := s.logFile(archiveName)
-	file, err := store.Optional(archive.Open())
+	contents, err := s.readArchive()
 	switch {
 	case err != nil:
 		return nil, err
-	case file == nil && archive.Root.HasFile(s.dir+"/"+cloudName):
+	case contents != nil:
+		return contents.segments, nil
+	case s.store.root.HasFile(s.dir + "/" + cloudName):
 		return []ndjson.Source{notice(1, s.metadata().updated, "Not on this machine",
 			"This session's log is only in cloud storage. Open the session in cmux to fetch it.")}, nil
-	case file == nil:
-		return nil, nil
+	}
+	return nil, nil
+}
+
+// archiveContents is what the header of cold.zst lists.
+type archiveContents struct {
+	names    []string // of all its files, as events/ had them
+	segments []ndjson.Source
+}
+
+// readArchive returns nil if the session has no cold.zst.
+func (s *session) readArchive() (*archiveContents, error) {
+	archive := s.logFile(archiveName)
+	file, err := store.Optional(archive.Open())
+	if file == nil {
+		return nil, err
 	}
 	file.Close()
-	type membersKey struct{ safeopen.Stamp }
-	const memberCost = 64
-	return cache.Load(s.store.engine.Tables(archive), membersKey{file.Stamp}, func() ([]ndjson.Source, int, error) {
+	type contentsKey struct{ safeopen.Stamp }
+	const memberCost = 96
+	return cache.Load(s.store.engine.Tables(archive), contentsKey{file.Stamp}, func() (*archiveContents, int, error) {
 		var header string
 		err := ndjson.FirstZstdLine(archive, archiveHeaderLimit, func(lent string) { header = strings.Clone(lent) })
 		if err != nil {
 			return nil, 0, err
 		}
-		members, err := archiveMembers(ndjson.Zstd(archive), header)
-		return members, memberCost * len(members), err
+		contents, err := parseArchiveHeader(ndjson.Zstd(archive), header)
+		if err != nil {
+			return nil, 0, err
+		}
+		return contents, memberCost * len(contents.names), nil
 	})
 }
 
-// archiveMembers locates the segments that a header lists back to back after itself.
-func archiveMembers(archive ndjson.Storage, header string) ([]ndjson.Source, error) {
+// parseArchiveHeader locates the segments that a header lists back to back after itself.
+func parseArchiveHeader(archive ndjson.Storage, header string) (*archiveContents, error) {
 	malformed := func(why string) error {
 		return &ndjson.UnreadableError{Path: archive.Path(), Cause: errors.New(why)}
 	}
@@ -149,21 +167,24 @@ func archiveMembers(archive ndjson.Storage, header string) ([]ndjson.Source, err
 	if object.Get("schema") != `"acpmux.cold.v1"` {
 		return nil, malformed("its header is not acpmux.cold.v1")
 	}
-	var members []ndjson.Source
+	contents := new(archiveContents)
 	offset := int64(len(header))
 	for file := range object.Get("files").Items() {
 		size, ok := file.Get("len").Number()
 		if !ok || size < 0 || size >= decode.SegmentStride {
 			return nil, malformed("its header gives a file no valid length")
 		}
-		number, form := parseSegmentName(file.Get("name").Str())
+		name := file.Get("name").Copy()
+		contents.names = append(contents.names, name)
+		number, form := parseSegmentName(name)
 		if form == plainForm {
 			member := ndjson.Member{Offset: offset, Size: size}
-			members = append(members, ndjson.Source{Storage: archive, Member: member, Inherited: number == 0})
+			segment := ndjson.Source{Storage: archive, Member: member, Inherited: number == 0}
+			contents.segments = append(contents.segments, segment)
 		}
 		offset += size
 	}
-	return members, nil
+	return contents, nil
 }
 
 // coldIndex is a cold segment's .cold.idx.

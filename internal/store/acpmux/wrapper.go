@@ -20,38 +20,63 @@ func (s *session) IsComplete() bool {
 	if err != nil || s.metadata().isWatching || s.hasLostText() {
 		return false
 	}
-	ran, err := transcript.Described(t, func() (ranAll, error) { return readRanAll(t) })
-	return err == nil && bool(ran)
+	has, err := transcript.Described(t, func() (hasStart, error) { return readHasStart(t) })
+	if err != nil || !has {
+		return false
+	}
+	found, err := transcript.Gather(t, &takeoverFacts)
+	return err == nil && len(found) == 0
 }
 
-// ranAll is set if a log has its start, and the daemon has copied no turn into it.
-type ranAll bool
+// hasStart is set if a log's first record is the first that the daemon wrote.
+type hasStart bool
 
-func readRanAll(t *transcript.Transcript) (ranAll, error) {
-	first, err := endRecord(t, transcript.Forward)
-	if err != nil || first.position != 1 {
-		return false, err
+func readHasStart(t *transcript.Transcript) (hasStart, error) {
+	for record, err := range t.End(transcript.Scan{Direction: transcript.Forward, Undecoded: true}) {
+		return err == nil && record.Position == 1, err
 	}
-	for record, err := range t.Records(transcript.Scan{Span: t.All(), Hints: decode.Hints(takeovers...)}) {
-		if err != nil || slices.Contains(takeovers, string(record.Native.Kind)) {
-			return false, err
-		}
+	return false, nil
+}
+
+// takeover is the kind of a record that is one of takeovers.
+type takeover string
+
+var takeoverFacts = decode.Extractor[takeover]{Hints: decode.Hints(takeovers...), Extract: extractTakeover}
+
+func extractTakeover(found []takeover, r *decode.Record, _ decode.Context) []takeover {
+	readEnvelope(r)
+	if !slices.Contains(takeovers, string(r.Native.Kind)) {
+		return found
 	}
-	return true, nil
+	return append(found, takeover(r.Native.Kind.Clone()))
 }
 
 // compactedName is the file that a compaction leaves in events/.
 const compactedName = "compacted.json"
 
-// hasLostText reports a gap in the numbers of events/, or a compaction, which cuts long texts short.
+// hasLostText reports a loss in events/, or in what was archived from there.
 func (s *session) hasLostText() bool {
 	entries, err := store.Optional(s.store.root.ReadDir(s.dir + "/events"))
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = entry.Name
+	}
+	if err != nil || showLoss(names) {
+		return true
+	}
+	archived, err := s.readArchive()
+	return err != nil || archived != nil && showLoss(archived.names)
+}
+
+// showLoss reports whether the sorted names of a log's files have a gap in their numbers, or
+// tell of a compaction, which cuts long texts short.
+func showLoss(names []string) bool {
 	var previous uint64
-	for _, entry := range entries {
-		if entry.Name == compactedName {
+	for _, name := range names {
+		if name == compactedName {
 			return true
 		}
-		number, form := parseSegmentName(entry.Name)
+		number, form := parseSegmentName(name)
 		if form == notSegment {
 			continue
 		}
@@ -60,5 +85,5 @@ func (s *session) hasLostText() bool {
 		}
 		previous = number
 	}
-	return err != nil
+	return false
 }

@@ -51,12 +51,6 @@ func (s *session) list(dir string) ([]safeopen.Entry, error) {
 	return store.Optional(s.project.root.ReadDir(dir))
 }
 
-// IsSolitary cannot tell in a project with any workflow run, which a fork would see.
-func (s *session) IsSolitary() bool {
-	files, err := s.project.files()
-	return err == nil && !files.folders[s.id] && files.agents == nil && !files.anyRuns()
-}
-
 func (s *session) Runs() ([]string, error) {
 	if files, known := s.project.listing.Peek(); known && !files.anyRuns() {
 		return nil, nil // so there is no need to read whose fork this is
@@ -94,9 +88,6 @@ func (s *session) AgentsApart() ([]store.Agent, error) {
 
 // UnlistedAgents implements store.Housekeeper.
 func (s *session) UnlistedAgents() ([]store.Agent, error) {
-	if s.IsSolitary() {
-		return nil, nil
-	}
 	agents, besideErr := s.agentsBesideOf(warmupOf(s.id))
 	entries, err := s.list(s.agentDir(""))
 	for _, entry := range entries {
@@ -158,13 +149,10 @@ func (s *session) agentsBesideOf(owner string) ([]store.Agent, error) {
 		return nil, nil
 	}
 	var agents []store.Agent
-	sessionIDs, err := s.project.sessionsByAgent()
-	for id, sessionID := range sessionIDs {
-		if sessionID == owner {
-			agents = append(agents, s.listedAgent(".", "", id))
-		}
+	owned, err := s.project.agentOwners()
+	for _, id := range owned.bySession[owner] {
+		agents = append(agents, s.listedAgent(".", "", id))
 	}
-	slices.SortFunc(agents, func(a, b store.Agent) int { return strings.Compare(a.ID(), b.ID()) })
 	return agents, err
 }
 

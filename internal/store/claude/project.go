@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
+	"slices"
 	"strings"
 	"sync"
 
@@ -18,11 +19,11 @@ import (
 
 // project is one folder of projects/. It is a root: the user may have made it a link.
 type project struct {
-	root          safeopen.Root
-	engine        *transcript.Engine
-	listing       cache.Fresh[projectFiles]
-	agentSessions cache.Fresh[map[string]string]
-	summaries     cache.Fresh[summaries]
+	root      safeopen.Root
+	engine    *transcript.Engine
+	listing   cache.Fresh[projectFiles]
+	owners    cache.Fresh[agentOwners]
+	summaries cache.Fresh[summaries]
 }
 
 type projectFiles struct {
@@ -99,21 +100,28 @@ func (p *project) sessionOf(agent string) (session string, ok bool) {
 // warmupOf names the owner of a session's Warmup agents, which is no session.
 func warmupOf(session string) string { return session + "/warmup" }
 
-// sessionsByAgent returns the session of each 2.0 agent, reading each file only once.
-func (p *project) sessionsByAgent() (map[string]string, error) {
-	return p.agentSessions.Get(func(known map[string]string) (map[string]string, error) {
+// agentOwners says which session each 2.0 agent belongs to.
+type agentOwners struct {
+	byAgent   map[string]string
+	bySession map[string][]string // sorted
+}
+
+// agentOwners reads each agent's file only once.
+func (p *project) agentOwners() (agentOwners, error) {
+	return p.owners.Get(func(known agentOwners) (agentOwners, error) {
 		files, err := p.files()
-		byAgent := make(map[string]string, len(files.agents))
-		for _, agent := range files.agents {
-			session, ok := known[agent]
+		next := agentOwners{map[string]string{}, map[string][]string{}}
+		for _, agent := range slices.Sorted(slices.Values(files.agents)) {
+			session, ok := known.byAgent[agent]
 			if !ok {
 				session, ok = p.sessionOf(agent)
 			}
 			if ok {
-				byAgent[agent] = session
+				next.byAgent[agent] = session
+				next.bySession[session] = append(next.bySession[session], agent)
 			}
 		}
-		return byAgent, err
+		return next, err
 	})
 }
 

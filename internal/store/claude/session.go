@@ -28,7 +28,6 @@ var (
 	_ store.Session  = (*session)(nil)
 	_ store.Parent   = (*session)(nil)
 	_ store.Host     = (*session)(nil)
-	_ store.Solitary = (*session)(nil)
 	_ store.Observer = (*session)(nil)
 )
 

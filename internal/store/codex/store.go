@@ -70,17 +70,8 @@ func (s *codexStore) List(progress func()) ([]store.Session, error) {
 		return nil, err
 	}
 	family, err := s.familyIn(files, progress)
-	s.allThreads(files)
+	s.forgetGoneThreads(files)
 	return s.sessions(family.roots), errors.Join(files.unread, err)
-}
-
-// ListUnread implements store.Mixed.
-func (s *codexStore) ListUnread(progress func()) ([]store.Session, error) {
-	files, err := s.files(everything, progress)
-	if err != nil {
-		return nil, err
-	}
-	return s.allThreads(files), files.unread
 }
 
 func (s *codexStore) sessions(keys []threadKey) []store.Session {
@@ -91,10 +82,12 @@ func (s *codexStore) sessions(keys []threadKey) []store.Session {
 	return sessions
 }
 
-// allThreads forgets those that are gone. It keeps sub-agents too, or a reader of one would see a rewrite.
-func (s *codexStore) allThreads(all *listing) []store.Session {
-	defer s.threads.Sweep()
-	return s.sessions(all.threads)
+// forgetGoneThreads keeps sub-agents too, or a reader of one would see a rewrite.
+func (s *codexStore) forgetGoneThreads(all *listing) {
+	for _, key := range all.threads {
+		s.thread(key)
+	}
+	s.threads.Sweep()
 }
 
 func (s *codexStore) Find(id string, progress func()) ([]store.Session, error) {
