@@ -157,12 +157,16 @@ func (c *Choice) Newest(keep func(Entry) bool) iter.Seq[*Described] {
 	if keep == nil {
 		return slices.Values(all)
 	}
+	isRuledOut := func(session *Described) bool { return !keep(session.Entry) }
 	batches := slices.Collect(slices.Chunk(all, batchSize))
 	filtered := parallel.Stream(batches, batchesAhead, func(batch []*Described) ([]*Described, error) {
-		return c.accepted(batch, keep), nil
+		return slices.DeleteFunc(slices.Clone(batch), isRuledOut), nil
 	})
 	return func(yield func(*Described) bool) {
-		for batch := range filtered {
+		next := 0
+		for batch, err := range filtered {
+			c.leaveOut(omissions(all[next].Source.Root, err)) // keep has panicked
+			next += batchSize
 			for _, session := range batch {
 				if !yield(session) {
 					return
@@ -170,19 +174,4 @@ func (c *Choice) Newest(keep func(Entry) bool) iter.Seq[*Described] {
 			}
 		}
 	}
-}
-
-// accepted returns the sessions that keep accepts. One over which it panics is reported.
-func (c *Choice) accepted(sessions []*Described, keep func(Entry) bool) []*Described {
-	var kept []*Described
-	for _, session := range sessions {
-		isKept, err := parallel.Guard(func() (bool, error) { return keep(session.Entry), nil })
-		if err != nil {
-			c.leaveOut(omissions(session.Source.Root, err))
-		}
-		if isKept {
-			kept = append(kept, session)
-		}
-	}
-	return kept
 }
