@@ -16,12 +16,12 @@ func (d pagesDir) List() ([]Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	listed, err := d.tree.readAhead.list(book)
+	listed, err := book.List()
 	entries := make([]Entry, len(listed))
 	for i, page := range listed {
 		entries[i].Name = pages.Ranked(i, len(listed), book.Options.FileName(page.Range))
-		if size, known := book.KnownSize(page.Range); known {
-			entries[i].Node = d.pageFile(book, page.Range, size)
+		if page.Size != (pages.Size{}) {
+			entries[i].Node = d.pageFile(book, page.Range, page.Size)
 		}
 	}
 	return entries, err
@@ -40,14 +40,13 @@ func (d pagesDir) lookup(name string) (Node, error) {
 		page, err := book.Resolve(parsed.Cursor, parsed.Position)
 		return cursorNode(book.Options, page.Range, d.modified()), err
 	}
-	size, known := book.KnownSize(parsed.Range)
-	if !known {
-		d.tree.readAhead.noteMiss(book)
-		page, err := book.Render(parsed.Range)
-		if err != nil {
-			return nil, err
-		}
-		size = page.Size()
+	sizeOf := book.Size
+	if isFromListing := pages.WithoutRank(name) != name; isFromListing {
+		sizeOf = book.ListedSize
+	}
+	size, err := sizeOf(parsed.Range)
+	if err != nil {
+		return nil, err
 	}
 	return d.pageFile(book, parsed.Range, size), nil
 }
@@ -66,7 +65,6 @@ func (r logRef) pageFile(book pages.Book, page pages.Range, size pages.Size) Nod
 	}
 	attr := Attr{Size: size.Bytes, Modified: size.Modified, Version: book.Epoch()}
 	return &renderedFile{r, attr, func() ([]byte, error) {
-		r.tree.readAhead.noteRead()
 		rendered, err := book.Render(page)
 		return rendered.Bytes, err
 	}}

@@ -20,7 +20,7 @@ func (d recordsDir) List() ([]Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	listed, err := d.tree.readAhead.list(book)
+	listed, err := book.List()
 	var entries []Entry
 	for _, page := range slices.Backward(listed) {
 		for _, position := range slices.Backward(page.Partial) {
@@ -47,7 +47,8 @@ func (d recordsDir) lookup(name string) (Node, error) {
 	if isPicture {
 		return d.picture(t, position, name)
 	}
-	size, err := pages.RecordSize(t, position)
+	book := pages.Book{Transcript: t, Options: d.tree.pageOptions(pages.Markdown)}
+	size, err := book.RecordSize(position)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +56,7 @@ func (d recordsDir) lookup(name string) (Node, error) {
 	version := t.Epoch()<<32 ^ uint64(size.Bytes)
 	attr := Attr{Size: size.Bytes, Modified: cmp.Or(size.Modified, d.modified()), Version: version}
 	return &renderedFile{d.logRef, attr, func() ([]byte, error) {
-		record, err := pages.Record(t, position)
+		record, err := book.Record(position)
 		return record.Bytes, err
 	}}, nil
 }

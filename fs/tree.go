@@ -33,8 +33,6 @@ type Tree struct {
 	views   atomic.Pointer[views] // of the latest index
 	recent  cache.Fresh[links]
 	usage   cache.Fresh[Node]
-
-	readAhead readAhead
 }
 
 var _ Dir = (*Tree)(nil)

@@ -28,9 +28,6 @@ var wholeChildren = children[logRef]{
 }
 
 func (d wholeDir) List() ([]Entry, error) {
-	if t, err := d.transcript(); err == nil {
-		whole.NoteListing(t)
-	}
 	return wholeChildren.list(d.logRef), nil
 }
 
@@ -107,7 +104,6 @@ func (r logRef) outlineFile() (Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.tree.readAhead.noteOutline()
 	outline, err := whole.Outline(book, about)
 	return newBytesFile(outline, r.modified()), err
 }

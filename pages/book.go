@@ -64,30 +64,27 @@ func (b Book) newDraft(direction transcript.Direction, keep bool) draft {
 
 // Page is a range that a cursor or a listing has cut.
 type Page struct {
+	_ struct{} `cbor:",toarray"`
 	Range
 	// Partial lists the records that it shows only in part.
 	Partial []event.Position
-	// oldest is the line of the first record, and end is the place after that of the last.
-	oldest transcript.Span
-	end    transcript.Place
-	// startsAlone and endsAlone are set if those records have their lines to themselves.
-	startsAlone, endsAlone bool
-	// hasOlder is set if cutting it met a record of an older page.
-	hasOlder bool
-	// size is zero unless cutting it backward has told it.
-	size Size
+	// Oldest is the line of the first record, and End is the place after that of the last.
+	Oldest transcript.Span
+	End    transcript.Place
+	// StartsAlone and EndsAlone are set if those records have their lines to themselves.
+	StartsAlone, EndsAlone bool
+	// HasOlder is set if cutting it met a record of an older page.
+	HasOlder bool
+	// Size is zero unless cutting or rendering it has told it.
+	Size Size
 }
 
 // Resolve returns the page that a cursor names. Its range is zero if nothing lies beyond.
 // It also renders a page that it cuts backward, since whoever follows a cursor is about to read it.
 func (b Book) Resolve(cursor Cursor, position event.Position) (Page, error) {
 	if cursor == Latest {
-		return b.resolve(Before, transcript.Newest, true)
+		return b.Resolve(Before, transcript.Newest)
 	}
-	return b.resolve(cursor, position, true)
-}
-
-func (b Book) resolve(cursor Cursor, position event.Position, renders bool) (Page, error) {
 	type cursorKey struct {
 		options  Options
 		cursor   Cursor
@@ -98,7 +95,7 @@ func (b Book) resolve(cursor Cursor, position event.Position, renders bool) (Pag
 		if cursor == After {
 			page, err = b.resolveAfter(position)
 		} else {
-			page, err = b.resolveBefore(position, renders)
+			page, err = b.resolveBefore(position)
 		}
 		return page, 8 * len(page.Partial), err
 	})
@@ -108,8 +105,8 @@ func (b Book) resolveAfter(position event.Position) (Page, error) {
 	return b.newFiller(transcript.Forward, false).fill(b.Between(position+1, transcript.Newest, oldestFirst))
 }
 
-func (b Book) resolveBefore(position event.Position, renders bool) (Page, error) {
-	cut, err := b.cutBefore(position, renders)
+func (b Book) resolveBefore(position event.Position) (Page, error) {
+	cut, err := b.cutBefore(position, true)
 	if cut.First != 0 && cut.kept != nil {
 		_, _ = b.remember(cut) // the read meets any error again
 	}
@@ -124,12 +121,13 @@ type Rendered struct {
 
 // Size is what stat says of a page.
 type Size struct {
+	_        struct{} `cbor:",toarray"`
 	Bytes    int64
 	Modified event.Time
 }
 
 // Size returns what stat says of it.
-func (r Rendered) Size() Size { return Size{int64(len(r.Bytes)), r.Modified} }
+func (r Rendered) Size() Size { return Size{Bytes: int64(len(r.Bytes)), Modified: r.Modified} }
 
 type pageKey struct {
 	options Options
@@ -144,6 +142,11 @@ func (b Book) Render(r Range) (Rendered, error) { return b.remember(b.uncut(r)) 
 func (b Book) remember(cut Cut) (Rendered, error) {
 	key := pageKey{b.Options, cut.Range}
 	return cache.Load(b.Rendered(), key, func() (Rendered, int, error) {
+		if cut.kept == nil {
+			if page, isKept := b.recallPage(cut.Range); isKept {
+				return page, cap(page.Bytes), nil
+			}
+		}
 		page, err := cut.Render(nil)
 		if err == nil {
 			b.Lasting().Put(key, page.Size(), 0)
@@ -152,27 +155,31 @@ func (b Book) remember(cut Cut) (Rendered, error) {
 	})
 }
 
-// KnownSize returns a page's size if rendering or cutting it has told that. It outlasts the bytes.
-func (b Book) KnownSize(r Range) (Size, bool) {
-	return cache.Peek[Size](b.Lasting(), pageKey{b.Options, r})
+// Size returns the size of a range's page, which outlasts its bytes.
+func (b Book) Size(r Range) (Size, error) {
+	if size, isKnown := cache.Peek[Size](b.Lasting(), pageKey{b.Options, r}); isKnown {
+		return size, nil
+	}
+	page, err := b.Render(r)
+	return page.Size(), err
 }
 
 // recordsOf yields a page's records, newest first. It searches for them only if cutting has not told where they lie.
 func (b Book) recordsOf(page Page) records {
-	if !page.startsAlone || !page.endsAlone {
+	if !page.StartsAlone || !page.EndsAlone {
 		return b.Between(page.First, page.Last+1, newestFirst)
 	}
 	scan := newestFirst
-	scan.Span = transcript.Span{From: page.oldest.From, To: page.end}
+	scan.Span = transcript.Span{From: page.Oldest.From, To: page.End}
 	return b.Located(page.First, page.Last+1, scan)
 }
 
 // recordsBefore is recordsOf for all that is older than the page.
 func (b Book) recordsBefore(page Page) records {
-	if !page.startsAlone {
+	if !page.StartsAlone {
 		return b.Before(page.First)
 	}
-	older := transcript.Span{From: b.All().From, To: page.oldest.From}
+	older := transcript.Span{From: b.All().From, To: page.Oldest.From}
 	return b.Located(1, page.First, transcript.Scan{Span: older, Direction: transcript.Backward})
 }
 

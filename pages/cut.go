@@ -1,12 +1,9 @@
 package pages
 
 import (
-	"cmp"
 	"fmt"
 	"iter"
-	"slices"
 
-	"acpfs/internal/cache"
 	"acpfs/internal/event"
 	"acpfs/internal/transcript"
 )
@@ -14,9 +11,7 @@ import (
 // Cut is a page that is rendered or outlined from the records that were decoded to cut it.
 type Cut struct {
 	Page
-	// Unreadable is set on a gap, which stands for a segment that cannot be read.
-	Unreadable error
-	book       Book
+	book Book
 	// kept is nil if the records have to be read again.
 	kept draft
 }
@@ -24,10 +19,7 @@ type Cut struct {
 // cut ends a backward filler's page.
 func (b Book) cut(f *filler) Cut {
 	cut := Cut{Page: f.page, book: b}
-	cut.hasOlder = f.isFull
-	if cut.size != (Size{}) {
-		b.Lasting().Put(pageKey{b.Options, cut.Range}, cut.size, 0)
-	}
+	cut.HasOlder = f.isFull
 	if f.draft.retract(cut.First) {
 		cut.kept = f.draft
 	}
@@ -62,22 +54,6 @@ func (c Cut) Outline() ([]byte, error) {
 	return d.(*markdownDraft).outline(c.Page)
 }
 
-// OutlineKey names a page's entry in outline.md, in a transcript's lasting memo.
-type OutlineKey struct {
-	Options Options
-	Range   Range
-}
-
-// rememberOutline leaves a page that it cannot outline to Book.Outline, which says why.
-func (c Cut) rememberOutline() {
-	if c.book.Options.Format != Markdown {
-		return
-	}
-	if entry, err := c.Outline(); err == nil {
-		c.book.Lasting().Put(OutlineKey{c.book.Options, c.Range}, entry, cap(entry))
-	}
-}
-
 func (c Cut) draft() (draft, error) {
 	if c.kept != nil {
 		return c.kept, nil
@@ -88,14 +64,9 @@ func (c Cut) draft() (draft, error) {
 
 // uncut returns the page of a range, with what a listing has learnt of it, if one is at hand.
 func (b Book) uncut(r Range) Cut {
-	listed, _ := cache.Peek[[]Page](b.Current(), listKey{b.Options})
-	i, found := slices.BinarySearchFunc(listed, r.First, func(page Page, first event.Position) int {
-		return cmp.Compare(first, page.First)
-	})
-	if found && listed[i].Range == r {
-		return Cut{Page: listed[i], book: b}
-	}
-	return Cut{Page: Page{Range: r}, book: b}
+	page, _, _, _ := b.listed(r)
+	page.Range = r
+	return Cut{Page: page, book: b}
 }
 
 func (b Book) cutBefore(position event.Position, keep bool) (Cut, error) {
@@ -106,48 +77,27 @@ func (b Book) cutBefore(position event.Position, keep bool) (Cut, error) {
 	return b.cut(f), nil
 }
 
-// CutsOfShortLog yields the pages of List one by one, for a book of Markdown whose log is one section.
-// The latest page then needs no scan of its own.
-func (b Book) CutsOfShortLog() iter.Seq2[Cut, error] {
-	return func(yield func(Cut, error) bool) {
-		done := 0
-		for cut, err := range b.CutsOf(Section{b.All(), transcript.Newest}) {
-			if cut.Unreadable != nil {
-				b.yieldListed(done, yield)
-				return
-			}
-			if !yield(cut, err) {
-				return
-			}
-			done++
-		}
-	}
-}
-
-// yieldListed goes on from a gap, since it takes a whole listing to name one.
-func (b Book) yieldListed(done int, yield func(Cut, error) bool) {
-	listed, err := b.List()
-	if err != nil {
-		yield(Cut{}, err)
-		return
-	}
-	for _, page := range listed[min(done, len(listed)):] {
-		if !yield(Cut{Page: page, book: b}, nil) {
-			return
-		}
-	}
-}
-
-// CutsOf yields a section's pages, newest first, with its gaps among them. Whoever stops
-// early spares the older ones their cutting.
-func (b Book) CutsOf(section Section) iter.Seq2[Cut, error] { return b.cutsOf(section, true) }
-
+// cutsOf yields a section's pages, newest first, with its gaps among them.
 func (b Book) cutsOf(section Section, keep bool) iter.Seq2[Cut, error] {
 	return func(yield func(Cut, error) bool) {
-		defer b.Admit(section.Span)()
+		if section.isLatest {
+			b.cutLatest(keep, yield)
+			return
+		}
+		defer b.Admit(section.span)()
 		c := cutter{book: b, keep: keep, yield: yield}
 		c.startPage()
 		c.cut(section)
+	}
+}
+
+func (b Book) cutLatest(keep bool, yield func(Cut, error) bool) {
+	cut, err := b.cutBefore(transcript.Newest, keep)
+	switch {
+	case transcript.IsUnreadable(err):
+		yield(Cut{book: b}, nil)
+	case err != nil, cut.First != 0:
+		yield(cut, err)
 	}
 }
 
@@ -166,7 +116,7 @@ func (c *cutter) cut(section Section) {
 		if !more || !last.retreated {
 			return
 		}
-		section.Span.To = last.page.oldest.To
+		section.span.To = last.page.Oldest.To
 		section.below = last.page.First
 	}
 }
@@ -175,11 +125,11 @@ func (c *cutter) cut(section Section) {
 // whether to go on.
 func (c *cutter) scan(section Section) (more bool) {
 	scan := newestFirst
-	scan.Span = section.Span
+	scan.Span = section.span
 	scan.Retreat = new(transcript.Retreat)
 	for record, err := range c.book.Records(scan) {
 		if transcript.IsUnreadable(err) {
-			if !c.turnPage() || !c.yield(Cut{Unreadable: err}, nil) {
+			if !c.turnPage() || !c.yield(Cut{book: c.book}, nil) {
 				return false
 			}
 			continue

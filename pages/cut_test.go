@@ -9,6 +9,7 @@ import (
 
 	"acpfs/internal/decode"
 	"acpfs/internal/event"
+	"acpfs/internal/grams"
 	"acpfs/internal/jsonv"
 	"acpfs/internal/ndjson"
 	"acpfs/internal/transcript"
@@ -37,34 +38,19 @@ func TestCuttingAndRenderingDecodeEachLineOnce(t *testing.T) {
 		t.Fatal(err)
 	}
 	count := 0
-	var buffer []byte
-	for cut, err := range book.CutsOfShortLog() {
-		if err != nil || cut.Range != listed[count].Range {
-			t.Fatalf("cut %v and listed %v: %v", cut.Range, listed[count].Range, err)
+	sections, _ := book.Sections()
+	err = book.Search(sections[0], func(grams.Filter) bool { return true }, func(page Page, text []byte, err error) {
+		want, _ := other.Render(listed[count].Range)
+		if err != nil || page.Range != listed[count].Range || !bytes.Equal(text, want.Bytes) {
+			t.Fatalf("%v, with\n%s\nin place of\n%s", err, text, want.Bytes)
 		}
-		got, err := cut.Render(buffer)
-		want, _ := other.Render(cut.Range)
-		if err != nil || !bytes.Equal(got.Bytes, want.Bytes) {
-			t.Fatalf("%v, with\n%s\nin place of\n%s", err, got.Bytes, want.Bytes)
-		}
-		buffer = got.Bytes
 		count++
+	})
+	if err != nil {
+		t.Fatal(err)
 	}
 	if count != len(listed) || decoded.Load() != promptCount {
 		t.Errorf("%d of %d pages took %d decodes of %d lines", count, len(listed), decoded.Load(), promptCount)
-	}
-}
-
-func TestOlderPagesAreCutOnlyIfWanted(t *testing.T) {
-	book, decoded := countingBook()
-	for _, err := range book.CutsOfShortLog() {
-		if err != nil {
-			t.Fatal(err)
-		}
-		break
-	}
-	if decoded.Load() > promptCount/10 {
-		t.Errorf("one page took %d decodes", decoded.Load())
 	}
 }
 
@@ -75,7 +61,7 @@ func TestAListingRendersNothing(t *testing.T) {
 		t.Fatalf("%d pages: %v", len(listed), err)
 	}
 	for _, page := range listed {
-		if _, isRendered := book.KnownSize(page.Range); isRendered {
+		if page.Size != (Size{}) {
 			t.Errorf("%v was rendered", page.Range)
 		}
 	}

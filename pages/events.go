@@ -91,7 +91,7 @@ func (d *eventsDraft) fold(step acp.Step, position event.Position, size int) {
 	}
 }
 
-func (d *eventsDraft) exactSize() Size { return Size{int64(d.size), d.newest} }
+func (d *eventsDraft) exactSize() Size { return Size{Bytes: int64(d.size), Modified: d.newest} }
 
 // retract cannot bring back what an older record has made go.
 func (d *eventsDraft) retract(first event.Position) bool {

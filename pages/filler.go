@@ -61,7 +61,7 @@ func (f *filler) add(record *transcript.Record) bool {
 	}
 	if shown {
 		f.page.include(record, partial)
-		f.page.size = f.draft.exactSize()
+		f.page.Size = f.draft.exactSize()
 	}
 	return true
 }
@@ -69,13 +69,13 @@ func (f *filler) add(record *transcript.Record) bool {
 func (p *Page) include(record *transcript.Record, partial bool) {
 	if p.First == 0 || record.Position < p.First {
 		p.First = record.Position
-		p.oldest = record.Span
-		p.startsAlone = record.Alone
+		p.Oldest = record.Span
+		p.StartsAlone = record.Alone
 	}
 	if record.Position > p.Last {
 		p.Last = record.Position
-		p.end = record.Span.To
-		p.endsAlone = record.Alone
+		p.End = record.Span.To
+		p.EndsAlone = record.Alone
 	}
 	if partial {
 		p.Partial = append(p.Partial, record.Position)

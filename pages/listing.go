@@ -1,6 +1,8 @@
 package pages
 
 import (
+	"cmp"
+	"errors"
 	"slices"
 
 	"acpfs/internal/cache"
@@ -11,109 +13,103 @@ import (
 // A listing is the latest page, then each section before it paged backward on its own.
 // So sections are paged in parallel, and after an append only the newest is paged again.
 
-// Section is a section of the log, less the records that are on the latest page.
+// Section is a part of the log that is paged on its own.
 type Section struct {
-	Span  transcript.Span
+	span transcript.Span
+	// below leaves out the records that are on the latest page.
 	below event.Position
+	// isLatest is set if the section is the latest page alone. Its span is then the whole log.
+	isLatest bool
 }
 
-// Sections returns the latest page, whose range may be zero, and the sections before
-// it, newest first.
-func (b Book) Sections() (latest Cut, sections []Section, err error) {
-	defer b.Hold()()
-	latest, err = b.cutBefore(transcript.Newest, true)
-	sections, err = b.sectionsBefore(latest.Page, err)
-	return latest, sections, err
-}
-
-// sectionsBefore takes the latest page, or why it could not be cut.
-func (b Book) sectionsBefore(latest Page, err error) ([]Section, error) {
-	isEmpty := err == nil && latest.First == 0
-	if isEmpty || err != nil && !transcript.IsUnreadable(err) {
+// Sections returns the book's sections, newest first. Most logs have one.
+func (b Book) Sections() ([]Section, error) {
+	spans, err := b.Transcript.Sections()
+	if err != nil {
 		return nil, err
 	}
-	var sections []Section
-	spans, err := b.Transcript.Sections()
+	if len(spans) == 1 {
+		return []Section{{span: spans[0], below: transcript.Newest}}, nil
+	}
+	whole := transcript.Span{From: spans[0].From, To: spans[len(spans)-1].To}
+	sections := []Section{{span: whole, below: transcript.Newest, isLatest: true}}
+	pages, err := b.pagesOf(sections[0])
+	if err != nil || pages == nil {
+		return nil, err
+	}
+	latest := pages[0]
+	if latest.isGap() {
+		sections = nil
+	}
 	for _, span := range slices.Backward(spans) {
 		switch {
-		case latest.First == 0 || !latest.oldest.From.Before(span.To):
-			sections = append(sections, Section{span, transcript.Newest})
-		case span.From.Before(latest.oldest.To):
-			span.To = latest.oldest.To
-			sections = append(sections, Section{span, latest.First})
+		case latest.isGap() || !latest.Oldest.From.Before(span.To):
+			sections = append(sections, Section{span: span, below: transcript.Newest})
+		case span.From.Before(latest.Oldest.To):
+			span.To = latest.Oldest.To
+			sections = append(sections, Section{span: span, below: latest.First})
 		}
 	}
-	return sections, err
+	return sections, nil
 }
 
-// List returns every page, newest first.
-func (b Book) List() ([]Page, error) { return b.list(nil) }
-
-// ListForReading is List for whoever is about to read the pages. Those of a short log fit in
-// memory, so it renders them from the scan that cuts them, and may outline them too.
-func (b Book) ListForReading(outlines bool) ([]Page, error) {
-	if !b.IsShort() {
-		return b.List()
-	}
-	return b.list(func(cut Cut) {
-		_, _ = b.remember(cut) // the read meets any error again
-		if outlines {
-			cut.rememberOutline()
-		}
-	})
+// listing is a book's pages at one version of its log, newest first.
+type listing struct {
+	pages []Page
+	// sections has the section of each page, and firstOf the index of each section's first page.
+	sections []Section
+	firstOf  map[Section]int
+	// partial has the records that the pages show only in part.
+	partial map[event.Position]bool
 }
-
-// ListOutlining is List for a book of Markdown. It outlines the pages that it has to cut, from
-// the same scan.
-func (b Book) ListOutlining() ([]Page, error) { return b.list(Cut.rememberOutline) }
-
-// cutUser is given pages as they are cut, while their records are at hand. It may be nil.
-type cutUser func(Cut)
 
 type listKey struct{ options Options }
 
-func (b Book) list(use cutUser) ([]Page, error) {
-	if pages, found := cache.Peek[[]Page](b.Current(), listKey{b.Options}); found {
-		return pages, nil
+// listed returns a page of the listing and its index in its section, if the book has been listed since the log changed.
+func (b Book) listed(r Range) (page Page, section Section, index int, found bool) {
+	l, isListed := cache.Peek[*listing](b.Current(), listKey{b.Options})
+	if !isListed {
+		return Page{}, Section{}, 0, false
 	}
-	if b.IsShort() {
-		pages, err := b.listInOneScan(use)
-		if !transcript.IsUnreadable(err) {
-			return pages, err
+	i, found := slices.BinarySearchFunc(l.pages, r.First, func(page Page, first event.Position) int {
+		return cmp.Compare(first, page.First)
+	})
+	if !found || l.pages[i].Range != r {
+		return Page{}, Section{}, 0, false
+	}
+	return l.pages[i], l.sections[i], i - l.firstOf[l.sections[i]], true
+}
+
+// List returns every page, newest first. It renders none.
+func (b Book) List() ([]Page, error) {
+	if l, found := cache.Peek[*listing](b.Current(), listKey{b.Options}); found {
+		return l.pages, nil
+	}
+	defer b.Hold()()
+	sections, err := b.Sections()
+	if err != nil {
+		return nil, err
+	}
+	bySection, err := transcript.Pass(b.Engine(), sections, b.pagesOf)
+	if err != nil {
+		return nil, err
+	}
+	l := &listing{firstOf: make(map[Section]int, len(sections)), partial: map[event.Position]bool{}}
+	for i, section := range sections {
+		l.firstOf[section] = len(l.pages)
+		l.pages = append(l.pages, bySection[i]...)
+		l.sections = append(l.sections, slices.Repeat([]Section{section}, len(bySection[i]))...)
+	}
+	for _, page := range l.pages {
+		for _, position := range page.Partial {
+			l.partial[position] = true
 		}
 	}
-	return b.listBySections(use)
-}
-
-// listInOneScan is for a log of one section, where the latest page needs no scan of its own.
-func (b Book) listInOneScan(use cutUser) ([]Page, error) {
-	return cache.Load(b.Current(), listKey{b.Options}, func() ([]Page, int, error) {
-		defer b.Hold()()
-		return b.collect(Section{b.All(), transcript.Newest}, use)
-	})
-}
-
-func (b Book) listBySections(use cutUser) ([]Page, error) {
-	latest, err := b.resolve(Before, transcript.Newest, false)
-	sections, err := b.sectionsBefore(latest, err)
-	if err != nil {
-		return nil, err
+	if slices.ContainsFunc(l.pages, Page.isGap) {
+		return b.nameGaps(l.pages)
 	}
-	bySection, err := transcript.Pass(b.Engine(), sections, func(section Section) ([]Page, error) {
-		return b.pagesOf(section, use)
-	})
-	if err != nil {
-		return nil, err
-	}
-	pages := slices.Concat(bySection...)
-	if latest.First != 0 {
-		pages = slices.Insert(pages, 0, latest)
-	}
-	if slices.ContainsFunc(pages, Page.isGap) {
-		return b.nameGaps(pages)
-	}
-	b.Current().Put(listKey{b.Options}, pages, pageCost*len(pages))
-	return pages, nil
+	b.Current().Put(listKey{b.Options}, l, 2*pageCost*len(l.pages))
+	return l.pages, nil
 }
 
 const pageCost = 112
@@ -121,35 +117,41 @@ const pageCost = 112
 // A gap stands for segments that cannot be read, until nameGaps gives it a range.
 func (p Page) isGap() bool { return p.First == 0 }
 
+// sectionKey names a section's pages in a transcript's lasting memo.
+type sectionKey struct {
+	section Section
+	options Options
+}
+
+// errHasGap keeps pages that are good from being remembered, since the gap among them may close.
+var errHasGap = errors.New("a segment cannot be read")
+
 // pagesOf returns a section's pages, newest first. An unreadable segment leaves a gap.
-func (b Book) pagesOf(section Section, use cutUser) ([]Page, error) {
-	type sectionKey struct {
-		section Section
-		options Options
-	}
+func (b Book) pagesOf(section Section) ([]Page, error) {
 	pages, err := cache.Load(b.Lasting(), sectionKey{section, b.Options}, func() ([]Page, int, error) {
-		return b.collect(section, use)
+		pages, err := transcript.Digest(b.Transcript, b.keyOf("pages", section), func() ([]Page, error) {
+			return b.collect(section)
+		})
+		return pages, pageCost * len(pages), err
 	})
-	if transcript.IsUnreadable(err) { // the pages are good, but not worth remembering
+	if errors.Is(err, errHasGap) {
 		return pages, nil
 	}
 	return pages, err
 }
 
-// collect cuts a section. It goes on past a gap, and then returns its cause.
-func (b Book) collect(section Section, use cutUser) (pages []Page, cost int, unreadable error) {
-	for cut, err := range b.cutsOf(section, use != nil) {
+// collect cuts a section. It goes on past a gap.
+func (b Book) collect(section Section) (pages []Page, gap error) {
+	for cut, err := range b.cutsOf(section, false) {
 		if err != nil {
-			return nil, 0, err
+			return nil, err
 		}
 		pages = append(pages, cut.Page)
-		if cut.Unreadable != nil {
-			unreadable = cut.Unreadable
-		} else if use != nil {
-			use(cut)
+		if cut.isGap() {
+			gap = errHasGap
 		}
 	}
-	return pages, pageCost * len(pages), unreadable
+	return pages, gap
 }
 
 // nameGaps gives each run of gaps the positions between its neighbours, so that the

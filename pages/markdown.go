@@ -123,7 +123,7 @@ func (d *markdownDraft) retract(first event.Position) bool {
 
 func (d *markdownDraft) render(page Page, buffer []byte) (Rendered, error) {
 	f := d.layout.Fold(d.kept.Items())
-	hasOlder := page.hasOlder
+	hasOlder := page.HasOlder
 	if !hasOlder || f.Wants() {
 		var err error
 		hasOlder, err = NameCalls(d.layout, f, d.book.recordsBefore(page))
@@ -162,9 +162,6 @@ func NameCalls(layout markdown.Layout, f *markdown.Folded, older records) (anyOl
 	}
 	return anyOlder, nil
 }
-
-// Outline returns a page's entry in outline.md.
-func (b Book) Outline(r Range) ([]byte, error) { return b.uncut(r).Outline() }
 
 func (d *markdownDraft) outline(page Page) ([]byte, error) {
 	f := d.layout.Fold(d.kept.Items())

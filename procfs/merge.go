@@ -62,8 +62,7 @@ func changesByTime(e *transcript.Engine, sections []unread) ([]change, error) {
 }
 
 func changesIn(section unread) ([]change, error) {
-	defer section.transcript.Admit(section.span)()
-	found, err := transcript.Extract(section.transcript, section.transcript.Format.Processes, section.span)
+	found, err := transcript.Facts(section.transcript, section.transcript.Format.Processes, section.span)
 	changes := make([]change, len(found))
 	for i := range found {
 		found[i].Subagent = cmp.Or(found[i].Subagent, section.agent)

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -106,4 +107,13 @@ func (r Root) Identity() (Identity, error) {
 		return Identity{}, &fs.PathError{Op: "stat", Path: string(r), Err: err}
 	}
 	return Identity{deviceOf(&st), st.Ino}, nil
+}
+
+// IsOnFilesystemOf reports whether the directory shares a filesystem with a path, which need not exist yet.
+func (i Identity) IsOnFilesystemOf(path string) bool {
+	other, err := Root(path).Identity()
+	if parent := filepath.Dir(path); errors.Is(err, fs.ErrNotExist) && parent != path {
+		return i.IsOnFilesystemOf(parent)
+	}
+	return err == nil && other.device == i.device
 }

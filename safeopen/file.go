@@ -13,7 +13,8 @@ import (
 type Stamp struct {
 	Device, Inode uint64
 	Size          int64
-	Modified      int64 // Unix nanoseconds
+	// Modified is the mtime and Changed the ctime, in Unix nanoseconds. No program can set the ctime back.
+	Modified, Changed int64
 }
 
 // SameFile reports whether both stamps are of one inode.
@@ -56,7 +57,7 @@ func regular(fd int, name target, links linkRule) (*File, error) {
 }
 
 func stampOf(st *unix.Stat_t) Stamp {
-	return Stamp{Device: deviceOf(st), Inode: st.Ino, Size: st.Size, Modified: st.Mtim.Nano()}
+	return Stamp{Device: deviceOf(st), Inode: st.Ino, Size: st.Size, Modified: st.Mtim.Nano(), Changed: st.Ctim.Nano()}
 }
 
 // Restat returns the file's state now.

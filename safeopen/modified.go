@@ -8,15 +8,21 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Modified returns the mtime of rel in one call. It opens nothing and checks nothing, so it is
+// Lstat returns the state of rel in one call. It opens nothing and checks nothing, so it is
 // only for a path whose directories have just been listed.
-func (r Root) Modified(rel string) (time.Time, error) {
+func (r Root) Lstat(rel string) (Stamp, error) {
 	defer end(begin(target{root: r}))
 	var st unix.Stat_t
 	if _, err := retry(func() (int, error) { return 0, r.lstat(rel, &st) }); err != nil {
-		return time.Time{}, &fs.PathError{Op: "lstat", Path: r.Path(rel), Err: err}
+		return Stamp{}, &fs.PathError{Op: "lstat", Path: r.Path(rel), Err: err}
 	}
-	return time.Unix(st.Mtim.Unix()), nil
+	return stampOf(&st), nil
+}
+
+// Modified returns the mtime that Lstat gives.
+func (r Root) Modified(rel string) (time.Time, error) {
+	stamp, err := r.Lstat(rel)
+	return time.Unix(0, stamp.Modified), err
 }
 
 func (r Root) lstat(rel string, st *unix.Stat_t) error {

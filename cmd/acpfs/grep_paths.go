@@ -153,10 +153,8 @@ func (r *grepRun) find(names []string) []catalog.Entry {
 func (r *grepRun) sessions(sessions *catalog.Choice) error {
 	r.reportLeftOut(sessions)
 	defer r.reportLeftOut(sessions)
-	progress := startProgress(sessions.Len())
-	defer progress.stop()
-	r.search.Progress = progress.step
-	return r.print(r.search.Run(sessions), progress)
+	r.search.Progress = statusLine.count(sessions.Len())
+	return r.print(r.search.Run(sessions))
 }
 
 func (r *grepRun) partOfSession(name, dir string) error {
@@ -165,20 +163,14 @@ func (r *grepRun) partOfSession(name, dir string) error {
 		r.reportAt("sessions/"+name, err)
 		return nil
 	}
-	return r.print(r.search.Within(entry, dir), &progress{})
+	return r.print(r.search.Within(entry, dir))
 }
 
-func (r *grepRun) print(files iter.Seq[search.File], progress *progress) error {
-	var err error
+func (r *grepRun) print(files iter.Seq[search.File]) error {
 	for file := range files {
-		progress.aside(func() {
-			if file.Err != nil {
-				r.reportAt(file.Path, file.Err)
-				return
-			}
-			err = r.printer.print(file.Path, slices.Values(file.Hits), false)
-		})
-		if err != nil {
+		if file.Err != nil {
+			r.reportAt(file.Path, file.Err)
+		} else if err := r.printer.print(file.Path, slices.Values(file.Hits), false); err != nil {
 			return err
 		}
 	}

@@ -40,7 +40,9 @@ type exitStatus int
 
 func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
 
-func complain(err error) { fmt.Fprintln(os.Stderr, "acpfs:", plaintext.Clean(err.Error())) }
+func complain(err error) {
+	statusLine.aside(func() { fmt.Fprintln(os.Stderr, "acpfs:", plaintext.Clean(err.Error())) })
+}
 
 func newRootCommand() *cobra.Command {
 	var flags globalFlags
@@ -48,7 +50,7 @@ func newRootCommand() *cobra.Command {
 		Use:   "acpfs",
 		Short: "Show coding-agent history as plain files",
 		Long: "acpfs shows the history of Claude Code, Codex, acpmux, Gemini CLI, OpenCode, Copilot CLI, pi and\n" +
-			"Cursor as a read-only tree of plain files. It imports nothing, keeps no index and never writes to\n" +
+			"Cursor as a read-only tree of plain files. It needs no import, and never writes to\n" +
 			"a store. README.md at the top of the tree describes it: try `acpfs cat --demo README.md`.",
 		Version:       buildVersion(),
 		SilenceUsage:  true,
@@ -66,6 +68,7 @@ func newRootCommand() *cobra.Command {
 		grepCommand(&flags),
 		sessionsCommand(&flags),
 		doctorCommand(&flags),
+		cacheCommand(&flags),
 	)
 	root.AddCommand(packagingCommands...)
 	flags.addCompletions(root)

@@ -50,6 +50,9 @@ func serve(a *app, args []string) error {
 	if a.config.ClaudeDir != "" {
 		stores = append(stores, a.config.ClaudeDir)
 	}
+	if dir := cacheDir(a.config); dir != "" { // a mount over it would wait for itself
+		stores = append(stores, dir)
+	}
 	mounted, err := mount.Start(args[0], a.tree, stores)
 	if err != nil {
 		return err

@@ -3,41 +3,57 @@ package main
 import (
 	"fmt"
 	"os"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/dustin/go-humanize"
 	"golang.org/x/term"
 )
 
-// progress keeps a line on a terminal's standard error up to date, once a search has
-// run long enough to need one.
+// progress keeps a line on a terminal's standard error up to date, while a command has long been silent.
 type progress struct {
-	total int
-	done  atomic.Int64
+	// searched counts sessions, of which a search has total.
+	searched, total atomic.Int64
 
 	mu      sync.Mutex // guards the terminal, and the fields below
 	shown   bool
 	stopped bool
 }
 
-func startProgress(total int) *progress {
-	p := &progress{total: total}
+// statusLine is taken away before anything else is written.
+var statusLine progress
+
+// start is given how many bytes of logs have been read.
+func (p *progress) start(bytesRead func() int64) {
 	if term.IsTerminal(int(os.Stderr.Fd())) {
-		time.AfterFunc(time.Second/2, p.draw)
+		time.AfterFunc(time.Second/2, func() { p.draw(bytesRead) })
 	}
-	return p
 }
 
-func (p *progress) step() { p.done.Add(1) }
+// count has the line tell of a search of so many sessions. step is for each of them.
+func (p *progress) count(sessions int) (step func()) {
+	p.searched.Store(0)
+	p.total.Store(int64(sessions))
+	return func() { p.searched.Add(1) }
+}
 
-func (p *progress) draw() {
+func (p *progress) draw(bytesRead func() int64) {
 	p.aside(func() {
-		if !p.stopped {
-			fmt.Fprintf(os.Stderr, "searched %d of %d sessions", p.done.Load(), p.total)
-			p.shown = true
-			time.AfterFunc(time.Second/5, p.draw)
+		if p.stopped {
+			return
 		}
+		var parts []string
+		if total := p.total.Load(); total > 0 {
+			parts = append(parts, fmt.Sprintf("searched %d of %d sessions", p.searched.Load(), total))
+		}
+		if read := bytesRead(); read > 0 {
+			parts = append(parts, "read "+humanize.Bytes(uint64(read))+" of logs")
+		}
+		fmt.Fprint(os.Stderr, strings.Join(parts, ", "))
+		p.shown = parts != nil
+		time.AfterFunc(time.Second/5, func() { p.draw(bytesRead) })
 	})
 }
 
@@ -50,6 +66,14 @@ func (p *progress) aside(write func()) {
 		p.shown = false
 	}
 	write()
+}
+
+// beforeOutput ends the line for any command but a search, whose hits are whole lines with waits between them.
+func (p *progress) beforeOutput(write func()) {
+	p.aside(func() {
+		p.stopped = p.stopped || p.total.Load() == 0
+		write()
+	})
 }
 
 func (p *progress) stop() { p.aside(func() { p.stopped = true }) }

@@ -49,28 +49,24 @@ func (s *sessionsFlags) run(a *app, words []string) error {
 	}
 	trouble := complainOfLeftOut(sessions)
 	format := rowFormat(a.catalog)
-	progress := startProgress(sessions.Len())
-	defer progress.stop()
-	finder.Progress = progress.step
+	finder.Progress = statusLine.count(sessions.Len())
 	var status error = exitStatus(1) // until a session is listed
 	for verdict, err := range finder.Run(sessions) {
 		if err != nil {
 			return err
 		}
 		for _, unread := range verdict.Unread {
-			progress.aside(func() { complain(unread) })
+			complain(unread)
 			trouble = exitStatus(2)
 		}
 		if !verdict.Matches {
 			continue
 		}
 		status = nil
-		progress.aside(func() { _, err = stdout{}.Write(format(verdict)) })
-		if err != nil {
+		if _, err := (stdout{}).Write(format(verdict)); err != nil {
 			return err
 		}
 	}
-	progress.stop()
 	return errors.Join(trouble, complainOfLeftOut(sessions), status)
 }
 

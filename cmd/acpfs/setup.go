@@ -65,7 +65,7 @@ type globalFlags struct {
 	stores            []string
 	claudeDir, config string
 	pageBytes         config.PageSize
-	demo              bool
+	demo, noCache     bool
 }
 
 func (f *globalFlags) register(root *cobra.Command) {
@@ -77,6 +77,7 @@ func (f *globalFlags) register(root *cobra.Command) {
 	flags.Var(&f.pageBytes, "page-bytes", "the most that a page holds, from 4KiB to 16MiB (default 128KiB)")
 	flags.StringVar(&f.config, "config", "", "read settings from `FILE` (default ~/.config/acpfs/config.toml)")
 	flags.BoolVar(&f.demo, "demo", false, "show a built-in sample store")
+	flags.BoolVar(&f.noCache, "no-cache", false, "neither read nor write the cache")
 	_ = root.MarkPersistentFlagDirname("claude-dir")
 }
 
@@ -108,12 +109,13 @@ func (f *globalFlags) run(command func(*app, []string) error) func(*cobra.Comman
 			named, settings.ClaudeDir = demo.Stores, demo.ClaudeDir
 		}
 		engine := newEngine(settings)
-		if maySkim(invoked, args) {
-			engine.Skim()
-		}
+		f.useCache(engine, settings)
 		if invoked.Name() != "mount" {
 			defer safeopen.KeepRoots()()
+			statusLine.start(engine.BytesPassed)
+			defer statusLine.stop()
 		}
+		defer engine.Close()
 		sessions, err := findStores(engine, settings, named)
 		if err != nil {
 			return err
@@ -157,15 +159,6 @@ func mayBeClaudeStore(dir string) bool {
 
 func isSearch(command *cobra.Command) bool {
 	return command.Name() == "grep" || command.Name() == "sessions"
-}
-
-// maySkim is false for a command that must read on in a log that is moved or archived, since it
-// may have given out a part of it and so cannot start again.
-func maySkim(command *cobra.Command, args []string) bool {
-	if command.Name() == "cat" {
-		return !slices.ContainsFunc(args, func(path string) bool { return filepath.Dir(path) != "index" })
-	}
-	return command.Name() == "ls" || isSearch(command)
 }
 
 func newEngine(settings config.Config) *transcript.Engine {

@@ -16,9 +16,9 @@ type stdout struct{}
 
 var catchPipe = sync.OnceFunc(func() { signal.Ignore(syscall.SIGPIPE) })
 
-func (stdout) Write(p []byte) (int, error) {
+func (stdout) Write(p []byte) (n int, err error) {
 	catchPipe()
-	n, err := os.Stdout.Write(p)
+	statusLine.beforeOutput(func() { n, err = os.Stdout.Write(p) })
 	if errors.Is(err, syscall.EPIPE) {
 		err = errClosedPipe
 	}

@@ -24,6 +24,7 @@ type Catalog struct {
 	// Report, if set before the first use, is told what each List and Index lacks.
 	Report func(Omission)
 
+	engine   *transcript.Engine
 	stores   func() Stores
 	isSingle bool // there can be only one store
 
@@ -62,15 +63,15 @@ type Described struct {
 	Empty bool
 }
 
-// New returns the catalogue of sources, earlier ones first in any tie.
+// New returns the catalogue of some sources of one engine, earlier ones first in any tie.
 func New(sources []*Source) *Catalog {
-	return newCatalog(func() Stores { return Stores{Sources: sources} }, len(sources) == 1)
+	return newCatalog(sources[0].engine, func() Stores { return Stores{Sources: sources} }, len(sources) == 1)
 }
 
-func newCatalog(stores func() Stores, isSingle bool) *Catalog {
+func newCatalog(engine *transcript.Engine, stores func() Stores, isSingle bool) *Catalog {
 	const foundBudget = 256 << 10 // about a thousand names
 	found := cache.NewBudget(foundBudget).For(nil)
-	return &Catalog{stores: stores, isSingle: isSingle, found: found, comparing: watch{reads: "/"}}
+	return &Catalog{engine: engine, stores: stores, isSingle: isSingle, found: found, comparing: watch{reads: "/"}}
 }
 
 // Stores returns the stores as they are now.
@@ -127,10 +128,34 @@ func (c *Catalog) report(leftOut []Omission) {
 func (c *Catalog) listing() listing {
 	listed, _ := c.listed.Get(func(listing) (listing, error) {
 		stores := c.stores()
+		end := c.engine.BeginListing()
 		entries, leftOut := c.list(stores.Sources)
+		end(listedInFull(stores.Sources, leftOut), sessionsAmong(entries))
 		return listing{stores.Sources, entries, slices.Concat(stores.LeftOut, leftOut)}, nil
 	})
 	return listed
+}
+
+// listedInFull returns the roots of the stores of which nothing is left out.
+func listedInFull(sources []*Source, leftOut []Omission) (roots []string) {
+	for _, source := range sources {
+		if !slices.ContainsFunc(leftOut, func(o Omission) bool { return o.Root == source.Root }) {
+			roots = append(roots, string(source.Root))
+		}
+	}
+	return roots
+}
+
+// sessionsAmong returns a test of whether some entry has an id.
+func sessionsAmong(entries []Entry) func(id string) bool {
+	ids := sync.OnceValue(func() map[string]bool {
+		ids := make(map[string]bool, len(entries))
+		for _, entry := range entries {
+			ids[entry.ID()] = true
+		}
+		return ids
+	})
+	return func(id string) bool { return ids()[id] }
 }
 
 func (c *Catalog) list(sources []*Source) ([]Entry, []Omission) {

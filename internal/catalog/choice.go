@@ -148,8 +148,8 @@ func (c *Choice) TakeLeftOut() []Omission {
 
 // Newest yields the sessions that keep accepts, newest first. keep may be nil. It runs on all
 // cores, a little ahead of the consumer.
-func (c *Choice) Newest(keep func(Entry) bool) iter.Seq[*Described] {
-	const batchSize, batchesAhead = 8, 4
+func (c *Choice) Newest(keep func(*Described) bool) iter.Seq[*Described] {
+	const batchSize, batchesAhead = 32, 4
 	all := make([]*Described, len(c.sessions))
 	for i := range all {
 		all[i] = &c.sessions[i]
@@ -157,7 +157,7 @@ func (c *Choice) Newest(keep func(Entry) bool) iter.Seq[*Described] {
 	if keep == nil {
 		return slices.Values(all)
 	}
-	isRuledOut := func(session *Described) bool { return !keep(session.Entry) }
+	isRuledOut := func(session *Described) bool { return !keep(session) }
 	batches := slices.Collect(slices.Chunk(all, batchSize))
 	filtered := parallel.Stream(batches, batchesAhead, func(batch []*Described) ([]*Described, error) {
 		return slices.DeleteFunc(slices.Clone(batch), isRuledOut), nil

@@ -115,7 +115,7 @@ func Named(engine *transcript.Engine, kinds []store.Kind, paths []string, patien
 	for _, vacancy := range stores.Vacant {
 		warn.Once("waiting for a store: " + vacancy.Why.Error())
 	}
-	return newCatalog(f.stores, len(paths) == 1), nil
+	return newCatalog(engine, f.stores, len(paths) == 1), nil
 }
 
 // Discover returns the catalogue of the stores in their usual places and at extra paths, now or later.
@@ -133,5 +133,5 @@ func Discover(engine *transcript.Engine, kinds []store.Kind, extra []string) (*C
 		places := strings.Join(stores.Roots(), ", ")
 		return nil, fmt.Errorf("no stores found in %s; name one with --store PATH, or try --demo", places)
 	}
-	return newCatalog(f.stores, false), nil
+	return newCatalog(engine, f.stores, false), nil
 }

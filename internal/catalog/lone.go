@@ -50,6 +50,8 @@ func (s sighting) open(engine *transcript.Engine, root safeopen.Root) *Source {
 	kind := s.kind
 	if s.file != nil {
 		kind.Open = func(safeopen.Root, *transcript.Engine) store.Store { return kind.OpenFile(s.file, engine) }
+	} else {
+		engine.AddStore(root, s.identity)
 	}
 	return NewSource(engine, kind, root)
 }

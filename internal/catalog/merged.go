@@ -71,6 +71,7 @@ func (c *copies[Log]) follow(reshape func(*transcript.Shape)) (*transcript.Trans
 	shape := longest.Shape
 	if shape.Format.SideFile != nil {
 		shape.Format.SideFile = c.sideFile
+		shape.Format.SideFileAt = c.sideFileAt
 	}
 	reshape(&shape)
 	return c.follower.GetCopy(longest, shape)
@@ -96,6 +97,15 @@ func (c *copies[Log]) sideFile(name string) (string, error) {
 		return "", cmp.Or(failure, fs.ErrNotExist)
 	}
 	return slices.MaxFunc(texts, func(a, b string) int { return cmp.Compare(len(a), len(b)) }), nil
+}
+
+func (c *copies[Log]) sideFileAt(name string) (files []transcript.File) {
+	for _, log := range c.longestFirst() {
+		if t, err := log.Transcript(); err == nil && t.Format.SideFileAt != nil {
+			files = append(files, t.Format.SideFileAt(name)...)
+		}
+	}
+	return files
 }
 
 // merged is a session that has several copies. It has every optional interface of package

@@ -17,12 +17,13 @@ type Source struct {
 
 	// isLive is set if the store is where its agent writes, and so is no copy.
 	isLive bool
+	engine *transcript.Engine
 	watch  watch
 }
 
 // NewSource returns the store of this kind at root.
 func NewSource(engine *transcript.Engine, kind store.Kind, root safeopen.Root) *Source {
-	source := &Source{Kind: kind, Root: root, Store: kind.Open(root, engine)}
+	source := &Source{Kind: kind, Root: root, Store: kind.Open(root, engine), engine: engine}
 	source.isLive = isUsualPlace(kind, string(root))
 	source.watch.reads = root
 	if kind.Wraps {

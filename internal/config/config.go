@@ -34,8 +34,10 @@ type Config struct {
 		Mask []mask.Pattern `toml:"mask"`
 	} `toml:"share"`
 	Cache struct {
-		Rendered Size `toml:"rendered"`
-		Tables   Size `toml:"tables"`
+		Dir      string `toml:"dir"`
+		Disk     Size   `toml:"disk"`
+		Rendered Size   `toml:"rendered"`
+		Tables   Size   `toml:"tables"`
 	} `toml:"cache"`
 	Log struct {
 		Level Level  `toml:"level"`
@@ -50,6 +52,7 @@ func Default() (c Config) {
 	c.Page.Bytes = 128 << 10
 	c.Recent.Count = 50
 	c.Share.Mask = []mask.Pattern{}
+	c.Cache.Disk = 4 << 30
 	c.Cache.Rendered = Size(transcript.DefaultBudgets.Rendered)
 	c.Cache.Tables = Size(transcript.DefaultBudgets.Tables)
 	c.Log.Level.Level = logrus.WarnLevel
@@ -86,7 +89,7 @@ func Load(path string) (Config, error) {
 		return c, fmt.Errorf("%s: %w; config.toml in acpfs's sources shows each setting's type", path, err)
 	case len(meta.Undecoded()) > 0:
 		return c, fmt.Errorf("%s: unknown key %q; the keys are stores, extra_stores, claude_dir, page.bytes, "+
-			"recent.count, share.mask, cache.rendered, cache.tables, log.level and log.file",
+			"recent.count, share.mask, cache.dir, cache.disk, cache.rendered, cache.tables, log.level and log.file",
 			path, meta.Undecoded()[0].String())
 	case c.Recent.Count < 1:
 		return c, fmt.Errorf("%s: recent.count is %d; make it 1 or more", path, c.Recent.Count)
@@ -98,6 +101,7 @@ func Load(path string) (Config, error) {
 		resolve(&c.ExtraStores[i], path)
 	}
 	resolve(&c.ClaudeDir, path)
+	resolve(&c.Cache.Dir, path)
 	resolve(&c.Log.File, path)
 	return c, nil
 }

@@ -32,6 +32,11 @@ type Format struct {
 	Runs *Runs
 	// SideFile returns the output that Event.SideFile names.
 	SideFile func(name string) (string, error)
+	// SideFileAt returns the files that SideFile reads, so that the cache can tell when they change.
+	SideFileAt func(name string) []ndjson.File
+	// Setting returns all that decoding depends on besides the lines that it is shown, such as a header that
+	// was read apart. The cache keeps a digest only while that stays the same.
+	Setting func() string
 	// ProcessOutput opens a process's output, for a store that keeps those at a place of its own.
 	ProcessOutput func(p *event.Process) (*safeopen.File, error)
 

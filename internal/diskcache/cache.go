@@ -20,6 +20,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/sirupsen/logrus"
@@ -35,6 +36,7 @@ type Cache struct {
 	mu      sync.RWMutex // guards journal and all that it holds
 	journal journal
 
+	isLoaded            atomic.Bool
 	removingOtherBuilds sync.Once
 }
 
@@ -73,11 +75,17 @@ type Change struct {
 	Values   []Value
 }
 
-// IsLoaded reports whether the index is in memory, so that a look costs next to nothing.
-func (c *Cache) IsLoaded() bool {
-	c.mu.RLock()
-	defer c.mu.RUnlock()
-	return !c.journal.readAt.IsZero()
+// Dir returns the directory that the cache lies in.
+func (c *Cache) Dir() string { return c.top }
+
+// IsLoaded reports whether the index is in memory or on its way there, so that a look costs next to nothing.
+func (c *Cache) IsLoaded() bool { return c.isLoaded.Load() }
+
+// LoadSoon starts to read the index on another core.
+func (c *Cache) LoadSoon() {
+	if !c.isLoaded.Swap(true) {
+		go c.Load()
+	}
 }
 
 // Load reads what other processes have added, unless it has just done so.
@@ -92,6 +100,7 @@ func (c *Cache) Load() {
 	defer c.mu.Unlock()
 	if !c.isFresh() {
 		c.journal.catchUp()
+		c.isLoaded.Store(true)
 	}
 }
 

@@ -87,6 +87,9 @@ func (f Found) Texts() *TextReader { return &TextReader{found: f} }
 func (r *TextReader) open() {
 	r.table = []byte{}
 	texts := r.found.texts
+	if texts.size == 0 {
+		return
+	}
 	var err error
 	r.file, err = os.Open(filepath.Join(r.found.dir, texts.fileName(r.found.id)))
 	if err != nil {

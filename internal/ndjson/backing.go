@@ -1,12 +1,17 @@
 package ndjson
 
-import "sync"
+import (
+	"sync"
+	"time"
+)
 
 // backing is where a segment's lines are now. All the views of an epoch share it, so an
 // old one reads on after the lines were moved, copied or compressed.
 type backing struct {
 	spools *Spools
 	read   witness
+	// started is before the first read.
+	started time.Time
 
 	mu        sync.Mutex // guards all below; held while a storage is opened and checked
 	source    Source
@@ -22,6 +27,16 @@ func (b *backing) open(wholeUpTo int64) (opened, *snapshot, error) {
 	defer b.mu.Unlock()
 	storage, err := b.openAt(b.source, b.seen, wholeUpTo)
 	return storage, b.seen, err
+}
+
+// adopt takes another process's snapshot of the lines as they are now, and returns the latest one.
+func (b *backing) adopt(seen *snapshot) *snapshot {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.seen == nil {
+		b.seen = seen
+	}
+	return b.seen
 }
 
 // look takes a new snapshot of the lines, which are now at source. It is nil if they
@@ -102,8 +117,6 @@ func (b *backing) isRepeatedBy(source Source, storage opened, now *snapshot) (bo
 	_, wasFile := b.source.Storage.(File)
 	_, wasDerived := b.source.Storage.(Derived)
 	switch {
-	case b.read.isBlind.Load():
-		return false, nil
 	case source.clip(now.end) < source.clip(b.seen.end):
 		return false, nil
 	case wasFile && !hasTail(storage, b.seen):

@@ -1,8 +1,9 @@
 package ndjson
 
 import (
-	"hash/maphash"
 	"io"
+
+	"github.com/cespare/xxhash/v2"
 
 	"acpfs/safeopen"
 )
@@ -15,6 +16,8 @@ type Derived struct{ Derivation }
 // Derivation says what lines are made from. Its values must be comparable.
 type Derivation interface {
 	Path() string
+	// Basis tells the cache when the lines may have changed.
+	Basis() Basis
 	// Open should be cheap: it is also how a change is noticed.
 	Open() (Original, error)
 }
@@ -41,6 +44,8 @@ type conversion struct {
 
 func (c conversion) Path() string { return c.file.Path() }
 
+func (c conversion) Basis() Basis { return c.file.basis() }
+
 func (c conversion) Open() (Original, error) {
 	file, err := c.file.Open()
 	if err != nil {
@@ -59,6 +64,8 @@ func (c convertible) Stamp() Stamp { return Stamp{File: c.file.Stamp} }
 func (c convertible) WriteLines(w io.Writer) error { return c.converter.Convert(w, c.file) }
 
 func (c convertible) Close() { c.file.Close() }
+
+func (d Derived) basis() Basis { return d.Basis() }
 
 func (d Derived) stamp() (Stamp, error) {
 	original, err := d.Open()
@@ -139,9 +146,8 @@ func (d openDerived) holds(seen *snapshot) bool {
 	if known, found := d.prefixHashes.Load(seen.hashedTo); found {
 		return known == seen.fingerprint
 	}
-	var hash maphash.Hash
-	hash.SetSeed(fingerprintSeed)
-	if _, err := io.Copy(&hash, io.NewSectionReader(d, 0, seen.hashedTo)); err != nil {
+	hash := xxhash.New()
+	if _, err := io.Copy(hash, io.NewSectionReader(d, 0, seen.hashedTo)); err != nil {
 		return false
 	}
 	d.prefixHashes.Store(seen.hashedTo, hash.Sum64())

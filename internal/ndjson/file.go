@@ -2,10 +2,10 @@ package ndjson
 
 import (
 	"bytes"
-	"hash/maphash"
 	"io"
 	"sync"
-	"time"
+
+	"github.com/cespare/xxhash/v2"
 
 	"acpfs/safeopen"
 )
@@ -51,6 +51,8 @@ func (f File) Open() (*safeopen.File, error) {
 	}
 	return f.Root.Open(f.Name)
 }
+
+func (f File) basis() Basis { return Basis{Files: []File{f}} }
 
 func (f File) stamp() (Stamp, error) {
 	file, err := f.Open()
@@ -126,17 +128,12 @@ func (f openFile) Close() {
 	}
 }
 
-// isAtRest reports whether the file's writer seems to be done with it.
-func (f openFile) isAtRest() bool { return time.Since(time.Unix(0, f.Stamp.Modified)) > time.Minute }
-
 // fingerprintSize takes in a record's own id and time in every store.
 const fingerprintSize = 1024
 
 type tailBuffer = [fingerprintSize]byte
 
 var tailBuffers = sync.Pool{New: func() any { return new(tailBuffer) }}
-
-var fingerprintSeed = maphash.MakeSeed()
 
 func (f openFile) snapshot(int64) (*snapshot, error) {
 	c := content{ReaderAt: f, end: f.Stamp.Size}
@@ -160,7 +157,7 @@ func (f openFile) snapshot(int64) (*snapshot, error) {
 			return nil, err
 		}
 	}
-	fingerprint := maphash.Bytes(fingerprintSeed, tail)
+	fingerprint := xxhash.Sum64(tail)
 	return &snapshot{stamp: Stamp{File: f.Stamp}, end: c.end, fingerprint: fingerprint, hashedTo: c.end}, nil
 }
 
@@ -188,7 +185,7 @@ func hasTail(storage io.ReaderAt, seen *snapshot) bool {
 	buffer := tailBuffers.Get().(*tailBuffer)
 	defer tailBuffers.Put(buffer)
 	tail, err := content{ReaderAt: storage}.tail(buffer[:], seen.hashedTo)
-	return err == nil && maphash.Bytes(fingerprintSeed, tail) == seen.fingerprint
+	return err == nil && xxhash.Sum64(tail) == seen.fingerprint
 }
 
 // restated returns the same descriptor with the file's state now.

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"acpfs/safeopen"
 )
@@ -47,7 +48,7 @@ type View struct {
 type epoch struct {
 	number     uint64
 	foundStale atomic.Bool
-	isSkimmed  atomic.Bool
+	hasFailed  atomic.Bool
 	longLines  SpanSet
 }
 
@@ -56,10 +57,6 @@ func (v *View) Epoch() uint64 { return v.epoch.number }
 
 // FoundStale reports whether a read has met ErrStale since this was last asked.
 func (v *View) FoundStale() bool { return v.epoch.foundStale.Swap(false) }
-
-// Skim spares the log's reads their checksums, where its files are at rest. Such a file then
-// counts as rewritten after any change but an append or a rename, even one that keeps its bytes.
-func (v *View) Skim() { v.epoch.isSkimmed.Store(true) }
 
 // All returns the span of every line.
 func (v *View) All() Span { return Span{To: Place{Segment: len(v.Segments)}} }
@@ -86,7 +83,7 @@ func NewView(sources []Source, spools *Spools) *View {
 
 func (v *View) add(sources []Source, spools *Spools) {
 	for _, source := range sources {
-		at := &backing{source: source, spools: spools}
+		at := &backing{source: source, spools: spools, started: time.Now()}
 		v.Segments = append(v.Segments, &Segment{Source: source, epoch: v.epoch, backing: at})
 	}
 }

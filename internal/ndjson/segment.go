@@ -19,6 +19,7 @@ type Segment struct {
 	seen     *snapshot
 	sharing  sharing
 	firstKey atomic.Pointer[keyOrNone]
+	files    atomic.Pointer[filesState] // nil until state is asked
 	// member is set in a streamed view. streamedAt is the state that was first streamed.
 	member     *member
 	streamedAt atomic.Pointer[Stamp]
@@ -78,9 +79,6 @@ func (s *Segment) openAnew(wholeUpTo int64) (content, error) {
 	if s.seen == nil {
 		s.seen = latest
 	}
-	if file, isFile := storage.(openFile); isFile && s.epoch.isSkimmed.Load() && file.isAtRest() {
-		s.backing.read.isBlind.Store(true)
-	}
 	return content{ReaderAt: storage, end: s.clip(s.seen.end), close: storage.Close, witness: &s.backing.read}, nil
 }
 
@@ -95,11 +93,12 @@ func (s *Segment) refresh(source Source, last bool) (*Segment, error) {
 		return nil, ErrStale
 	}
 	if source == s.Source {
-		if seen == nil {
-			return s, nil
-		}
-		if stamp, err := s.Storage.stamp(); err != nil || stamp == seen.stamp {
+		isSame, err := s.hasStampOf(seen)
+		switch {
+		case err != nil, isSame && !s.hasLeftState():
 			return s, err
+		case isSame: // but what the cache said of its files no longer counts
+			return s.successor(source, seen), nil
 		}
 	}
 	now, err := s.backing.look(source)
@@ -109,9 +108,22 @@ func (s *Segment) refresh(source Source, last bool) (*Segment, error) {
 	if !last && seen != nil && s.clip(now.end) != s.clip(seen.end) {
 		return nil, ErrStale
 	}
-	next := &Segment{Source: source, epoch: s.epoch, backing: s.backing, seen: now}
+	return s.successor(source, now), nil
+}
+
+// hasStampOf is true of a segment that has not been read, whose snapshot is nil.
+func (s *Segment) hasStampOf(seen *snapshot) (bool, error) {
+	if seen == nil {
+		return true, nil
+	}
+	stamp, err := s.Storage.stamp()
+	return stamp == seen.stamp, err
+}
+
+func (s *Segment) successor(source Source, seen *snapshot) *Segment {
+	next := &Segment{Source: source, epoch: s.epoch, backing: s.backing, seen: seen}
 	next.streamedAt.Store(s.streamedAt.Load())
-	return next, nil
+	return next
 }
 
 // explain keeps a segment that is gone apart from one that cannot be read. Neither
@@ -124,5 +136,6 @@ func (s *Segment) explain(err error) error {
 		s.epoch.foundStale.Store(true)
 		return fmt.Errorf("%s: %w", s.Storage.Path(), ErrStale)
 	}
+	s.epoch.hasFailed.Store(true)
 	return &UnreadableError{s.Storage.Path(), err}
 }

@@ -4,12 +4,13 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"hash/maphash"
 	"io/fs"
 	"os"
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/cespare/xxhash/v2"
 
 	"acpfs/internal/warn"
 )
@@ -43,7 +44,7 @@ type spool struct {
 	memory      []byte
 	file        *os.File
 	size        int64
-	hash        maphash.Hash
+	hash        xxhash.Digest
 	err         error // what ended the filling early; the bytes before it are good
 	writeErr    error // set if that was no fault of the original
 	// prefixHashes has the hash of the bytes before an offset, for the views of earlier states.
@@ -206,7 +207,7 @@ func (all *Spools) newSpool(derivation Derivation, stamp Stamp) *spool {
 	}
 	s := &spool{owner: all, derivation: derivation, stamp: stamp, users: 1, memoryLimit: min(room, smallSpool)}
 	s.err = errors.New("making its lines panicked")
-	s.hash.SetSeed(fingerprintSeed)
+	s.hash.Reset()
 	s.expiry = time.AfterFunc(spoolLife, func() {
 		all.mu.Lock()
 		defer all.mu.Unlock()

@@ -15,6 +15,7 @@ type Storage interface {
 	Path() string
 	// stamp is cheap, and changes whenever the lines may have.
 	stamp() (Stamp, error)
+	basis() Basis
 	open(spools *Spools) (opened, error)
 }
 
@@ -23,6 +24,8 @@ type Stamp struct {
 	File safeopen.Stamp
 	// Revision tells apart the states that one file's stamp cannot.
 	Revision string
+	// Expires is when time alone may bring other lines, in Unix nanoseconds, or 0 for never.
+	Expires int64
 }
 
 // opened is a storage that is open for reading.
@@ -49,6 +52,8 @@ type Literal string
 
 // Path implements Storage.
 func (Literal) Path() string { return "" }
+
+func (Literal) basis() Basis { return Basis{} }
 
 func (Literal) stamp() (Stamp, error) { return Stamp{}, nil }
 
@@ -78,3 +83,6 @@ func IsUnreadable(err error) bool {
 	_, is := errors.AsType[*UnreadableError](err)
 	return is
 }
+
+// BasisOf returns what a storage's lines are made from.
+func BasisOf(storage Storage) Basis { return storage.basis() }

@@ -71,7 +71,9 @@ func TestAStreamedArchiveHasTheLinesOfASpooledOne(t *testing.T) {
 // database is an original that has a line for each revision.
 type database struct{ revision, derived int }
 
-func (*database) Path() string              { return "database" }
+func (*database) Path() string { return "database" }
+func (*database) Basis() Basis { return Basis{} }
+
 func (d *database) Open() (Original, error) { return d, nil }
 func (d *database) Stamp() Stamp            { return Stamp{Revision: fmt.Sprint(d.revision)} }
 func (*database) Close()                    {}

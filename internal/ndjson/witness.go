@@ -6,98 +6,123 @@ import (
 	"slices"
 	"sort"
 	"sync"
-	"sync/atomic"
 )
 
 // witness has a checksum of every byte that was read from a segment. All that acpfs has
 // shown or remembered follows from those bytes, so a storage that has them is the same log.
 type witness struct {
-	// isBlind is set once bytes go unnoted. No other storage can then be shown to have them.
-	isBlind atomic.Bool
-
-	mu      sync.Mutex // guards extents
-	extents []extent   // in order and apart
+	mu        sync.Mutex // guards both
+	checksums []Checksum // in order and apart
+	// overlapping are another process's, which cut across those.
+	overlapping []Checksum
 }
 
-type extent struct {
-	from, to int64
-	sum      uint32
+// Checksum is the CRC-32 of the bytes between two offsets.
+type Checksum struct {
+	_        struct{} `cbor:",toarray"`
+	From, To int64
+	CRC      uint32
 }
 
-// longestExtent is where an extent stops growing, so that a check can end early.
-const longestExtent = 4 << 20
+// longestChecksum is where neighbours are no longer joined, so that a check can end early or use all cores.
+const longestChecksum = 16 << 20
 
 // note adds the parts of data that are read for the first time. It sums them with no lock
 // held, as all cores may be reading the segment.
 func (w *witness) note(data []byte, offset int64) {
-	if w == nil || w.isBlind.Load() {
+	if w == nil {
 		return
 	}
 	end := offset + int64(len(data))
 	for next := offset; next < end; {
-		e, gapEnd := w.firstGap(next, end)
-		if e.to >= gapEnd {
+		w.mu.Lock()
+		gap := w.firstGap(next, end)
+		w.mu.Unlock()
+		if gap.From >= gap.To {
 			return
 		}
-		gapStart := e.to
-		e.sum = crc32.Update(e.sum, crc32.IEEETable, data[gapStart-offset:gapEnd-offset])
-		e.to = gapEnd
-		if w.add(e, gapStart) {
-			next = gapEnd
+		gap.CRC = crc32.ChecksumIEEE(data[gap.From-offset : gap.To-offset])
+		if w.add(gap) {
+			next = gap.To
 		}
 	}
 }
 
-// firstEndingAfter returns an index in extents, which may be its length. It needs the lock.
+// firstEndingAfter returns an index in checksums, which may be its length. It needs the lock.
 func (w *witness) firstEndingAfter(offset int64) int {
-	return sort.Search(len(w.extents), func(i int) bool { return w.extents[i].to > offset })
+	return sort.Search(len(w.checksums), func(i int) bool { return w.checksums[i].To > offset })
 }
 
-// firstGap finds the first bytes between two offsets that have no sum. It returns the extent
-// that they continue, which may be empty, and where they end.
-func (w *witness) firstGap(from, to int64) (before extent, gapEnd int64) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
+// firstGap finds the first bytes between two offsets that have no checksum. It needs the lock.
+func (w *witness) firstGap(from, to int64) Checksum {
 	next := w.firstEndingAfter(from)
-	for ; next < len(w.extents) && w.extents[next].from <= from && from < to; next++ {
-		from = w.extents[next].to
+	for ; next < len(w.checksums) && w.checksums[next].From <= from && from < to; next++ {
+		from = w.checksums[next].To
 	}
-	if next < len(w.extents) {
-		to = min(to, w.extents[next].from)
+	if next < len(w.checksums) {
+		to = min(to, w.checksums[next].From)
 	}
-	if next > 0 && w.extents[next-1].to == from && from-w.extents[next-1].from < longestExtent {
-		return w.extents[next-1], to
-	}
-	return extent{from: from, to: from}, to
+	return Checksum{From: from, To: to}
 }
 
-// add keeps an extent that has grown over a gap, unless another read has since noted some of that.
-func (w *witness) add(e extent, gapStart int64) (isAdded bool) {
+// add fills a gap, unless another read has since noted some of it.
+func (w *witness) add(gap Checksum) (isAdded bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	next := w.firstEndingAfter(gapStart)
-	switch {
-	case next < len(w.extents) && w.extents[next].from < e.to:
+	at := w.firstEndingAfter(gap.From)
+	if at < len(w.checksums) && w.checksums[at].From < gap.To {
 		return false
-	case e.from < gapStart:
-		w.extents[next-1] = e
-	default:
-		w.extents = slices.Insert(w.extents, next, e)
 	}
+	w.checksums = slices.Insert(w.checksums, at, gap)
+	w.joinWithNext(at)
+	w.joinWithNext(at - 1)
 	return true
 }
 
-func (w *witness) all() []extent {
+func (w *witness) joinWithNext(i int) {
+	if i < 0 || i+1 >= len(w.checksums) {
+		return
+	}
+	first, second := w.checksums[i], w.checksums[i+1]
+	if first.To != second.From || second.To-first.From > longestChecksum {
+		return
+	}
+	joined := Checksum{From: first.From, To: second.To, CRC: joinCRCs(first.CRC, second.CRC, second.To-second.From)}
+	w.checksums = slices.Replace(w.checksums, i, i+2, joined)
+}
+
+// adopt takes checksums that another process made of the same state of the segment, as if this
+// one had read those bytes.
+func (w *witness) adopt(checksums []Checksum) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return slices.Clone(w.extents)
+	for _, c := range checksums {
+		if gap := w.firstGap(c.From, c.To); gap.From >= gap.To {
+			continue
+		}
+		first := w.firstEndingAfter(c.From)
+		end := w.firstEndingAfter(c.To)
+		cutsFirst := first < len(w.checksums) && w.checksums[first].From < c.From
+		cutsLast := end < len(w.checksums) && w.checksums[end].From < c.To
+		if !cutsFirst && !cutsLast {
+			w.checksums = slices.Replace(w.checksums, first, end, c)
+		} else if !slices.Contains(w.overlapping, c) {
+			w.overlapping = append(w.overlapping, c)
+		}
+	}
+}
+
+func (w *witness) all() []Checksum {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.Concat(w.checksums, w.overlapping)
 }
 
 // isIn reports whether storage has the bytes that were read.
-func (e extent) isIn(storage io.ReaderAt) (bool, error) {
+func (c Checksum) isIn(storage io.ReaderAt) (bool, error) {
 	buffer := buffers.Get().(*readBuffer)
 	defer buffers.Put(buffer)
 	sum := crc32.NewIEEE()
-	size, err := io.CopyBuffer(sum, io.NewSectionReader(storage, e.from, e.to-e.from), buffer[:])
-	return size == e.to-e.from && sum.Sum32() == e.sum, err
+	size, err := io.CopyBuffer(sum, io.NewSectionReader(storage, c.From, c.To-c.From), buffer[:])
+	return size == c.To-c.From && sum.Sum32() == c.CRC, err
 }

@@ -32,10 +32,10 @@ func TestOverlappingReadsOnManyCoresWitnessEachByteOnce(t *testing.T) {
 	var end int64
 	for _, e := range w.all() {
 		same, err := e.isIn(bytes.NewReader(data))
-		if e.from != end || !same || err != nil {
+		if e.From != end || !same || err != nil {
 			t.Fatalf("after %d comes %+v, whose sum holds: %v, %v", end, e, same, err)
 		}
-		end = e.to
+		end = e.To
 	}
 	if end != int64(len(data)) {
 		t.Errorf("the extents end at %d", end)
@@ -53,7 +53,7 @@ func readAll(view *View) (text string, err error) {
 	return text, nil
 }
 
-func TestASkimmedLogThatChangesHasItsOwnLinesOrIsStale(t *testing.T) {
+func TestALogThatChangesHasItsOwnLinesOrIsStale(t *testing.T) {
 	tail := string(bytes.Repeat([]byte("{}\n"), fingerprintSize))
 	original := `{"a":1}` + "\n" + tail
 	for name, c := range map[string]struct {
@@ -63,7 +63,7 @@ func TestASkimmedLogThatChangesHasItsOwnLinesOrIsStale(t *testing.T) {
 	}{
 		"at rest, then appended to": {time.Hour, original + "{}\n", false},
 		"at rest, then edited":      {time.Hour, `{"a":2}` + "\n" + tail, true},
-		"at rest, then touched":     {time.Hour, original, true},
+		"at rest, then touched":     {time.Hour, original, false},
 		"live, then edited":         {time.Second, `{"a":2}` + "\n" + tail, true},
 		"live, then touched":        {time.Second, original, false},
 	} {
@@ -75,7 +75,6 @@ func TestASkimmedLogThatChangesHasItsOwnLinesOrIsStale(t *testing.T) {
 			t.Fatal(err)
 		}
 		view := NewView([]Source{{Storage: File{Root: safeopen.Root(dir), Name: "log"}}}, new(Spools))
-		view.Skim()
 		if text, err := readAll(view); text != original || err != nil {
 			t.Fatalf("%s: first read %d bytes: %v", name, len(text), err)
 		}

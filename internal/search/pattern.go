@@ -6,6 +6,8 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
+
+	"acpfs/internal/grams"
 )
 
 // Pattern is a regular expression, and the phrases that any match must hold.
@@ -99,4 +101,14 @@ func anyOf(branches []*syntax.Regexp) []clause {
 		either = append(either, clauses[0]...)
 	}
 	return []clause{either}
+}
+
+// mayMatchIn reports whether a text with a filter may have a line that matches.
+func (p *Pattern) mayMatchIn(filter grams.Filter) bool {
+	for _, c := range p.onPage {
+		if !c.mayBeMetIn(filter) {
+			return false
+		}
+	}
+	return true
 }

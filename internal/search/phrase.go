@@ -5,6 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"acpfs/internal/grams"
 	"acpfs/internal/needle"
 )
 
@@ -13,6 +14,7 @@ type phrase struct {
 	text    string // folded, if its case does not matter
 	anyCase bool
 	needle  needle.Needle
+	grams   grams.Word
 	// foldsWide is set if it has a letter beyond ASCII whose case must be ignored, which a
 	// needle cannot do.
 	foldsWide bool
@@ -24,7 +26,7 @@ type phrase struct {
 var thirdCases = []needle.Needle{needle.New("\u017f", false), needle.New("\u212a", false)}
 
 func newPhrase(text string, anyCase bool) phrase {
-	p := phrase{text: text, anyCase: anyCase}
+	p := phrase{text: text, anyCase: anyCase, grams: grams.NewWord(text)}
 	if anyCase {
 		p.text = fold(text)
 		p.foldsWide = strings.ContainsFunc(p.text, hasWideCase)
@@ -40,15 +42,8 @@ func hasWideCase(r rune) bool {
 	return r >= utf8.RuneSelf && (unicode.SimpleFold(r) != r || unicode.IsUpper(r))
 }
 
-// fold gives all the cases of a letter one form. Lowering alone would keep σ and ς apart.
-func fold(text string) string { return strings.Map(foldRune, text) }
-
-func foldRune(r rune) rune {
-	if r == 'ı' || r == 'İ' { // a pattern takes neither for an i, so a needle must not
-		return r
-	}
-	return unicode.ToLower(unicode.ToUpper(r))
-}
+// fold gives all the cases of a letter one form.
+func fold(text string) string { return strings.Map(grams.Fold, text) }
 
 // in reports whether text may hold the phrase. One that is too short to look for always may.
 func (p *phrase) in(text string) bool {
@@ -74,6 +69,15 @@ type clause []phrase
 func (c clause) metBy(text string) bool {
 	for i := range c {
 		if c[i].in(text) {
+			return true
+		}
+	}
+	return false
+}
+
+func (c clause) mayBeMetIn(filter grams.Filter) bool {
+	for i := range c {
+		if filter.MayHold(c[i].grams) {
 			return true
 		}
 	}

@@ -1,7 +1,8 @@
-// Package search finds a pattern in all history, with no index.
+// Package search finds a pattern in all history.
 //
-// Its hits are those of grep over pages/ and records/, because it matches against the
-// same rendered bytes.
+// Its hits are those of grep over pages/ and records/, because it matches the same bytes. The first
+// search renders them all, and leaves them in the cache. A later one reads only the pages whose
+// filters say that they may hold the pattern's fixed words.
 package search
 
 import (
@@ -12,7 +13,6 @@ import (
 	"acpfs/internal/event"
 	"acpfs/internal/parallel"
 	"acpfs/internal/store"
-	"acpfs/internal/transcript"
 	"acpfs/pages"
 	"acpfs/trajectories"
 )
@@ -25,7 +25,7 @@ type Search struct {
 	Since event.Time
 	// FirstOnly stops at a file's first hit.
 	FirstOnly bool
-	// Progress is called after each session.
+	// Progress is called for each session.
 	Progress func()
 }
 
@@ -36,97 +36,96 @@ type File struct {
 	Err  error
 }
 
-// logsAhead bounds the sessions, or a long session's agents, whose hits wait for the reader.
-const logsAhead = 8
-
 // Run yields the files that match, newest session first and newest page first.
 func (s *Search) Run(sessions *catalog.Choice) iter.Seq[File] {
-	start := func(session *catalog.Described) (iter.Seq[File], error) {
-		return s.session(session, sessions.RepeatOf(session)), nil
+	mayMatch := func(session *catalog.Described) bool {
+		isRuledOut := s.rulesOut(session.Session)
+		if isRuledOut {
+			s.Progress()
+		}
+		return !isRuledOut
 	}
-	return flatten(parallel.Pipe(sessions.Newest(nil), logsAhead, start))
+	return inOrder(func(yield func(task) bool) {
+		for session := range sessions.Newest(mayMatch) {
+			if !s.sessionTasks(session, sessions.RepeatOf(session), yield) {
+				return
+			}
+			s.Progress()
+		}
+	})
 }
 
-// session searches a short session at once. A long one is searched when its results are wanted,
-// and then has all the workers to itself.
-func (s *Search) session(session *catalog.Described, repeat catalog.Repeat) iter.Seq[File] {
+// task searches one section, or tells of a failure.
+type task func() []File
+
+func failure(path string, err error) task {
+	return func() []File { return []File{{Path: path, Err: err}} }
+}
+
+// tasksAhead bounds the sections whose hits wait for the reader.
+const tasksAhead = 8
+
+// inOrder does tasks on all cores.
+func inOrder(tasks iter.Seq[task]) iter.Seq[File] {
+	return func(yield func(File) bool) {
+		for files, err := range parallel.Pipe(tasks, tasksAhead, func(do task) ([]File, error) { return do(), nil }) {
+			if err != nil {
+				files = []File{{Err: err}}
+			}
+			for _, file := range files {
+				if !yield(file) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// sessionTasks lists the agents last, since that may take a pass over the session's own log.
+func (s *Search) sessionTasks(session *catalog.Described, repeat catalog.Repeat, yield func(task) bool) (more bool) {
 	dir := "sessions/" + session.Name + "/"
 	if repeat.All {
-		s.Progress()
-		return only()
+		return true
 	}
-	own := only()
-	if !repeat.Log {
-		own = s.admitted(dir, session.Session)
+	if !repeat.Log && !yieldAll(s.logTasks(dir, session.Session), yield) {
+		return false
 	}
-	// Listing agents may cost a pass over the log, which must not delay a long one's first hits.
-	agents := func(yield func(File) bool) { s.agents(dir, session, repeat)(yield) }
-	if !isLong(session.Session) {
-		agents = s.agents(dir, session, repeat)
-	}
-	return func(yield func(File) bool) {
-		defer s.Progress()
-		for _, part := range []iter.Seq[File]{own, agents} {
-			for file := range part {
-				if !yield(file) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// agents lists a session's agents at once, and searches them when their results are wanted.
-func (s *Search) agents(dir string, session *catalog.Described, repeat catalog.Repeat) iter.Seq[File] {
 	agents, err := trajectories.All(session.Session)
 	if err != nil {
-		return only(File{Path: dir + "trajectories", Err: err})
+		return yield(failure(dir+"trajectories", err))
 	}
-	isRepeated := func(agent trajectories.Trajectory) bool { return slices.Contains(repeat.Agents, agent.Dir()) }
-	agents = slices.DeleteFunc(agents, isRepeated)
-	if len(agents) == 0 {
-		return only()
-	}
-	start := func(agent trajectories.Trajectory) (iter.Seq[File], error) { return s.admitted(dir, agent), nil }
-	return flatten(parallel.Stream(agents, logsAhead, start))
-}
-
-// archiveTurns bounds the archives that are streamed at once, as each holds about 20 MiB.
-var archiveTurns = make(chan struct{}, 3)
-
-// admitted is log, once an archive has its turn.
-func (s *Search) admitted(dir string, log store.Log) iter.Seq[File] {
-	if t, err := log.Transcript(); err == nil && t.NeedsSpool() {
-		archiveTurns <- struct{}{}
-		defer func() { <-archiveTurns }()
-	}
-	return s.log(dir, log)
-}
-
-// isLong is false of an archive, whose length would take a pass to learn.
-func isLong(log store.Log) bool {
-	t, err := log.Transcript()
-	return err == nil && !t.NeedsSpool() && !isSmall(t)
-}
-
-// isSmall reports whether a log costs next to nothing to read whole.
-func isSmall(t *transcript.Transcript) bool {
-	return !t.HasArchive() && t.Bytes(t.All()) <= transcript.SectionBytes
-}
-
-func flatten(parts iter.Seq2[iter.Seq[File], error]) iter.Seq[File] {
-	return func(yield func(File) bool) {
-		for part, err := range parts {
-			if err != nil {
-				part = only(File{Err: err})
-			}
-			for file := range part {
-				if !yield(file) {
-					return
-				}
-			}
+	for _, agent := range agents {
+		if !slices.Contains(repeat.Agents, agent.Dir()) && !yieldAll(s.logTasks(dir, agent), yield) {
+			return false
 		}
 	}
+	return true
 }
 
-func only(files ...File) iter.Seq[File] { return slices.Values(files) }
+func yieldAll(tasks []task, yield func(task) bool) (more bool) {
+	return !slices.ContainsFunc(tasks, func(t task) bool { return !yield(t) })
+}
+
+// log yields the files of one log that match.
+func (s *Search) log(dir string, log store.Log) iter.Seq[File] {
+	tasks := s.logTasks(dir, log)
+	if len(tasks) == 1 {
+		return slices.Values(tasks[0]())
+	}
+	return inOrder(slices.Values(tasks))
+}
+
+// rulesOut reports whether the cache shows that nothing in a session can match.
+func (s *Search) rulesOut(session store.Session) bool {
+	if !s.rulesOutLog(session) {
+		return false
+	}
+	agents, err := trajectories.All(session)
+	mayMatch := func(agent trajectories.Trajectory) bool { return !s.rulesOutLog(agent) }
+	return err == nil && !slices.ContainsFunc(agents, mayMatch)
+}
+
+func (s *Search) rulesOutLog(log store.Log) bool {
+	t, err := log.Transcript()
+	return err == nil && pages.Book{Transcript: t, Options: s.Pages}.RulesOut(s.Pattern.mayMatchIn)
+}

@@ -3,6 +3,7 @@ package search
 import (
 	"fmt"
 	"iter"
+	"slices"
 
 	"acpfs/internal/catalog"
 	"acpfs/internal/parallel"
@@ -44,10 +45,19 @@ func NewFinder(words []string, options pages.Options) (*Finder, error) {
 	return &f, nil
 }
 
-// Run yields a verdict on each session, newest first.
+// Run yields a verdict on each session that may match, newest first.
 func (f *Finder) Run(sessions *catalog.Choice) iter.Seq2[Verdict, error] {
 	const sessionsAhead = 16
-	return parallel.Pipe(sessions.Newest(nil), sessionsAhead, func(session *catalog.Described) (Verdict, error) {
+	mayMatch := func(session *catalog.Described) bool {
+		isRuledOut := slices.ContainsFunc(f.words, func(w *Search) bool {
+			return !w.Pattern.MatchString(session.Info.Title) && w.rulesOut(session.Session)
+		})
+		if isRuledOut {
+			f.Progress()
+		}
+		return !isRuledOut
+	}
+	return parallel.Pipe(sessions.Newest(mayMatch), sessionsAhead, func(session *catalog.Described) (Verdict, error) {
 		defer f.Progress()
 		if session.Wrapped && (f.words == nil || sessions.RepeatOf(session).All) {
 			return Verdict{Session: session}, nil
@@ -94,7 +104,7 @@ func (v *Verdict) find(w *Search) (line string, found bool) {
 }
 
 func (v *Verdict) findIn(log store.Log, w *Search) (line string, found bool) {
-	for file := range w.admitted("sessions/"+v.Session.Name+"/", log) {
+	for file := range w.log("sessions/"+v.Session.Name+"/", log) {
 		if file.Err == nil {
 			return string(file.Hits[0].Line), true
 		}

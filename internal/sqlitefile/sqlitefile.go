@@ -37,6 +37,9 @@ func New(root safeopen.Root, name string, tables ...string) *Database {
 // Path returns the main file's path.
 func (d *Database) Path() string { return d.root.Path(d.name) }
 
+// PossibleFiles returns the names, in the root, of the files that may hold the database.
+func (d *Database) PossibleFiles() []string { return []string{d.name, d.name + walSuffix} }
+
 // Files returns the names, in the root, of the files that hold the database now.
 func (d *Database) Files() []string {
 	if d.root.HasFile(d.name + walSuffix) {

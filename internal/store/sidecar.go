@@ -73,3 +73,8 @@ func (l *SideLog) read(
 		return byID, nil
 	})
 }
+
+// SideFilesAt is decode.Format.SideFileAt for SideFiles.
+func SideFilesAt(root safeopen.Root) func(name string) []ndjson.File {
+	return func(name string) []ndjson.File { return []ndjson.File{{Root: root, Name: name}} }
+}

@@ -25,7 +25,7 @@ func (t *Transcript) Streamed() (streamed *Transcript, done func()) {
 	view, done := t.view.Streamed()
 	return &Transcript{
 		Shape: t.Shape, engine: t.engine, view: view, within: t.within, whole: t,
-		tables: t.tables, rendered: t.rendered, title: t.title, sides: t.sides,
+		tables: t.tables, rendered: t.rendered, title: t.title, sides: t.sides, shelf: t.shelf,
 	}, done
 }
 

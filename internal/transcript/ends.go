@@ -90,22 +90,3 @@ func (t *Transcript) Tail(bytes int64) (Span, error) {
 	from, err := t.view.NextLineStart(Place{Segment: end.Segment, Offset: end.Offset - bytes}, end.Offset)
 	return Span{From: from, To: end}, err
 }
-
-// Described returns what describe says of a transcript, which is asked until it succeeds.
-// The result stays with the transcript, outside any budget, because a listing wants that
-// of every session. So it must be small. One is kept of each type.
-func Described[V any](t *Transcript, describe func() (V, error)) (V, error) {
-	t.describing.Lock()
-	defer t.describing.Unlock()
-	for _, description := range t.descriptions {
-		if known, found := description.(V); found {
-			return known, nil
-		}
-	}
-	defer t.HoldForEnds()()
-	description, err := describe()
-	if err == nil {
-		t.descriptions = append(t.descriptions, description)
-	}
-	return description, err
-}

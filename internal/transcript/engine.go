@@ -18,7 +18,10 @@ type Engine struct {
 	passes passLimit
 	// largeSections limits the sections in hand that may hold long lines.
 	largeSections passLimit
-	skims         atomic.Bool
+	// disk is nil unless digests are kept.
+	disk *disk
+	// passed counts the bytes of logs that passes have read.
+	passed atomic.Int64
 }
 
 // Budgets bounds an engine's memory, in bytes.
@@ -44,9 +47,8 @@ func NewEngine(budgets Budgets) *Engine {
 	}
 }
 
-// Skim is for a search or a listing, which reads each log once and has no open file to keep valid. A log that
-// was at rest, and is then replaced or touched while it is read, gives ErrStale even if its bytes are the same.
-func (e *Engine) Skim() { e.skims.Store(true) }
+// BytesPassed returns how much of the logs passes have read so far.
+func (e *Engine) BytesPassed() int64 { return e.passed.Load() }
 
 // Tables returns the memo of an owner that is no transcript.
 func (e *Engine) Tables(owner any) cache.Memo { return e.tables.For(owner) }

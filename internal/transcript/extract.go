@@ -43,11 +43,19 @@ func extractInto[Fact any](facts []Fact, t *Transcript, extractor *decode.Extrac
 	return facts, nil
 }
 
-// digestKey names the digest of a section's facts by their types, so a store gives each of its
-// extractors a type of its own.
-type digestKey[Fact, Digest any] struct{ section Span }
+// Facts is Extract for a section, by way of the cache. Facts are kept under the name of their type, so a
+// store gives each of its extractors a type of its own. They must be plain data, with exported fields.
+func Facts[Fact any](t *Transcript, extractor *decode.Extractor[Fact], section Span) ([]Fact, error) {
+	if extractor == nil {
+		return nil, nil
+	}
+	return Digest(t, Key{Name: nameOf[Fact](), Span: section}, func() ([]Fact, error) {
+		defer t.Admit(section)()
+		return Extract(t, extractor, section)
+	})
+}
 
-// Gather returns the facts of the whole transcript, oldest first. They are remembered by
+// Gather returns the Facts of the whole transcript, oldest first. They are also remembered in memory by
 // section, so after an append only the last is read. Archives are streamed.
 func Gather[Fact any](t *Transcript, extractor *decode.Extractor[Fact]) ([]Fact, error) {
 	bySection, err := Digests(t, extractor, func(facts []Fact) ([]Fact, int) {
@@ -58,49 +66,64 @@ func Gather[Fact any](t *Transcript, extractor *decode.Extractor[Fact]) ([]Fact,
 	return slices.Concat(bySection...), err
 }
 
-// Digests is Gather for facts that are too many to hold. It returns and remembers only what digest
+// summaryKey names the summary of a section's facts in a transcript's memo.
+type summaryKey[Fact, Summary any] struct{ section Span }
+
+// costed is a summary, and the bytes of memory that it holds.
+type costed[Summary any] struct {
+	_       struct{} `cbor:",toarray"`
+	Summary Summary
+	Cost    int
+}
+
+// Digests is Gather for facts that are too many to hold. It returns and keeps only what summarise
 // makes of each section's, which also says how many bytes that holds.
-func Digests[Fact, Digest any](
-	t *Transcript, extractor *decode.Extractor[Fact], digest func([]Fact) (Digest, int),
-) ([]Digest, error) {
+func Digests[Fact, Summary any](
+	t *Transcript, extractor *decode.Extractor[Fact], summarise func([]Fact) (Summary, int),
+) ([]Summary, error) {
 	if extractor == nil {
 		return nil, nil
 	}
-	read := func(t *Transcript, span Span) (Digest, int, error) {
-		facts, err := Extract(t, extractor, span)
-		made, cost := digest(facts)
-		return made, cost, err
+	digest := func(span Span, read func() ([]Fact, error)) (Summary, int, error) {
+		key := Key{Name: nameOf[Fact]() + " " + nameOf[Summary](), Span: span}
+		made, err := Digest(t, key, func() (made costed[Summary], err error) {
+			facts, err := read()
+			made.Summary, made.Cost = summarise(facts)
+			return made, err
+		})
+		return made.Summary, made.Cost, err
 	}
+
+	var summaries []Summary
 	all := t.All()
 	archived := Span{From: all.From, To: t.clamp(t.afterArchives())}
-	if archived.From == archived.To {
-		return digestSections[Fact](t, all, read)
+	if archived.From != archived.To {
+		older, err := cache.Load(t.archivesMemo(), summaryKey[Fact, Summary]{archived}, func() (Summary, int, error) {
+			return digest(archived, func() ([]Fact, error) {
+				streamed, done := t.Streamed()
+				defer done()
+				return Extract(streamed, extractor, archived)
+			})
+		})
+		summaries = append(summaries, older)
+		if err != nil || archived == all {
+			return summaries, err
+		}
 	}
-	older, err := cache.Load(t.archivesMemo(), digestKey[Fact, Digest]{archived}, func() (Digest, int, error) {
-		streamed, done := t.Streamed()
-		defer done()
-		return read(streamed, archived)
-	})
-	if err != nil || archived == all {
-		return []Digest{older}, err
-	}
-	newer, err := digestSections[Fact](t, Span{From: archived.To, To: all.To}, read)
-	return slices.Insert(newer, 0, older), err
-}
 
-func digestSections[Fact, Digest any](
-	t *Transcript, span Span, read func(*Transcript, Span) (Digest, int, error),
-) ([]Digest, error) {
-	sections, err := t.sectionsOf(span)
+	sections, err := t.keptSections(Span{From: archived.To, To: all.To})
 	if err != nil {
-		return nil, err
+		return summaries, err
 	}
-	keys := make([]digestKey[Fact, Digest], len(sections))
+	keys := make([]summaryKey[Fact, Summary], len(sections))
 	for i, section := range sections {
 		keys[i].section = section
 	}
-	return Remembered(t, keys, func(key digestKey[Fact, Digest]) (Digest, int, error) {
-		defer t.Admit(key.section)()
-		return read(t, key.section)
+	newer, err := Remembered(t, keys, func(key summaryKey[Fact, Summary]) (Summary, int, error) {
+		return digest(key.section, func() ([]Fact, error) {
+			defer t.Admit(key.section)()
+			return Extract(t, extractor, key.section)
+		})
 	})
+	return append(summaries, newer...), err
 }

@@ -43,6 +43,7 @@ func (f *Follower) Get(e *Engine, sources func() ([]ndjson.Source, error), shape
 		if next.Epoch() == previous.Epoch() {
 			next.title = previous.title
 			next.sides = previous.sides
+			next.shelf = previous.shelf
 			next.heir = previous.heir
 		}
 		return next, nil

@@ -95,6 +95,11 @@ const largeSection = SectionBytes * 3 / 2
 // Admit waits until a pass may read a section, and returns what to call once it has. Large
 // sections are read one at a time, so that memory does not grow with the cores.
 func (t *Transcript) Admit(section Span) (leave func()) {
+	t.engine.passed.Add(t.Bytes(section))
+	return t.admitIfLarge(section)
+}
+
+func (t *Transcript) admitIfLarge(section Span) (leave func()) {
 	if !t.IsLarge(section) {
 		return func() {}
 	}

@@ -15,7 +15,20 @@ const SectionBytes = 4 << 20
 // Sections cuts the transcript at marks: the first record after each SectionBytes of a
 // segment that no streamed message runs across. Appends never move a mark, so sections
 // are worked on in parallel and remembered, and only the last one changes.
-func (t *Transcript) Sections() ([]Span, error) { return t.sectionsOf(t.All()) }
+func (t *Transcript) Sections() ([]Span, error) { return t.keptSections(t.All()) }
+
+// keptSections is sectionsOf, by way of the cache.
+func (t *Transcript) keptSections(all Span) ([]Span, error) {
+	t.heldRevision() // the entry may tell where the log ends, which spares opening it
+	end, err := t.view.End()
+	if err != nil || len(t.view.Segments) == 1 && end.Offset <= SectionBytes {
+		return t.sectionsOf(all)
+	}
+	if end.Before(all.To) {
+		all.To = end
+	}
+	return Digest(t, Key{Name: "sections", Span: all}, func() ([]Span, error) { return t.sectionsOf(all) })
+}
 
 // FirstSection returns the first of several Sections without finding the marks of the others.
 // It reports false if there is no mark near the start.
@@ -41,6 +54,9 @@ func (t *Transcript) sectionsOf(all Span) ([]Span, error) {
 	}
 	if err == nil && end.Before(all.To) {
 		all.To = end
+	}
+	if len(t.view.Segments) == 1 && err == nil && end.Offset <= SectionBytes {
+		return []Span{all}, nil
 	}
 	var segments []int
 	for i := all.From.Segment; i <= min(all.To.Segment, len(t.view.Segments)-1); i++ {
@@ -131,7 +147,7 @@ func (t *Transcript) findMark(from Place, limit int64) (*Place, error) {
 		return nil, err
 	}
 	searched := Span{From: from, To: to}
-	defer t.Admit(searched)()
+	defer t.admitIfLarge(searched)()
 	first := true // damage before the first record is out of sight
 	for record, err := range t.Records(Scan{Span: searched, OnlyEvents: true}) {
 		if err != nil {

@@ -1,14 +1,16 @@
 package transcript
 
 import (
-	"hash/maphash"
 	"io"
 	"os"
+	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
+	"acpfs/internal/ndjson"
 	"acpfs/internal/warn"
 	"acpfs/safeopen"
 )
@@ -18,22 +20,57 @@ type sideText struct {
 	text string
 	// isNote is set if text only says why the output cannot be shown.
 	isNote bool
+	state  State // of the file before it was read
+}
+
+func (s sideText) hash() uint64 {
+	h := newHasher(s.text, strconv.FormatBool(s.isNote))
+	return h.Sum64()
+}
+
+// SideFile is a side file as it was when a digest was made from it.
+type SideFile struct {
+	Name  string
+	State State
+	Hash  uint64 // of its text
+}
+
+// AreSettled reports whether AreUnchanged can ever be true of some side files.
+func AreSettled(files []SideFile) bool {
+	return !slices.ContainsFunc(files, func(file SideFile) bool { return file.State == 0 })
+}
+
+// AreUnchanged reports whether some side files still have their texts. It reads none of them.
+func (t *Transcript) AreUnchanged(files []SideFile) bool {
+	hasChanged := func(file SideFile) bool { return t.sideFileState(file.Name) != file.State }
+	return AreSettled(files) && !slices.ContainsFunc(files, hasChanged)
+}
+
+// AreSteady is AreUnchanged for a digest of what RestoreSteadily gave. It then counts them as given.
+func (t *Transcript) AreSteady(files []SideFile) bool {
+	return files == nil || t.AreUnchanged(files) && t.sides.adopt(files)
+}
+
+func (t *Transcript) sideFileState(name string) State {
+	return ndjson.StateOf(t.Format.SideFileAt(name)...)
 }
 
 func (t *Transcript) readSideFile(name string) sideText {
+	state := t.sideFileState(name)
 	whole, err := t.Format.SideFile(name)
 	switch {
 	case err == nil:
-		return sideText{text: whole}
+		return sideText{text: whole, state: state}
 	case safeopen.IsMissing(err):
-		return sideText{"[… the rest was in " + name + ", which is gone …]", true}
+		return sideText{text: "[… the rest was in " + name + ", which is gone …]", isNote: true, state: state}
 	}
-	return sideText{"[… the rest cannot be shown: " + err.Error() + " …]", true}
+	// This has no state, as the failure may pass while the file stays as it is.
+	return sideText{text: "[… the rest cannot be shown: " + err.Error() + " …]", isNote: true}
 }
 
-func (t *Transcript) restore(e *event.Event, read func(name string) sideText) {
+func (t *Transcript) restore(used []SideFile, e *event.Event, read func(name string) sideText) []SideFile {
 	if e.SideFile == "" || t.Format.SideFile == nil {
-		return
+		return used
 	}
 	side := read(e.SideFile)
 	if side.isNote {
@@ -41,16 +78,22 @@ func (t *Transcript) restore(e *event.Event, read func(name string) sideText) {
 	} else {
 		e.Text = jsonv.Escape(side.text)
 	}
+	used = append(used, SideFile{Name: strings.Clone(e.SideFile), State: side.state, Hash: side.hash()})
 	e.SideFile = ""
+	return used
 }
 
 // Restore replaces the preview of an output that went to a side file with the whole,
-// or says why it cannot.
-func (t *Transcript) Restore(e *event.Event) { t.restore(e, t.readSideFile) }
+// or says why it cannot. It appends that file to those used so far.
+func (t *Transcript) Restore(used []SideFile, e *event.Event) []SideFile {
+	return t.restore(used, e, t.readSideFile)
+}
 
 // RestoreSteadily is Restore for a file that only appends. It gives the same text each time,
 // or else starts a new Edition.
-func (t *Transcript) RestoreSteadily(e *event.Event) { t.restore(e, t.steadySideFile) }
+func (t *Transcript) RestoreSteadily(used []SideFile, e *event.Event) []SideFile {
+	return t.restore(used, e, t.steadySideFile)
+}
 
 // Edition counts the changes in side files that RestoreSteadily could not hide.
 func (t *Transcript) Edition() uint64 {
@@ -92,9 +135,8 @@ type sideFiles struct {
 type sideCopy struct {
 	offset, size int64
 	isNote       bool
+	state        State
 }
-
-var sideSeed = maphash.MakeSeed()
 
 // keep adds a keeper, and returns the names that have no copy yet.
 func (s *sideFiles) keep() []string {
@@ -131,13 +173,24 @@ func (s *sideFiles) copyOf(name string) (sideText, bool) {
 	}
 	text := make([]byte, kept.size)
 	_, err := io.ReadFull(io.NewSectionReader(s.file, kept.offset, kept.size), text)
-	return sideText{string(text), kept.isNote}, err == nil
+	return sideText{string(text), kept.isNote, kept.state}, err == nil
 }
 
-func (s *sideFiles) note(name string, side sideText) {
-	hash := maphash.Comparable(sideSeed, side)
+// adopt notes files that have not been read. It reports false if there are keepers, who need copies.
+func (s *sideFiles) adopt(files []SideFile) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.keepers > 0 {
+		return false
+	}
+	for _, file := range files {
+		s.noteHash(file.Name, file.Hash)
+	}
+	return true
+}
+
+// noteHash needs the lock.
+func (s *sideFiles) noteHash(name string, hash uint64) {
 	if first, known := s.hashes[name]; known && first != hash {
 		s.edition++
 	}
@@ -145,6 +198,13 @@ func (s *sideFiles) note(name string, side sideText) {
 		s.hashes = map[string]uint64{}
 	}
 	s.hashes[strings.Clone(name)] = hash
+}
+
+func (s *sideFiles) note(name string, side sideText) {
+	hash := side.hash()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.noteHash(name, hash)
 	if s.keepers == 0 {
 		return
 	}
@@ -169,7 +229,7 @@ func (s *sideFiles) copy(name string, side sideText) error {
 	if err != nil {
 		return err
 	}
-	s.copies[strings.Clone(name)] = sideCopy{s.size, int64(size), side.isNote}
+	s.copies[strings.Clone(name)] = sideCopy{s.size, int64(size), side.isNote, side.state}
 	s.size += int64(size)
 	return nil
 }

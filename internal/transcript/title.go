@@ -23,12 +23,14 @@ func (b *bestTitle) offer(title decode.Title, position event.Position) {
 	}
 }
 
-// Title returns the best title that a scan has passed, or the zero Title.
-func (t *Transcript) Title() decode.Title {
-	t.title.mu.Lock()
-	defer t.title.mu.Unlock()
-	return t.title.title
+func (b *bestTitle) get() placedTitle {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return placedTitle{Title: b.title, Position: b.position}
 }
+
+// Title returns the best title that a scan has passed, or the zero Title.
+func (t *Transcript) Title() decode.Title { return t.title.get().Title }
 
 // OfferTitle notes the title of the line at a position, unless it is empty. A scan that
 // decodes does so itself.

@@ -23,6 +23,8 @@ type (
 	Place = ndjson.Place
 	// Span is the lines between two places.
 	Span = ndjson.Span
+	// File is a file of a store.
+	File = ndjson.File
 	// Direction is the order of a scan.
 	Direction = ndjson.Direction
 )
@@ -53,15 +55,19 @@ type Transcript struct {
 	within *Span
 	// whole is set by Streamed, to the transcript that this one streams.
 	whole *Transcript
-	// tables, rendered, title and sides last until the log is rewritten.
+	// tables, rendered, title, sides and shelf last until the log is rewritten.
 	tables, rendered cache.Memo
 	title            *bestTitle
 	sides            *sideFiles
+	shelf            *shelf
 	// heir is the follower that has taken over the epoch from the one that made this transcript.
 	heir *atomic.Pointer[Follower]
 
 	describing   sync.Mutex // guards descriptions
 	descriptions []any
+
+	asking       sync.Once
+	knownSetting string
 }
 
 // identity tells a transcript from all others, until its log is rewritten.
@@ -71,16 +77,14 @@ type identity struct {
 }
 
 func (e *Engine) newTranscript(view *ndjson.View, shape Shape) *Transcript {
-	if e.skims.Load() {
-		view.Skim()
-	}
 	var owner any = identity{view.Epoch(), shape.Dir}
 	title := cmp.Or(shape.sharedTitle, new(bestTitle))
 	shape.sharedTitle = nil
 	return &Transcript{
 		Shape: shape, engine: e, view: view,
 		tables: e.tables.For(owner), rendered: e.rendered.For(owner), title: title, sides: new(sideFiles),
-		heir: new(atomic.Pointer[Follower]),
+		heir:  new(atomic.Pointer[Follower]),
+		shelf: &shelf{heading: shape.Heading, firstVersion: view.Version},
 	}
 }
 
@@ -94,6 +98,7 @@ func (t *Transcript) Within(span Span, shape Shape) *Transcript {
 	agent := t.engine.newTranscript(t.view, shape)
 	agent.within = &span
 	agent.sides = t.sides
+	agent.shelf = t.shelf
 	return agent
 }
 
@@ -148,17 +153,4 @@ func (t *Transcript) Check() error {
 		}
 	}
 	return nil
-}
-
-// IsShort reports whether the log is one plain file of at most one section, and so costs
-// next to nothing to read whole.
-func (t *Transcript) IsShort() bool {
-	if len(t.view.Segments) != 1 {
-		return false
-	}
-	if _, plain := t.view.Segments[0].Storage.(ndjson.File); !plain {
-		return false
-	}
-	end, err := t.view.End()
-	return err == nil && end.Offset <= SectionBytes
 }

@@ -27,14 +27,14 @@ type chatStyle struct {
 
 func (c chatStyle) file() fileKey {
 	if c.isMasked {
-		return fileKey{name: "share " + c.masker.Key(), isMasked: true}
+		return fileKey{name: "share", setting: c.masker.Key(), isMasked: true, isKept: true}
 	}
-	return fileKey{name: "chat"}
+	return fileKey{name: "chat", isKept: true}
 }
 
 // Chat returns chat.md: prompts and answers, and one line for each tool call.
 func Chat(t *transcript.Transcript, about About) (*File, error) {
-	body, err := chatBody(t, chatStyle{}, about.Masker)
+	body, err := chatStyle{}.body(t)
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +44,7 @@ func Chat(t *transcript.Transcript, about About) (*File, error) {
 // Share returns share.md: chat.md as the masker leaves it, under a header that counts what was masked.
 func Share(t *transcript.Transcript, about About) (*File, error) {
 	masker := about.Masker
-	body, err := chatBody(t, chatStyle{isMasked: true, masker: masker}, masker)
+	body, err := chatStyle{isMasked: true, masker: masker}.body(t)
 	if err != nil {
 		return nil, err
 	}
@@ -59,19 +59,21 @@ func Share(t *transcript.Transcript, about About) (*File, error) {
 	return body.after(front.Opening(heading)), nil
 }
 
-func chatBody(t *transcript.Transcript, style chatStyle, masker mask.Masker) (*File, error) {
-	if wasListed(t) {
-		measureTogether(t, masker)
-	}
-	return bySection(t, style.file(), nil, style.render)
+func (c chatStyle) body(t *transcript.Transcript) (*File, error) {
+	return bySection(t, c.file(), nil, c.render)
 }
 
-func (c chatStyle) render(out []byte, t *transcript.Transcript, s section) ([]byte, error) {
+func (c chatStyle) render(out []byte, t *transcript.Transcript, s section) (rendering, error) {
+	defer t.Admit(s.span)()
 	chat := c.newSection(t, s.span)
-	if err := feed(t, s.span, chat.add); err != nil {
-		return nil, err
+	for record, err := range t.Records(textOf(s.span)) {
+		if err != nil {
+			return rendering{}, err
+		}
+		chat.add(&record.Record)
 	}
-	return chat.appendTo(out)
+	text, err := chat.appendTo(out)
+	return rendering{text: text}, err
 }
 
 // chatSection gathers a section of chat.md or share.md. No streamed message runs across a

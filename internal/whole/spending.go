@@ -6,6 +6,8 @@ import (
 	"unique"
 	"unsafe"
 
+	"github.com/cespare/xxhash/v2"
+
 	"acpfs/internal/event"
 	"acpfs/internal/transcript"
 )
@@ -47,7 +49,7 @@ func hashName(name string) nameHash {
 	if name == "" {
 		return 0
 	}
-	return nameHash(maphash.String(nameSeed, name))
+	return nameHash(xxhash.Sum64String(name)) // which is the same in every process
 }
 
 func reportOf(usage event.Usage) report {

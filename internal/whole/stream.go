@@ -1,6 +1,7 @@
 package whole
 
 import (
+	"slices"
 	"sync/atomic"
 
 	"acpfs/internal/cache"
@@ -17,8 +18,8 @@ type sectionStream struct {
 	earlier    *pages.EarlierCalls
 	// canGoOn is set unless the last record lay beside damage, where a scan must not start.
 	canGoOn bool
-	// also, if set, sees each record as it was decoded.
-	also recordSink
+	// sideFiles are those that have gone into the text.
+	sideFiles []transcript.SideFile
 }
 
 func newSectionStream(out []byte, t *transcript.Transcript, from transcript.Place) *sectionStream {
@@ -38,11 +39,8 @@ func (s *sectionStream) extend(t *transcript.Transcript, to transcript.Place) er
 		if err != nil {
 			return err
 		}
-		if s.also != nil {
-			s.also(&record.Record)
-		}
 		for i := range record.Events {
-			t.RestoreSteadily(&record.Events[i])
+			s.sideFiles = t.RestoreSteadily(s.sideFiles, &record.Events[i])
 		}
 		s.Add(&record.Record)
 		s.upTo = record.Span.To
@@ -53,7 +51,7 @@ func (s *sectionStream) extend(t *transcript.Transcript, to transcript.Place) er
 
 // renderTranscript pauses in a last section that has outgrown the others, as one does while
 // a long message streams in, so that an append costs only itself.
-func renderTranscript(out []byte, t *transcript.Transcript, s section) ([]byte, error) {
+func renderTranscript(out []byte, t *transcript.Transcript, s section) (rendering, error) {
 	stream := takePaused(t, s)
 	pauses := mayPause(t, s)
 	hasOwnBuffer := stream != nil || pauses
@@ -64,7 +62,7 @@ func renderTranscript(out []byte, t *transcript.Transcript, s section) ([]byte, 
 		stream = newSectionStream(nil, t, s.span.From)
 	}
 	if err := stream.extend(t, s.span.To); err != nil {
-		return nil, err
+		return rendering{}, err
 	}
 	if s.sealed {
 		stream.Close()
@@ -72,13 +70,13 @@ func renderTranscript(out []byte, t *transcript.Transcript, s section) ([]byte, 
 	// More text than this comes of long lines, and is not worth holding twice.
 	isShort := len(stream.Bytes()) <= 2*transcript.SectionBytes
 	if !pauses || !isShort || !stream.canGoOn {
-		return stream.after(out, hasOwnBuffer), nil
+		return rendering{stream.after(out, hasOwnBuffer), stream.sideFiles}, nil
 	}
-	out = append(out, stream.Bytes()...)
+	made := rendering{append(out, stream.Bytes()...), slices.Clone(stream.sideFiles)}
 	paused := new(pausedStream)
 	paused.Store(stream)
 	t.Rendered().Put(pausedKey{s.file, s.span.From}, paused, stream.Held())
-	return out, nil
+	return made, nil
 }
 
 func mayPause(t *transcript.Transcript, s section) bool { return !s.sealed && t.IsLarge(s.span) }

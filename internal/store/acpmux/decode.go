@@ -1,6 +1,7 @@
 package acpmux
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -30,6 +31,7 @@ func (d *decoder) format() decode.Format {
 		Edits:     decode.Edits{Hints: editHints, Complete: completeEdits},
 		Processes: &processChanges,
 		Usage:     &decode.Extractor[event.Usage]{Hints: usageHints, Extract: d.extractUsage},
+		Setting:   func() string { return fmt.Sprint(*d) },
 	}
 }
 

@@ -2,6 +2,7 @@ package acpmux
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"acpfs/internal/decode"
@@ -17,6 +18,7 @@ import (
 func (d *decoder) streamedFormat(id jsonv.Text) decode.Format {
 	format := d.format()
 	format.Decode = func(r *decode.Record, _ decode.Context) { d.decodeStreamed(r, id) }
+	format.Setting = func() string { return fmt.Sprint(*d, id) }
 	format.Processes = nil // the session's transcript has them
 	format.Usage = nil
 	return format

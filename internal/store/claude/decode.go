@@ -15,14 +15,15 @@ type owner struct {
 
 func (p *project) format(o owner) decode.Format {
 	format := decode.Format{
-		Decode:    o.decode,
-		IsRecord:  isRecord,
-		Omitted:   omitted,
-		Time:      timeOf,
-		SideFile:  store.SideFiles(p.root),
-		Edits:     decode.Edits{Hints: editHints, Complete: completeEdits},
-		Processes: &decode.Extractor[event.ProcessChange]{Hints: processHints, Extract: o.extractProcesses},
-		Usage:     &decode.Extractor[event.Usage]{Hints: usageHints, Extract: o.extractUsage},
+		Decode:     o.decode,
+		IsRecord:   isRecord,
+		Omitted:    omitted,
+		Time:       timeOf,
+		SideFile:   store.SideFiles(p.root),
+		SideFileAt: store.SideFilesAt(p.root),
+		Edits:      decode.Edits{Hints: editHints, Complete: completeEdits},
+		Processes:  &decode.Extractor[event.ProcessChange]{Hints: processHints, Extract: o.extractProcesses},
+		Usage:      &decode.Extractor[event.Usage]{Hints: usageHints, Extract: o.extractUsage},
 	}
 	if !o.isAgent {
 		format.Titles = titles

@@ -55,6 +55,7 @@ func (s *session) Transcript() (*transcript.Transcript, error) {
 	return s.followers().log.GetFile(s.project.engine, s.log, func() transcript.Shape {
 		format := s.project.format(owner{})
 		format.Usage = &decode.Extractor[event.Usage]{Hints: usageHints, Extract: s.extractUsage}
+		format.Setting = s.origin
 		return store.SessionShape(s.id, format)
 	})
 }

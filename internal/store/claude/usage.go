@@ -3,6 +3,7 @@ package claude
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"acpfs/internal/decode"
@@ -30,6 +31,12 @@ func (s *session) extractUsage(reports []event.Usage, r *decode.Record, _ decode
 		reports[i].IsAgents = l.sidechain
 	}
 	return reports
+}
+
+// origin is all that inherits takes from the start of the log.
+func (s *session) origin() string {
+	found, _, _ := s.readEnds()
+	return found.ForkOf + " " + strconv.FormatInt(int64(found.Created), 10)
 }
 
 func (s *session) inherits(r *decode.Record, l *line) bool {

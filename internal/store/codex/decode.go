@@ -2,6 +2,7 @@ package codex
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -31,11 +32,20 @@ func (d decoder) format() decode.Format {
 		Decode:    d.decode,
 		IsRecord:  isRecord,
 		Omitted:   omitted,
+		Setting:   d.setting,
 		Time:      timeOf,
 		Edits:     decode.Edits{Hints: editHints, Complete: completeEdits},
 		Processes: &decode.Extractor[event.ProcessChange]{Hints: processHints, Extract: d.extractProcesses},
 		Usage:     &decode.Extractor[event.Usage]{Hints: usageHints, Extract: d.extractUsage},
 	}
+}
+
+// setting includes the source's turns only for a legacy fork, which starts with a copy of them.
+func (d decoder) setting() string {
+	if d.ForkOf != "" && d.Base == "" {
+		return fmt.Sprint(d.header, d.sourceTurns())
+	}
+	return fmt.Sprint(d.header)
 }
 
 // line is a line's envelope.

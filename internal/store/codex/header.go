@@ -6,6 +6,9 @@ import (
 
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
+	"acpfs/internal/ndjson"
+	"acpfs/internal/transcript"
+	"acpfs/safeopen"
 )
 
 // header is what a rollout's first line says.
@@ -36,14 +39,22 @@ func (s *codexStore) header(r rollout) header {
 	if known.isRead {
 		return known.header
 	}
-	err := r.firstLine(s.root, func(text string) {
-		object, members, _ := jsonv.AppendObject(nil, text)
-		l := lineOf(members)
-		known.header = parseHeader(cmp.Or(l.payload, object))
-		known.header.Written = event.ParseTime(l.timestamp)
+	var err error
+	known.header, err = transcript.DescribedFile(s.engine, ndjson.File{Root: s.root, Name: r.path}, func() (header, error) {
+		return readHeader(s.root, r)
 	})
 	known.isRead = err == nil
 	return known.header
+}
+
+func readHeader(root safeopen.Root, r rollout) (h header, err error) {
+	err = r.firstLine(root, func(text string) {
+		object, members, _ := jsonv.AppendObject(nil, text)
+		l := lineOf(members)
+		h = parseHeader(cmp.Or(l.payload, object))
+		h.Written = event.ParseTime(l.timestamp)
+	})
+	return h, err
 }
 
 func parseHeader(payload jsonv.Value) header {

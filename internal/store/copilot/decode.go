@@ -2,6 +2,7 @@ package copilot
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"acpfs/internal/decode"
@@ -63,6 +64,7 @@ func (d decoder) format() decode.Format {
 		Time:     func(object jsonv.Value) event.Time { return parseLine(object).time() },
 		Edits:    decode.Edits{Hints: editHints, Complete: completeEdits},
 		Usage:    &decode.Extractor[event.Usage]{Hints: usageHints, Extract: d.extractUsage},
+		Setting:  func() string { return fmt.Sprint(d.agent, d.parents) },
 	}
 }
 

@@ -1,6 +1,8 @@
 package gemini
 
 import (
+	"fmt"
+
 	"acpfs/internal/decode"
 	"acpfs/internal/event"
 	"acpfs/internal/jsonv"
@@ -21,6 +23,8 @@ func (d decoder) format() decode.Format {
 		Omitted:       omitted,
 		Time:          timeOf,
 		SideFile:      d.readSideFile,
+		SideFileAt:    store.SideFilesAt(d.root),
+		Setting:       func() string { return fmt.Sprint(d.header) },
 		ProcessOutput: d.openProcessLog,
 		Edits:         decode.Edits{Hints: editHints, Complete: completeEdits},
 		Processes:     &decode.Extractor[event.ProcessChange]{Hints: processHints, Extract: extractProcesses},

@@ -27,6 +27,8 @@ var errNotWhole = errors.New("it is not one whole JSON document: Gemini CLI is r
 
 func (d *document) Path() string { return d.file.Path() }
 
+func (d *document) Basis() ndjson.Basis { return ndjson.BasisOf(d.file) }
+
 // Open answers with the last whole state while the file is being written. The engine
 // still has that state's lines, so readers notice nothing.
 func (d *document) Open() (ndjson.Original, error) {

@@ -37,6 +37,8 @@ func newDatabase(root safeopen.Root, name string) *database {
 
 func (d *database) paths(string) []string { return d.file.Files() }
 
+func (d *database) everyFile() []string { return d.file.PossibleFiles() }
+
 func (d *database) holdsCredentials() bool { return true }
 
 func (d *database) ids() ([]string, error) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"strconv"
 	"strings"
 
 	"acpfs/internal/decode"
@@ -16,11 +17,13 @@ import (
 
 func newFormat(root safeopen.Root, isSubagent bool) decode.Format {
 	return decode.Format{
-		Decode:   decoder{isSubagent}.decode,
-		IsRecord: func(object jsonv.Value) bool { return object.Get("type").IsString() && object.Get("time") != "" },
-		Omitted:  omitted,
-		Time:     func(line jsonv.Value) event.Time { return event.TimeOf(line.Get("time")) },
-		SideFile: store.SideFiles(root),
+		Decode:     decoder{isSubagent}.decode,
+		IsRecord:   func(object jsonv.Value) bool { return object.Get("type").IsString() && object.Get("time") != "" },
+		Omitted:    omitted,
+		Time:       func(line jsonv.Value) event.Time { return event.TimeOf(line.Get("time")) },
+		SideFile:   store.SideFiles(root),
+		SideFileAt: store.SideFilesAt(root),
+		Setting:    func() string { return strconv.FormatBool(isSubagent) },
 
 		Edits: decode.Edits{Hints: decode.Hints("edit", "write", "patch"), Complete: completeEdits},
 		Usage: &decode.Extractor[event.Usage]{Hints: decode.Hints("costSoFar"), Extract: extractUsage},

@@ -25,6 +25,18 @@ type derivation struct{ session *session }
 
 func (d derivation) Path() string { return d.session.Location() }
 
+func (d derivation) Basis() ndjson.Basis {
+	basis := ndjson.Basis{Session: d.session.id}
+	if d.session.isSubagent {
+		h, _ := d.session.header()
+		basis.Session = h.parent
+	}
+	for _, name := range d.session.origin.everyFile() {
+		basis.Files = append(basis.Files, ndjson.File{Root: d.session.store.root, Name: name})
+	}
+	return basis
+}
+
 func (d derivation) Open() (ndjson.Original, error) {
 	h, err := d.session.header()
 	if err != nil {
@@ -55,6 +67,12 @@ func (o original) Stamp() ndjson.Stamp {
 	h := o.header
 	stamp := ndjson.Stamp{Revision: fmt.Sprintln(o.revision.digest, h.undoneFrom, h.title, h.directory, tick, isRecent)}
 	stamp.File.Modified = o.revision.changed.UTC().UnixNano()
+	switch {
+	case o.now < o.revision.changed+settling:
+		stamp.Expires = 1 // already
+	case isRecent:
+		stamp.Expires = (o.revision.changed + abandonment).UTC().UnixNano()
+	}
 	return stamp
 }
 

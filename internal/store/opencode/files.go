@@ -113,6 +113,8 @@ func (f *fileOrigin) paths(id string) []string {
 	return []string{listing.files[id], path.Join(messagesDir, id), partsDir}
 }
 
+func (f *fileOrigin) everyFile() []string { return nil }
+
 func (f *fileOrigin) holdsCredentials() bool { return false }
 
 func (f *fileOrigin) activity(id string) (activity, error) {

@@ -22,6 +22,8 @@ type origin interface {
 	activity(id string) (activity, error)
 	// paths returns the names in the store of what holds a session, the chief one first.
 	paths(id string) []string
+	// everyFile names the files of which one changes whenever any session does, or none if they are too many.
+	everyFile() []string
 	// holdsCredentials reports whether those paths hold credentials beside the history.
 	holdsCredentials() bool
 }

@@ -1,6 +1,7 @@
 package pi
 
 import (
+	"crypto/rand"
 	"fmt"
 	"io"
 	"path"
@@ -80,6 +81,8 @@ type agentLog struct {
 
 func (l agentLog) Path() string { return l.host.Path() }
 
+func (l agentLog) Basis() ndjson.Basis { return ndjson.BasisOf(l.host) }
+
 func (l agentLog) Open() (ndjson.Original, error) {
 	t, err := l.session.Transcript()
 	if err != nil {
@@ -93,9 +96,12 @@ type openAgentLog struct {
 	transcript *transcript.Transcript
 }
 
+// thisRun tells the epochs of this process from those of another, whose stamp the cache may have.
+var thisRun = rand.Text()
+
 // Stamp stays the same while the session only grows.
 func (l openAgentLog) Stamp() ndjson.Stamp {
-	return ndjson.Stamp{Revision: strconv.FormatUint(l.transcript.Epoch(), 10)}
+	return ndjson.Stamp{Revision: thisRun + strconv.FormatUint(l.transcript.Epoch(), 10)}
 }
 
 func (openAgentLog) Close() {}

@@ -2,6 +2,7 @@ package pi
 
 import (
 	"cmp"
+	"fmt"
 	"strconv"
 
 	"acpfs/internal/decode"
@@ -33,6 +34,7 @@ func formatOf(_ safeopen.Root, file onefile.File) decode.Format {
 		Decode:   d.decode,
 		IsRecord: isRecord,
 		Omitted:  omitted,
+		Setting:  func() string { return fmt.Sprint(*d.header.get(), edits.Complete != nil) },
 		Time:     timeOf,
 		Edits:    edits,
 		Usage:    &decode.Extractor[event.Usage]{Hints: usageHints, Extract: d.extractUsage},
