@@ -67,7 +67,8 @@ type Value struct {
 // Change adds values to an entry.
 type Change struct {
 	ID ID
-	// Base is the revision that the values add to. With 0 they replace all that the entry has.
+	// Base is the revision that the values add to. With 0 they replace all that the entry has,
+	// whose notes may then stay in the files for long. Remove it first if they must not.
 	Base Revision
 	// Path is the file that the entry is about, and Modified its mtime. A full cache keeps the newest.
 	Path     string

@@ -41,7 +41,7 @@ type contents struct {
 	// recordedBytes is the size of all the sound frames and of their notes, live or not.
 	recordedBytes int64
 	live          weight
-	// hasRemnants is set if the notes of a removed or replaced entry are still in the files.
+	// hasRemnants is set if the notes of a removed entry are still in the files.
 	hasRemnants bool
 }
 
@@ -142,9 +142,9 @@ func (j *journal) apply(r record, size int) {
 	if r.base == 0 && e != nil {
 		j.live.subtract(e.weight())
 		delete(j.entries, r.id)
-		j.hasRemnants = true
 	}
 	if r.revision == 0 {
+		j.hasRemnants = true
 		return
 	}
 	if r.base == 0 {

@@ -10,8 +10,11 @@ import (
 
 func TestWhatIsRemovedLeavesEveryFile(t *testing.T) {
 	for name, remove := range map[string]func(c *Cache){
-		"removed":  func(c *Cache) { c.Remove(1) },
-		"replaced": func(c *Cache) { c.Add(changeOf(1, 0, contentsOf(1, 2)...)) },
+		"removed": func(c *Cache) { c.Remove(1) },
+		"removed and added anew": func(c *Cache) {
+			c.Remove(1)
+			c.Add(changeOf(1, 0, contentsOf(1, 2)...))
+		},
 		"obsolete": func(c *Cache) { c.Sweep(time.Now(), func(s Suspect) bool { return s.Path == "/logs/1" }) },
 	} {
 		t.Run(name, func(t *testing.T) {
