@@ -20,6 +20,7 @@ import (
 // It also needs two lists in testdata: credentials.txt (see plantCredentials) and logs.txt (see checkHardLinks).
 func Run(t *testing.T, kind store.Kind, dir string) {
 	goldenDir := filepath.Join("testdata", "golden", path.Base(t.Name()))
+	checkCaches(t, kind, dir)
 	dir = isolate(t, dir)
 	sessions := Open(t, kind, dir).List("sessions")
 	if len(sessions) == 0 {
