@@ -10,6 +10,7 @@ import (
 // $LOGS all its log files, $MID a position in the middle, and $COPY a copy of the store.
 type benchCase struct {
 	name, store string
+	cache       cacheState
 	// before runs untimed on the fresh mount; during runs again and again beside command.
 	before, during string
 	command        string
@@ -33,6 +34,7 @@ var (
 	wc       = []term{{1, "wc -l $LOGS"}}
 	rg       = []term{{1, "rg " + rare + " $STORE"}}
 	rgAbsent = []term{{1, "rg quagga_underflow $STORE"}}
+	wcOfOne  = []term{{1, "wc -l $LOG"}}
 	zstd     = []term{{1, "zstd -qt $STORE/sessions/" + id + "/cold.zst"}}
 	rgRegexp = []term{{1, "rg " + noLiteral + " $STORE"}}
 )
@@ -62,7 +64,61 @@ var (
 	many  = []string{"claude-2000", "codex-2000", "gemini-2000", "copilot-2000", "pi-2000", "cursor-2000"}
 )
 
-var cases = slices.Concat(onePage, passes, searches, allSessions, others)
+// group is some cases that -only can pick by one word.
+type group struct {
+	name  string
+	cases []benchCase
+}
+
+func groups(scale int64) []group {
+	return []group{
+		{"headline", headline(scale)},
+		{"mounted", mounted(scale)},
+		{"page", with(empty, onePage...)},
+		{"pass", slices.Concat(with(empty, passes...), with(full, laterPasses...))},
+		{"search", slices.Concat(with(empty, searches...), with(full, laterSearches...))},
+		{"listing", slices.Concat(with(empty, allSessions...), with(full, laterListings...))},
+		{"other", with(empty, others...)},
+	}
+}
+
+// histories are the stores that stand for a whole history: of real sessions, of a streamed chat, and of small logs.
+var histories = []string{realStore, "acpmux-300M", "claude-2000"}
+
+// byScale chooses between the targets for 300 MB and for 3 GB.
+func byScale(scale int64, usual, tenfold float64) float64 {
+	if scale >= 10 {
+		return tenfold
+	}
+	return usual
+}
+
+// headline is the first search of a history, and the commands that then gain from it.
+func headline(scale int64) []benchCase {
+	search := func(name, command string, patterns func(*runner) ([]pattern, error), target float64) []benchCase {
+		c := benchCase{name: name, command: command, patterns: patterns, baseline: rgAbsent, target: target}
+		return ofEach(c, histories...)
+	}
+	return slices.Concat(
+		with(empty, work("acpfs grep "+rare, rgAbsent, byScale(scale, 35, 55), histories...)),
+		with(full,
+			work("acpfs grep "+rare, rgAbsent, byScale(scale, 0.3, 0.12), histories...),
+			search("acpfs grep, few hits", grep, withFewHits, 1.5),
+			search("acpfs grep, first 50 hits", grep+" | head -n 50", commonWord, byScale(scale, 0.4, 0.15)),
+			search("acpfs grep, all hits", grep, commonWord, byScale(scale, 3, 4)),
+			work("acpfs cat index/sessions.tsv", rgAbsent, byScale(scale, 0.3, 0.1), histories...),
+			work("acpfs cat whole/usage.tsv", rgAbsent, byScale(scale, 0.5, 0.3), histories...),
+		),
+	)
+}
+
+// mounted is other programs' walks over a whole history, on a later mount.
+func mounted(scale int64) []benchCase {
+	return with(full,
+		work("rg "+rare+" .", rgAbsent, byScale(scale, 12, 0), histories...),
+		work("du -s .", rgAbsent, byScale(scale, 25, 0), histories...),
+	)
+}
 
 var onePage = [][]benchCase{
 	work("cat $S/latest.md", tail, 4, "claude-1M", "claude-1G", "claude-2000", "codex-2000", realStore),
@@ -92,6 +148,7 @@ var onePage = [][]benchCase{
 
 var passes = [][]benchCase{
 	work("ls $S/pages", wc, 3.5, large...),
+	work("ls $S/pages", wcOfOne, 3.5, realStore),
 	work("ls $S/pages", wc, 7, "acpmux-60M", "acpmux-resent"),
 	work("ls $S/pages", wc, 0, "opencode-50M"),
 	ofEach(benchCase{
@@ -103,8 +160,8 @@ var passes = [][]benchCase{
 	}, "claude-270M"),
 	work("ls $S/events", wc, 0, "claude-270M", "acpmux-60M", "codex-270M"),
 	work("acpfs ls $S/pages", wc, 3.5, "claude-270M"),
-	work("cat $S/whole/transcript.md", wc, 7, large...),
-	work("cat $S/whole/transcript.md", wc, 12, "acpmux-60M"),
+	work("cat $S/whole/transcript.md", wc, 0, large...),
+	work("cat $S/whole/transcript.md", wc, 0, "acpmux-60M"),
 	work("acpfs cat $S/whole/transcript.md", wc, 7, "claude-270M"),
 	work("cat $S/whole/outline.md", wc, 0, "claude-270M"),
 	work("cat $S/whole/chat.md", wc, 0, "claude-1M", "claude-270M"),
@@ -118,29 +175,35 @@ var passes = [][]benchCase{
 	work("ls $S/processes", wc, 0, "claude-270M", "acpmux-60M", "codex-270M"),
 }
 
+var laterPasses = [][]benchCase{
+	work("ls $S/pages", wc, 0, "claude-270M", "acpmux-60M"),
+	work("cat $S/whole/transcript.md", wc, 0, "claude-270M"),
+	work("cat $S/whole/outline.md", wc, 0, "claude-270M"),
+	work("cat $S/whole/chat.md", wc, 0, "claude-270M"),
+	work("cat $S/whole/changes.diff", wc, 0, "claude-270M"),
+	work("ls -l $S/whole", wc, 0, "claude-270M"),
+}
+
+// otherKinds leaves out claude-2000, which the headline has.
+var otherKinds = slices.Concat(large, many[1:], []string{"opencode-50M", "opencode-2000"})
+
 var searches = [][]benchCase{
-	work("acpfs grep "+rare, rgAbsent, 2.5, slices.Concat(large, many, []string{realStore})...),
-	work("acpfs grep "+rare, rgAbsent, 6, "acpmux-60M"),
-	work("acpfs grep "+rare, rgAbsent, 0, "opencode-50M", "opencode-2000"),
-	ofEach(benchCase{name: "acpfs grep, few hits", command: grep, patterns: withFewHits, baseline: rgAbsent, target: 2.5},
-		"claude-270M", "claude-2000", "codex-270M", "codex-2000", realStore),
-	ofEach(benchCase{name: "acpfs grep, few hits", command: grep, patterns: withFewHits, baseline: rgAbsent, target: 6},
-		"acpmux-60M"),
+	work("acpfs grep "+rare, rgAbsent, 0, otherKinds...),
 	ofEach(benchCase{
 		name:     "acpfs grep, first 50 hits",
 		command:  grep + " | head -n 50",
 		patterns: commonWord,
 		baseline: rgAbsent,
-		target:   2,
 	}, "claude-270M", "claude-2000", realStore),
-	ofEach(benchCase{name: "acpfs grep, all hits", command: grep, patterns: commonWord, baseline: rgAbsent, target: 12},
-		"claude-270M", realStore),
-	work("acpfs grep "+noLiteral, rgRegexp, 0, "claude-270M"),
-	work("acpfs sessions "+rare+" panic", rgAbsent, 0, "claude-1M", "claude-2000", realStore),
-	work("rg "+rare+" .", rg, 25, realStore),
-	work("rg "+rare+" .", rg, 0, "claude-270M", "claude-1G", "acpmux-1G", "claude-2000"),
+	work("rg "+rare+" .", rg, 0, realStore, "claude-270M", "claude-1G", "acpmux-1G", "claude-2000"),
 	ofEach(benchCase{name: "rg, again", before: "rg " + rare + " .", command: "rg " + rare + " .", baseline: rg},
 		"claude-270M", "claude-2000"),
+}
+
+var laterSearches = [][]benchCase{
+	work("acpfs grep "+rare, rgAbsent, 0, otherKinds...),
+	work("acpfs grep "+noLiteral, rgRegexp, 0, "claude-270M", realStore),
+	work("acpfs sessions "+rare+" panic", rgAbsent, 0, "claude-1M", "claude-2000", realStore),
 }
 
 var allSessions = [][]benchCase{
@@ -148,13 +211,16 @@ var allSessions = [][]benchCase{
 	work("acpfs cat index/sessions.tsv", rg, 1.2, many...),
 	work("acpfs cat index/sessions.tsv", rg, 0, "opencode-2000"),
 	work("cat index/sessions.tsv", rg, 1.2, "claude-2000"),
-	work("acpfs ls recent", rg, 0.6, many...),
-	work("ls -l recent", rg, 0.6, "claude-2000", realStore),
-	work("acpfs --store $COPY ls recent", rg, 0, "claude-1M", "claude-2000"),
 	work("acpfs cat whole/usage.tsv", rg, 5, "claude-1M", "claude-270M", "claude-2000", "codex-2000", realStore),
 	work("cat whole/usage.tsv", rg, 5, realStore),
 	work("ls -lR projects", rg, 0, "claude-2000"),
 	work("find sessions", rg, 100, "claude-2000"),
+}
+
+var laterListings = [][]benchCase{
+	work("acpfs ls recent", rg, 0, many...),
+	work("ls -l recent", rg, 0, "claude-2000", realStore),
+	work("acpfs --store $COPY ls recent", rg, 0, "claude-1M", "claude-2000"),
 }
 
 var others = [][]benchCase{

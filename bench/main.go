@@ -1,7 +1,7 @@
 // Command bench times acpfs on generated stores, through real mounts and through its
 // subcommands, and prints each median beside a baseline from the same run.
 //
-//	go run ./bench [-runs N] [-scale N] [-only REGEXP] [-dir DIR] [-seed N] [-store DIR [-megabytes N]]
+//	go run ./bench [-runs N] [-scale N] [-only REGEXP] [-list] [-dir DIR] [-seed N] [-store DIR [-megabytes N]]
 package main
 
 import (
@@ -24,6 +24,7 @@ type options struct {
 	runs             int
 	scale, megabytes int64
 	seed             uint64
+	lists            bool
 }
 
 func main() {
@@ -32,9 +33,10 @@ func main() {
 		"where the stores are generated, and kept for the next run (7 GB times the scale)")
 	flag.IntVar(&o.runs, "runs", 9, "runs for each median")
 	flag.Int64Var(&o.scale, "scale", 1, "multiplies the sizes of the large stores")
-	flag.StringVar(&o.only, "only", "", "run only the cases whose name, a space and store match")
+	flag.StringVar(&o.only, "only", "", "run only the cases whose lines in -list match, such as 'headline.*real'")
+	flag.BoolVar(&o.lists, "list", false, "print each case's group, work, store and cache, and run none")
 	flag.StringVar(&o.store, "store", "", "add a store named real, made of copies of this one's sessions")
-	flag.Int64Var(&o.megabytes, "megabytes", 300, "the size of the store that -store adds")
+	flag.Int64Var(&o.megabytes, "megabytes", 300, "the size of the store that -store adds; 0 reads that one in place")
 	flag.Uint64Var(&o.seed, "seed", 1, "draws the patterns that are searched for")
 	flag.Parse()
 	if err := bench(o); err != nil {
@@ -48,6 +50,29 @@ func bench(o options) error {
 	if err != nil {
 		return err
 	}
+	var chosen []benchCase
+	for _, g := range groups(o.scale) {
+		for _, c := range g.cases {
+			line := fmt.Sprintf("%s: %s, %s, %s", g.name, c.name, c.store, c.cache)
+			if !wanted.MatchString(line) || c.store == realStore && o.store == "" {
+				continue
+			}
+			chosen = append(chosen, c)
+			if o.lists {
+				fmt.Println(line)
+			}
+		}
+	}
+	if chosen == nil {
+		return fmt.Errorf("no case matches %q; -list shows them, and those on %s need -store", o.only, realStore)
+	}
+	if o.lists {
+		return nil
+	}
+	return runCases(chosen, o)
+}
+
+func runCases(cases []benchCase, o options) (err error) {
 	o.dir, err = filepath.Abs(o.dir)
 	if err != nil {
 		return err
@@ -58,11 +83,9 @@ func bench(o options) error {
 	if output, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("building: %w: %s", err, output)
 	}
-	fmt.Println("| Work | Store | ms | Baseline ms | Ratio | Target | Peak memory |\n|---|---|--:|--:|--:|--:|--:|")
-	for _, c := range slices.Concat(cases...) {
-		if !wanted.MatchString(c.name+" "+c.store) || c.store == realStore && o.store == "" {
-			continue
-		}
+	fmt.Println("| Work | Store | Cache | ms | Baseline ms | Ratio | Target | Peak memory | Cache's size |")
+	fmt.Println("|---|---|---|--:|--:|--:|--:|--:|--:|")
+	for _, c := range cases {
 		store, err := generate(c.store, o)
 		if err != nil {
 			return err
@@ -72,6 +95,7 @@ func bench(o options) error {
 			if err := exec.Command("rsync", "-a", "--delete", store+"/", store+copySuffix).Run(); err != nil {
 				return fmt.Errorf("copying %s: %w", c.store, err)
 			}
+			settle()
 		}
 		r, err := newRunner(binary, store, o)
 		if err == nil {
@@ -94,6 +118,9 @@ type timing struct {
 func (t timing) ratio() float64 { return t.took / t.baseline }
 
 func report(r *runner, c benchCase, runs int) error {
+	if err := r.clearHome(); err != nil {
+		return err
+	}
 	timings, err := timePatterns(r, c, runs)
 	if err != nil {
 		return err
@@ -105,7 +132,7 @@ func report(r *runner, c benchCase, runs int) error {
 		work += fmt.Sprintf(": `%v`", worst.pattern)
 	}
 	if len(timings) > 1 {
-		work += fmt.Sprintf(", the worst of %d (median ratio %.1f)", len(timings), timings[len(timings)/2].ratio())
+		work += fmt.Sprintf(", the worst of %d (median ratio %.2f)", len(timings), timings[len(timings)/2].ratio())
 	}
 	target := ""
 	if c.target > 0 {
@@ -114,8 +141,8 @@ func report(r *runner, c benchCase, runs int) error {
 			target += " missed"
 		}
 	}
-	fmt.Printf("| %s | %s | %.1f | %.1f | %.1f | %s | %s |\n",
-		work, c.store, worst.took, worst.baseline, worst.ratio(), target, humanize.IBytes(worst.peak))
+	fmt.Printf("| %s | %s | %s | %.1f | %.1f | %.2f | %s | %s | %s |\n", work, c.store, c.cache,
+		worst.took, worst.baseline, worst.ratio(), target, humanize.IBytes(worst.peak), r.cacheShare(c))
 	return nil
 }
 
@@ -136,13 +163,18 @@ func timePatterns(r *runner, c benchCase, runs int) ([]timing, error) {
 		if err != nil {
 			return nil, err
 		}
-		fmt.Fprintf(os.Stderr, "%6.1f %v\n", t.ratio(), p)
+		fmt.Fprintf(os.Stderr, "%6.2f %v\n", t.ratio(), p)
 		timings = append(timings, t)
 	}
 	return timings, nil
 }
 
 func timeRuns(r *runner, c benchCase, runs int) (timing, error) {
+	if c.cache == full {
+		if err := r.fillCache(c); err != nil {
+			return timing{}, err
+		}
+	}
 	var times, baselines []time.Duration
 	var peak uint64
 	for i := range runs + 1 {

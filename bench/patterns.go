@@ -52,7 +52,8 @@ var classes = []func(*rand.Rand) pattern{
 
 // withFewHits draws two patterns of each class that have few hits in the runner's store.
 func withFewHits(r *runner) ([]pattern, error) {
-	const perClass, mostDraws, fewHits = 2, 40, 200
+	const perClass, mostDraws = 2, 40
+	fewHits := 200 * int(r.scale)
 	var patterns []pattern
 	for class, draw := range classes {
 		random := rand.New(rand.NewPCG(r.seed, uint64(class)))

@@ -27,7 +27,7 @@ const copySuffix = ".copy"
 type runner struct {
 	binary, home, mountpoint, store string
 	variables                       map[string]string
-	logBytes                        int64
+	logBytes, scale                 int64
 	seed                            uint64
 	// pattern is what $PATTERN stands for.
 	pattern pattern
@@ -39,6 +39,7 @@ func newRunner(binary, store string, o options) (*runner, error) {
 		home:       filepath.Join(o.dir, "home"),
 		mountpoint: filepath.Join(o.dir, "mnt"),
 		store:      store,
+		scale:      o.scale,
 		seed:       o.seed,
 	}
 	var logs []string
@@ -160,6 +161,11 @@ func (r *runner) baseline(c benchCase) (time.Duration, error) {
 // measure times a case once, on a fresh mount unless it needs none, and returns acpfs's
 // peak memory too.
 func (r *runner) measure(c benchCase) (took time.Duration, peak uint64, err error) {
+	if c.cache == empty {
+		if err := r.clearHome(); err != nil {
+			return 0, 0, err
+		}
+	}
 	if strings.HasPrefix(c.command, "acpfs ") {
 		if err := resetOwnPeak(); err != nil {
 			return 0, 0, err
@@ -216,6 +222,7 @@ func (r *runner) timeMounted(c benchCase) (time.Duration, error) {
 		if err != nil {
 			return 0, err
 		}
+		defer settle()
 		//nolint:errcheck // a newer mtime does the next run no harm
 		defer os.Chtimes(r.variables["LOG"], time.Time{}, before.ModTime())
 		//nolint:errcheck // a longer store does the next run no harm

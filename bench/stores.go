@@ -31,9 +31,10 @@ var generators = map[string]generator{
 	"claude-jobs": jobs,
 	"claude-run":  workflow,
 
-	"acpmux-1M":  func(dir string, s *synth.Source, _ int64) { chat(dir, s, 50) },
-	"acpmux-60M": func(dir string, s *synth.Source, scale int64) { chat(dir, s, 3000*scale) },
-	"acpmux-1G":  func(dir string, s *synth.Source, scale int64) { chat(dir, s, 50000*scale) },
+	"acpmux-1M":   func(dir string, s *synth.Source, _ int64) { chat(dir, s, 50) },
+	"acpmux-60M":  func(dir string, s *synth.Source, scale int64) { chat(dir, s, 3000*scale) },
+	"acpmux-300M": func(dir string, s *synth.Source, scale int64) { chat(dir, s, 15000*scale) },
+	"acpmux-1G":   func(dir string, s *synth.Source, scale int64) { chat(dir, s, 50000*scale) },
 	"acpmux-archive": func(dir string, s *synth.Source, scale int64) {
 		synth.Archive(chat(dir, s, 50000*scale))
 	},
@@ -55,6 +56,9 @@ var generators = map[string]generator{
 // generate writes a store unless an earlier run has, and returns its directory.
 func generate(name string, o options) (string, error) {
 	const generatorsVersion = "3" // raise it when what they write changes
+	if name == realStore && o.megabytes == 0 {
+		return filepath.Abs(o.store)
+	}
 	dir := filepath.Join(o.dir, fmt.Sprintf("%s-x%d", name, o.scale))
 	recipe := generatorsVersion
 	if name == realStore {
@@ -73,6 +77,7 @@ func generate(name string, o options) (string, error) {
 	if err := dateFiles(dir); err != nil {
 		return "", err
 	}
+	settle()
 	return dir, os.WriteFile(dir+".done", []byte(recipe), 0o600)
 }
 
