@@ -74,8 +74,9 @@ func cacheCommand(flags *globalFlags) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "cache",
 		Short: "Show the cache's place and size",
-		Long: "Show the cache's place and size. It holds text from your logs, so that a search need not read them again.\n" +
-			"Deleting it changes only how long the next search takes. --no-cache, or cache.disk = 0, turns it off.",
+		Long: "Show the cache's place and size. It holds text from your logs, unmasked, so that a search need not\n" +
+			"read them again. Only you can read it. Deleting it changes only how long the next search takes.\n" +
+			"--no-cache, or cache.disk = 0 in config.toml, turns it off.",
 		Args: arguments(0, 0),
 		RunE: withSettings(showCache),
 	}

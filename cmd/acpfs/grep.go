@@ -24,6 +24,7 @@ type grepFlags struct {
 const grepHelp = `Search every session's pages/ and records/, trajectories included, newest first.
 A PATH of the tree narrows the search to a project, a session, an agent, a directory or a file.
 PATTERN is an extended regular expression, as for grep -E, with no back-references.
+The first search reads all history, and fills a cache that makes later ones quick.
 The exit status is 0 if a line matched, 1 if none did, and 2 after an error or if
 anything could not be read.`
 
