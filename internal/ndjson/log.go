@@ -21,8 +21,8 @@ var ErrStale = errors.New("the log has been rewritten")
 
 // Place is an offset in one of a view's segments.
 type Place struct {
-	Segment int
-	Offset  int64
+	Segment int   `cbor:"1,keyasint,omitempty"`
+	Offset  int64 `cbor:"2,keyasint"`
 }
 
 // Before reports whether p lies before other.
@@ -33,7 +33,10 @@ func (p Place) Before(other Place) bool {
 func (p Place) restOfSegment() Span { return Span{p, Place{Segment: p.Segment + 1}} }
 
 // Span is the lines from From up to but not including To. Both are line starts.
-type Span struct{ From, To Place }
+type Span struct {
+	From Place `cbor:"1,keyasint"`
+	To   Place `cbor:"2,keyasint"`
+}
 
 // View is a log as it was at one moment.
 type View struct {

@@ -61,17 +61,24 @@ func (a *Accounts) take(session *catalog.Described) account {
 	return found
 }
 
-func (a *Accounts) replyCount() int {
+// replyNames returns the name of every reply, sorted.
+func (a *Accounts) replyNames() []nameHash {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	count := 0
-	for _, found := range a.byName {
-		count += len(found.own)
-		for _, agent := range found.agents {
-			count += len(agent.replies)
+	var names []nameHash
+	add := func(replies []*reply) {
+		for _, r := range replies {
+			names = append(names, r.name)
 		}
 	}
-	return count
+	for _, found := range a.byName {
+		add(found.own)
+		for _, agent := range found.agents {
+			add(agent.replies)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // readAccount reads what it can.

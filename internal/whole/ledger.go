@@ -22,6 +22,8 @@ type ledger struct {
 	replies map[uint64]ledgerEntry
 	// originals holds the likeness of each reply that is no copy.
 	originals map[uint64]bool
+	// isShared holds the names that several replies have. Only those need telling apart by their marks.
+	isShared map[nameHash]bool
 	// keyOfMark has the key in replies of the reply that each mark was first seen on.
 	keyOfMark map[nameHash]uint64
 	rows      []usageRow
@@ -34,9 +36,17 @@ type ledgerEntry struct {
 	isCopy bool
 }
 
-func newLedger(replyCount int) *ledger {
+// newLedger takes the sorted names of all the replies that will be entered.
+func newLedger(names []nameHash) *ledger {
+	isShared := map[nameHash]bool{}
+	for i := 1; i < len(names); i++ {
+		if names[i] == names[i-1] {
+			isShared[names[i]] = true
+		}
+	}
 	return &ledger{
-		replies:   make(map[uint64]ledgerEntry, replyCount),
+		isShared:  isShared,
+		replies:   make(map[uint64]ledgerEntry, len(names)),
 		originals: map[uint64]bool{},
 		keyOfMark: map[nameHash]uint64{},
 		rowIndex:  map[usageRow]int32{},
@@ -56,9 +66,9 @@ func (l *ledger) enter(session *catalog.Described, log string, r *reply) {
 	const anyLog, byLikeness = "", "/" // no log has either id
 	var key uint64
 	switch {
-	case r.marks != nil:
-		key = l.keyByMarks(r.marks)
-	case r.likeness == 0:
+	case r.lines != nil && l.isShared[r.name]:
+		key = l.keyByMarks(r.marks())
+	case r.lines != nil, r.likeness == 0:
 		key = ledgerKey(anyLog, r.name)
 	case r.isCopy():
 		key = ledgerKey(byLikeness, r.likeness)

@@ -16,16 +16,18 @@ import (
 type reply struct {
 	*report
 	began event.Time
-	// marks is set if the reply's name may be shared. A copy of the reply has one of them too.
-	marks []nameHash
+	// lines is set if the reply's name may be shared. A copy of the reply has a mark of one of them.
+	lines []*report
 }
 
-// marksOf returns what a copy of a line keeps. Most keep its id, but may have the time of the
-// copying. An agent that starts from its parent's line gives that a new id, and keeps its time.
-func marksOf(line *report) []nameHash {
-	marks := []nameHash{markOf(line.name, cmp.Or(line.original, line.line))}
-	if line.at != 0 {
-		marks = append(marks, markOf(line.name, [2]int64{int64(line.at), line.promptSize()}))
+// marks returns what copies of the reply's lines keep. Most keep the line's id, but may have the time of
+// the copying. An agent that starts from its parent's line gives that a new id, and keeps its time.
+func (r *reply) marks() (marks []nameHash) {
+	for _, line := range r.lines {
+		marks = append(marks, markOf(line.name, cmp.Or(line.original, line.line)))
+		if line.at != 0 {
+			marks = append(marks, markOf(line.name, [2]int64{int64(line.at), line.promptSize()}))
+		}
 	}
 	return marks
 }
@@ -52,8 +54,8 @@ type openReply struct {
 	hasCalledTool bool
 }
 
-func newReplyJoiner() *replyJoiner {
-	return &replyJoiner{newest: map[nameHash]openReply{}, byLine: map[nameHash]*reply{}}
+func newReplyJoiner(reportCount int) *replyJoiner {
+	return &replyJoiner{newest: make(map[nameHash]openReply, reportCount/2), byLine: make(map[nameHash]*reply, reportCount)}
 }
 
 // add takes the log's next report.
@@ -74,7 +76,7 @@ func (j *replyJoiner) add(next *report) {
 	}
 	open.take(next)
 	if next.line != 0 {
-		open.marks = append(open.marks, marksOf(next)...)
+		open.lines = append(open.lines, next)
 		j.byLine[line] = open.reply
 	}
 	open.lastLine = next.line

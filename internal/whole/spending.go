@@ -98,7 +98,11 @@ func readSpending(t *transcript.Transcript) (spending, error) {
 		return spending{}, err
 	}
 	var costUSD float64
-	joiner := newReplyJoiner()
+	reportCount := 0
+	for _, section := range sections {
+		reportCount += len(section.reports)
+	}
+	joiner := newReplyJoiner(reportCount)
 	for _, section := range sections {
 		costUSD = cmp.Or(section.costUSD, costUSD)
 		for i := range section.reports {

@@ -25,7 +25,7 @@ func (a *Accounts) UsageTable(index []catalog.Described) ([]byte, []catalog.Omis
 			wrappers[id] = cmp.Or(wrappers[id], session)
 		}
 	}
-	count := usageCount{ledger: newLedger(a.replyCount()), parts: map[string]wrappedPart{}}
+	count := usageCount{ledger: newLedger(a.replyNames()), parts: map[string]wrappedPart{}}
 	for _, session := range sessions {
 		found := a.take(session)
 		if isPresent[session.Info.ForkOf] {
