@@ -44,7 +44,7 @@ func (w *TextWriter) Add(text []byte) {
 	if len(text) <= largestValue && len(w.body) < largestValue {
 		scratch := scratchBuffers.Get().(*[]byte)
 		defer scratchBuffers.Put(scratch)
-		packed = s2.Encode(sized(scratch, int64(s2.MaxEncodedLen(len(text)))), text)
+		packed = s2.EncodeBetter(sized(scratch, int64(s2.MaxEncodedLen(len(text)))), text)
 	}
 	w.table = binary.LittleEndian.AppendUint32(w.table, uint32(len(packed)))
 	w.table = binary.LittleEndian.AppendUint64(w.table, xxhash.Sum64(packed))
