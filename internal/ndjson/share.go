@@ -21,7 +21,7 @@ type sharedContent struct {
 	content
 	closeStorage func()
 	users        int
-	opened       time.Time
+	checked      time.Time // when the file was last seen to be as it was opened
 }
 
 // shareFor bounds the time in which a read goes without its own check for a rewrite.
@@ -31,10 +31,11 @@ func (s *Segment) open() (content, error) {
 	if !s.isPlainFile() {
 		return s.openAnew(0)
 	}
-	shared, wholeUpTo := s.sharing.join()
-	if shared != nil {
+	shared, isChecked, wholeUpTo := s.sharing.join()
+	if isChecked || shared != nil && s.sharing.recheck(shared, s.Storage.(File)) {
 		return shared.content, nil
 	}
+	s.sharing.leave(shared)
 	c, err := s.openAnew(wholeUpTo)
 	if err != nil {
 		return c, err
@@ -47,21 +48,36 @@ func (s *Segment) isPlainFile() bool {
 	return is
 }
 
-// join returns the content that is open, or else nil and how to open it.
-func (s *sharing) join() (shared *sharedContent, wholeUpTo int64) {
+// join adds a user to the content that is open, if any is. It also returns how to open another.
+func (s *sharing) join() (shared *sharedContent, isChecked bool, wholeUpTo int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	shared = s.current
-	if shared == nil || time.Since(shared.opened) > shareFor {
-		return nil, s.wholeUpTo
+	if shared == nil {
+		return nil, false, s.wholeUpTo
 	}
 	shared.users++
-	return shared, 0
+	return shared, time.Since(shared.checked) <= shareFor, s.wholeUpTo
+}
+
+// recheck reports whether a content's file is still as it was opened. It goes by a stat, since sshfs
+// drops a file's pages from the kernel's cache at each open, and a pass reads most of them twice.
+func (s *sharing) recheck(shared *sharedContent, file File) (isUnchanged bool) {
+	began := time.Now()
+	opened, isFile := shared.ReaderAt.(openFile)
+	now, err := file.Root.Lstat(file.Name)
+	if err != nil || !isFile || now != opened.Stamp {
+		return false
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	shared.checked = began
+	return true
 }
 
 // share offers other reads a content that has just been opened.
 func (s *sharing) share(c content) content {
-	shared := &sharedContent{content: c, closeStorage: c.close, users: 1, opened: time.Now()}
+	shared := &sharedContent{content: c, closeStorage: c.close, users: 1, checked: time.Now()}
 	shared.close = func() { s.leave(shared) }
 	s.mu.Lock()
 	s.current = shared
