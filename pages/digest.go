@@ -127,7 +127,7 @@ func (b Book) leads(section Section, query Query) (leads []lead, isKnown bool) {
 
 // RulesOut reports whether the cache shows that nothing in the book can match. It makes no pass.
 func (b Book) RulesOut(query Query) bool {
-	if !b.HasDigests() {
+	if !b.HasDigests() || b.awaitsArchives() {
 		return false
 	}
 	sections, err := b.Sections()

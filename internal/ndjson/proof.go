@@ -20,7 +20,7 @@ type Proof struct {
 	IsSettled    bool
 	// IsPlain is set for a plain file, and MayGrow for a segment that can be appended to.
 	IsPlain, MayGrow bool
-	// Extent is nil if the segment was only streamed.
+	// Extent is nil if the segment was only streamed, and not to its end.
 	Extent    *Extent
 	Checksums []Checksum
 }
@@ -37,6 +37,7 @@ type Extent struct {
 // Proofs returns one for each segment that has been read. It reports false if a read has failed,
 // since readers step over a failure and what they made of the rest may not hold the next time.
 func (v *View) Proofs() (proofs []Proof, isComplete bool) {
+	v = v.unstreamed()
 	for i, segment := range v.Segments {
 		checksums := segment.backing.read.all()
 		if segment.snapshot() != nil || checksums != nil {
@@ -102,6 +103,7 @@ const (
 // Adopt checks that the log still has all the bytes of some proofs. If so, the view goes on as if it
 // had read them itself, and so notices if they change.
 func (v *View) Adopt(proofs []Proof) (Verdict, error) {
+	v = v.unstreamed()
 	var unchanged, doubtful []*Proof
 	for i := range proofs {
 		proof := &proofs[i]
@@ -144,7 +146,12 @@ func (s *Segment) adopt(proof *Proof) {
 		s.streamedAt.CompareAndSwap(nil, &Stamp{File: file})
 		return
 	}
-	seen := s.backing.adopt(proof.Extent.snapshot(file))
+	s.takeExtent(proof.Extent.snapshot(file))
+}
+
+// takeExtent fixes the segment's extent without opening it, unless that is fixed already.
+func (s *Segment) takeExtent(found *snapshot) {
+	seen := s.backing.adopt(found)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.seen == nil {

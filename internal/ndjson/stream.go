@@ -1,6 +1,7 @@
 package ndjson
 
 import (
+	"errors"
 	"iter"
 	"slices"
 )
@@ -20,6 +21,7 @@ const (
 
 // stream is the state of one pass. It is not for concurrent use.
 type stream struct {
+	origin  *View // the view that is streamed
 	decoded *View // reads what has been decoded so far
 	windows map[Storage]*window
 	chunks  []*window // the owner of each chunk in memory, oldest first
@@ -43,7 +45,7 @@ func (s *Segment) NeedsSpool() bool {
 // Streamed returns a view of the same lines for one forward pass, by one goroutine, until
 // done is called. A read further back than a look-back reaches is served from a spool.
 func (v *View) Streamed() (streamed *View, done func()) {
-	s := &stream{windows: map[Storage]*window{}}
+	s := &stream{origin: v, windows: map[Storage]*window{}}
 	segments := slices.Clone(v.Segments)
 	for i, segment := range segments {
 		if !segment.NeedsSpool() {
@@ -58,6 +60,30 @@ func (v *View) Streamed() (streamed *View, done func()) {
 	}
 	s.decoded = &View{Segments: segments, Version: v.Version, epoch: v.epoch}
 	return &View{Segments: segments, Version: v.Version, epoch: v.epoch, stream: s}, s.close
+}
+
+// unstreamed returns the view whose segments have the extents, and so the proofs.
+func (v *View) unstreamed() *View {
+	if v.stream != nil {
+		return v.stream.origin
+	}
+	return v
+}
+
+var errLineOutrunsWindow = errors.New("a line is too long to hold in memory")
+
+// DecodeTo is End for a segment of a streamed view. It first decodes the lines up to an offset,
+// and keeps in memory those from needed on, with all that they may look back to.
+func (s *Segment) DecodeTo(needed, offset int64) (end int64, err error) {
+	if m := s.member; m != nil {
+		if err := m.reach(s.inStorage(needed), s.inStorage(offset), MaxLine); err != nil {
+			return 0, s.explain(err)
+		}
+		if !m.isWhole && m.end < s.inStorage(offset) {
+			return 0, errLineOutrunsWindow
+		}
+	}
+	return s.End()
 }
 
 func (s *stream) close() {

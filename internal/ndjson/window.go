@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io"
 	"math"
+
+	"github.com/cespare/xxhash/v2"
 )
 
 // window is the part of an archive that a pass has in memory.
@@ -17,8 +19,9 @@ type window struct {
 	chunks     []*readBuffer // the bytes from start to size
 	start      int64
 	size       int64
-	afterLines int64 // the offset after the last line feed
-	err        error // what ended the decoding, which may be io.EOF
+	afterLines int64         // the offset after the last line feed
+	hash       xxhash.Digest // of all size bytes
+	err        error         // what ended the decoding, which may be io.EOF
 }
 
 // decodeChunk reads on by one chunk. needed is the first byte that the pass has yet to read.
@@ -41,6 +44,7 @@ func (w *window) decodeChunk(storage Storage, needed int64) {
 		w.afterLines = w.size + int64(last) + 1
 	}
 	w.size += int64(filled)
+	_, _ = w.hash.Write(chunk[:filled])
 	w.chunks = append(w.chunks, chunk)
 	w.stream.chunks = append(w.stream.chunks, w)
 	if w.err != nil {
@@ -50,6 +54,7 @@ func (w *window) decodeChunk(storage Storage, needed int64) {
 
 func (w *window) open(storage Storage) {
 	file, _ := archiveFile(storage)
+	w.hash.Reset()
 	w.archive, w.err = openArchive(file)
 	if w.err == nil {
 		w.stamp = Stamp{File: w.archive.file.Stamp}
@@ -168,14 +173,21 @@ func (m *member) finish(size int64) error {
 		m.err = io.EOF
 	}
 	if size-m.afterLines > MaxLine { // held back, as in any log
-		m.end, m.isWhole = m.afterLines, true
+		m.endAt(m.afterLines)
 		return nil
 	}
 	end, err := content{ReaderAt: m, end: size}.lastLineEnd()
 	if err == nil {
-		m.end, m.isWhole = end, true
+		m.endAt(end)
 	}
 	return err
+}
+
+// endAt gives the segment the extent that a spool would, so that none is needed to tell where it ends.
+func (m *member) endAt(end int64) {
+	m.end, m.isWhole = end, true
+	end = max(end-m.segment.Member.Offset, 0)
+	m.segment.takeExtent(&snapshot{stamp: m.stamp, end: end, fingerprint: m.hash.Sum64(), hashedTo: m.size})
 }
 
 // step returns the end of the next lines from an offset: some size bytes of them, or one

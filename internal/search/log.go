@@ -23,7 +23,7 @@ func (s *Search) logTasks(dir string, log store.Log) []task {
 		return []task{failure(dir, err)}
 	}
 	l := logSearch{s, dir + t.Dir, pages.Book{Transcript: t, Options: s.Pages}}
-	sections, err := parallel.Guard(l.book.Sections)
+	sections, err := parallel.Guard(l.book.SectionsToSearch)
 	if err != nil {
 		return []task{failure(l.dir+"pages", err)}
 	}

@@ -16,8 +16,8 @@ func (t *Transcript) NeedsSpool() bool {
 
 // Streamed returns the transcript for one forward pass, by one goroutine, until done is
 // called. Its Blocks and Records decode each archive once as they go, with no spool. During
-// the pass any span within a look-back's reach can be read again for nothing. Nothing else
-// is for it: sections, pages and the log's end take the transcript itself.
+// the pass any span within a look-back's reach can be read again for nothing. The log's
+// end, and so its sections and pages, take the transcript itself, or StreamSections.
 func (t *Transcript) Streamed() (streamed *Transcript, done func()) {
 	if t.whole != nil || !t.NeedsSpool() {
 		return t, func() {}
@@ -31,6 +31,9 @@ func (t *Transcript) Streamed() (streamed *Transcript, done func()) {
 
 // HasArchive reports whether any segment is in an archive, spooled or not.
 func (t *Transcript) HasArchive() bool { return t.afterArchives() != Place{} }
+
+// Archived returns the part of the transcript up to the end of its last archive.
+func (t *Transcript) Archived() Span { return Span{From: t.All().From, To: t.clamp(t.afterArchives())} }
 
 // afterArchives returns the place from which no segment is in an archive.
 func (t *Transcript) afterArchives() Place {

@@ -18,6 +18,8 @@ type Engine struct {
 	passes passLimit
 	// largeSections limits the sections in hand that may hold long lines.
 	largeSections passLimit
+	// streams limits the archives whose sections are in memory.
+	streams passLimit
 	// disk is nil unless digests are kept.
 	disk *disk
 	// passed counts the bytes of logs that passes have read.
@@ -43,6 +45,7 @@ func NewEngine(budgets Budgets) *Engine {
 		tables:        cache.NewBudget(budgets.Tables - forProcesses),
 		processes:     cache.NewBudget(forProcesses),
 		largeSections: newPassLimit(1),
+		streams:       newPassLimit(concurrentStreams),
 		passes:        newPassLimit(concurrentPasses),
 	}
 }

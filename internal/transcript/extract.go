@@ -58,12 +58,18 @@ func Facts[Fact any](t *Transcript, extractor *decode.Extractor[Fact], section S
 // Gather returns the Facts of the whole transcript, oldest first. They are also remembered in memory by
 // section, so after an append only the last is read. Archives are streamed.
 func Gather[Fact any](t *Transcript, extractor *decode.Extractor[Fact]) ([]Fact, error) {
-	bySection, err := Digests(t, extractor, func(facts []Fact) ([]Fact, int) {
-		const stringsOfAFact = 96
-		var one Fact
-		return facts, (int(unsafe.Sizeof(one)) + stringsOfAFact) * len(facts)
-	})
+	bySection, err := Digests(t, extractor, func(facts []Fact) ([]Fact, int) { return facts, costOf(facts) })
 	return slices.Concat(bySection...), err
+}
+
+func costOf[Fact any](facts []Fact) int {
+	const stringsOfAFact = 96
+	var one Fact
+	return (int(unsafe.Sizeof(one)) + stringsOfAFact) * len(facts)
+}
+
+func summaryDigestKey[Fact, Summary any](span Span) Key {
+	return Key{Name: nameOf[Fact]() + " " + nameOf[Summary](), Span: span}
 }
 
 // summaryKey names the summary of a section's facts in a transcript's memo.
@@ -85,7 +91,7 @@ func Digests[Fact, Summary any](
 		return nil, nil
 	}
 	digest := func(span Span, read func() ([]Fact, error)) (Summary, int, error) {
-		key := Key{Name: nameOf[Fact]() + " " + nameOf[Summary](), Span: span}
+		key := summaryDigestKey[Fact, Summary](span)
 		made, err := Digest(t, key, func() (made costed[Summary], err error) {
 			facts, err := read()
 			made.Summary, made.Cost = summarise(facts)
@@ -96,7 +102,7 @@ func Digests[Fact, Summary any](
 
 	var summaries []Summary
 	all := t.All()
-	archived := Span{From: all.From, To: t.clamp(t.afterArchives())}
+	archived := t.Archived()
 	if archived.From != archived.To {
 		older, err := cache.Load(t.archivesMemo(), summaryKey[Fact, Summary]{archived}, func() (Summary, int, error) {
 			return digest(archived, func() ([]Fact, error) {

@@ -78,12 +78,27 @@ func (t *Transcript) sectionsOf(all Span) ([]Span, error) {
 	return sections, nil
 }
 
-// marks searches a segment on all cores, since no work on its sections can start before that.
+// marks returns those of one segment.
 func (t *Transcript) marks(segment int, all Span) ([]Place, error) {
 	end, err := t.view.Segments[segment].End()
 	if err != nil {
 		return nil, unlessUnreadable(err)
 	}
+	isWhole := all.From == Place{} && !all.To.Before(Place{Segment: segment, Offset: end})
+	if isWhole && t.view.Segments[segment].IsArchive() {
+		return Digest(t, marksKey(segment, end), func() ([]Place, error) { return t.searchMarks(segment, end, all) })
+	}
+	return t.searchMarks(segment, end, all)
+}
+
+// marksKey names the marks of a segment in an archive. They are kept apart from the log's
+// sections, so that an append to a later segment does not have the archive decoded again.
+func marksKey(segment int, end int64) Key {
+	return Key{Name: "marks", Span: Span{From: Place{Segment: segment}, To: Place{Segment: segment, Offset: end}}}
+}
+
+// searchMarks searches a segment on all cores, since no work on its sections can start before that.
+func (t *Transcript) searchMarks(segment int, end int64, all Span) ([]Place, error) {
 	start := t.view.Segments[segment].Start
 	var searches []Place
 	for offset := start; offset < end; offset += SectionBytes {

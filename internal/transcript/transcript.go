@@ -42,6 +42,8 @@ type Shape struct {
 	Heading string
 	// Dir is where its pages/ and records/ lie, relative to the session's directory.
 	Dir string
+	// Rider, if it is set, goes along when the log's archives are digested.
+	Rider Rider
 
 	sharedTitle *bestTitle // set by GetCopy
 }
