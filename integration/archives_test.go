@@ -23,8 +23,19 @@ type traffic struct {
 // measure runs acpfs on a store. A shell's counters take in those of a child that has ended.
 func measure(t *testing.T, root, arguments string) traffic {
 	t.Helper()
+	return measureScript(t, root, "acpfs --store . "+arguments)
+}
+
+// measureWithoutSpool is measure with a cache that outlasts the command, and no $TMPDIR to spool into.
+func measureWithoutSpool(t *testing.T, root, cache, arguments string) traffic {
+	t.Helper()
+	return measureScript(t, root, "XDG_CACHE_HOME="+cache+" TMPDIR=/nonexistent acpfs --store . "+arguments)
+}
+
+func measureScript(t *testing.T, root, command string) traffic {
+	t.Helper()
 	counters := filepath.Join(t.TempDir(), "io")
-	script := `status=0; acpfs --store . ` + arguments + ` || status=$?; cat /proc/$$/io > "$1"; exit $status`
+	script := `status=0; ` + command + ` || status=$?; cat /proc/$$/io > "$1"; exit $status`
 	used := traffic{result: try(t, root, script, counters)}
 	_, err := fmt.Sscanf(read(t, counters), "rchar: %d\nwchar: %d", &used.read, &used.written)
 	check(t, err)
@@ -93,15 +104,78 @@ func TestListingAndSearchingArchivesNeedsNoSpool(t *testing.T) {
 
 	check(t, os.Remove(fork.Path))
 	onePass := compressed * 6 / 5
-	for arguments, status := range map[string]int{"grep zqxjkv": 1, "doctor": 0} {
-		pass := measure(t, root, arguments)
-		equal(t, arguments+pass.stderr, pass.status, status)
-		pass.costsAtMost(t, arguments, onePass, 0)
-	}
+	doctor := measure(t, root, "doctor")
+	equal(t, "doctor"+doctor.stderr, doctor.status, 0)
+	doctor.costsAtMost(t, "doctor", onePass, 0)
 	measure(t, root, "cat sessions/"+one.ID+"/usage.json").costsAtMost(t, "usage.json", onePass/2, 0)
-	hit := measure(t, root, "grep 'end of zqxother'")
+
+	hit := measureWithoutSpool(t, root, t.TempDir(), "grep 'end of zqxother'")
+	equal(t, "errors", hit.stderr, "")
 	contains(t, hit.stdout, other.ID)
-	equal(t, "only the archive with a hit is spooled", hit.written < size*3/2, true)
+	hit.costsAtMost(t, "the first search", onePass+size/20, 2*size/4)
+}
+
+// waitUntilSettled waits until stat alone can tell whether the files written so far have changed.
+func waitUntilSettled() { time.Sleep(2100 * time.Millisecond) }
+
+func TestAnArchiveIsDigestedAsAStreamAndNeverDecodedAgain(t *testing.T) {
+	t.Parallel()
+	const size = 30 << 20 // more than a pass keeps in memory
+	muxLog := func(t *testing.T, segmentBytes int64) (string, *synth.Mux) {
+		root, m := newMux(t, segmentBytes, "")
+		for range 1500 {
+			m.Turn(4000)
+		}
+		m.Say("zqxstreamed", 3)
+		m.EndTurn()
+		m.Close()
+		return root, m
+	}
+	// Each returns a store, a session in it, and the size of the archives.
+	for name, build := range map[string]func(t *testing.T) (root, id string, compressed int64){
+		"codex": func(t *testing.T) (string, string, int64) {
+			root := t.TempDir()
+			c := rollout(t, synth.New(1), root, nil, "zqxone", size)
+			_, compressed := compressAll(t, c.Path)
+			return root, c.ID, compressed
+		},
+		"a fork of an archive": func(t *testing.T) (string, string, int64) {
+			root, s := t.TempDir(), synth.New(1)
+			base := rollout(t, s, root, nil, "zqxbase", size/3)
+			fork := rollout(t, s, root, base, "zqxfork", 5<<20)
+			_, compressed := compressAll(t, base.Path)
+			return root, fork.ID, compressed
+		},
+		"cold storage": func(t *testing.T) (string, string, int64) {
+			root, m := muxLog(t, 5<<20)
+			synth.Archive(m.Dir)
+			return root, chat, stat(t, m.Dir+"/cold.zst").Size
+		},
+		"compressed segments before a plain one": func(t *testing.T) (string, string, int64) {
+			root, m := muxLog(t, 3<<20)
+			segments := synth.Segments(m.Dir)
+			_, compressed := compressAll(t, segments[:len(segments)-1]...)
+			return root, chat, compressed
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			root, id, compressed := build(t)
+			waitUntilSettled()
+			cache := t.TempDir()
+			first := measureWithoutSpool(t, root, cache, "grep zqxjkv")
+			equal(t, "the first search", first.result, result{status: 1})
+
+			again := measureWithoutSpool(t, root, cache, "grep zqxjkv")
+			equal(t, "the second search", again.result, first.result)
+			again.costsAtMost(t, "the second search", compressed/5, 0)
+			for _, arguments := range []string{"grep -n -e zqx -e '^_'", "ls sessions/" + id + "/pages"} {
+				spooled := measure(t, root, "--no-cache "+arguments)
+				equal(t, arguments, spooled.status, 0)
+				equal(t, arguments, measureWithoutSpool(t, root, cache, arguments).result, spooled.result)
+			}
+		})
+	}
 }
 
 func TestAPassOverColdStorageIsOneDecode(t *testing.T) {
@@ -117,11 +191,12 @@ func TestAPassOverColdStorageIsOneDecode(t *testing.T) {
 	check(t, os.Remove(m.Dir+"/session.json"))
 	compressed := stat(t, m.Dir+"/cold.zst").Size
 	measure(t, root, "ls -l sessions").costsAtMost(t, "ls -l", compressed/5, 0)
-	for arguments, status := range map[string]int{"grep zqxjkv": 1, "doctor": 0} {
-		pass := measure(t, root, arguments)
-		equal(t, arguments+pass.stderr, pass.status, status)
-		pass.costsAtMost(t, arguments, compressed*6/5, 0)
-	}
+	doctor := measure(t, root, "doctor")
+	equal(t, "doctor"+doctor.stderr, doctor.status, 0)
+	doctor.costsAtMost(t, "doctor", compressed*6/5, 0)
+	search := measureWithoutSpool(t, root, t.TempDir(), "grep zqxjkv")
+	equal(t, "a search", search.result, result{status: 1})
+	search.costsAtMost(t, "a search", compressed*6/5, 2*compressed)
 	contains(t, measure(t, root, "grep zqxstreamed").stdout, "zqxstreamed")
 }
 

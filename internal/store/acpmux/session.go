@@ -91,7 +91,11 @@ func (s *session) own() (*transcript.Transcript, error) {
 	return s.ownLog.Get(s.store.engine, s.ownSources, s.shape)
 }
 
-func (s *session) shape() transcript.Shape { return store.SessionShape(s.id, s.decoder().format()) }
+func (s *session) shape() transcript.Shape {
+	shape := store.SessionShape(s.id, s.decoder().format())
+	shape.Rider = transcript.Gathering(&agentFacts) // a search lists the agents next
+	return shape
+}
 
 func (s *session) Info() (store.Info, error) {
 	m := s.metadata()

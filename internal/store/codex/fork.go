@@ -97,14 +97,10 @@ func (s *codexStore) sourcesOf(baseThread string, c cut) ([]ndjson.Source, error
 	if err != nil {
 		return nil, err
 	}
-	find := log.CutBy
-	if c.onlyStart {
-		find = log.CutStartBy
-	}
 	sources, err := cache.Load(log.Current(), c, func() ([]ndjson.Source, int, error) {
 		const sourceCost = 128
 		defer log.HoldForEnds()()
-		end, err := find(ordinalOf, c.end)
+		end, err := c.placeIn(log)
 		return log.Sources(transcript.Span{To: end}), sourceCost, err
 	})
 	// Whoever reads an unreadable base is told why. No cut is kept, as it may become readable.
@@ -112,6 +108,18 @@ func (s *codexStore) sourcesOf(baseThread string, c cut) ([]ndjson.Source, error
 		return whole, nil
 	}
 	return sources, err
+}
+
+// placeIn keeps a cut in an archive on disk, since it takes decoding all that lies before.
+func (c cut) placeIn(base *transcript.Transcript) (transcript.Place, error) {
+	find := func() (transcript.Place, error) { return base.CutBy(ordinalOf, c.end) }
+	switch {
+	case c.onlyStart:
+		return base.CutStartBy(ordinalOf, c.end)
+	case base.HasArchive():
+		return transcript.Digest(base, transcript.Key{Name: fmt.Sprint("cut ", c.end), Span: base.All()}, find)
+	}
+	return find()
 }
 
 func ordinalOf(object jsonv.Value) (int64, bool) { return object.Get("ordinal").Number() }
