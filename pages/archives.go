@@ -24,10 +24,8 @@ func (b Book) archivesKey() transcript.Key { return b.keyOf("archives", Section{
 // awaitsArchives is false of agents whose lines are among their parent's. One spool serves them
 // all, where each would need a stream of its own.
 func (b Book) awaitsArchives() bool {
-	return b.HasArchive() && b.IsCached() && !b.IsWithin() && !b.isKept(b.archivesKey()) && b.NeedsSpool()
+	return b.HasArchive() && b.IsCached() && !b.IsWithin() && !b.IsKept(b.archivesKey()) && b.NeedsSpool()
 }
-
-func (b Book) isKept(key transcript.Key) bool { return b.RecallBytes(key, func([]byte) {}) }
 
 // digestArchives cannot tell which sections the latest page will take records from until it has come
 // to the end. So it digests each one whole, and at the end again those few.
@@ -53,13 +51,17 @@ var errNotKept = errors.New("the cache does not take the section")
 
 // keepDigests leaves in the cache all that a search reads of a section. A search for nothing does that.
 func (b Book) keepDigests(section Section) error {
+	filters := b.keyOf("filters", section)
+	if b.IsKept(filters) {
+		return nil
+	}
 	nothing := func(grams.Filter) bool { return false }
 	err := b.Search(section, nothing, func(page Page, _ []byte, _ error) {
 		for _, position := range page.Partial {
 			_, _ = b.SearchRecord(position, nothing) // the real search meets any error again
 		}
 	})
-	if err == nil && !b.isKept(b.keyOf("filters", section)) {
+	if err == nil && !b.IsKept(filters) {
 		return errNotKept
 	}
 	return err

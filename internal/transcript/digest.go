@@ -66,6 +66,12 @@ func (t *Transcript) find(key Key) (found diskcache.Found, exists bool) {
 	return t.engine.disk.cache.Find(t.shelf.id, revision, t.diskKey(key))
 }
 
+// IsKept reports whether the cache has a digest, without reading it.
+func (t *Transcript) IsKept(key Key) bool {
+	_, exists := t.find(key)
+	return exists
+}
+
 // Recall returns a digest, if the cache has it.
 func Recall[V any](t *Transcript, key Key) (value V, isKept bool) {
 	found, exists := t.find(key)
