@@ -5,8 +5,9 @@ import "acpfs/internal/decode"
 // An archive can be decoded only from its start. So a pass that is to leave digests goes forward
 // through it, and works on each section as soon as it has found the mark that ends it.
 
-// concurrentStreams bounds memory: each holds two sections and a look-back's reach, some 26 MiB.
-const concurrentStreams = 2
+// concurrentStreams bounds memory. Each holds two sections and a look-back's reach, some 26 MiB,
+// beside its decoder, and the collector doubles that.
+const concurrentStreams = 1
 
 // StreamSections decodes the log's archives once, with no spool. It calls each with every section
 // that ends in them, oldest first, while that is in memory. Then it calls last, when the end of the
