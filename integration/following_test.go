@@ -274,7 +274,16 @@ func TestDescriptorsReadToTheirEndAfterASessionIsDeleted(t *testing.T) {
 			t.Parallel()
 			other := mountStores(t, root).session(chat)
 			mnt := mountStores(t, root)
-			descriptors := func() int { return len(names(t, fmt.Sprintf("/proc/%d/fd", mnt.process.Pid))) }
+			descriptors := func() (count int) {
+				dir := fmt.Sprintf("/proc/%d/fd/", mnt.process.Pid)
+				for _, name := range names(t, dir) {
+					// The cache's index and notes stay open from their first use.
+					if file, _ := os.Readlink(dir + name); !strings.Contains(file, "/.cache/acpfs/") {
+						count++
+					}
+				}
+				return count
+			}
 			idle := descriptors()
 			pages := names(t, mnt.session(chat, "pages"))
 			wanted := map[*os.File]string{}
