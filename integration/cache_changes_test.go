@@ -19,7 +19,7 @@ import (
 
 var (
 	changesSeed  = flag.Uint64("changes.seed", 1, "the seed of the changes that are made to cached stores")
-	changesSteps = flag.Int("changes.steps", 12, "how many are made to each store")
+	changesSteps = flag.Int("changes.steps", 9, "how many are made to each store")
 )
 
 // changingStore is a store that was written in full and then cut back, so that its files can grow again.
@@ -212,7 +212,9 @@ func checkChanges(s *changingStore) {
 	a := newAccount(s.t, s.root)
 	commands := slices.Clone(everyView)
 	for range *changesSteps {
-		if s.random.IntN(3) == 0 {
+		// Only if the files are old both before and after a change does stat alone have to show it.
+		waits := []int{0, 0, 0, 0, 0, 1, 2, 2}[s.random.IntN(8)]
+		if waits > 0 {
 			s.t.Log("wait")
 			waitUntilTrusted()
 		}
@@ -222,7 +224,7 @@ func checkChanges(s *changingStore) {
 			a.run(command...)
 		}
 		s.t.Log(s.change())
-		if s.random.IntN(6) == 0 {
+		if waits > 1 {
 			s.t.Log("wait")
 			waitUntilTrusted()
 		}
