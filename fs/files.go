@@ -51,7 +51,7 @@ func (f *renderedFile) Open() (Handle, error) {
 
 // readFollowing reads from an earlier transcript of a log. If the log has moved since, a new
 // look at it tells that transcript where to.
-func readFollowing(log logRef, read func() ([]byte, error)) ([]byte, error) {
+func readFollowing[V any](log logRef, read func() (V, error)) (V, error) {
 	data, err := read()
 	if !isStale(err) {
 		return data, err

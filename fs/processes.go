@@ -153,8 +153,8 @@ func (d processDir) lookup(name string) (Node, error) {
 	case name != "output":
 		return nil, ErrNeverExists
 	case row.OutputRecord != 0:
-		output, err := row.LoggedOutput()
-		return newBytesFile(output, modified), err
+		size, hash, err := row.LoggedOutputSum()
+		return &renderedFile{d.session, Attr{Size: size, Modified: modified, Version: hash}, row.LoggedOutput}, err
 	}
 	file, err := row.OpenOutput()
 	if err != nil {

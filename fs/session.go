@@ -94,9 +94,9 @@ func (d sessionDir) lookup(name string) (Node, error) { return d.children().look
 // latestLink leads to the cursor itself where that has no page to give, or fails.
 func (r logRef) latestLink() (Node, error) {
 	book, err := r.book(r.tree.pageOptions(pages.Markdown))
-	var page pages.Page
+	var page pages.Range
 	if err == nil {
-		page, err = book.Resolve(pages.Latest, 0)
+		page, err = book.LatestRange()
 	}
 	switch {
 	case isNotExist(err) || isStale(err):
@@ -104,5 +104,5 @@ func (r logRef) latestLink() (Node, error) {
 	case page.First == 0:
 		return Link{"pages/latest.md", r.modified()}, nil
 	}
-	return Link{"pages/" + pages.Ranked(0, 1, book.Options.FileName(page.Range)), r.modified()}, nil
+	return Link{"pages/" + pages.Ranked(0, 1, book.Options.FileName(page)), r.modified()}, nil
 }

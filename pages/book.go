@@ -10,6 +10,7 @@ package pages
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"iter"
 
@@ -99,6 +100,19 @@ func (b Book) Resolve(cursor Cursor, position event.Position) (Page, error) {
 		}
 		return page, 8 * len(page.Partial), err
 	})
+}
+
+// LatestRange is Resolve for the link to the latest page, which every walk of the tree looks at.
+// It is kept as a description, so it waits for no checksum.
+func (b Book) LatestRange() (Range, error) {
+	resolve := func() (Range, error) {
+		page, err := b.Resolve(Latest, 0)
+		return page.Range, err
+	}
+	if !b.HasDescriptions() {
+		return resolve()
+	}
+	return transcript.DescribedAs(b.Transcript, fmt.Sprint("latest page ", b.Options), b.Setting(), resolve)
 }
 
 func (b Book) resolveAfter(position event.Position) (Page, error) {

@@ -2,8 +2,11 @@ package procfs
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
+
+	"github.com/cespare/xxhash/v2"
 
 	"acpfs/internal/store"
 	"acpfs/internal/transcript"
@@ -88,8 +91,29 @@ func (r *Row) LoggedOutput() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	return r.outputIn(t)
+}
+
+// LoggedOutputSum returns the size and a hash of LoggedOutput, from the cache if it can.
+func (r *Row) LoggedOutputSum() (size int64, hash uint64, err error) {
+	type sum struct {
+		Size int64
+		Hash uint64
+	}
+	t, err := r.log.Transcript()
+	if err != nil {
+		return 0, 0, err
+	}
+	known, err := transcript.Digest(t, transcript.Key{Name: fmt.Sprint("output ", r.OutputRecord)}, func() (sum, error) {
+		output, err := r.outputIn(t)
+		return sum{int64(len(output)), xxhash.Sum64(output)}, err
+	})
+	return known.Size, known.Hash, err
+}
+
+func (r *Row) outputIn(t *transcript.Transcript) ([]byte, error) {
 	var output []byte
-	err = t.At(r.OutputRecord, transcript.Scan{Whole: true}, func(record *transcript.Record) error {
+	err := t.At(r.OutputRecord, transcript.Scan{Whole: true}, func(record *transcript.Record) error {
 		for i := range record.Events {
 			output = append(output, record.Events[i].Text.Plain()...)
 		}

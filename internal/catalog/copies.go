@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,13 +19,19 @@ import (
 
 // compare takes logs that cannot be read to differ, so that neither hides the other.
 func compare(ours, theirs store.Log) transcript.Relation {
-	ourLog, ourErr := ours.Transcript()
-	theirLog, theirErr := theirs.Transcript()
-	if ourErr != nil || theirErr != nil {
-		return transcript.Different
+	// A try may find that a log has just been rewritten. The next one has its new transcript.
+	const tries = 3
+	for range tries {
+		ourLog, ourErr := ours.Transcript()
+		theirLog, theirErr := theirs.Transcript()
+		if ourErr != nil || theirErr != nil {
+			break
+		}
+		if relation, err := ourLog.Compare(theirLog); !errors.Is(err, transcript.ErrStale) {
+			return relation
+		}
 	}
-	relation, _ := ourLog.Compare(theirLog)
-	return relation
+	return transcript.Different
 }
 
 // copySet is some copies of one log.

@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"io"
 	"slices"
+	"sync"
+	"weak"
 
 	"acpfs/internal/cache"
 )
@@ -21,12 +23,12 @@ const (
 )
 
 // Compare returns how v compares with other, byte for byte, leaving out what stands in for missing history.
-// It remembers in memo its verdict on each two segments, for as long as their stamps stay.
+// It remembers in memo how far each two segments agree, so after an append it reads only what is new.
 func (v *View) Compare(other *View, memo cache.Memo) (Relation, error) {
 	ours := v.logged()
 	theirs := other.logged()
 	for i := range min(len(ours), len(theirs)) {
-		relation, err := compareSources(ours[i], theirs[i], v.Segments[0].backing.spools, memo)
+		relation, err := compareSegments(ours[i], theirs[i], memo)
 		switch {
 		case err != nil:
 			return Different, err
@@ -40,49 +42,102 @@ func (v *View) Compare(other *View, memo cache.Memo) (Relation, error) {
 	return byLength(int64(len(ours)), int64(len(theirs))), nil
 }
 
-func (v *View) logged() []Source {
-	return slices.DeleteFunc(v.Sources(v.All()), func(source Source) bool {
-		_, isLiteral := source.Storage.(Literal)
+func (v *View) logged() []*Segment {
+	return slices.DeleteFunc(slices.Clone(v.Segments), func(segment *Segment) bool {
+		_, isLiteral := segment.Storage.(Literal)
 		return isLiteral
 	})
 }
 
 func byLength(ours, theirs int64) Relation { return Same + Relation(cmp.Compare(ours, theirs)) }
 
-// sourcePair is two segments, each in one state.
-type sourcePair struct {
-	ours, theirs         Source
-	ourStamp, theirStamp Stamp
-}
-
-func compareSources(ours, theirs Source, spools *Spools, memo cache.Memo) (Relation, error) {
-	ourStamp, ourErr := ours.Storage.stamp()
-	theirStamp, theirErr := theirs.Storage.stamp()
-	if err := cmp.Or(ourErr, theirErr); err != nil {
+func compareSegments(ours, theirs *Segment, memo cache.Memo) (Relation, error) {
+	if haveOneOriginal(ours.Source, theirs.Source, memo) {
+		return Same, nil
+	}
+	ourLines, closeOurs, err := ours.openLines()
+	if err != nil {
 		return Different, err
 	}
-	pair := sourcePair{ours, theirs, ourStamp, theirStamp}
-	return cache.Load(memo, pair, func() (Relation, int, error) {
-		const pairCost = 512
-		if pair.haveOneOriginal() {
-			return Same, pairCost, nil
-		}
-		relation, err := pair.compareLines(spools)
-		return relation, pairCost, err
-	})
+	defer closeOurs()
+	theirLines, closeTheirs, err := theirs.openLines()
+	if err != nil {
+		return Different, err
+	}
+	defer closeTheirs()
+	agree, err := agreementOf(ours, theirs, memo).extend(ourLines, theirLines)
+	if !agree {
+		return Different, err
+	}
+	return byLength(ourLines.Size(), theirLines.Size()), nil
+}
+
+// agreement is how far two segments have been compared. It holds until either is rewritten, which
+// is noticed because the bytes were read through their views.
+type agreement struct {
+	mu   sync.Mutex // guards both; held while comparing
+	size int64
+	// differsBefore, unless it is 0, is a size within which they are known to differ.
+	differsBefore int64
+}
+
+func agreementOf(one, other *Segment, memo cache.Memo) *agreement {
+	if other.epoch.number < one.epoch.number {
+		one, other = other, one
+	}
+	// The key must not keep the segments alive.
+	type pair struct{ one, other weak.Pointer[backing] }
+	key := pair{weak.Make(one.backing), weak.Make(other.backing)}
+	known, _ := cache.Load(memo, key, func() (*agreement, int, error) { return new(agreement), 0, nil })
+	return known
+}
+
+// extend reports whether the shorter of two runs of lines is the start of the other.
+func (a *agreement) extend(ours, theirs *io.SectionReader) (agree bool, err error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	size := min(ours.Size(), theirs.Size())
+	if size <= a.size {
+		return true, nil
+	}
+	if a.differsBefore != 0 && a.differsBefore <= size {
+		return false, nil
+	}
+	rest := size - a.size
+	agree, err = startAlike(io.NewSectionReader(ours, a.size, rest), io.NewSectionReader(theirs, a.size, rest), rest)
+	if agree {
+		a.size = size
+	} else if err == nil {
+		a.differsBefore = size
+	}
+	return agree, err
 }
 
 // haveOneOriginal reports whether both are made from files with the same bytes, such as two
 // copies of an archive. Neither then has to be decoded.
-func (p sourcePair) haveOneOriginal() bool {
-	ours, _ := p.ours.Storage.(Derived)
-	theirs, _ := p.theirs.Storage.(Derived)
-	ourConversion, oursIsFile := ours.Derivation.(conversion)
-	theirConversion, theirsIsFile := theirs.Derivation.(conversion)
-	if !oursIsFile || !theirsIsFile || !p.ours.takesSameLines(p.theirs) || p.ours.Member != p.theirs.Member {
+func haveOneOriginal(ours, theirs Source, memo cache.Memo) bool {
+	ourFile, oursIsFile := ours.original()
+	theirFile, theirsIsFile := theirs.original()
+	if !oursIsFile || !theirsIsFile || !ours.takesSameLines(theirs) || ours.Member != theirs.Member {
 		return false
 	}
-	return haveSameBytes(ourConversion.file, theirConversion.file)
+	ourStamp, ourErr := ourFile.stamp()
+	theirStamp, theirErr := theirFile.stamp()
+	if ourErr != nil || theirErr != nil {
+		return false
+	}
+	type originals struct{ ours, theirs Stamp }
+	areSame, _ := cache.Load(memo, originals{ourStamp, theirStamp}, func() (bool, int, error) {
+		return haveSameBytes(ourFile, theirFile), 0, nil
+	})
+	return areSame
+}
+
+// original returns the file that the lines are converted from, if there is one.
+func (s Source) original() (file File, exists bool) {
+	derived, _ := s.Storage.(Derived)
+	converted, exists := derived.Derivation.(conversion)
+	return converted.file, exists
 }
 
 func haveSameBytes(ours, theirs File) bool {
@@ -103,36 +158,13 @@ func haveSameBytes(ours, theirs File) bool {
 	return agree
 }
 
-func (p sourcePair) compareLines(spools *Spools) (Relation, error) {
-	ours, closeOurs, err := p.ours.openLines(spools)
-	if err != nil {
-		return Different, err
-	}
-	defer closeOurs()
-	theirs, closeTheirs, err := p.theirs.openLines(spools)
-	if err != nil {
-		return Different, err
-	}
-	defer closeTheirs()
-	agree, err := startAlike(ours, theirs, min(ours.Size(), theirs.Size()))
-	if !agree {
-		return Different, err
-	}
-	return byLength(ours.Size(), theirs.Size()), nil
-}
-
-// openLines opens the segment's whole lines as they are now, apart from any view.
-func (s Source) openLines(spools *Spools) (lines *io.SectionReader, done func(), err error) {
-	storage, err := s.open(spools, nil)
+// openLines returns the segment's lines, which stay open until done is called.
+func (s *Segment) openLines() (lines *io.SectionReader, done func(), err error) {
+	c, err := s.open()
 	if err != nil {
 		return nil, nil, err
 	}
-	now, err := storage.snapshot(s.Limit)
-	if err != nil {
-		storage.Close()
-		return nil, nil, err
-	}
-	return io.NewSectionReader(storage, s.Start, s.clip(now.end)-s.Start), storage.Close, nil
+	return io.NewSectionReader(s, s.Start, c.end-s.Start), c.close, nil
 }
 
 // startAlike reports whether the first size bytes are the same. It stops at the first difference.

@@ -95,7 +95,7 @@ func (v *View) State() State {
 	hash := xxhash.New()
 	for _, segment := range v.Segments {
 		state := segment.state()
-		if !segment.isSettled(state) {
+		if !segment.isSettled(state) || segment.mayExpire() {
 			return 0
 		}
 		state.addTo(hash)
@@ -138,6 +138,12 @@ func (s *Segment) isSettled(state *filesState) bool {
 	seen := s.snapshot()
 	isOneFile := seen != nil && seen.stamp.Revision == ""
 	return state.isSettled && (!isOneFile || seen.stamp.File == state.stamp)
+}
+
+// mayExpire reports whether a read has shown that time alone may bring other lines.
+func (s *Segment) mayExpire() bool {
+	seen := s.snapshot()
+	return seen != nil && seen.stamp.Expires != 0
 }
 
 // hasLeftState reports whether files that were taken for settled have changed since.

@@ -1,6 +1,11 @@
 package transcript
 
-import "acpfs/internal/ndjson"
+import (
+	"errors"
+	"fmt"
+
+	"acpfs/internal/ndjson"
+)
 
 // Relation is how one log compares with another.
 type Relation = ndjson.Relation
@@ -11,11 +16,30 @@ const (
 	Longer    = ndjson.Longer
 )
 
-// Compare returns how t's log compares with another's.
+// Compare returns how t's log compares with another's. The verdict on two settled logs is kept on disk.
 func (t *Transcript) Compare(other *Transcript) (Relation, error) {
-	type verdicts struct{}
-	return t.view.Compare(other.view, t.engine.Tables(verdicts{}))
+	type agreements struct{}
+	compare := func() (Relation, error) { return t.view.Compare(other.view, t.engine.Tables(agreements{})) }
+	if !t.IsCached() || !other.IsCached() || t.State() == 0 || other.State() == 0 {
+		return compare()
+	}
+	t.engine.disk.cache.Load() // which is quicker than reading two logs
+	state := other.State()
+	relation, err := DescribedAs(t, "relation to "+other.shelf.path, fmt.Sprint(state), func() (Relation, error) {
+		relation, err := compare()
+		if err == nil && other.State() != state {
+			err = errUnsettled
+		}
+		return relation, err
+	})
+	if errors.Is(err, errUnsettled) {
+		return relation, nil
+	}
+	return relation, err
 }
+
+// errUnsettled keeps a good verdict off the disk, since reading the other log has shown that it may change.
+var errUnsettled = errors.New("the log is not settled")
 
 // GetCopy is Get for a log that has several copies, of which longest is the one to read now.
 // When another copy becomes the longest, the log has only grown. shape is that of longest,

@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"fmt"
 	"iter"
 
 	"acpfs/internal/cache"
@@ -13,6 +14,10 @@ import (
 
 // Cut is Locate for the place where a fork leaves the log.
 func (t *Transcript) Cut(position event.Position) (Span, error) {
+	return DescribedAs(t, fmt.Sprint("cut at ", position), "", func() (Span, error) { return t.cut(position) })
+}
+
+func (t *Transcript) cut(position event.Position) (Span, error) {
 	if !t.HasArchive() {
 		return t.Locate(position)
 	}

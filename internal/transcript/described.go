@@ -1,6 +1,8 @@
 package transcript
 
 import (
+	"github.com/cespare/xxhash/v2"
+
 	"acpfs/internal/diskcache"
 	"acpfs/internal/ndjson"
 )
@@ -38,6 +40,16 @@ func Described[V any](t *Transcript, describe func() (V, error)) (V, error) {
 	return found.Value, err
 }
 
+// DescribedAs is Described for an answer to one of many questions, such as where a fork leaves the log.
+// One is kept for each question. detail is all else that it depends on. It remembers nothing in memory.
+func DescribedAs[V any](t *Transcript, question, detail string, describe func() (V, error)) (V, error) {
+	entry := t.describedEntry()
+	if entry != nil {
+		entry.detail = detail
+	}
+	return recallOrDescribe(entry, t.descriptionSlot(question), describe)
+}
+
 // titled is a description, and the best title that reading it has passed.
 type titled[V any] struct {
 	_     struct{} `cbor:",toarray"`
@@ -68,18 +80,23 @@ type describedEntry struct {
 	id    diskcache.ID
 	path  string
 	state State
+	// detail is what one description depends on besides the state.
+	detail string
 	// proofs tell a sweep when the log has gone. There are none if a read has failed.
 	proofs func() []ndjson.Proof
 }
 
+// HasDescriptions reports whether the cache is asked for the log's descriptions now.
+func (t *Transcript) HasDescriptions() bool { return t.IsCached() && t.engine.disk.cache.IsLoaded() }
+
 // describedEntry returns nil if the cache is not to be asked.
 func (t *Transcript) describedEntry() *describedEntry {
-	if !t.IsCached() || !t.engine.disk.cache.IsLoaded() {
+	if !t.HasDescriptions() {
 		return nil
 	}
 	entry := &describedEntry{disk: t.engine.disk, id: t.entryID() - 1, path: t.shelf.path, state: t.State()}
 	entry.proofs = func() []ndjson.Proof {
-		if t.view.HasFailed() {
+		if t.view.HasFailed() || t.State() != entry.state {
 			return nil
 		}
 		proofs := []ndjson.Proof{t.view.StateProof(0)}
@@ -95,7 +112,7 @@ func recallOrDescribe[V any](entry *describedEntry, slot uint64, describe func()
 	if entry == nil {
 		return describe()
 	}
-	key := diskcache.Key{Slot: slot, Version: uint64(entry.state)}
+	key := diskcache.Key{Slot: slot, Version: uint64(entry.state) ^ xxhash.Sum64String(entry.detail)}
 	revision := entry.cache.Revision(entry.id)
 	var known V
 	if found, exists := entry.cache.Find(entry.id, revision, key); exists && decodeNote(found, &known) {

@@ -27,13 +27,13 @@ type (
 func (t *Transcript) diskKey(key Key) diskcache.Key {
 	slot := newHasher(t.Dir, key.Name)
 	slot.add(int64(key.Span.From.Segment), key.Span.From.Offset)
-	version := newHasher(t.Heading, t.setting(), key.Detail)
+	version := newHasher(t.Heading, t.Setting(), key.Detail)
 	version.add(int64(key.Span.To.Segment), key.Span.To.Offset)
 	return diskcache.Key{Slot: slot.Sum64() | firstValueSlot, Version: version.Sum64()}
 }
 
-// setting asks the format once.
-func (t *Transcript) setting() string {
+// Setting returns what decoding depends on besides the lines. It asks the format once.
+func (t *Transcript) Setting() string {
 	t.asking.Do(func() {
 		if t.Format.Setting != nil {
 			t.knownSetting = t.Format.Setting()

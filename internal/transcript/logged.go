@@ -3,6 +3,7 @@ package transcript
 import (
 	"io"
 	"iter"
+	"strconv"
 	"strings"
 
 	"acpfs/internal/ndjson"
@@ -24,11 +25,15 @@ func (t *Transcript) Logged() ([]*io.SectionReader, error) {
 		if i == len(t.view.Segments)-1 {
 			break
 		}
-		last := make([]byte, 1)
-		if _, err := segment.ReadAt(last, end-1); err != nil {
+		endsLine, err := DescribedAs(t, "line feed ends "+strconv.Itoa(i), "", func() (bool, error) {
+			last := make([]byte, 1)
+			_, err := segment.ReadAt(last, end-1)
+			return last[0] == '\n', err
+		})
+		if err != nil {
 			return nil, err
 		}
-		if last[0] != '\n' {
+		if !endsLine {
 			pieces = append(pieces, lineFeed())
 		}
 	}

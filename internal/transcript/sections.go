@@ -17,6 +17,18 @@ const SectionBytes = 4 << 20
 // are worked on in parallel and remembered, and only the last one changes.
 func (t *Transcript) Sections() ([]Span, error) { return t.keptSections(t.All()) }
 
+// Extent is All with the place where the log ends now, for the key of a digest of all of it. It asks the
+// cache first, which spares opening the log but may check its checksums.
+func (t *Transcript) Extent() (Span, error) {
+	t.heldRevision()
+	all := t.All()
+	end, err := t.view.End()
+	if end.Before(all.To) {
+		all.To = end
+	}
+	return all, err
+}
+
 // keptSections is sectionsOf, by way of the cache.
 func (t *Transcript) keptSections(all Span) ([]Span, error) {
 	t.heldRevision() // the entry may tell where the log ends, which spares opening it

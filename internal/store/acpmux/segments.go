@@ -14,6 +14,7 @@ import (
 	"acpfs/internal/jsonv"
 	"acpfs/internal/ndjson"
 	"acpfs/internal/store"
+	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
 
@@ -145,8 +146,10 @@ func (s *session) readArchive() (*archiveContents, error) {
 	type contentsKey struct{ safeopen.Stamp }
 	const memberCost = 96
 	return cache.Load(s.store.engine.Tables(archive), contentsKey{file.Stamp}, func() (*archiveContents, int, error) {
-		var header string
-		err := ndjson.FirstZstdLine(archive, archiveHeaderLimit, func(lent string) { header = strings.Clone(lent) })
+		header, err := transcript.DescribedFile(s.store.engine, archive, func() (header string, err error) {
+			err = ndjson.FirstZstdLine(archive, archiveHeaderLimit, func(lent string) { header = strings.Clone(lent) })
+			return header, err
+		})
 		if err != nil {
 			return nil, 0, err
 		}

@@ -78,23 +78,30 @@ func (p *project) holds(id string) bool {
 	return !errors.Is(err, fs.ErrNotExist) && p.root.HasDir(".")
 }
 
-// firstLine returns the first line of a log, or "" while it has none.
-func (p *project) firstLine(path string) jsonv.Value {
-	var object jsonv.Value
-	_ = ndjson.File{Root: p.root, Name: path}.FirstLine(func(line string) {
-		object, _ = jsonv.Object(strings.Clone(line))
-	})
-	return object
-}
-
 // sessionOf returns the session that a 2.0 agent's file belongs to. The two Warmup
 // agents of each launch belong to its warmupOf. ok is false while the file is empty.
 func (p *project) sessionOf(agent string) (session string, ok bool) {
-	first := p.firstLine(agentFile(".", agent))
+	file := ndjson.File{Root: p.root, Name: agentFile(".", agent)}
+	found, _ := transcript.DescribedFile(p.engine, file, func() (found agentOwner, err error) {
+		err = file.FirstLine(func(line string) { found = ownerIn(line) })
+		return found, err
+	})
+	return found.Session, found.IsKnown
+}
+
+// agentOwner is what the first line of a 2.0 agent's file says.
+type agentOwner struct {
+	Session string
+	IsKnown bool
+}
+
+func ownerIn(line string) agentOwner {
+	first, _ := jsonv.Object(line)
+	session := first.Get("sessionId").Copy()
 	if first.Get("message", "content") == `"Warmup"` {
-		return warmupOf(first.Get("sessionId").Copy()), true
+		session = warmupOf(session)
 	}
-	return first.Get("sessionId").Copy(), first != ""
+	return agentOwner{Session: session, IsKnown: first != ""}
 }
 
 // warmupOf names the owner of a session's Warmup agents, which is no session.
@@ -142,7 +149,10 @@ func (p *project) summaryOf(leaves []string) string {
 				next.read[id] = true
 				continue
 			}
-			next.read[id] = p.readSummaries(id, next.byLeaf)
+			log := ndjson.SessionLog(p.root, id+logSuffix)
+			own, _ := transcript.DescribedFile(p.engine, log, func() (fileSummaries, error) { return p.readSummaries(log) })
+			maps.Copy(next.byLeaf, own.ByLeaf)
+			next.read[id] = own.AreAll
 		}
 		return next, err
 	})
@@ -154,22 +164,29 @@ func (p *project) summaryOf(leaves []string) string {
 	return ""
 }
 
-// readSummaries reports whether it got past the file's summaries.
-func (p *project) readSummaries(id string, byLeaf map[string]string) bool {
-	sources := []ndjson.Source{{Storage: ndjson.SessionLog(p.root, id+logSuffix)}}
-	t := p.engine.Snapshot(sources, transcript.Shape{Format: decode.Format{IsRecord: isRecord}})
+// fileSummaries is the summaries at the start of one file.
+type fileSummaries struct {
+	ByLeaf map[string]string
+	// AreAll is set once another kind of line follows them.
+	AreAll bool
+}
+
+func (p *project) readSummaries(log ndjson.File) (fileSummaries, error) {
+	found := fileSummaries{ByLeaf: map[string]string{}}
+	t := p.engine.Snapshot([]ndjson.Source{{Storage: log}}, transcript.Shape{Format: decode.Format{IsRecord: isRecord}})
 	for r, err := range t.Records(transcript.Scan{Span: t.All(), Undecoded: true}) {
 		if err != nil {
-			break
+			return found, err
 		}
 		if r.Line.Get("type") != `"summary"` {
-			return true
+			found.AreAll = true
+			break
 		}
 		// A summary is a model's answer, so a failed request leaves its error there.
 		summary := r.Line.Get("summary").Text()
 		if !summary.HasPrefix("Invalid API key") && !summary.HasPrefix("API Error") {
-			byLeaf[r.Line.Get("leafUuid").Copy()] = store.Title(summary)
+			found.ByLeaf[r.Line.Get("leafUuid").Copy()] = store.Title(summary)
 		}
 	}
-	return false
+	return found, nil
 }

@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"fmt"
 	"strings"
 
 	"acpfs/internal/decode"
@@ -64,17 +65,25 @@ func (t *thread) turnsBefore(end event.Time) map[jsonv.Text]bool {
 	if err != nil {
 		return nil
 	}
+	// A decoder asks this, and so must wait for no pass and no checksum, as it would for a digest.
+	turns, _ := transcript.DescribedAs(log, fmt.Sprint("turns before ", int64(end)), "", func() (map[jsonv.Text]bool, error) {
+		return readTurnsBefore(log, end)
+	})
+	return turns
+}
+
+func readTurnsBefore(log *transcript.Transcript, end event.Time) (map[jsonv.Text]bool, error) {
 	turns := map[jsonv.Text]bool{}
 	log, done := log.Streamed()
 	defer done()
 	scan := transcript.Scan{Span: log.All(), Undecoded: true, Hints: decode.Hints("task_started", "turn_started")}
 	for record, err := range log.Records(scan) {
 		if err != nil || timeOf(record.Line) > end {
-			break
+			return turns, err
 		}
 		turns[record.Line.Get("payload", "turn_id").Text().Clone()] = true
 	}
-	return turns
+	return turns, nil
 }
 
 // timeInID returns the time that a UUID of version 7 starts with, as text that sorts, or "".

@@ -99,8 +99,11 @@ func (s *codexStore) sourcesOf(baseThread string, c cut) ([]ndjson.Source, error
 	}
 	sources, err := cache.Load(log.Current(), c, func() ([]ndjson.Source, int, error) {
 		const sourceCost = 128
-		defer log.HoldForEnds()()
-		end, err := c.placeIn(log)
+		question := fmt.Sprint("cut at ", c.end, c.onlyStart)
+		end, err := transcript.DescribedAs(log, question, "", func() (transcript.Place, error) {
+			defer log.HoldForEnds()()
+			return c.placeIn(log)
+		})
 		return log.Sources(transcript.Span{To: end}), sourceCost, err
 	})
 	// Whoever reads an unreadable base is told why. No cut is kept, as it may become readable.

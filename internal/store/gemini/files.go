@@ -16,6 +16,7 @@ import (
 	"acpfs/internal/parallel"
 	"acpfs/internal/store"
 	"acpfs/internal/store/onefile"
+	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
 
@@ -47,6 +48,7 @@ func headerOf(lines []jsonv.Value) header {
 
 // chatFile is one of the files that may hold a session.
 type chatFile struct {
+	engine  *transcript.Engine
 	file    ndjson.File
 	storage ndjson.Storage
 
@@ -64,7 +66,7 @@ func isChatName(name string) bool {
 func (s *chats) file(name string) *chatFile {
 	return s.files.Get(name, func() *chatFile {
 		file := ndjson.SessionLog(s.root, name)
-		f := &chatFile{file: file, storage: file}
+		f := &chatFile{engine: s.engine, file: file, storage: file}
 		if f.isDocument() {
 			f.storage = ndjson.Derived{Derivation: &document{file: file}}
 		}
@@ -76,27 +78,52 @@ func (f *chatFile) isDocument() bool { return path.Ext(f.file.Name) == ".json" }
 
 // header is empty if the file cannot be read. Whoever reads its log is told why.
 func (f *chatFile) header() header {
-	const longestStart = 1 << 20
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.isFinal {
 		return f.known
 	}
+	found, err := transcript.DescribedFile(f.engine, f.file, f.readHeader)
+	if err == nil {
+		f.known, f.isFinal = found.Header, found.IsFinal
+	}
+	return f.known
+}
+
+// headerSoFar is a header, and whether all the lines that make it were there.
+type headerSoFar struct {
+	Header  header
+	IsFinal bool
+}
+
+func (f *chatFile) readHeader() (headerSoFar, error) {
+	const longestStart = 1 << 20
 	opened, err := f.file.Open()
 	if err != nil {
-		return f.known
+		return headerSoFar{}, err
 	}
 	defer opened.Close()
-	start := io.NewSectionReader(opened, 0, longestStart)
+	start := &watchedReader{Reader: io.NewSectionReader(opened, 0, longestStart)}
 	if f.isDocument() {
-		f.known.ID = documentID(start)
-		f.isFinal = f.known.ID != ""
-		return f.known
+		id := documentID(start)
+		return headerSoFar{header{ID: id}, id != ""}, start.failure
 	}
 	lines := firstObjects(start, 2)
-	f.known = headerOf(lines)
-	f.isFinal = len(lines) == 2
-	return f.known
+	return headerSoFar{headerOf(lines), len(lines) == 2}, start.failure
+}
+
+// watchedReader notes a failure, which the parsers take for the end of the file.
+type watchedReader struct {
+	io.Reader
+	failure error
+}
+
+func (r *watchedReader) Read(p []byte) (int, error) {
+	size, err := r.Reader.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		r.failure = err
+	}
+	return size, err
 }
 
 const byteOrderMark = "\ufeff"

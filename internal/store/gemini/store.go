@@ -54,6 +54,7 @@ func recognises(root safeopen.Root) bool {
 // chats is one store.
 type chats struct {
 	root   safeopen.Root
+	engine *transcript.Engine
 	files  cache.Registry[string, *chatFile]
 	listed cache.Fresh[chatsListing]
 	// projectRoots has what each project folder itself says of its directory.
@@ -63,7 +64,7 @@ type chats struct {
 }
 
 func open(root safeopen.Root, engine *transcript.Engine) store.Store {
-	s := &chats{root: root}
+	s := &chats{root: root, engine: engine}
 	layout := &onefile.Layout{
 		Sessions:      s.sessions,
 		Agents:        s.agents,

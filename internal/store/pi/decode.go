@@ -11,7 +11,7 @@ import (
 	"acpfs/internal/ndjson"
 	"acpfs/internal/needle"
 	"acpfs/internal/store/onefile"
-	"acpfs/safeopen"
+	"acpfs/internal/transcript"
 )
 
 // decoder reads the log of a session, or of one of its agents.
@@ -20,12 +20,12 @@ type decoder struct {
 	isAgent bool
 }
 
-func formatOf(_ safeopen.Root, file onefile.File) decode.Format {
-	d := decoder{header: &lazyHeader{storage: file.Storage}}
+func formatOf(engine *transcript.Engine, file onefile.File) decode.Format {
+	d := decoder{header: &lazyHeader{engine: engine, storage: file.Storage}}
 	edits := decode.Edits{Hints: editHints}
 	derived, _ := file.Storage.(ndjson.Derived)
 	if agent, isAgent := derived.Derivation.(agentLog); isAgent {
-		d = decoder{header: &lazyHeader{storage: agent.host}, isAgent: true}
+		d = decoder{header: &lazyHeader{engine: engine, storage: agent.host}, isAgent: true}
 		if agent.MayBeElsewhere {
 			edits.Complete = doubtRelativePaths
 		}

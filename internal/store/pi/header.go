@@ -35,6 +35,7 @@ func (h *header) isCopy(at event.Time) bool { return h.ForkOf != "" && at != 0 &
 
 // lazyHeader is a log's header, which is read when it is first needed, unless a scan has passed it.
 type lazyHeader struct {
+	engine  *transcript.Engine
 	storage ndjson.Storage
 	known   atomic.Pointer[header]
 }
@@ -43,11 +44,19 @@ func (l *lazyHeader) get() *header {
 	if h := l.known.Load(); h != nil {
 		return h
 	}
-	h, err := readHeader(l.storage)
+	h, err := l.read()
 	if err == nil { // else the scan that asks fails too, and the next may not
 		l.known.Store(&h)
 	}
 	return &h
+}
+
+func (l *lazyHeader) read() (header, error) {
+	read := func() (header, error) { return readHeader(l.storage) }
+	if files := ndjson.BasisOf(l.storage).Files; len(files) == 1 {
+		return transcript.DescribedFile(l.engine, files[0], read)
+	}
+	return read()
 }
 
 // note takes the header from a record of the log, if that is all of its first line.

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"acpfs/internal/decode"
 	"acpfs/internal/ndjson"
 	"acpfs/internal/parallel"
 	"acpfs/internal/store"
@@ -25,17 +26,23 @@ var Kind = store.Kind{
 	Name:           "pi",
 	Places:         places,
 	Recognises:     recognises,
-	Open:           layout.Open,
+	Open:           open,
 	RecognisesFile: recognisesFile,
 	OpenFile:       openFile,
 }
 
-var layout = &onefile.Layout{
-	Sessions: listSessions,
-	Matching: listMatching,
-	Format:   formatOf,
-	Describe: describe,
-	Embedded: listAgents,
+func open(root safeopen.Root, engine *transcript.Engine) store.Store {
+	return layoutFor(engine).Open(root, engine)
+}
+
+func layoutFor(engine *transcript.Engine) *onefile.Layout {
+	return &onefile.Layout{
+		Sessions: listSessions,
+		Matching: listMatching,
+		Format:   func(_ safeopen.Root, file onefile.File) decode.Format { return formatOf(engine, file) },
+		Describe: describe,
+		Embedded: listAgents,
+	}
 }
 
 const (
@@ -140,5 +147,5 @@ func recognisesFile(file *store.LoneFile) bool {
 
 func openFile(file *store.LoneFile, engine *transcript.Engine) store.Store {
 	session := onefile.File{ID: file.SessionID(file.Head[0].Get("id").Copy()), Storage: file.Storage}
-	return layout.OpenLone(file, session, engine)
+	return layoutFor(engine).OpenLone(file, session, engine)
 }
