@@ -92,6 +92,9 @@ func (s *Segment) refresh(source Source, last bool) (*Segment, error) {
 	if seen == nil && !s.isAsStreamed(source) {
 		return nil, ErrStale
 	}
+	if source == s.Source && s.isStillSettled() {
+		return s, nil
+	}
 	if source == s.Source {
 		isSame, err := s.hasStampOf(seen)
 		switch {

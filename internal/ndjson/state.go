@@ -2,6 +2,7 @@ package ndjson
 
 import (
 	"encoding/binary"
+	"slices"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -144,6 +145,15 @@ func (s *Segment) isSettled(state *filesState) bool {
 func (s *Segment) mayExpire() bool {
 	seen := s.snapshot()
 	return seen != nil && seen.stamp.Expires != 0
+}
+
+// isStillSettled reports whether stat alone shows that the lines are unchanged, which spares opening them.
+func (s *Segment) isStillSettled() bool {
+	known := s.files.Load()
+	if known == nil || !s.isSettled(known) || s.mayExpire() {
+		return false
+	}
+	return slices.Equal(known.files, stateOf(s.Storage.basis().Files, time.Now()).files)
 }
 
 // hasLeftState reports whether files that were taken for settled have changed since.

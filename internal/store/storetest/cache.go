@@ -48,6 +48,10 @@ func checkCaches(t *testing.T, kind store.Kind, dir string) {
 		c.takeAwayWritePermission()
 		c.compare("read-only", ampleCache)
 	})
+	t.Run("later walk", func(t *testing.T) {
+		t.Parallel()
+		checkLaterWalk(t, kind, dir)
+	})
 	t.Run("cache of new files", func(t *testing.T) {
 		t.Parallel()
 		c := newCacheCheck(t, kind, isolate(t, dir))
