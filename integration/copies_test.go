@@ -3,7 +3,6 @@
 package integration
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -138,10 +137,7 @@ func TestAnOpenFileGoesOnWhenItsSessionIsFirstCopied(t *testing.T) {
 
 func TestLargeCopiesAreComparedOnce(t *testing.T) {
 	const logSize = 32 << 20
-	dir := copiedStores(t)
-	line := fmt.Sprintf(`{"type":"user","uuid":"u","message":{"role":"user","content":"%01000d"}}`+"\n", 0)
-	write(t, dir+"/filler", strings.Repeat(line, logSize/len(line)))
-	sh(t, dir, copiesPrelude+`cat filler | tee -a $a.jsonl >> $b.jsonl; say lastword 01 >> $a.jsonl`)
+	dir := largeCopies(t, logSize)
 	mnt := mountStores(t, dir+"/b", dir+"/a")
 	readLastPage := func() { contains(t, read(t, mnt.session(copiedID, "latest.md")), "lastword") }
 	mnt.readsAtMost(t, 2*logSize+4<<20, "the last page", readLastPage)

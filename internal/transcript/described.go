@@ -94,7 +94,7 @@ func (t *Transcript) describedEntry() *describedEntry {
 	if !t.HasDescriptions() {
 		return nil
 	}
-	entry := &describedEntry{disk: t.engine.disk, id: t.entryID() - 1, path: t.shelf.path, state: t.State()}
+	entry := &describedEntry{disk: t.engine.disk, id: t.describedID(), path: t.shelf.path, state: t.State()}
 	entry.proofs = func() []ndjson.Proof {
 		if t.view.HasFailed() || t.State() != entry.state {
 			return nil
@@ -106,6 +106,18 @@ func (t *Transcript) describedEntry() *describedEntry {
 		return proofs
 	}
 	return entry
+}
+
+// describedID is even, as entryID is odd. A store may describe a log both with and without the lines
+// that it puts in for missing history, and neither must push the other out.
+func (t *Transcript) describedID() diskcache.ID {
+	id := t.entryID() - 1
+	for _, segment := range t.view.Segments {
+		if _, isLiteral := segment.Storage.(ndjson.Literal); isLiteral {
+			id += 2
+		}
+	}
+	return id
 }
 
 func recallOrDescribe[V any](entry *describedEntry, slot uint64, describe func() (V, error)) (V, error) {

@@ -242,10 +242,23 @@ func (f *chatFile) isStub() bool {
 	if f.isDocument() {
 		return false
 	}
-	text, err := f.file.ReadAll(largestStub)
-	if err != nil {
-		return false
-	}
+	type stubness bool
+	isStub, _ := transcript.DescribedFile(f.engine, f.file, func() (stubness, error) {
+		opened, err := f.file.Open()
+		if err != nil {
+			return false, err
+		}
+		defer opened.Close()
+		if opened.Stamp.Size > largestStub {
+			return false, nil
+		}
+		text, err := opened.ReadAll(largestStub)
+		return stubness(err == nil && hasNoConversation(text)), err
+	})
+	return bool(isStub)
+}
+
+func hasNoConversation(text string) bool {
 	for line := range strings.Lines(text) {
 		object, _ := jsonv.Object(line)
 		isContext := contentOf(object.Get("content")).HasPrefix(sessionContext)

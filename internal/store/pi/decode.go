@@ -34,7 +34,7 @@ func formatOf(engine *transcript.Engine, file onefile.File) decode.Format {
 		Decode:   d.decode,
 		IsRecord: isRecord,
 		Omitted:  omitted,
-		Setting:  func() string { return fmt.Sprint(*d.header.get(), edits.Complete != nil) },
+		Setting:  func() string { return fmt.Sprint(d.header.recall(), edits.Complete != nil) },
 		Time:     timeOf,
 		Edits:    edits,
 		Usage:    &decode.Extractor[event.Usage]{Hints: usageHints, Extract: d.extractUsage},

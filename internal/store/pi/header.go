@@ -44,19 +44,24 @@ func (l *lazyHeader) get() *header {
 	if h := l.known.Load(); h != nil {
 		return h
 	}
-	h, err := l.read()
+	h, err := readHeader(l.storage)
 	if err == nil { // else the scan that asks fails too, and the next may not
 		l.known.Store(&h)
 	}
 	return &h
 }
 
-func (l *lazyHeader) read() (header, error) {
-	read := func() (header, error) { return readHeader(l.storage) }
-	if files := ndjson.BasisOf(l.storage).Files; len(files) == 1 {
-		return transcript.DescribedFile(l.engine, files[0], read)
+// recall is get by way of the cache, for a log that may need no reading at all.
+func (l *lazyHeader) recall() header {
+	files := ndjson.BasisOf(l.storage).Files
+	if len(files) != 1 {
+		return *l.get()
 	}
-	return read()
+	h, err := transcript.DescribedFile(l.engine, files[0], func() (header, error) { return readHeader(l.storage) })
+	if err == nil {
+		l.known.CompareAndSwap(nil, &h)
+	}
+	return *l.get()
 }
 
 // note takes the header from a record of the log, if that is all of its first line.
