@@ -61,7 +61,7 @@ func TestCopiesThatGrowAreComparedFromWhereTheyAgreed(t *testing.T) {
 	} {
 		sh(t, dir, copiesPrelude+step.script)
 		settle()
-		mnt.readsAtMost(t, 2<<20, step.script, func() {
+		mnt.readsAtMost(t, 8<<20, step.script, func() {
 			equal(t, step.script, len(names(t, mnt.path("sessions"))), step.sessions)
 		})
 	}

@@ -65,11 +65,20 @@ func compareSegments(ours, theirs *Segment, memo cache.Memo) (Relation, error) {
 		return Different, err
 	}
 	defer closeTheirs()
-	agree, err := agreementOf(ours, theirs, memo).extend(ourLines, theirLines)
-	if !agree {
-		return Different, err
+	// A log may start a new epoch with no change to its file, so the verdict also goes by the stamps.
+	type stampedPair struct {
+		ours, theirs         Source
+		ourStamp, theirStamp Stamp
 	}
-	return byLength(ourLines.Size(), theirLines.Size()), nil
+	pair := stampedPair{ours.Source, theirs.Source, ours.snapshot().stamp, theirs.snapshot().stamp}
+	return cache.Load(memo, pair, func() (Relation, int, error) {
+		const pairCost = 512
+		agree, err := agreementOf(ours, theirs, memo).extend(ourLines, theirLines)
+		if !agree {
+			return Different, pairCost, err
+		}
+		return byLength(ourLines.Size(), theirLines.Size()), pairCost, nil
+	})
 }
 
 // agreement is how far two segments have been compared. It holds until either is rewritten, which
