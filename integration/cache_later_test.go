@@ -7,11 +7,7 @@ import (
 	"os"
 	"strings"
 	"testing"
-	"time"
 )
-
-// waitUntilSettled waits until the cache trusts what stat says of the files written so far.
-func waitUntilSettled() { time.Sleep(2100 * time.Millisecond) }
 
 // mountWithCache mounts stores with a cache that outlasts the mount.
 func mountWithCache(t *testing.T, cacheDir string, stores ...string) *mounted {
@@ -30,7 +26,7 @@ func largeCopies(t *testing.T, size int) string {
 
 func TestALaterMountDoesNotCompareCopiesAgainUntilOneChanges(t *testing.T) {
 	dir, cacheDir := largeCopies(t, 16<<20), t.TempDir()
-	waitUntilSettled()
+	waitUntilTrusted()
 	countSessions := func(limit int64) (count int) {
 		mnt := mountWithCache(t, cacheDir, dir+"/b", dir+"/a")
 		defer mnt.stop()
@@ -43,7 +39,7 @@ func TestALaterMountDoesNotCompareCopiesAgainUntilOneChanges(t *testing.T) {
 
 	sh(t, dir, copiesPrelude+`touch -r $b.jsonl then
 		printf 1 | dd of=$b.jsonl bs=1 seek=8000000 conv=notrunc; touch -r then $b.jsonl`)
-	waitUntilSettled()
+	waitUntilTrusted()
 	equal(t, "sessions after an edit", countSessions(both), joined+1)
 }
 
@@ -79,7 +75,7 @@ func TestAMountSeesAnEditToACopyThatItHasCompared(t *testing.T) {
 func TestTheKeptSizeOfAPatchFollowsItsAgentsLogs(t *testing.T) {
 	dir, cacheDir := copiedStores(t), t.TempDir()
 	patchOnNewMount := func() string {
-		waitUntilSettled()
+		waitUntilTrusted()
 		mnt := mountWithCache(t, cacheDir, dir+"/a")
 		defer mnt.stop()
 		path := mnt.session(copiedID, "whole/changes.diff")
@@ -105,7 +101,7 @@ func TestDigestsFollowAnAcpmuxSessionsSidecar(t *testing.T) {
 	m.Prompt("Count")
 	m.Record("mux", "turn_result", `{"status":"completed","inputTokens":7000,"cacheReadTokens":2500,"outputTokens":9}`)
 	m.Close()
-	waitUntilSettled()
+	waitUntilTrusted()
 	cacheDir := t.TempDir()
 	usage := func(flags ...string) string {
 		const script = `XDG_CACHE_HOME=$1 acpfs --store . "${@:2}" cat sessions/` + chat + `/whole/usage.json`
