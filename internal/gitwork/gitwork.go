@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"acpfs/internal/lazy"
 )
 
 // Run is a script that has been run.
@@ -24,14 +26,14 @@ type Commit struct {
 }
 
 var (
-	commitLine      = regexp.MustCompile(`^\[(detached HEAD|\S+)(?: \([^()]+\))? ([0-9a-f]{7,64})\] (.*)$`)
-	pullRequestLine = regexp.MustCompile(`^https?://[\w.:-]+/[\w.-]+/[\w.-]+/pull/\d+$`)
+	commitLine      = lazy.Regexp(`^\[(detached HEAD|\S+)(?: \([^()]+\))? ([0-9a-f]{7,64})\] (.*)$`)
+	pullRequestLine = lazy.Regexp(`^https?://[\w.:-]+/[\w.-]+/[\w.-]+/pull/\d+$`)
 )
 
 // MayAnnounce reports whether some script could have made a commit or a pull request with this output.
 func MayAnnounce(output string) bool {
 	run := Run{Output: output}
-	return run.announcements(commitLine) != nil || run.announcements(pullRequestLine) != nil
+	return run.announcements(commitLine()) != nil || run.announcements(pullRequestLine()) != nil
 }
 
 // announcements returns the submatches of each distinct line of the output that matches.
@@ -53,7 +55,7 @@ func (r Run) announcements(pattern *regexp.Regexp) [][]string {
 
 // Commits returns those that the script made. One stands even if a later command failed, as git push may.
 func (r Run) Commits() []Commit {
-	lines := r.announcements(commitLine)
+	lines := r.announcements(commitLine())
 	if lines == nil {
 		return nil
 	}
@@ -88,7 +90,7 @@ var refusals = []string{"already exists:", "pull request create failed"}
 
 // PullRequests returns the URLs of those that the script opened.
 func (r Run) PullRequests() []string {
-	lines := r.announcements(pullRequestLine)
+	lines := r.announcements(pullRequestLine())
 	isSaid := func(refusal string) bool { return strings.Contains(r.Output, refusal) }
 	if lines == nil || slices.ContainsFunc(refusals, isSaid) {
 		return nil

@@ -2,9 +2,10 @@ package gitwork
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"acpfs/internal/lazy"
 )
 
 // role is what a command may add to a script's output.
@@ -102,7 +103,7 @@ func withoutOptions(args []string, withValue ...string) []string {
 }
 
 // silentOption keeps git commit from announcing a commit, or from making one.
-var silentOption = regexp.MustCompile(`^(--quiet|--dry-run|-[ans]*q[a-zA-Z]*)$`)
+var silentOption = lazy.Regexp(`^(--quiet|--dry-run|-[ans]*q[a-zA-Z]*)$`)
 
 func roleOfGit(args []string) role {
 	if len(args) == 0 {
@@ -110,7 +111,7 @@ func roleOfGit(args []string) role {
 	}
 	switch args[0] {
 	case "commit":
-		if !slices.ContainsFunc(args, silentOption.MatchString) {
+		if !slices.ContainsFunc(args, silentOption().MatchString) {
 			return commits
 		}
 	case "cherry-pick", "revert", "rebase", "merge":
