@@ -2,6 +2,7 @@ package fs
 
 import (
 	"cmp"
+	"errors"
 
 	"acpfs/internal/store"
 	"acpfs/trajectories"
@@ -26,7 +27,10 @@ func (d trajectoriesDir) List() ([]Entry, error) {
 	}
 	agents, agentsErr := parent.Agents(d.run)
 	for _, agent := range agents {
-		entries = append(entries, Entry{Name: agent.ID(), Kind: KindDir})
+		// A store lists an agent without opening its log, which may be refused, as a hard link is.
+		if _, err := parent.Agent(d.run, agent.ID()); !errors.Is(err, ErrNotExist) {
+			entries = append(entries, Entry{Name: agent.ID(), Kind: KindDir})
+		}
 	}
 	for _, run := range runs {
 		entries = append(entries, Entry{Name: run, Kind: KindDir})

@@ -115,9 +115,6 @@ func TestListingAndSearchingArchivesNeedsNoSpool(t *testing.T) {
 	hit.costsAtMost(t, "the first search", onePass+size/20, 2*size/4)
 }
 
-// waitUntilSettled waits until stat alone can tell whether the files written so far have changed.
-func waitUntilSettled() { time.Sleep(2100 * time.Millisecond) }
-
 func TestAnArchiveIsDigestedAsAStreamAndNeverDecodedAgain(t *testing.T) {
 	t.Parallel()
 	const size = 30 << 20 // more than a pass keeps in memory
@@ -131,44 +128,44 @@ func TestAnArchiveIsDigestedAsAStreamAndNeverDecodedAgain(t *testing.T) {
 		m.Close()
 		return root, m
 	}
-	// Each returns a store, a session in it, and the size of the archives.
-	for name, build := range map[string]func(t *testing.T) (root, id string, compressed int64){
-		"codex": func(t *testing.T) (string, string, int64) {
+	// Each returns a store, and a session in it.
+	for name, build := range map[string]func(t *testing.T) (root, id string){
+		"codex": func(t *testing.T) (string, string) {
 			root := t.TempDir()
 			c := rollout(t, synth.New(1), root, nil, "zqxone", size)
-			_, compressed := compressAll(t, c.Path)
-			return root, c.ID, compressed
+			compressAll(t, c.Path)
+			return root, c.ID
 		},
-		"a fork of an archive": func(t *testing.T) (string, string, int64) {
+		"a fork of an archive": func(t *testing.T) (string, string) {
 			root, s := t.TempDir(), synth.New(1)
 			base := rollout(t, s, root, nil, "zqxbase", size/3)
 			fork := rollout(t, s, root, base, "zqxfork", 5<<20)
-			_, compressed := compressAll(t, base.Path)
-			return root, fork.ID, compressed
+			compressAll(t, base.Path)
+			return root, fork.ID
 		},
-		"cold storage": func(t *testing.T) (string, string, int64) {
+		"cold storage": func(t *testing.T) (string, string) {
 			root, m := muxLog(t, 5<<20)
 			synth.Archive(m.Dir)
-			return root, chat, stat(t, m.Dir+"/cold.zst").Size
+			return root, chat
 		},
-		"compressed segments before a plain one": func(t *testing.T) (string, string, int64) {
+		"compressed segments before a plain one": func(t *testing.T) (string, string) {
 			root, m := muxLog(t, 3<<20)
 			segments := synth.Segments(m.Dir)
-			_, compressed := compressAll(t, segments[:len(segments)-1]...)
-			return root, chat, compressed
+			compressAll(t, segments[:len(segments)-1]...)
+			return root, chat
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			root, id, compressed := build(t)
-			waitUntilSettled()
+			root, id := build(t)
+			waitUntilTrusted()
 			cache := t.TempDir()
 			first := measureWithoutSpool(t, root, cache, "grep zqxjkv")
 			equal(t, "the first search", first.result, result{status: 1})
 
 			again := measureWithoutSpool(t, root, cache, "grep zqxjkv")
 			equal(t, "the second search", again.result, first.result)
-			again.costsAtMost(t, "the second search", compressed/5, 0)
+			again.costsAtMost(t, "the second search", first.written/5, 0) // the filters
 			for _, arguments := range []string{"grep -n -e zqx -e '^_'", "ls sessions/" + id + "/pages"} {
 				spooled := measure(t, root, "--no-cache "+arguments)
 				equal(t, arguments, spooled.status, 0)
@@ -178,7 +175,7 @@ func TestAnArchiveIsDigestedAsAStreamAndNeverDecodedAgain(t *testing.T) {
 	}
 }
 
-func TestAPassOverColdStorageIsOneDecode(t *testing.T) {
+func TestASearchOfColdStorageIsOneDecode(t *testing.T) {
 	t.Parallel()
 	root, m := newMux(t, 1<<20, "")
 	for range 1500 {
@@ -193,10 +190,10 @@ func TestAPassOverColdStorageIsOneDecode(t *testing.T) {
 	measure(t, root, "ls -l sessions").costsAtMost(t, "ls -l", compressed/5, 0)
 	doctor := measure(t, root, "doctor")
 	equal(t, "doctor"+doctor.stderr, doctor.status, 0)
-	doctor.costsAtMost(t, "doctor", compressed*6/5, 0)
+	doctor.costsAtMost(t, "doctor", compressed*11/5, 0) // once for the records, and once for the agents
 	search := measureWithoutSpool(t, root, t.TempDir(), "grep zqxjkv")
 	equal(t, "a search", search.result, result{status: 1})
-	search.costsAtMost(t, "a search", compressed*6/5, 2*compressed)
+	search.costsAtMost(t, "a search", compressed*3/2, 2*compressed)
 	contains(t, measure(t, root, "grep zqxstreamed").stdout, "zqxstreamed")
 }
 

@@ -46,10 +46,11 @@ func TestWhatDescribesEverySessionReadsEachSmallLogInOneCall(t *testing.T) {
 		}
 		const index = `acpfs cat --store "$1" index/sessions.tsv`
 		equal(t, kind, sh(t, "/", index+" | grep -c "+kind, root), fmt.Sprint(count))
+		// A pass leaves the cache out, as reads of that would be counted too.
 		for script, readsOfLog := range map[string]int{
-			index:                                    1,
-			`acpfs cat --store "$1" whole/usage.tsv`: 1,
-			`acpfs sessions --store "$1" quagga || test $? = 1`: 2, // to describe it, and to search it
+			index: 1,
+			`acpfs cat --no-cache --store "$1" whole/usage.tsv`:            1,
+			`acpfs sessions --no-cache --store "$1" quagga || test $? = 1`: 2, // to describe it, and to search it
 		} {
 			if calls := readCalls(t, script, root); calls > count*(readsOfLog+c.besides)+count/2 {
 				t.Errorf("%s: %s: %d reads for %d logs", kind, script, calls, count)

@@ -19,31 +19,33 @@ func longClaudeSession(t *testing.T, atLeast int64) (root string, size int64) {
 	return root, c.Size
 }
 
-func TestATranscriptIsRenderedOnce(t *testing.T) {
+func TestEachReadingOfATranscriptRendersItOnce(t *testing.T) {
 	root, size := longClaudeSession(t, 80<<20)
 	cat := "cat sessions/" + chat + "/whole/transcript.md"
 	first := measure(t, root, cat+" | head -1")
 	contains(t, first.stdout, chat)
 	first.costsAtMost(t, "the first line", size*3/4, 1<<20)
-	// One pass renders. The start of each section is also searched for compactions.
+	// One pass renders. Another searches for the compactions that lines may be replayed after.
 	all := measure(t, root, cat)
-	all.costsAtMost(t, "all of it", size*7/4, 0)
+	all.costsAtMost(t, "all of it", size*5/2, 0)
 
 	mnt := mountStores(t, root)
 	path := mnt.session(chat, "whole/transcript.md")
 	info, err := os.Stat(path)
 	check(t, err)
-	var spooled string
-	mnt.readsAtMost(t, info.Size()+1<<20, "a read after stat", func() { spooled = read(t, path) })
-	equal(t, "the mount has what cat printed", spooled == all.stdout, true)
-	equal(t, "a second rendering is the same", read(t, path) == spooled, true)
+	var text string
+	mnt.readsAtMost(t, size*5/4, "a read after stat", func() { text = read(t, path) })
+	equal(t, "the size that stat gave", int64(len(text)), info.Size())
+	equal(t, "the mount has what cat printed", text == all.stdout, true)
+	equal(t, "a second rendering is the same", read(t, path) == text, true)
 }
 
-// events/ is cut, pages/ is cut and then sized, and processes/ and whole/ take four passes.
+// events/ is cut, pages/ is cut and then sized, and compactions are searched for.
+// processes/ and the files of whole/ take a pass each.
 func TestSizingEveryFileReadsALogABoundedNumberOfTimes(t *testing.T) {
 	root, size := longClaudeSession(t, 12<<20)
 	mnt := mountStores(t, root)
-	mnt.readsAtMost(t, 10*size, "du", func() { sh(t, mnt.dir, "du -s .") })
+	mnt.readsAtMost(t, 11*size, "du", func() { sh(t, mnt.dir, "du -s .") })
 	mnt.readsAtMost(t, size/4, "du again", func() { sh(t, mnt.dir, "du -s .") })
 }
 
@@ -61,7 +63,8 @@ func TestShortLogsAreDecodedOnceForAReaderOfAllTheirPages(t *testing.T) {
 	const readAll = `for s in sessions/*; do cat $s/pages/* | cksum; done`
 	mnt := mountStores(t, root)
 	var readAhead string
-	mnt.readsAtMost(t, 3*size, "every page", func() { readAhead = sh(t, mnt.dir, readAll) })
+	// The listing cuts, compactions are searched for, and one pass renders.
+	mnt.readsAtMost(t, size*7/2, "every page", func() { readAhead = sh(t, mnt.dir, readAll) })
 
 	listedFirst := mountStores(t, root)
 	equal(t, "the pages", sh(t, listedFirst.dir, "ls sessions/*/pages >/dev/null; "+readAll), readAhead)

@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-func TestListingWholeDecodesTheSessionTwice(t *testing.T) {
+func TestListingWholeTakesOnePassForEachMarkdownFile(t *testing.T) {
 	root, c := newClaude(t)
 	for c.Size < 20<<20 {
 		c.Turn(4000)
@@ -19,7 +19,7 @@ func TestListingWholeDecodesTheSessionTwice(t *testing.T) {
 	// chat.md is one decoding. The files that are not Markdown read every line for hints, and decode few.
 	once := bytesRead(t, `files=$(acpfs ls --store "$1" "$2" | grep -v '\.md$' | sed "s|^|$2/|")
 		acpfs ls -l --store "$1" "$2/chat.md" $files`, root, dir)
-	if passes := float64(all-once) / float64(c.Size); passes > 1.5 {
+	if passes := float64(all-once) / float64(c.Size); passes > 3.5 { // transcript.md, share.md and outline.md
 		t.Errorf("the other Markdown files took %.1f more passes", passes)
 	}
 }

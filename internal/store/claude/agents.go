@@ -113,7 +113,7 @@ func (s *session) agentsInFolder(run string) ([]store.Agent, error) {
 		}
 		for _, entry := range entries {
 			id := agentID(entry.Name)
-			if id == "" || seen[id] || isClientsOwn(id) {
+			if id == "" || !entry.Type.IsRegular() || seen[id] || isClientsOwn(id) {
 				continue
 			}
 			agents = append(agents, source.listedAgent(source.agentDir(run), run, id))
