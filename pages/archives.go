@@ -10,7 +10,7 @@ import (
 // A search goes newest first, but an archive can be decoded only from its start. So the first search
 // digests it going forward, and then finds its pages in the cache, as every later one does.
 
-// SectionsToSearch is Sections, but first digests the book's archives if that spares a spool.
+// SectionsToSearch is Sections, but first digests the book's archives, if the cache lacks them.
 func (b Book) SectionsToSearch() ([]Section, error) {
 	if b.awaitsArchives() && b.digestArchives() == nil { // after an error, the search reads a spool
 		b.Keep(transcript.Bytes(b.archivesKey(), nil))
@@ -18,13 +18,13 @@ func (b Book) SectionsToSearch() ([]Section, error) {
 	return b.Sections()
 }
 
-// archivesKey names an empty digest, which says that the archives have been streamed.
+// archivesKey names an empty digest, which says that the archives have been digested.
 func (b Book) archivesKey() transcript.Key { return b.keyOf("archives", Section{span: b.Archived()}) }
 
 // awaitsArchives is false of agents whose lines are among their parent's. One spool serves them
 // all, where each would need a stream of its own.
 func (b Book) awaitsArchives() bool {
-	return b.HasArchive() && b.IsCached() && !b.IsWithin() && !b.IsKept(b.archivesKey()) && b.NeedsSpool()
+	return b.HasArchive() && b.IsCached() && !b.IsWithin() && !b.IsKept(b.archivesKey())
 }
 
 // digestArchives cannot tell which sections the latest page will take records from until it has come
