@@ -23,7 +23,7 @@ linters:
             - "**/{pages,procfs,trajectories,fs,catalog,changes,whole,search}/**"
             - "!$test"
           deny:
-            - pkg: acpfs/internal/ndjson
+            - pkg: acpfs/internal/log/ndjson
               desc: use package transcript
     errcheck:
       exclude-functions: # deferred clean-ups, and prints whose writer keeps or ignores its error

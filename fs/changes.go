@@ -5,12 +5,12 @@ import (
 	"hash/maphash"
 	"slices"
 
-	"acpfs/internal/cache"
+	"acpfs/internal/base/cache"
 	"acpfs/internal/catalog"
-	"acpfs/internal/changes"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
-	"acpfs/internal/transcript"
-	"acpfs/internal/whole"
+	"acpfs/internal/view/changes"
+	"acpfs/internal/view/whole"
 	"acpfs/trajectories"
 )
 

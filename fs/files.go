@@ -4,8 +4,8 @@ import (
 	"hash/maphash"
 
 	"acpfs/internal/event"
-	"acpfs/internal/transcript"
-	"acpfs/internal/whole"
+	"acpfs/internal/log/transcript"
+	"acpfs/internal/view/whole"
 )
 
 // bytesFile is a short file that is held whole.

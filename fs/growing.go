@@ -4,8 +4,8 @@ import (
 	"hash/maphash"
 	"sync"
 
-	"acpfs/internal/transcript"
-	"acpfs/internal/whole"
+	"acpfs/internal/log/transcript"
+	"acpfs/internal/view/whole"
 )
 
 // growth is how a file of whole/ follows from a log that it grows with.

@@ -5,8 +5,8 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
+	"acpfs/internal/base/jsonfile"
 	"acpfs/internal/catalog"
-	"acpfs/internal/jsonfile"
 	"acpfs/internal/store"
 	"acpfs/trajectories"
 )

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"acpfs/internal/event"
-	"acpfs/internal/transcript"
+	"acpfs/internal/log/transcript"
 	"acpfs/pages"
 )
 

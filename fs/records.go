@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"acpfs/internal/event"
-	"acpfs/internal/transcript"
-	"acpfs/internal/whole"
+	"acpfs/internal/log/transcript"
+	"acpfs/internal/view/whole"
 	"acpfs/pages"
 )
 

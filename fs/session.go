@@ -3,8 +3,8 @@ package fs
 import (
 	"acpfs/internal/catalog"
 	"acpfs/internal/event"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
-	"acpfs/internal/transcript"
 	"acpfs/pages"
 	"acpfs/trajectories"
 )

@@ -3,7 +3,7 @@ package fs
 import (
 	"io"
 
-	"acpfs/internal/whole"
+	"acpfs/internal/view/whole"
 )
 
 // Stream writes the file with a name in dir as it is made, if that is sooner than a lookup,

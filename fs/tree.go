@@ -9,10 +9,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"acpfs/internal/cache"
+	"acpfs/internal/base/cache"
 	"acpfs/internal/catalog"
 	"acpfs/internal/event"
-	"acpfs/internal/mask"
+	"acpfs/internal/view/mask"
 	"acpfs/pages"
 )
 

@@ -1,6 +1,6 @@
 package fs
 
-import "acpfs/internal/whole"
+import "acpfs/internal/view/whole"
 
 // rootWholeDir holds what costs a pass over every session. Only a lookup in it pays.
 type rootWholeDir struct{ top }

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"sync"
 
+	"acpfs/internal/base/jsonfile"
+	"acpfs/internal/base/parallel"
+	"acpfs/internal/base/plaintext"
 	"acpfs/internal/catalog"
-	"acpfs/internal/jsonfile"
-	"acpfs/internal/parallel"
-	"acpfs/internal/plaintext"
 )
 
 // views is the ways into sessions/ at one moment. Each is made when first asked for.

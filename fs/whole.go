@@ -6,10 +6,10 @@ import (
 
 	"acpfs/internal/catalog"
 	"acpfs/internal/event"
-	"acpfs/internal/markdown"
-	"acpfs/internal/mask"
-	"acpfs/internal/transcript"
-	"acpfs/internal/whole"
+	"acpfs/internal/log/transcript"
+	"acpfs/internal/view/markdown"
+	"acpfs/internal/view/mask"
+	"acpfs/internal/view/whole"
 	"acpfs/pages"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"acpfs/internal/diskcache"
+	"acpfs/internal/base/diskcache"
 	"acpfs/internal/synth"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"acpfs/internal/ndjson"
+	"acpfs/internal/log/ndjson"
 	"acpfs/internal/synth"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"acpfs/internal/search/searchtest"
+	"acpfs/internal/testkit/searchtest"
 )
 
 var printedHit = regexp.MustCompile(`(?m)^([^:\n]+):(\d+):(.*)$`)

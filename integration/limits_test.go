@@ -15,14 +15,14 @@ import (
 	"acpfs/fs"
 	"acpfs/fs/mount"
 	"acpfs/internal/catalog"
-	decoding "acpfs/internal/decode"
-	"acpfs/internal/ndjson"
+	decoding "acpfs/internal/log/decode"
+	"acpfs/internal/log/ndjson"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 	"acpfs/internal/store/acpmux"
 	"acpfs/internal/store/claude"
 	"acpfs/internal/store/codex"
 	"acpfs/internal/synth"
-	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
 

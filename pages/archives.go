@@ -3,8 +3,8 @@ package pages
 import (
 	"errors"
 
-	"acpfs/internal/grams"
-	"acpfs/internal/transcript"
+	"acpfs/internal/base/grams"
+	"acpfs/internal/log/transcript"
 )
 
 // A search goes newest first, but an archive can be decoded only from its start. So the first search

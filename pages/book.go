@@ -14,9 +14,9 @@ import (
 	"io/fs"
 	"iter"
 
-	"acpfs/internal/cache"
+	"acpfs/internal/base/cache"
 	"acpfs/internal/event"
-	"acpfs/internal/transcript"
+	"acpfs/internal/log/transcript"
 )
 
 // ErrTooLarge means that a range is more than one page.

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"acpfs/internal/ndjson"
-	"acpfs/internal/transcript"
+	"acpfs/internal/log/ndjson"
+	"acpfs/internal/log/transcript"
 )
 
 // underestimate is a draft whose bound has gone wrong.

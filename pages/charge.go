@@ -2,7 +2,7 @@ package pages
 
 import (
 	"acpfs/internal/event"
-	"acpfs/internal/markdown"
+	"acpfs/internal/view/markdown"
 )
 
 // A call costs only the newest form of each of its parts, so output that is sent again

@@ -5,7 +5,7 @@ import (
 	"iter"
 
 	"acpfs/internal/event"
-	"acpfs/internal/transcript"
+	"acpfs/internal/log/transcript"
 )
 
 // Cut is a page that is rendered or outlined from the records that were decoded to cut it.

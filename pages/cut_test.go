@@ -7,12 +7,12 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"acpfs/internal/decode"
+	"acpfs/internal/base/grams"
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/grams"
-	"acpfs/internal/jsonv"
-	"acpfs/internal/ndjson"
-	"acpfs/internal/transcript"
+	"acpfs/internal/log/decode"
+	"acpfs/internal/log/ndjson"
+	"acpfs/internal/log/transcript"
 )
 
 const promptCount = 200

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"sync"
 
-	"acpfs/internal/cache"
-	"acpfs/internal/grams"
-	"acpfs/internal/transcript"
+	"acpfs/internal/base/cache"
+	"acpfs/internal/base/grams"
+	"acpfs/internal/log/transcript"
 )
 
 // One pass over a section cuts its pages of Markdown, and renders and outlines each while its records

@@ -3,10 +3,10 @@ package pages
 import (
 	"iter"
 
-	"acpfs/internal/decode"
 	"acpfs/internal/event"
-	"acpfs/internal/markdown"
-	"acpfs/internal/transcript"
+	"acpfs/internal/log/decode"
+	"acpfs/internal/log/transcript"
+	"acpfs/internal/view/markdown"
 )
 
 // EarlierCalls names the calls that started before a section. However many are asked for,

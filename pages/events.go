@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"acpfs/internal/acp"
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
-	"acpfs/internal/transcript"
+	"acpfs/internal/log/transcript"
+	"acpfs/internal/view/acp"
 )
 
 // eventsDraft is a page of JSON Lines. Its bound is exact, as writing a line costs

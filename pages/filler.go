@@ -2,7 +2,7 @@ package pages
 
 import (
 	"acpfs/internal/event"
-	"acpfs/internal/transcript"
+	"acpfs/internal/log/transcript"
 )
 
 // filler fills one page in one direction, and chooses where to cut it.

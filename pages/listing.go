@@ -5,9 +5,9 @@ import (
 	"errors"
 	"slices"
 
-	"acpfs/internal/cache"
+	"acpfs/internal/base/cache"
 	"acpfs/internal/event"
-	"acpfs/internal/transcript"
+	"acpfs/internal/log/transcript"
 )
 
 // A listing is the latest page, then each section before it paged backward on its own.

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"acpfs/internal/event"
-	"acpfs/internal/markdown"
-	"acpfs/internal/transcript"
+	"acpfs/internal/log/transcript"
+	"acpfs/internal/view/markdown"
 )
 
 // markdownDraft bounds a Markdown page.

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"io/fs"
 
-	"acpfs/internal/cache"
+	"acpfs/internal/base/cache"
 	"acpfs/internal/event"
-	"acpfs/internal/transcript"
+	"acpfs/internal/log/transcript"
 )
 
 type pictureKey struct{ file string }

@@ -1,11 +1,11 @@
 package pages
 
 import (
-	"acpfs/internal/cache"
+	"acpfs/internal/base/cache"
+	"acpfs/internal/base/grams"
 	"acpfs/internal/event"
-	"acpfs/internal/grams"
-	"acpfs/internal/markdown"
-	"acpfs/internal/transcript"
+	"acpfs/internal/log/transcript"
+	"acpfs/internal/view/markdown"
 )
 
 type recordKey struct{ position event.Position }

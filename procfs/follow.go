@@ -4,10 +4,10 @@ import (
 	"errors"
 	"slices"
 
-	"acpfs/internal/cache"
+	"acpfs/internal/base/cache"
+	"acpfs/internal/base/warn"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
-	"acpfs/internal/transcript"
-	"acpfs/internal/warn"
 	"acpfs/trajectories"
 )
 

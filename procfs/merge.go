@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"acpfs/internal/event"
-	"acpfs/internal/transcript"
+	"acpfs/internal/log/transcript"
 )
 
 // sectionsAtOnce is how much of a session's log is read before its changes are applied.

@@ -9,8 +9,8 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"acpfs/internal/base/plaintext"
 	"acpfs/internal/event"
-	"acpfs/internal/plaintext"
 )
 
 // shownEnded is how many ended processes ps.txt shows.

@@ -3,9 +3,9 @@ package procfs
 import (
 	"math"
 
+	"acpfs/internal/base/jsonfile"
+	"acpfs/internal/base/plaintext"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonfile"
-	"acpfs/internal/plaintext"
 	"acpfs/safeopen"
 )
 

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"io/fs"
 
-	"acpfs/internal/warn"
+	"acpfs/internal/base/warn"
 )
 
 // Refusal says why a path that exists was not opened. It matches fs.ErrNotExist,

@@ -6,14 +6,14 @@ import (
 	"slices"
 	"strings"
 
+	"acpfs/internal/base/jsonfile"
+	"acpfs/internal/base/jsonv"
+	"acpfs/internal/base/parallel"
+	"acpfs/internal/base/plaintext"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonfile"
-	"acpfs/internal/jsonv"
-	"acpfs/internal/markdown"
-	"acpfs/internal/parallel"
-	"acpfs/internal/plaintext"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
-	"acpfs/internal/transcript"
+	"acpfs/internal/view/markdown"
 )
 
 // Summary describes a trajectory.

@@ -10,10 +10,10 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"acpfs/internal/base/diskcache"
+	"acpfs/internal/base/plaintext"
 	"acpfs/internal/config"
-	"acpfs/internal/diskcache"
-	"acpfs/internal/plaintext"
-	"acpfs/internal/transcript"
+	"acpfs/internal/log/transcript"
 	"acpfs/safeopen"
 )
 

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"acpfs/fs/mount"
+	"acpfs/internal/base/parallel"
+	"acpfs/internal/base/plaintext"
 	"acpfs/internal/catalog"
-	"acpfs/internal/parallel"
-	"acpfs/internal/plaintext"
 )
 
 func doctorCommand(flags *globalFlags) *cobra.Command {

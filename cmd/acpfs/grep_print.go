@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/term"
 
+	"acpfs/internal/base/plaintext"
 	"acpfs/internal/catalog"
-	"acpfs/internal/plaintext"
 	"acpfs/internal/search"
 )
 

@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"acpfs/internal/config"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
-	"acpfs/internal/store/storetest"
-	"acpfs/internal/transcript"
+	"acpfs/internal/testkit/storetest"
 	"acpfs/safeopen"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"acpfs/internal/plaintext"
+	"acpfs/internal/base/plaintext"
 )
 
 // version is set when a release is built.

@@ -10,8 +10,8 @@ import (
 	"golang.org/x/term"
 
 	"acpfs/fs/mount"
+	"acpfs/internal/base/warn"
 	"acpfs/internal/catalog"
-	"acpfs/internal/warn"
 )
 
 func mountCommand(flags *globalFlags) *cobra.Command {

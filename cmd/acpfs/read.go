@@ -13,7 +13,7 @@ import (
 
 	"acpfs/fs"
 	"acpfs/internal/catalog"
-	"acpfs/internal/transcript"
+	"acpfs/internal/log/transcript"
 )
 
 // reading takes cat or ls through its PATHs. Like them, it goes on after one that fails.

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"acpfs/internal/base/plaintext"
 	"acpfs/internal/catalog"
-	"acpfs/internal/plaintext"
 	"acpfs/internal/search"
 	"acpfs/internal/store"
 	"acpfs/pages"

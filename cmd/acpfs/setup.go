@@ -13,9 +13,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"acpfs/fs"
-	"acpfs/internal/cache"
+	"acpfs/internal/base/cache"
 	"acpfs/internal/catalog"
 	"acpfs/internal/config"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 	"acpfs/internal/store/acpmux"
 	"acpfs/internal/store/claude"
@@ -26,7 +27,6 @@ import (
 	"acpfs/internal/store/opencode"
 	"acpfs/internal/store/pi"
 	"acpfs/internal/synth"
-	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"acpfs/internal/catalog"
 	"acpfs/internal/event"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
-	"acpfs/internal/transcript"
 	"acpfs/trajectories"
 )
 

@@ -8,8 +8,8 @@ import (
 	"github.com/hanwen/go-fuse/v2/fuse"
 
 	"acpfs/fs"
-	"acpfs/internal/parallel"
-	"acpfs/internal/warn"
+	"acpfs/internal/base/parallel"
+	"acpfs/internal/base/warn"
 )
 
 // interruptGrace is how long a request goes on after its caller got a signal. Most

@@ -3,9 +3,9 @@ package catalog
 import (
 	"slices"
 
-	"acpfs/internal/decode"
 	"acpfs/internal/event"
-	"acpfs/internal/transcript"
+	"acpfs/internal/log/decode"
+	"acpfs/internal/log/transcript"
 )
 
 // A wrapped session can be resumed outside its wrapper, and then inside it again. Neither log

@@ -13,10 +13,10 @@ import (
 	"strings"
 	"sync"
 
-	"acpfs/internal/cache"
-	"acpfs/internal/parallel"
+	"acpfs/internal/base/cache"
+	"acpfs/internal/base/parallel"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
-	"acpfs/internal/transcript"
 )
 
 // Catalog is every session of some stores.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"sync"
 
+	"acpfs/internal/base/parallel"
 	"acpfs/internal/event"
-	"acpfs/internal/parallel"
 	"acpfs/internal/store"
 )
 

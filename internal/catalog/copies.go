@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"acpfs/internal/base/parallel"
 	"acpfs/internal/event"
-	"acpfs/internal/parallel"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
-	"acpfs/internal/transcript"
 )
 
 // Logs of one id and kind, of which one is the start of the other, are copies, and make one

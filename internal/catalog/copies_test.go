@@ -11,8 +11,8 @@ import (
 
 	"acpfs/fs"
 	"acpfs/internal/catalog"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store/claude"
-	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
 

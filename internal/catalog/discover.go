@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"acpfs/internal/cache"
+	"acpfs/internal/base/cache"
+	"acpfs/internal/base/warn"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
-	"acpfs/internal/transcript"
-	"acpfs/internal/warn"
 	"acpfs/safeopen"
 )
 

@@ -3,10 +3,10 @@ package catalog
 import (
 	"slices"
 
+	"acpfs/internal/base/parallel"
 	"acpfs/internal/event"
-	"acpfs/internal/parallel"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
-	"acpfs/internal/transcript"
 )
 
 // dateByMtime is for a log that has no times.

@@ -5,8 +5,8 @@ import (
 	"os"
 	"strings"
 
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
-	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
 

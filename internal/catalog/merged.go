@@ -7,10 +7,10 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"acpfs/internal/cache"
+	"acpfs/internal/base/cache"
 	"acpfs/internal/event"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
-	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
 

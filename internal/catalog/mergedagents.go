@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"acpfs/internal/event"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
-	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
 

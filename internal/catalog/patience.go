@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"acpfs/internal/parallel"
+	"acpfs/internal/base/parallel"
 	"acpfs/safeopen"
 )
 

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"acpfs/internal/plaintext"
+	"acpfs/internal/base/plaintext"
 )
 
 // IsListed reports whether the session belongs in recent/ and projects/.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"acpfs/internal/lazy"
+	"acpfs/internal/base/lazy"
 )
 
 // Project returns the directory of the session's project: its repository if it ran in a worktree,

@@ -1,6 +1,6 @@
 package catalog
 
-import "acpfs/internal/plaintext"
+import "acpfs/internal/base/plaintext"
 
 // RowHeader names the columns of AppendRow.
 const RowHeader = "updated\tsource\tid\tcwd\ttitle\n"

@@ -3,9 +3,9 @@ package catalog
 import (
 	"slices"
 
-	"acpfs/internal/parallel"
+	"acpfs/internal/base/parallel"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
-	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
 

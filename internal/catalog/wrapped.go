@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"acpfs/internal/parallel"
+	"acpfs/internal/base/parallel"
 	"acpfs/internal/store"
 )
 

@@ -14,8 +14,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/sirupsen/logrus"
 
-	"acpfs/internal/mask"
-	"acpfs/internal/transcript"
+	"acpfs/internal/log/transcript"
+	"acpfs/internal/view/mask"
 	"acpfs/pages"
 )
 

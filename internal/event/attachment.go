@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"acpfs/internal/jsonv"
+	"acpfs/internal/base/jsonv"
 )
 
 // Attachment describes a picture or a document, whose bytes no page shows.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"acpfs/internal/jsonv"
+	"acpfs/internal/base/jsonv"
 )
 
 // Kind says what an event is, and which of its fields matter.

@@ -4,7 +4,7 @@ import (
 	"hash/maphash"
 	"time"
 
-	"acpfs/internal/jsonv"
+	"acpfs/internal/base/jsonv"
 )
 
 // Position is a positive integer that grows through a transcript and is known

@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"acpfs/internal/event"
-	"acpfs/internal/markdown"
-	"acpfs/internal/transcript"
+	"acpfs/internal/log/transcript"
+	"acpfs/internal/view/markdown"
 )
 
 // chatMatches returns the lines that match among those that chat.md shows of a record. Its

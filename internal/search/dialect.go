@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"acpfs/internal/lazy"
+	"acpfs/internal/base/lazy"
 )
 
 // RE2 accepts some of grep -E's forms and gives them another meaning: \< is a plain <, and

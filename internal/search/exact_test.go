@@ -4,11 +4,11 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"acpfs/internal/search/searchtest"
 	"acpfs/internal/store/acpmux"
 	"acpfs/internal/store/claude"
 	"acpfs/internal/store/codex"
-	"acpfs/internal/store/storetest"
+	"acpfs/internal/testkit/searchtest"
+	"acpfs/internal/testkit/storetest"
 )
 
 func checkStores(t *testing.T, stores searchtest.Stores, queries int) {

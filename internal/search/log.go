@@ -3,8 +3,8 @@ package search
 import (
 	"fmt"
 
+	"acpfs/internal/base/parallel"
 	"acpfs/internal/event"
-	"acpfs/internal/parallel"
 	"acpfs/internal/store"
 	"acpfs/pages"
 )

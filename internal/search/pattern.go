@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"acpfs/internal/grams"
+	"acpfs/internal/base/grams"
 )
 
 // Pattern is a regular expression, and the phrases that any match must hold.

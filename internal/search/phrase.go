@@ -5,8 +5,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"acpfs/internal/grams"
-	"acpfs/internal/needle"
+	"acpfs/internal/base/grams"
+	"acpfs/internal/base/needle"
 )
 
 // phrase is a fixed text to look for.

@@ -9,9 +9,9 @@ import (
 	"iter"
 	"slices"
 
+	"acpfs/internal/base/parallel"
 	"acpfs/internal/catalog"
 	"acpfs/internal/event"
-	"acpfs/internal/parallel"
 	"acpfs/internal/store"
 	"acpfs/pages"
 	"acpfs/trajectories"

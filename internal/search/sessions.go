@@ -5,8 +5,8 @@ import (
 	"iter"
 	"slices"
 
+	"acpfs/internal/base/parallel"
 	"acpfs/internal/catalog"
-	"acpfs/internal/parallel"
 	"acpfs/internal/store"
 	"acpfs/pages"
 	"acpfs/trajectories"

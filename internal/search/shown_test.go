@@ -5,11 +5,11 @@ import (
 	"testing"
 
 	"acpfs/internal/catalog"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/search"
-	"acpfs/internal/search/searchtest"
 	"acpfs/internal/store/claude"
-	"acpfs/internal/store/storetest"
-	"acpfs/internal/transcript"
+	"acpfs/internal/testkit/searchtest"
+	"acpfs/internal/testkit/storetest"
 	"acpfs/pages"
 	"acpfs/safeopen"
 )

@@ -4,11 +4,11 @@ import (
 	"strings"
 	"testing"
 
-	"acpfs/internal/search/searchtest"
 	"acpfs/internal/store/acpmux"
 	"acpfs/internal/store/claude"
-	"acpfs/internal/store/storetest"
 	"acpfs/internal/synth"
+	"acpfs/internal/testkit/searchtest"
+	"acpfs/internal/testkit/storetest"
 )
 
 func TestLettersWithOddCasesAreFound(t *testing.T) {

@@ -5,9 +5,9 @@ import (
 	"io/fs"
 	"strings"
 
-	"acpfs/internal/decode"
 	"acpfs/internal/event"
-	"acpfs/internal/transcript"
+	"acpfs/internal/log/decode"
+	"acpfs/internal/log/transcript"
 	"acpfs/safeopen"
 )
 

@@ -3,9 +3,9 @@ package store
 import (
 	"cmp"
 
-	"acpfs/internal/decode"
 	"acpfs/internal/event"
-	"acpfs/internal/transcript"
+	"acpfs/internal/log/decode"
+	"acpfs/internal/log/transcript"
 )
 
 // Hold is Transcript.Hold for a log as it is now. If that cannot be had, whoever reads it is told why.

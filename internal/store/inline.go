@@ -3,9 +3,9 @@ package store
 import (
 	"cmp"
 
-	"acpfs/internal/cache"
-	"acpfs/internal/decode"
-	"acpfs/internal/transcript"
+	"acpfs/internal/base/cache"
+	"acpfs/internal/log/decode"
+	"acpfs/internal/log/transcript"
 )
 
 // Inline is an agent whose lines are among its session's. It is a trajectory like any other,

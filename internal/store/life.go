@@ -1,7 +1,7 @@
 package store
 
 import (
-	"acpfs/internal/cache"
+	"acpfs/internal/base/cache"
 	"acpfs/internal/event"
 )
 

@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
-	"acpfs/internal/ndjson"
+	"acpfs/internal/log/ndjson"
 	"acpfs/safeopen"
 )
 

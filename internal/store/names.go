@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"acpfs/internal/plaintext"
+	"acpfs/internal/base/plaintext"
 	"acpfs/safeopen"
 )
 

@@ -4,11 +4,11 @@ import (
 	"errors"
 	"io/fs"
 
-	"acpfs/internal/cache"
-	"acpfs/internal/decode"
-	"acpfs/internal/jsonv"
-	"acpfs/internal/ndjson"
-	"acpfs/internal/transcript"
+	"acpfs/internal/base/cache"
+	"acpfs/internal/base/jsonv"
+	"acpfs/internal/log/decode"
+	"acpfs/internal/log/ndjson"
+	"acpfs/internal/log/transcript"
 	"acpfs/safeopen"
 )
 

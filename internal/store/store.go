@@ -7,7 +7,7 @@ package store
 
 import (
 	"acpfs/internal/event"
-	"acpfs/internal/transcript"
+	"acpfs/internal/log/transcript"
 	"acpfs/safeopen"
 )
 

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"strings"
 
-	"acpfs/internal/decode"
+	"acpfs/internal/base/jsonv"
+	"acpfs/internal/base/lazy"
+	"acpfs/internal/base/plaintext"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
-	"acpfs/internal/lazy"
-	"acpfs/internal/plaintext"
+	"acpfs/internal/log/decode"
 )
 
 // TitleSize bounds a title, in bytes.

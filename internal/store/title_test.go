@@ -3,9 +3,9 @@ package store
 import (
 	"testing"
 
-	"acpfs/internal/decode"
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
+	"acpfs/internal/log/decode"
 )
 
 func TestATitleIsTheRequestAndNotItsWrapper(t *testing.T) {

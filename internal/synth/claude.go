@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"acpfs/internal/lazy"
+	"acpfs/internal/base/lazy"
 )
 
 // Claude writes a Claude Code transcript.

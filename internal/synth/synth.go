@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"acpfs/internal/jsonv"
+	"acpfs/internal/base/jsonv"
 )
 
 // Source is a stream of made-up text, ids and times.

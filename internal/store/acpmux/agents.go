@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"acpfs/internal/jsonv"
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/store"
 	"acpfs/safeopen"
 )

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"acpfs/internal/decode"
-	"acpfs/internal/jsonv"
+	"acpfs/internal/base/jsonv"
+	"acpfs/internal/log/decode"
 )
 
 // The records that later ones refer to by an id.

@@ -1,8 +1,8 @@
 package acpmux
 
 import (
-	"acpfs/internal/decode"
 	"acpfs/internal/event"
+	"acpfs/internal/log/decode"
 	"acpfs/internal/store/claude"
 )
 

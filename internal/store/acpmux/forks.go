@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"acpfs/internal/decode"
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
-	"acpfs/internal/ndjson"
+	"acpfs/internal/log/decode"
+	"acpfs/internal/log/ndjson"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
-	"acpfs/internal/transcript"
 )
 
 // MaxForkDepth bounds a chain of forks.

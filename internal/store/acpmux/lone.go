@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
-	"acpfs/internal/transcript"
 )
 
 func recognisesFile(file *store.LoneFile) bool { return slices.ContainsFunc(file.Head, isRecord) }

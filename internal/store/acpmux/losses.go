@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"acpfs/internal/cache"
+	"acpfs/internal/base/cache"
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
-	"acpfs/internal/ndjson"
-	"acpfs/internal/transcript"
+	"acpfs/internal/log/ndjson"
+	"acpfs/internal/log/transcript"
 )
 
 // Seqs may have gaps, so no record shows that a segment is missing. And damage has no seq,

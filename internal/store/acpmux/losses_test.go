@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"acpfs/internal/store/acpmux"
-	"acpfs/internal/store/storetest"
 	"acpfs/internal/synth"
+	"acpfs/internal/testkit/storetest"
 )
 
 func promptLine(seq int) string {

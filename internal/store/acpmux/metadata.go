@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
 	"acpfs/internal/store"
 )
 

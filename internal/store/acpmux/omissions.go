@@ -3,7 +3,7 @@ package acpmux
 import (
 	"slices"
 
-	"acpfs/internal/decode"
+	"acpfs/internal/log/decode"
 )
 
 // omitted is all that pages leave out on purpose.

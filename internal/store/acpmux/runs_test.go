@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"acpfs/internal/decode"
-	"acpfs/internal/ndjson"
-	"acpfs/internal/transcript"
+	"acpfs/internal/log/decode"
+	"acpfs/internal/log/ndjson"
+	"acpfs/internal/log/transcript"
 )
 
 // chunkParams are the params of chunks, with a place for the text. Some are not runs at all.

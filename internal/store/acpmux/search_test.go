@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"acpfs/internal/search/searchtest"
 	"acpfs/internal/store/acpmux"
-	"acpfs/internal/store/storetest"
+	"acpfs/internal/testkit/searchtest"
+	"acpfs/internal/testkit/storetest"
 )
 
 // streamedLog writes lines in the shapes that a search must join, or keep apart.

@@ -3,7 +3,7 @@ package acpmux
 import (
 	"testing"
 
-	"acpfs/internal/ndjson"
+	"acpfs/internal/log/ndjson"
 )
 
 func FuzzArchiveMembersLieInOrderAfterTheHeader(f *testing.F) {

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"slices"
 
-	"acpfs/internal/cache"
+	"acpfs/internal/base/cache"
 	"acpfs/internal/event"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
-	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
 

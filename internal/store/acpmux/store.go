@@ -12,10 +12,10 @@ import (
 	"slices"
 	"strings"
 
-	"acpfs/internal/cache"
-	"acpfs/internal/parallel"
+	"acpfs/internal/base/cache"
+	"acpfs/internal/base/parallel"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
-	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"acpfs/internal/store/acpmux"
 	"acpfs/internal/store/claude"
-	"acpfs/internal/store/storetest"
+	"acpfs/internal/testkit/storetest"
 )
 
 func TestSuite(t *testing.T) {

@@ -3,9 +3,9 @@ package acpmux
 import (
 	"cmp"
 
-	"acpfs/internal/decode"
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
+	"acpfs/internal/log/decode"
 	"acpfs/internal/store/tool"
 )
 

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"fmt"
 
-	"acpfs/internal/decode"
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
+	"acpfs/internal/log/decode"
 )
 
 var usageHints = decode.Hints("turn_result")

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"acpfs/internal/store/acpmux"
-	"acpfs/internal/store/storetest"
 	"acpfs/internal/synth"
+	"acpfs/internal/testkit/storetest"
 )
 
 // The files that the tests read.

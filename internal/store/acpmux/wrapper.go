@@ -3,9 +3,9 @@ package acpmux
 import (
 	"slices"
 
-	"acpfs/internal/decode"
+	"acpfs/internal/log/decode"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
-	"acpfs/internal/transcript"
 )
 
 var _ store.Wrapper = (*session)(nil)

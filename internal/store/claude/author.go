@@ -3,8 +3,8 @@ package claude
 import (
 	"slices"
 
-	"acpfs/internal/jsonv"
-	"acpfs/internal/lazy"
+	"acpfs/internal/base/jsonv"
+	"acpfs/internal/base/lazy"
 )
 
 // author says who wrote a user line that is no tool result. Most are not the user's.

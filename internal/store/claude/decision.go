@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
 )
 
 // A person's refusals, answers and approvals, and a hook's veto, reach the model as a

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"acpfs/internal/store/claude"
-	"acpfs/internal/store/storetest"
 	"acpfs/internal/synth"
+	"acpfs/internal/testkit/storetest"
 )
 
 const describedID = "00000002-2222-4222-8222-000000000002"

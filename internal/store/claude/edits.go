@@ -3,9 +3,9 @@ package claude
 import (
 	"strings"
 
-	"acpfs/internal/decode"
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
+	"acpfs/internal/log/decode"
 )
 
 var editHints = decode.Hints(`Edit"`, `Write"`, "structuredPatch", fileCreated)

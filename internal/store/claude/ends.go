@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"strings"
 
-	"acpfs/internal/decode"
+	"acpfs/internal/base/jsonv"
+	"acpfs/internal/base/needle"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
-	"acpfs/internal/needle"
+	"acpfs/internal/log/decode"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
-	"acpfs/internal/transcript"
 )
 
 // ends is what the two ends of a session's log say. A listing reads them for every

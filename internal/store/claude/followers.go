@@ -3,8 +3,8 @@ package claude
 import (
 	"sync"
 
-	"acpfs/internal/cache"
-	"acpfs/internal/transcript"
+	"acpfs/internal/base/cache"
+	"acpfs/internal/log/transcript"
 )
 
 // followers keep up with the logs of one session.

@@ -1,9 +1,9 @@
 package claude
 
 import (
-	"acpfs/internal/decode"
-	"acpfs/internal/jsonv"
-	"acpfs/internal/needle"
+	"acpfs/internal/base/jsonv"
+	"acpfs/internal/base/needle"
+	"acpfs/internal/log/decode"
 )
 
 // The words that spare an index the parsing of most lines.

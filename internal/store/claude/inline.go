@@ -5,10 +5,10 @@ import (
 	"strconv"
 	"strings"
 
-	"acpfs/internal/decode"
 	"acpfs/internal/event"
+	"acpfs/internal/log/decode"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
-	"acpfs/internal/transcript"
 )
 
 // Release 1.0 wrote its agents' lines into the session's log, with no id. Each agent

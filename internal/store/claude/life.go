@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"acpfs/internal/alive"
+	"acpfs/internal/base/alive"
+	"acpfs/internal/base/jsonv"
+	"acpfs/internal/base/lazy"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
-	"acpfs/internal/lazy"
 	"acpfs/internal/store"
 )
 

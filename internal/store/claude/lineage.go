@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"acpfs/internal/decode"
-	"acpfs/internal/transcript"
+	"acpfs/internal/log/decode"
+	"acpfs/internal/log/transcript"
 	"acpfs/safeopen"
 )
 

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"slices"
 
-	"acpfs/internal/decode"
-	"acpfs/internal/jsonv"
+	"acpfs/internal/base/jsonv"
+	"acpfs/internal/log/decode"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 	"acpfs/internal/store/onefile"
-	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
 

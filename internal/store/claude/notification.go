@@ -6,10 +6,10 @@ import (
 	"strconv"
 	"strings"
 
-	"acpfs/internal/decode"
+	"acpfs/internal/base/jsonv"
+	"acpfs/internal/base/lazy"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
-	"acpfs/internal/lazy"
+	"acpfs/internal/log/decode"
 	"acpfs/internal/store/tool"
 )
 

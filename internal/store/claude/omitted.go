@@ -3,8 +3,8 @@ package claude
 import (
 	"slices"
 
-	"acpfs/internal/decode"
-	"acpfs/internal/jsonv"
+	"acpfs/internal/base/jsonv"
+	"acpfs/internal/log/decode"
 )
 
 // omitted is all that the decoder leaves out on purpose.

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"strings"
 
-	"acpfs/internal/cache"
-	"acpfs/internal/decode"
+	"acpfs/internal/base/cache"
 	"acpfs/internal/event"
-	"acpfs/internal/transcript"
+	"acpfs/internal/log/decode"
+	"acpfs/internal/log/transcript"
 )
 
 // outcome is what a session's log says of an agent's end. Some releases log an agent's last

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"acpfs/internal/base/jsonv"
+	"acpfs/internal/base/needle"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
-	"acpfs/internal/needle"
 )
 
 // A result's structuredPatch is made for the client's screen, and has spaces where the file

@@ -3,12 +3,12 @@ package claude
 import (
 	"slices"
 
-	"acpfs/internal/cache"
-	"acpfs/internal/decode"
+	"acpfs/internal/base/cache"
+	"acpfs/internal/base/jsonv"
+	"acpfs/internal/base/lazy"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
-	"acpfs/internal/lazy"
-	"acpfs/internal/ndjson"
+	"acpfs/internal/log/decode"
+	"acpfs/internal/log/ndjson"
 )
 
 // What is typed while the agent works is queued, and gets no user line. Its delivery is

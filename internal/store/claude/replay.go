@@ -1,11 +1,11 @@
 package claude
 
 import (
-	"acpfs/internal/decode"
+	"acpfs/internal/base/jsonv"
+	"acpfs/internal/base/needle"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
-	"acpfs/internal/ndjson"
-	"acpfs/internal/needle"
+	"acpfs/internal/log/decode"
+	"acpfs/internal/log/ndjson"
 )
 
 // After a compaction the client sometimes appends old lines again, with their old

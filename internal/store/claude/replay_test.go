@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"acpfs/internal/decode"
+	"acpfs/internal/log/decode"
 	"acpfs/internal/store/claude"
-	"acpfs/internal/store/storetest"
+	"acpfs/internal/testkit/storetest"
 )
 
 // In both logs a first compaction replays "why", which is older than "alpha". A second

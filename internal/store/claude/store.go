@@ -13,12 +13,12 @@ import (
 	"sync/atomic"
 	"syscall"
 
-	"acpfs/internal/cache"
-	"acpfs/internal/ndjson"
-	"acpfs/internal/parallel"
+	"acpfs/internal/base/cache"
+	"acpfs/internal/base/parallel"
+	"acpfs/internal/log/ndjson"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 	"acpfs/internal/store/cursor"
-	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
 

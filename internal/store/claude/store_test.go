@@ -7,8 +7,8 @@ import (
 	"slices"
 	"testing"
 
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/synth"
-	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
 

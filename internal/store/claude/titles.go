@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"acpfs/internal/decode"
-	"acpfs/internal/jsonv"
-	"acpfs/internal/lazy"
-	"acpfs/internal/needle"
+	"acpfs/internal/base/jsonv"
+	"acpfs/internal/base/lazy"
+	"acpfs/internal/base/needle"
+	"acpfs/internal/log/decode"
 	"acpfs/internal/store"
 )
 

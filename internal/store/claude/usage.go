@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"acpfs/internal/decode"
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
+	"acpfs/internal/log/decode"
 )
 
 var usageHints = decode.Hints("output_tokens", "totalCostUSD")

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"acpfs/internal/store/claude"
-	"acpfs/internal/store/storetest"
+	"acpfs/internal/testkit/storetest"
 )
 
 // wording is what a session must and must not show.

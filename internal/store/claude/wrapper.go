@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"acpfs/internal/jsonv"
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/store/tool"
 )
 

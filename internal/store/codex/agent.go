@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"acpfs/internal/jsonv"
-	"acpfs/internal/ndjson"
+	"acpfs/internal/base/jsonv"
+	"acpfs/internal/log/ndjson"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
-	"acpfs/internal/transcript"
 )
 
 // agent is a thread seen as a sub-agent of a session.

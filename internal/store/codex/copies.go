@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"strings"
 
-	"acpfs/internal/decode"
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
-	"acpfs/internal/transcript"
+	"acpfs/internal/log/decode"
+	"acpfs/internal/log/transcript"
 )
 
 // A legacy fork, and a sub-agent that knows its parent's history, start with a copy of

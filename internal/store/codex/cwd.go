@@ -3,8 +3,8 @@ package codex
 import (
 	"strings"
 
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store/tool"
-	"acpfs/internal/transcript"
 )
 
 // toldCwd returns the directory that the client told the model of, or "". It is for old

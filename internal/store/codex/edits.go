@@ -3,8 +3,8 @@ package codex
 import (
 	"cmp"
 
-	"acpfs/internal/decode"
 	"acpfs/internal/event"
+	"acpfs/internal/log/decode"
 )
 
 var editHints = decode.Hints("apply_patch", "patch_apply_end", "FileChange")

@@ -1,6 +1,6 @@
 package codex
 
-import "acpfs/internal/parallel"
+import "acpfs/internal/base/parallel"
 
 // family says which threads are sessions, and which are whose sub-agents.
 type family struct {

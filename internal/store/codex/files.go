@@ -11,8 +11,8 @@ import (
 	"sync"
 	"time"
 
-	"acpfs/internal/cache"
-	"acpfs/internal/parallel"
+	"acpfs/internal/base/cache"
+	"acpfs/internal/base/parallel"
 	"acpfs/internal/store"
 	"acpfs/safeopen"
 )

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"slices"
 
-	"acpfs/internal/cache"
-	"acpfs/internal/decode"
-	"acpfs/internal/jsonv"
-	"acpfs/internal/ndjson"
-	"acpfs/internal/transcript"
+	"acpfs/internal/base/cache"
+	"acpfs/internal/base/jsonv"
+	"acpfs/internal/log/decode"
+	"acpfs/internal/log/ndjson"
+	"acpfs/internal/log/transcript"
 )
 
 // A fork copies nothing. Its header names a base, which is another rollout, and the

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"acpfs/internal/decode"
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
+	"acpfs/internal/log/decode"
 	"acpfs/internal/store/tool"
 )
 

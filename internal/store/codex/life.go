@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"acpfs/internal/alive"
+	"acpfs/internal/base/alive"
 	"acpfs/internal/event"
 	"acpfs/internal/store"
 )

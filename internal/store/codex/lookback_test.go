@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"acpfs/internal/event"
-	"acpfs/internal/ndjson"
-	"acpfs/internal/transcript"
+	"acpfs/internal/log/ndjson"
+	"acpfs/internal/log/transcript"
 )
 
 func lineAt(minute int, kind, payload string) string {

@@ -1,6 +1,6 @@
 package codex
 
-import "acpfs/internal/decode"
+import "acpfs/internal/log/decode"
 
 // omitted is all that the decoder leaves out on purpose.
 var omitted = &decode.Omissions{

@@ -1,9 +1,9 @@
 package codex
 
 import (
-	"acpfs/internal/decode"
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
+	"acpfs/internal/log/decode"
 )
 
 // A prompt names an attached picture by its path, often that of a temporary file. The bytes are

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"fmt"
 
-	"acpfs/internal/decode"
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
+	"acpfs/internal/log/decode"
 )
 
 // A review is run by a sub-agent, whose prompt and commands are in its parent's log too.

@@ -3,7 +3,7 @@ package codex
 import (
 	"strings"
 
-	"acpfs/internal/ndjson"
+	"acpfs/internal/log/ndjson"
 	"acpfs/safeopen"
 )
 

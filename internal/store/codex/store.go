@@ -11,11 +11,11 @@ import (
 	"slices"
 	"strconv"
 
-	"acpfs/internal/cache"
-	"acpfs/internal/jsonv"
-	"acpfs/internal/ndjson"
+	"acpfs/internal/base/cache"
+	"acpfs/internal/base/jsonv"
+	"acpfs/internal/log/ndjson"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
-	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
 

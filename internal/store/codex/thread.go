@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"acpfs/internal/cache"
+	"acpfs/internal/base/cache"
 	"acpfs/internal/event"
-	"acpfs/internal/ndjson"
+	"acpfs/internal/log/ndjson"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
-	"acpfs/internal/transcript"
 )
 
 // MaxDepth bounds a chain of forks, and one of sub-agents.

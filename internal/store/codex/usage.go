@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"fmt"
 
-	"acpfs/internal/decode"
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
+	"acpfs/internal/log/decode"
 )
 
 // Newer releases log each reply's tokens in a token_usage_record. All releases keep a running

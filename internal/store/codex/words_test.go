@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"acpfs/internal/store/codex"
-	"acpfs/internal/store/storetest"
+	"acpfs/internal/testkit/storetest"
 )
 
 const (

@@ -3,11 +3,11 @@ package copilot
 import (
 	"cmp"
 
-	"acpfs/internal/decode"
-	"acpfs/internal/jsonv"
-	"acpfs/internal/needle"
+	"acpfs/internal/base/jsonv"
+	"acpfs/internal/base/needle"
+	"acpfs/internal/log/decode"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
-	"acpfs/internal/transcript"
 )
 
 var parentCallKey = needle.New("parentToolCallId", false)

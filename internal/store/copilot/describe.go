@@ -7,12 +7,12 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 	"acpfs/internal/store/onefile"
 	"acpfs/internal/store/tool"
-	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
 

@@ -1,9 +1,9 @@
 package copilot
 
 import (
-	"acpfs/internal/decode"
-	"acpfs/internal/jsonv"
-	"acpfs/internal/needle"
+	"acpfs/internal/base/jsonv"
+	"acpfs/internal/base/needle"
+	"acpfs/internal/log/decode"
 )
 
 // indexOf returns an index of the lines of one type.

@@ -1,6 +1,6 @@
 package copilot
 
-import "acpfs/internal/decode"
+import "acpfs/internal/log/decode"
 
 // What the client puts before the words of a result.
 const (

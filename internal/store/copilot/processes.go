@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"strings"
 
-	"acpfs/internal/decode"
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
+	"acpfs/internal/log/decode"
 	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 )

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"strings"
 
-	"acpfs/internal/decode"
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
+	"acpfs/internal/log/decode"
 )
 
 // outcome is a tool.execution_complete. It is read in one pass, since its texts may be long.

@@ -8,13 +8,13 @@ import (
 	"slices"
 	"strings"
 
-	"acpfs/internal/decode"
-	"acpfs/internal/jsonv"
-	"acpfs/internal/ndjson"
-	"acpfs/internal/parallel"
+	"acpfs/internal/base/jsonv"
+	"acpfs/internal/base/parallel"
+	"acpfs/internal/log/decode"
+	"acpfs/internal/log/ndjson"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 	"acpfs/internal/store/onefile"
-	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
 

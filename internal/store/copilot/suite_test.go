@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"acpfs/internal/store/copilot"
-	"acpfs/internal/store/storetest"
+	"acpfs/internal/testkit/storetest"
 )
 
 func TestSuite(t *testing.T) {

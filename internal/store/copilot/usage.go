@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"strings"
 
-	"acpfs/internal/decode"
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
+	"acpfs/internal/log/decode"
 )
 
 // Newer releases log each reply's tokens in a session.usage_record. Older ones have the output in

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"acpfs/internal/store/copilot"
-	"acpfs/internal/store/storetest"
 	"acpfs/internal/synth"
+	"acpfs/internal/testkit/storetest"
 )
 
 func TestRunningTotalsOfInputCountOnce(t *testing.T) {

@@ -8,12 +8,12 @@ import (
 	"strings"
 	"unicode"
 
-	"acpfs/internal/cache"
-	"acpfs/internal/jsonv"
+	"acpfs/internal/base/cache"
+	"acpfs/internal/base/jsonv"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 	"acpfs/internal/store/onefile"
 	"acpfs/internal/store/tool"
-	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
 

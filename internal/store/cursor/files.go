@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"acpfs/internal/ndjson"
+	"acpfs/internal/log/ndjson"
 	"acpfs/internal/store"
 	"acpfs/internal/store/onefile"
 	"acpfs/safeopen"

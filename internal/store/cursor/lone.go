@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"acpfs/internal/ndjson"
+	"acpfs/internal/log/ndjson"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 	"acpfs/internal/store/onefile"
-	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
 

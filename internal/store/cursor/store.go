@@ -11,11 +11,11 @@ import (
 	"slices"
 	"strings"
 
-	"acpfs/internal/decode"
-	"acpfs/internal/parallel"
+	"acpfs/internal/base/parallel"
+	"acpfs/internal/log/decode"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 	"acpfs/internal/store/onefile"
-	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
 

@@ -7,7 +7,7 @@ import (
 	"io"
 	"strings"
 
-	"acpfs/internal/jsonv"
+	"acpfs/internal/base/jsonv"
 	"acpfs/safeopen"
 )
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"acpfs/internal/store/cursor"
-	"acpfs/internal/store/storetest"
+	"acpfs/internal/testkit/storetest"
 )
 
 const idStart = "c5000000-0000-4000-8000-00000000000"

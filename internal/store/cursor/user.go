@@ -1,9 +1,9 @@
 package cursor
 
 import (
-	"acpfs/internal/decode"
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
+	"acpfs/internal/log/decode"
 	"acpfs/internal/store/tool"
 )
 

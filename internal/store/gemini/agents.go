@@ -1,9 +1,9 @@
 package gemini
 
 import (
-	"acpfs/internal/decode"
+	"acpfs/internal/log/decode"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
-	"acpfs/internal/transcript"
 )
 
 // delegation is a call that has run an agent. The log names the agent only once it has ended.

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"acpfs/internal/decode"
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
+	"acpfs/internal/log/decode"
 	"acpfs/internal/store/tool"
 	"acpfs/safeopen"
 )

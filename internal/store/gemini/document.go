@@ -10,8 +10,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"acpfs/internal/jsonv"
-	"acpfs/internal/ndjson"
+	"acpfs/internal/base/jsonv"
+	"acpfs/internal/log/ndjson"
 	"acpfs/safeopen"
 )
 

@@ -10,13 +10,13 @@ import (
 	"sync"
 	"time"
 
+	"acpfs/internal/base/jsonv"
+	"acpfs/internal/base/parallel"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
-	"acpfs/internal/ndjson"
-	"acpfs/internal/parallel"
+	"acpfs/internal/log/ndjson"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 	"acpfs/internal/store/onefile"
-	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
 

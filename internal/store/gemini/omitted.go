@@ -3,8 +3,8 @@ package gemini
 import (
 	"strings"
 
-	"acpfs/internal/decode"
-	"acpfs/internal/jsonv"
+	"acpfs/internal/base/jsonv"
+	"acpfs/internal/log/decode"
 )
 
 // omitted is all that the decoder leaves out on purpose.

@@ -4,8 +4,8 @@ import (
 	"iter"
 	"strings"
 
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
 	"acpfs/internal/store/tool"
 )
 

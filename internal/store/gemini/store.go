@@ -13,13 +13,13 @@ import (
 	"slices"
 	"strings"
 
-	"acpfs/internal/cache"
-	"acpfs/internal/decode"
-	"acpfs/internal/jsonv"
-	"acpfs/internal/ndjson"
+	"acpfs/internal/base/cache"
+	"acpfs/internal/base/jsonv"
+	"acpfs/internal/log/decode"
+	"acpfs/internal/log/ndjson"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 	"acpfs/internal/store/onefile"
-	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
 

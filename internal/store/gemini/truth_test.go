@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"acpfs/internal/jsonv"
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/store/gemini"
-	"acpfs/internal/store/storetest"
+	"acpfs/internal/testkit/storetest"
 )
 
 func numbered(n int) string { return fmt.Sprintf("9e0000%02d-0000-4000-8000-0000000000%02[1]d", n) }

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"strings"
 
-	"acpfs/internal/decode"
+	"acpfs/internal/base/jsonv"
+	"acpfs/internal/base/needle"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
-	"acpfs/internal/needle"
+	"acpfs/internal/log/decode"
 	"acpfs/internal/store/tool"
 )
 

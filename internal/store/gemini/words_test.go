@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"acpfs/internal/store/gemini"
-	"acpfs/internal/store/storetest"
 	"acpfs/internal/synth"
+	"acpfs/internal/testkit/storetest"
 )
 
 const (

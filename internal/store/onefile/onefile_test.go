@@ -10,15 +10,15 @@ import (
 	"testing"
 	"time"
 
-	"acpfs/internal/cache"
-	"acpfs/internal/decode"
+	"acpfs/internal/base/cache"
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
-	"acpfs/internal/ndjson"
+	"acpfs/internal/log/decode"
+	"acpfs/internal/log/ndjson"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 	"acpfs/internal/store/onefile"
-	"acpfs/internal/store/storetest"
-	"acpfs/internal/transcript"
+	"acpfs/internal/testkit/storetest"
 	"acpfs/safeopen"
 )
 

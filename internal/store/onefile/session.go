@@ -3,12 +3,12 @@ package onefile
 import (
 	"cmp"
 
-	"acpfs/internal/cache"
-	"acpfs/internal/decode"
+	"acpfs/internal/base/cache"
 	"acpfs/internal/event"
-	"acpfs/internal/ndjson"
+	"acpfs/internal/log/decode"
+	"acpfs/internal/log/ndjson"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
-	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
 

@@ -7,9 +7,9 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
-	"acpfs/internal/sqlitefile"
+	"acpfs/internal/log/sqlitefile"
 	"acpfs/safeopen"
 )
 

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"acpfs/internal/sqlitefile"
-	"acpfs/internal/store/storetest"
+	"acpfs/internal/log/sqlitefile"
 	"acpfs/internal/synth"
+	"acpfs/internal/testkit/storetest"
 	"acpfs/safeopen"
 )
 

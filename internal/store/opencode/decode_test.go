@@ -3,7 +3,7 @@ package opencode
 import (
 	"testing"
 
-	"acpfs/internal/jsonv"
+	"acpfs/internal/base/jsonv"
 )
 
 func TestReasoningCountsOnceAsOutput(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"acpfs/internal/event"
-	"acpfs/internal/ndjson"
+	"acpfs/internal/log/ndjson"
 )
 
 const (

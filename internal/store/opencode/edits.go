@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"acpfs/internal/decode"
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
+	"acpfs/internal/log/decode"
 )
 
 func describeReplacement(e *event.Event, input jsonv.Value) {

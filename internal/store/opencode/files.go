@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"acpfs/internal/cache"
+	"acpfs/internal/base/cache"
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
-	"acpfs/internal/ndjson"
+	"acpfs/internal/log/ndjson"
 	"acpfs/internal/store"
 	"acpfs/safeopen"
 )

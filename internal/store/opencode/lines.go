@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
 	"acpfs/internal/store"
 )
 

@@ -3,11 +3,11 @@ package opencode
 import (
 	"cmp"
 
-	"acpfs/internal/decode"
 	"acpfs/internal/event"
+	"acpfs/internal/log/decode"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 	"acpfs/internal/store/onefile"
-	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
 

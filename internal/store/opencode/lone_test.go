@@ -10,10 +10,10 @@ import (
 	"testing"
 	"time"
 
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
-	"acpfs/internal/store/storetest"
 	"acpfs/internal/synth"
-	"acpfs/internal/transcript"
+	"acpfs/internal/testkit/storetest"
 	"acpfs/safeopen"
 )
 

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"acpfs/internal/base/parallel"
 	"acpfs/internal/event"
-	"acpfs/internal/parallel"
-	"acpfs/internal/sqlitefile"
+	"acpfs/internal/log/sqlitefile"
 )
 
 // entry is a message that is yet to be read. It is left out if it has been deleted by then.

@@ -1,6 +1,6 @@
 package opencode
 
-import "acpfs/internal/decode"
+import "acpfs/internal/log/decode"
 
 // What the client tells the model, in a user message or a result.
 const (

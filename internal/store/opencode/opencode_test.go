@@ -4,12 +4,12 @@ import (
 	"path/filepath"
 	"testing"
 
-	"acpfs/internal/decode"
-	"acpfs/internal/ndjson"
+	"acpfs/internal/log/decode"
+	"acpfs/internal/log/ndjson"
 	"acpfs/internal/store"
 	"acpfs/internal/store/onefile"
-	"acpfs/internal/store/storetest"
 	"acpfs/internal/synth"
+	"acpfs/internal/testkit/storetest"
 	"acpfs/safeopen"
 )
 

@@ -6,8 +6,8 @@ import (
 	"iter"
 	"strings"
 
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
 )
 
 // origin is where sessions are kept: a database, or the older releases' files.

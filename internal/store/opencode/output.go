@@ -4,8 +4,8 @@ import (
 	"io"
 	"sync"
 
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
 )
 
 // line is a line that is yet to be written. Its bytes are made only then, where they are wanted.

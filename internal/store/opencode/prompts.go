@@ -3,9 +3,9 @@ package opencode
 import (
 	"strings"
 
-	"acpfs/internal/decode"
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
+	"acpfs/internal/log/decode"
 	"acpfs/internal/store/tool"
 	"acpfs/safeopen"
 )

@@ -3,8 +3,8 @@ package opencode
 import (
 	"strings"
 
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
 )
 
 // replyWriter makes the lines of one reply's parts.

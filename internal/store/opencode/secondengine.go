@@ -3,9 +3,9 @@ package opencode
 import (
 	"cmp"
 
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
-	"acpfs/internal/sqlitefile"
+	"acpfs/internal/log/sqlitefile"
 )
 
 // The server's second engine keeps a message and its parts in one row of session_message.

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"acpfs/internal/cache"
+	"acpfs/internal/base/cache"
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
-	"acpfs/internal/ndjson"
+	"acpfs/internal/log/ndjson"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
-	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
 

@@ -10,9 +10,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"acpfs/internal/cache"
+	"acpfs/internal/base/cache"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
-	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
 

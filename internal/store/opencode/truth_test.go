@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"acpfs/internal/store/storetest"
 	"acpfs/internal/synth"
+	"acpfs/internal/testkit/storetest"
 )
 
 func TestTheSamplesHoldWhatWasDone(t *testing.T) {

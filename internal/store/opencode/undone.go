@@ -4,9 +4,9 @@ import (
 	"maps"
 	"slices"
 
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
-	"acpfs/internal/sqlitefile"
+	"acpfs/internal/log/sqlitefile"
 )
 
 // The prompt after an undo deletes the abandoned rows. The event table, where there is one, still

@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"strconv"
 
-	"acpfs/internal/decode"
+	"acpfs/internal/base/jsonv"
+	"acpfs/internal/base/needle"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
-	"acpfs/internal/ndjson"
-	"acpfs/internal/needle"
+	"acpfs/internal/log/decode"
+	"acpfs/internal/log/ndjson"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store/onefile"
-	"acpfs/internal/transcript"
 )
 
 // decoder reads the log of a session, or of one of its agents.

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"acpfs/internal/decode"
-	"acpfs/internal/jsonv"
+	"acpfs/internal/base/jsonv"
+	"acpfs/internal/log/decode"
 )
 
 // omitted is all that the decoder leaves out on purpose.

@@ -12,12 +12,12 @@ import (
 	"strings"
 	"time"
 
-	"acpfs/internal/decode"
-	"acpfs/internal/ndjson"
-	"acpfs/internal/parallel"
+	"acpfs/internal/base/parallel"
+	"acpfs/internal/log/decode"
+	"acpfs/internal/log/ndjson"
+	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 	"acpfs/internal/store/onefile"
-	"acpfs/internal/transcript"
 	"acpfs/safeopen"
 )
 

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"acpfs/internal/store/pi"
-	"acpfs/internal/store/storetest"
+	"acpfs/internal/testkit/storetest"
 )
 
 func TestSuite(t *testing.T) {

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"strings"
 
-	"acpfs/internal/decode"
+	"acpfs/internal/base/jsonv"
+	"acpfs/internal/base/needle"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
-	"acpfs/internal/ndjson"
-	"acpfs/internal/needle"
+	"acpfs/internal/log/decode"
+	"acpfs/internal/log/ndjson"
 	"acpfs/internal/store/tool"
 )
 

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"acpfs/internal/store/pi"
-	"acpfs/internal/store/storetest"
 	"acpfs/internal/synth"
+	"acpfs/internal/testkit/storetest"
 )
 
 const sample = "b1000000-0000-4000-8000-0000000000"

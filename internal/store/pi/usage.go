@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
-	"acpfs/internal/decode"
 	"acpfs/internal/event"
+	"acpfs/internal/log/decode"
 )
 
 var usageHints = decode.Hints(`"usage"`)

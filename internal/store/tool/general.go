@@ -1,8 +1,8 @@
 package tool
 
 import (
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
 )
 
 // Unrecognised returns the general form of a content block, origin, item or update whose

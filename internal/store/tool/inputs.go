@@ -11,8 +11,8 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
 )
 
 // Command returns a command that is logged as a string or as an argument vector. A

@@ -3,8 +3,8 @@ package tool
 import (
 	"strings"
 
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
 )
 
 // DescribePatch splits a patch in the form of apply_patch by file. Its diffs are not exact.

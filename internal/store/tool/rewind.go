@@ -3,8 +3,8 @@ package tool
 import (
 	"github.com/dustin/go-humanize/english"
 
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
 )
 
 // Rewound returns the mark of a rewind past so many turns.

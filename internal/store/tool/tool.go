@@ -5,8 +5,8 @@ package tool
 import (
 	"cmp"
 
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/jsonv"
 )
 
 // Form says where in its input a tool has what a reader wants to see.

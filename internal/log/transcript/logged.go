@@ -1,0 +1,74 @@
+package transcript
+
+import (
+	"io"
+	"iter"
+	"strconv"
+	"strings"
+
+	"acpfs/internal/log/ndjson"
+)
+
+// Logged returns the log's lines as they were logged, in pieces to be laid end to end.
+// It leaves out what acpfs put in the place of missing history.
+func (t *Transcript) Logged() ([]*io.SectionReader, error) {
+	var pieces []*io.SectionReader
+	for i, segment := range t.view.Segments {
+		end, err := segment.End()
+		if err != nil {
+			return nil, err
+		}
+		if _, isLiteral := segment.Storage.(ndjson.Literal); isLiteral || end == segment.Start {
+			continue
+		}
+		pieces = append(pieces, io.NewSectionReader(segment, segment.Start, end-segment.Start))
+		if i == len(t.view.Segments)-1 {
+			break
+		}
+		endsLine, err := DescribedAs(t, "line feed ends "+strconv.Itoa(i), "", func() (bool, error) {
+			last := make([]byte, 1)
+			_, err := segment.ReadAt(last, end-1)
+			return last[0] == '\n', err
+		})
+		if err != nil {
+			return nil, err
+		}
+		if !endsLine {
+			pieces = append(pieces, lineFeed())
+		}
+	}
+	return pieces, nil
+}
+
+// LoggedLine is Logged for one record, whatever its length.
+func (t *Transcript) LoggedLine(r *Record) []*io.SectionReader {
+	segment := t.view.Segments[r.Span.To.Segment]
+	return []*io.SectionReader{io.NewSectionReader(segment, r.Offset, r.Size), lineFeed()}
+}
+
+func lineFeed() *io.SectionReader { return io.NewSectionReader(strings.NewReader("\n"), 0, 1) }
+
+// Block is one or more whole lines as logged. Its Text is overwritten by the next block.
+type Block = ndjson.Block
+
+// Blocks yields the lines of a span unparsed, oldest first.
+func (t *Transcript) Blocks(span Span) iter.Seq2[Block, error] {
+	return t.view.Blocks(span, Forward, ndjson.MaxLine)
+}
+
+// Bytes returns the size of a span's lines. A segment that cannot be read counts for nothing.
+func (t *Transcript) Bytes(span Span) int64 {
+	var bytes int64
+	for i := span.From.Segment; i <= min(span.To.Segment, len(t.view.Segments)-1); i++ {
+		segment := t.view.Segments[i]
+		from, to := segment.Start, span.To.Offset
+		if i == span.From.Segment {
+			from = max(from, span.From.Offset)
+		}
+		if i < span.To.Segment {
+			to, _ = segment.End()
+		}
+		bytes += max(to-from, 0)
+	}
+	return bytes
+}

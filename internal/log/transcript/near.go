@@ -1,0 +1,181 @@
+package transcript
+
+import (
+	"slices"
+
+	"acpfs/internal/base/jsonv"
+	"acpfs/internal/base/needle"
+	"acpfs/internal/log/decode"
+	"acpfs/internal/log/ndjson"
+)
+
+// Lines are examined one by one until either limit is reached.
+const (
+	nearLines = 24
+	nearBytes = 16 << 10
+	// longestNearLine sends the search to the tables, which spare the next record the reading.
+	longestNearLine = decode.StretchBytes / 2
+)
+
+// nearSearch is the first part of a look-back, which examines lines one by one.
+type nearSearch struct {
+	*lookBack
+	query decode.Query
+
+	ahead        ndjson.Block // the lines in memory that come next, from its end
+	checkedAhead []rawRecord  // the scan's records among them
+	examined     int
+
+	isOver bool
+	// rest is what the search leaves to the tables once it is over, which may be nothing.
+	rest reach
+}
+
+func (b *lookBack) searchNear(q decode.Query) nearSearch {
+	from := b.record.Span.From
+	s := nearSearch{lookBack: b, query: q, isOver: b.prefersTables(q), rest: reach{from, decode.LookBackBytes}}
+	if text, inMemory := b.blockBefore(from); inMemory {
+		s.ahead = ndjson.Block{Text: text, Place: b.block.Place}
+		s.checkedAhead = b.checkedUpTo(from)
+	}
+	return s
+}
+
+func (s *nearSearch) all(yield func(decode.Earlier) bool) {
+	for {
+		earlier, found := s.next()
+		if !found || !yield(earlier) {
+			return
+		}
+	}
+}
+
+// next returns the next line that answers the query.
+func (s *nearSearch) next() (earlier decode.Earlier, found bool) {
+	for !s.isOver {
+		line := s.takeLine()
+		switch {
+		case line.text == "", line.span.From.Before(s.query.Since):
+			s.leave(reach{})
+		case line.size() > longestNearLine:
+			s.leave(s.reachFrom(line.span, s.rest))
+		default:
+			s.pass(&line)
+			if s.answers(&line) {
+				return decode.Earlier{Line: line.checked(), Span: line.span}, true
+			}
+		}
+	}
+	return decode.Earlier{}, false
+}
+
+func (s *nearSearch) leave(rest reach) {
+	s.isOver = true
+	s.rest = rest
+}
+
+// pass moves the search past a line, which may be its last.
+func (s *nearSearch) pass(line *nearLine) {
+	s.rest.before = line.span.From
+	s.rest.bytes -= line.size()
+	s.examined++
+	limit := s.query.NotBefore
+	switch {
+	case limit != 0 && isBefore(s.transcript.Format.Time(line.checked()), limit):
+		s.leave(reach{})
+	case s.examined == nearLines, decode.LookBackBytes-s.rest.bytes >= nearBytes:
+		s.leave(s.rest)
+	}
+}
+
+func (s *nearSearch) answers(line *nearLine) bool {
+	s.keys = s.query.Index.Keys(s.keys[:0], line.text)
+	return slices.Contains(s.keys, s.query.Key) && line.checked() != ""
+}
+
+// nearLine is a line that is checked at most once.
+type nearLine struct {
+	text   string
+	span   Span
+	object jsonv.Value // "" until it is checked
+}
+
+func (l *nearLine) size() int64 { return l.span.To.Offset - l.span.From.Offset }
+
+// checked returns "" if the line is damaged.
+func (l *nearLine) checked() jsonv.Value {
+	if l.object == "" {
+		l.object, _ = jsonv.Object(l.text)
+	}
+	return l.object
+}
+
+// takeLine returns the line before the last one taken, or one without a text if there is none.
+func (s *nearSearch) takeLine() nearLine {
+	if s.ahead.Text == "" {
+		s.ahead = s.blockBehind(s.rest.before)
+		s.checkedAhead = nil
+	}
+	line := nearLine{text: s.ahead.Text, span: s.ahead.Span()}
+	start := 0
+	last := len(s.checkedAhead) - 1
+	switch {
+	case last >= 0 && s.checkedAhead[last].alone && s.checkedAhead[last].span.To == line.span.To:
+		start = int(s.checkedAhead[last].span.From.Offset - line.span.From.Offset)
+		line.object = s.checkedAhead[last].line
+		s.checkedAhead = s.checkedAhead[:last]
+	case s.ahead.Long == nil && line.text != "":
+		start = needle.LastLineStart(line.text[:len(line.text)-1])
+	}
+	s.ahead.Text = line.text[:start]
+	line.text = line.text[start:]
+	line.span.From.Offset += int64(start)
+	return line
+}
+
+// blockBehind returns some lines that end at a place, in memory of their own. Of a long line it has only
+// the end. It is kept, since all the records near a block's start look at the same lines.
+func (b *lookBack) blockBehind(place Place) ndjson.Block {
+	if block, isKept := b.behind[place]; isKept {
+		return block
+	}
+	near := Span{To: place}
+	if place.Offset-decode.StretchBytes > b.transcript.view.Segments[place.Segment].Start {
+		near.From = Place{Segment: place.Segment, Offset: place.Offset - decode.StretchBytes}
+	}
+	block, err := b.transcript.firstBlock(near, Backward, ndjson.MaxLine)
+	if err != nil {
+		b.fail(err)
+		return ndjson.Block{}
+	}
+	if b.behind == nil {
+		b.behind = map[Place]ndjson.Block{}
+	}
+	b.behind[place] = block
+	return block
+}
+
+// prefersTables reports whether the near lines are in a table that is at hand, and which
+// gives the same answers.
+func (b *lookBack) prefersTables(q decode.Query) bool {
+	if q.NotBefore != 0 || q.Index.Hints != nil {
+		return false
+	}
+	place := b.record.Span.From
+	near, _ := b.blockBefore(place)
+	_, atHand := b.tables[stretchKey{stretch: decode.StretchOf(place), index: q.Index}]
+	return atHand && len(near) >= nearBytes
+}
+
+// reachFrom returns the rest of a look-back from a long line on, given the line's last part.
+// That line is within reach whatever its length.
+func (b *lookBack) reachFrom(part Span, rest reach) reach {
+	line, err := b.transcript.view.LongLineAt(part.From)
+	if err != nil {
+		b.fail(err)
+		return reach{}
+	}
+	rest.before = Place{Segment: line.From.Segment, Offset: line.From.Offset + 1}
+	rest.bytes = max(rest.bytes-(line.To.Offset-line.From.Offset)+1, 1)
+	return rest
+}

@@ -1,0 +1,158 @@
+// Package transcript is the reading engine. It turns the lines of any store's log into
+// records, finds positions, cuts the log into sections, and owns what is remembered of it.
+//
+// The packages above know a log only as a Transcript: records between positions, an
+// identity and a version. What a line means is the store's decode.Format's to say.
+package transcript
+
+import (
+	"cmp"
+	"sync"
+	"sync/atomic"
+
+	"acpfs/internal/base/cache"
+	"acpfs/internal/log/decode"
+	"acpfs/internal/log/ndjson"
+)
+
+// These are the engine's own words for where and how to read.
+type (
+	// Record is a record and where it lies.
+	Record = decode.Record
+	// Place is the start of a line. Places can be compared, and mean nothing else.
+	Place = ndjson.Place
+	// Span is the lines between two places.
+	Span = ndjson.Span
+	// File is a file of a store.
+	File = ndjson.File
+	// Direction is the order of a scan.
+	Direction = ndjson.Direction
+)
+
+// The directions.
+const (
+	Forward  = ndjson.Forward
+	Backward = ndjson.Backward
+)
+
+// Shape is how a log's lines become a transcript.
+type Shape struct {
+	Format decode.Format
+	// Heading names the transcript on its pages.
+	Heading string
+	// Dir is where its pages/ and records/ lie, relative to the session's directory.
+	Dir string
+	// Rider, if it is set, goes along when the log's archives are digested.
+	Rider Rider
+
+	sharedTitle *bestTitle // set by GetCopy
+}
+
+// Transcript is a log at one moment, with the means to read it.
+type Transcript struct {
+	Shape
+	engine *Engine
+	view   *ndjson.View
+	// within is set for an agent whose lines are among its parent's.
+	within *Span
+	// whole is set by Streamed, to the transcript that this one streams.
+	whole *Transcript
+	// tables, rendered, title, sides and shelf last until the log is rewritten.
+	tables, rendered cache.Memo
+	title            *bestTitle
+	sides            *sideFiles
+	shelf            *shelf
+	// heir is the follower that has taken over the epoch from the one that made this transcript.
+	heir *atomic.Pointer[Follower]
+
+	describing   sync.Mutex // guards descriptions
+	descriptions []any
+
+	asking       sync.Once
+	knownSetting string
+}
+
+// identity tells a transcript from all others, until its log is rewritten.
+type identity struct {
+	epoch uint64
+	dir   string
+}
+
+func (e *Engine) newTranscript(view *ndjson.View, shape Shape) *Transcript {
+	var owner any = identity{view.Epoch(), shape.Dir}
+	title := cmp.Or(shape.sharedTitle, new(bestTitle))
+	shape.sharedTitle = nil
+	return &Transcript{
+		Shape: shape, engine: e, view: view,
+		tables: e.tables.For(owner), rendered: e.rendered.For(owner), title: title, sides: new(sideFiles),
+		heir:  new(atomic.Pointer[Follower]),
+		shelf: &shelf{heading: shape.Heading, firstVersion: view.Version},
+	}
+}
+
+// Snapshot returns a log as it is now, for one reading. A Follower is for many.
+func (e *Engine) Snapshot(sources []ndjson.Source, shape Shape) *Transcript {
+	return e.newTranscript(ndjson.NewView(sources, &e.spools), shape)
+}
+
+// Within returns the transcript of an agent whose lines are among those of a span of t.
+func (t *Transcript) Within(span Span, shape Shape) *Transcript {
+	agent := t.engine.newTranscript(t.view, shape)
+	agent.within = &span
+	agent.sides = t.sides
+	agent.shelf = t.shelf
+	return agent
+}
+
+// IsWithin reports whether the transcript's lines are among another's.
+func (t *Transcript) IsWithin() bool { return t.within != nil }
+
+// Engine returns the engine that the transcript belongs to.
+func (t *Transcript) Engine() *Engine { return t.engine }
+
+// Epoch is the same for as long as the log only grows, and is no other log's.
+func (t *Transcript) Epoch() uint64 { return t.view.Epoch() }
+
+// Version changes whenever the log does, and is no other log's.
+func (t *Transcript) Version() uint64 { return t.view.Version }
+
+// Lasting is the memo for what holds until the log is rewritten.
+func (t *Transcript) Lasting() cache.Memo { return t.tables }
+
+// Current is the memo for what holds until the log changes at all.
+func (t *Transcript) Current() cache.Memo { return t.tables.At(t.Version()) }
+
+// Rendered is the memo for text, which lasts until the log is rewritten.
+func (t *Transcript) Rendered() cache.Memo { return t.rendered }
+
+// All returns the span of the whole transcript.
+func (t *Transcript) All() Span {
+	if t.within != nil {
+		return *t.within
+	}
+	return t.view.All()
+}
+
+// Hold keeps the log open from its next read until release is called, for a run of small reads.
+// A small log is read once for all of them.
+func (t *Transcript) Hold() (release func()) { return t.view.Hold() }
+
+// HoldForEnds is Hold for a reader that wants little of even a small log.
+func (t *Transcript) HoldForEnds() (release func()) { return t.view.HoldForEnds() }
+
+// Pin keeps the lines of span readable until release is called, even if the log is deleted.
+func (t *Transcript) Pin(span Span) (release func()) { return t.view.Pin(span) }
+
+// Sources returns the sources of a log that has only the lines of span. It is for a
+// store in which one log continues another.
+func (t *Transcript) Sources(span Span) []ndjson.Source { return t.view.Sources(span) }
+
+// Check opens every segment, and returns why the first that cannot be read cannot.
+func (t *Transcript) Check() error {
+	for _, segment := range t.view.Segments {
+		if _, err := segment.End(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
