@@ -14,6 +14,7 @@ import (
 	"acpfs/internal/base/parallel"
 	"acpfs/internal/base/plaintext"
 	"acpfs/internal/catalog"
+	"acpfs/internal/store"
 )
 
 func doctorCommand(flags *globalFlags) *cobra.Command {
@@ -59,6 +60,9 @@ func (d *doctor) examine(a *app, _ []string) error {
 		if err := d.survey(sessions); err != nil {
 			return err
 		}
+		if !slices.ContainsFunc(leftOut, func(o catalog.Omission) bool { return o.Root == source.Root && o.Session == "" }) {
+			d.nameUnread(source) // of a store that could be listed whole
+		}
 	}
 	for _, vacancy := range stores.Vacant {
 		d.say("%s: not there", strings.TrimSpace(vacancy.Kind+" store "+string(vacancy.Root)))
@@ -69,6 +73,18 @@ func (d *doctor) examine(a *app, _ []string) error {
 		}
 	}
 	return nil
+}
+
+// nameUnread names the files that no session is read from. They are no failure, since only their names speak for them.
+func (d *doctor) nameUnread(source *catalog.Source) {
+	sessions, _ := source.Store.List(func() {}) // unlike the index, this has copies and empty sessions
+	unread, err := store.Unread(source.Kind, source.Root, sessions)
+	for _, name := range unread {
+		d.say("  %s looks like history, but is not read", name)
+	}
+	if err != nil {
+		d.problem("  %v", err)
+	}
 }
 
 // survey reads a store's sessions whole. Unknown types are no failure: agents add new ones often.

@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"acpfs/internal/config"
-	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 	"acpfs/internal/testkit/storetest"
 	"acpfs/safeopen"
@@ -87,10 +86,8 @@ func TestTranscriptsAreOfOneKind(t *testing.T) {
 
 // promptedLogs returns the files of JSON Lines that hold a session with a prompt.
 func promptedLogs(kind store.Kind, dir string) []string {
-	engine := transcript.NewEngine(transcript.DefaultBudgets)
-	sessions, _ := kind.Open(safeopen.Root(dir), engine).List(func() {}) // some samples are damaged
 	var logs []string
-	for _, session := range sessions {
+	for _, session := range sessionsIn(kind, dir) {
 		info, _ := session.Info()
 		if info.HasPrompt && strings.Contains(filepath.Base(session.Location()), ".jsonl") {
 			logs = append(logs, session.Location())

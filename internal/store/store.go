@@ -17,6 +17,15 @@ type Kind struct {
 	// Places returns where the store lies, or would, given the environment. It reads
 	// nothing: one component of a path may be "*", which stands for any name.
 	Places func(getenv func(string) string) []string
+	// History matches the files and directories, below the store, in which its agent keeps history. acpfs
+	// doctor names each file there that looks like history and is not read. Without it, that is the whole store.
+	History []string
+	// Known matches the files and directories in History that doctor must not name: those that are
+	// read beside the logs, and those that hold no history.
+	Known []string
+	// Linked matches the folders that people move elsewhere and link to, such as projects/*. A link
+	// there, or on the way there, is followed. No other link is.
+	Linked string
 	// Wraps is set if its sessions run other agents, whose own stores repeat them.
 	Wraps bool
 	// Recognises reports whether a directory has this kind's layout.

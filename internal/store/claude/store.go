@@ -24,8 +24,16 @@ import (
 
 // Kind is Claude Code.
 var Kind = store.Kind{
-	Name:           "claude",
-	Places:         store.UsualPlaces("CLAUDE_CONFIG_DIR", ".claude"),
+	Name:    "claude",
+	Places:  store.UsualPlaces("CLAUDE_CONFIG_DIR", ".claude"),
+	History: []string{"projects"},
+	Known: []string{
+		"projects/*/sessions-index.json", "projects/*/memory",
+		"projects/*/*/custom-title.json", "projects/*/*/tool-results", "projects/*/*/workflows",
+		"projects/*/*/subagents/agent-*.*.json", // such as agent-ID.meta.json
+		"projects/*/*/subagents/workflows/*/agent-*.*.json", "projects/*/*/subagents/workflows/*/journal.jsonl",
+	},
+	Linked:         "projects/*",
 	Recognises:     recognises,
 	RecognisesFile: recognisesFile,
 	OpenFile:       openFile,

@@ -23,6 +23,7 @@ import (
 var Kind = store.Kind{
 	Name:           "codex",
 	Places:         store.UsualPlaces("CODEX_HOME", ".codex"),
+	History:        []string{liveDir, archiveDir},
 	Recognises:     recognises,
 	RecognisesFile: recognisesFile,
 	OpenFile:       openFile,

@@ -22,8 +22,13 @@ const sessionsDir = "session-state"
 
 // Kind is Copilot CLI's store.
 var Kind = store.Kind{
-	Name:           "copilot",
-	Places:         store.UsualPlaces("COPILOT_HOME", ".copilot"),
+	Name:    "copilot",
+	Places:  store.UsualPlaces("COPILOT_HOME", ".copilot"),
+	History: []string{sessionsDir, "history-session-state"},
+	Known: []string{
+		sessionsDir + "/*.jsonl", sessionsDir + "/*/session.db", sessionsDir + "/*/vscode.metadata.json",
+		sessionsDir + "/*/files", sessionsDir + "/*/rewind-snapshots",
+	},
 	Recognises:     func(root safeopen.Root) bool { return root.HasDir(sessionsDir) },
 	Open:           layout.Open,
 	RecognisesFile: func(file *store.LoneFile) bool { return slices.ContainsFunc(file.Head, isHeader) },

@@ -23,6 +23,9 @@ import (
 var Kind = store.Kind{
 	Name:           "cursor",
 	Places:         places,
+	History:        []string{"projects/*/" + transcriptsDir, "chats"},
+	Known:          []string{"projects/*/" + transcriptsDir + "/*.jsonl", "chats/*/*/*.json"},
+	Linked:         "projects/*",
 	Recognises:     recognises,
 	RecognisesFile: recognisesFile,
 	OpenFile:       openFile,

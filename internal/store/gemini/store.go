@@ -27,6 +27,8 @@ import (
 var Kind = store.Kind{
 	Name:           "gemini",
 	Places:         places,
+	History:        []string{"tmp/*/chats", "tmp/*/checkpoint-*.json"},
+	Known:          []string{"tmp/*/chats/session-*.json", "tmp/*/chats/session-*.jsonl"},
 	Recognises:     recognises,
 	Open:           open,
 	RecognisesFile: recognisesFile,

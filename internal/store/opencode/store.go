@@ -18,8 +18,13 @@ import (
 
 // Kind is OpenCode.
 var Kind = store.Kind{
-	Name:       "opencode",
-	Places:     places,
+	Name:    "opencode",
+	Places:  places,
+	History: []string{"*.db", "storage", "project/*/storage"},
+	Known: []string{
+		"opencode.db", "opencode-*.db", sessionsDir + "/*/*.json", messagesDir + "/*/*.json", partsDir + "/*/*.json",
+		"storage/project", "storage/session_diff", "storage/session_share", "storage/todo",
+	},
 	Recognises: recognises,
 	Open: func(root safeopen.Root, engine *transcript.Engine) store.Store {
 		s := &opencodeStore{root: root, engine: engine}

@@ -25,6 +25,7 @@ import (
 var Kind = store.Kind{
 	Name:           "pi",
 	Places:         places,
+	History:        []string{sessionsDir, "--*--"},
 	Recognises:     recognises,
 	Open:           open,
 	RecognisesFile: recognisesFile,

@@ -1,0 +1,63 @@
+package store
+
+import (
+	"io/fs"
+	"path"
+	"strings"
+
+	"acpfs/safeopen"
+)
+
+// folder is a directory that a walk of a store has reached.
+type folder struct {
+	// root and name say how to open it. root is the store, or a folder that Kind.Linked allows to be a link.
+	root safeopen.Root
+	name string
+	// inStore is its path below the store, which is what patterns match.
+	inStore string
+	// linked is what is left of Kind.Linked at this depth.
+	linked string
+}
+
+func (k Kind) top(root safeopen.Root) folder {
+	return folder{root: root, name: ".", inStore: ".", linked: k.Linked}
+}
+
+// below returns the path of an entry of a directory. It is path.Join for names that need no cleaning.
+func below(dir, name string) string {
+	if dir == "." {
+		return name
+	}
+	return dir + "/" + name
+}
+
+func (f folder) enter(name string) folder {
+	inner := folder{root: f.root, name: below(f.name, name), inStore: below(f.inStore, name)}
+	if f.followsLink(name) {
+		inner.root = safeopen.Root(f.root.Path(inner.name))
+		inner.name = "."
+		_, inner.linked, _ = strings.Cut(f.linked, "/")
+	}
+	return inner
+}
+
+func (f folder) followsLink(name string) bool {
+	next, _, _ := strings.Cut(f.linked, "/")
+	return next != "" && matches(next, name)
+}
+
+// entries returns nothing for a folder that is not there.
+func (f folder) entries() ([]safeopen.Entry, error) {
+	entries, err := f.root.ReadDir(f.name)
+	if safeopen.IsMissing(err) {
+		return nil, nil
+	}
+	return entries, err
+}
+
+func isLink(entry safeopen.Entry) bool { return entry.Type&fs.ModeSymlink != 0 }
+
+func matches(pattern, name string) bool {
+	isMatch, _ := path.Match(pattern, name)
+	return isMatch
+}

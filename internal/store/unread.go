@@ -1,0 +1,116 @@
+package store
+
+import (
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"acpfs/safeopen"
+)
+
+// historyExtensions are those that agents give to their logs, documents, archives and databases.
+var historyExtensions = []string{".jsonl", ".ndjson", ".json", ".zst", ".gz", ".db", ".sqlite", ".sqlite3", ".vscdb"}
+
+// Unread returns the files of a store that look like history, and that none of its sessions or their
+// agents is read from. That is how a new release's new kind of file comes to light.
+//
+// It goes by names and opens no file, so it cannot touch a credential. The paths are below the root.
+func Unread(kind Kind, root safeopen.Root, sessions []Session) ([]string, error) {
+	if !root.HasDir(".") { // as with --store FILE
+		return nil, nil
+	}
+	search := historySearch{kind: kind}
+	search.walk(kind.top(root), len(kind.History) == 0)
+	if search.found == nil {
+		return nil, search.err
+	}
+	read := filesRead(sessions)
+	var unread []string
+	for _, file := range search.found {
+		if !read[file.identity] {
+			unread = append(unread, file.inStore)
+		}
+	}
+	return unread, search.err
+}
+
+// fileIdentity is the same for all the paths of a file, as when two links lead to one project's folder.
+type fileIdentity struct{ device, inode uint64 }
+
+func identityOf(stamp safeopen.Stamp) fileIdentity { return fileIdentity{stamp.Device, stamp.Inode} }
+
+func filesRead(sessions []Session) map[fileIdentity]bool {
+	var paths []string
+	for _, session := range sessions {
+		paths = append(paths, session.Location())
+		paths = append(paths, session.SourcePaths()...)
+		agents, _ := Spenders(session) // the logs of those that cannot be listed are indeed not read
+		for _, agent := range agents {
+			paths = append(paths, agent.SourcePaths()...)
+		}
+	}
+	read := map[fileIdentity]bool{}
+	for _, file := range paths {
+		// While an agent compresses x.jsonl to x.jsonl.zst, both are there, and either stands for the other.
+		plain := strings.TrimSuffix(file, ".zst")
+		for _, form := range []string{plain, plain + ".zst"} {
+			if stamp, err := safeopen.Root(path.Dir(form)).Lstat(path.Base(form)); err == nil {
+				read[identityOf(stamp)] = true
+			}
+		}
+	}
+	return read
+}
+
+// historySearch finds the files in Kind.History that look like history and are not Kind.Known.
+type historySearch struct {
+	kind  Kind
+	found []historyFile
+	err   error
+}
+
+type historyFile struct {
+	inStore  string
+	identity fileIdentity
+}
+
+func (s *historySearch) walk(dir folder, isInHistory bool) {
+	entries, err := dir.entries()
+	s.err = errors.Join(s.err, err)
+	for _, entry := range entries {
+		inStore := below(dir.inStore, entry.Name)
+		isHistory := isInHistory || matchesAny(s.kind.History, inStore)
+		isFolder := entry.Type.IsDir() || isLink(entry) && dir.followsLink(entry.Name)
+		switch {
+		case matchesAny(s.kind.Known, inStore):
+		case isFolder && (isHistory || leadsToAny(s.kind.History, inStore)):
+			s.walk(dir.enter(entry.Name), isHistory)
+		case !isFolder && isHistory && slices.Contains(historyExtensions, path.Ext(entry.Name)):
+			s.add(dir, entry.Name)
+		}
+	}
+}
+
+func (s *historySearch) add(dir folder, name string) {
+	stamp, err := dir.root.Lstat(below(dir.name, name))
+	if err == nil && stamp.Size > 0 {
+		s.found = append(s.found, historyFile{below(dir.inStore, name), identityOf(stamp)})
+	}
+}
+
+func matchesAny(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return matches(pattern, name) })
+}
+
+// leadsToAny reports whether a pattern may match below a directory, as tmp/*/chats may below tmp/shop.
+func leadsToAny(patterns []string, dir string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		for above := path.Dir(pattern); above != "."; above = path.Dir(above) {
+			if matches(above, dir) {
+				return true
+			}
+		}
+		return false
+	})
+}
