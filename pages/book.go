@@ -28,6 +28,12 @@ type Book struct {
 	Options Options
 }
 
+// Open is Transcript.Open for a book.
+func (b Book) Open() (opened Book, done func()) {
+	b.Transcript, done = b.Transcript.Open()
+	return b, done
+}
+
 // records is a scan.
 type records = iter.Seq2[*transcript.Record, error]
 
@@ -92,7 +98,8 @@ func (b Book) Resolve(cursor Cursor, position event.Position) (Page, error) {
 		position event.Position
 	}
 	return cache.Load(b.Current(), cursorKey{b.Options, cursor, position}, func() (page Page, cost int, err error) {
-		defer b.Hold()()
+		b, done := b.Open()
+		defer done()
 		if cursor == After {
 			page, err = b.resolveAfter(position)
 		} else {
@@ -105,12 +112,12 @@ func (b Book) Resolve(cursor Cursor, position event.Position) (Page, error) {
 // LatestRange is Resolve for the link to the latest page, which every walk of the tree looks at.
 // It is kept as a description, so it waits for no checksum.
 func (b Book) LatestRange() (Range, error) {
-	resolve := func() (Range, error) {
-		page, err := b.Resolve(Latest, 0)
+	resolve := func(t *transcript.Transcript) (Range, error) {
+		page, err := Book{t, b.Options}.Resolve(Latest, 0)
 		return page.Range, err
 	}
 	if !b.HasDescriptions() {
-		return resolve()
+		return resolve(b.Transcript)
 	}
 	return transcript.DescribedAs(b.Transcript, fmt.Sprint("latest page ", b.Options), b.Setting(), resolve)
 }

@@ -28,7 +28,9 @@ func (b Book) cut(f *filler) Cut {
 
 // Render is Book.Render, but remembers nothing. It writes over buffer if that is large enough.
 func (c Cut) Render(buffer []byte) (Rendered, error) {
-	defer c.book.Hold()()
+	book, done := c.book.Open()
+	defer done()
+	c.book = book
 	d, err := c.draft()
 	if err != nil {
 		return Rendered{}, err

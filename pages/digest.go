@@ -45,7 +45,8 @@ type digested struct {
 
 // digest makes the pass over a section. It goes on past a page that cannot be read, and then keeps nothing.
 func (b Book) digest(section Section, visit Visitor) (digested, error) {
-	defer b.Hold()()
+	b, done := b.Open()
+	defer done()
 	buffer := pageBuffers.Get().(*[]byte)
 	defer pageBuffers.Put(buffer)
 	key := b.keyOf("pages", section)

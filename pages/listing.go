@@ -85,7 +85,8 @@ func (b Book) List() ([]Page, error) {
 	if l, found := cache.Peek[*listing](b.Current(), listKey{b.Options}); found {
 		return l.pages, nil
 	}
-	defer b.Hold()()
+	b, done := b.Open()
+	defer done()
 	sections, err := b.Sections()
 	if err != nil {
 		return nil, err

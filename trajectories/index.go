@@ -44,7 +44,7 @@ func lastAnswer(agent store.Agent) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	line, err := transcript.Described(t, func() (answerLine, error) {
+	line, err := transcript.Described(t, func(t *transcript.Transcript) (answerLine, error) {
 		answer, err := startOfLastAnswer(t)
 		line := plaintext.Line(plaintext.FirstLine(answer.Plain()), store.TitleSize)
 		return answerLine(strings.Clone(line)), err

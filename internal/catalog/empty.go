@@ -36,7 +36,7 @@ func (d *Described) hasBlankLog() (bool, error) {
 		return false, err
 	}
 	type blankness struct{ IsBlank bool }
-	found, err := transcript.Described(t, func() (blankness, error) {
+	found, err := transcript.Described(t, func(t *transcript.Transcript) (blankness, error) {
 		for record, err := range t.Records(transcript.Scan{Span: t.All()}) {
 			if err != nil || record.UnknownType != "" || slices.ContainsFunc(record.Events, shows) {
 				return blankness{}, err

@@ -68,7 +68,6 @@ func (f *Finder) Run(sessions *catalog.Choice) iter.Seq2[Verdict, error] {
 
 func (f *Finder) judge(session *catalog.Described) Verdict {
 	v := Verdict{Session: session}
-	defer store.Hold(session.Session)()
 	for _, w := range f.words {
 		if w.Pattern.MatchString(session.Info.Title) {
 			continue

@@ -8,15 +8,6 @@ import (
 	"acpfs/internal/log/transcript"
 )
 
-// Hold is Transcript.Hold for a log as it is now. If that cannot be had, whoever reads it is told why.
-func Hold(log Log) (release func()) {
-	t, err := log.Transcript()
-	if err != nil {
-		return func() {}
-	}
-	return t.Hold()
-}
-
 // Ends is what the two ends of any log say.
 type Ends struct {
 	// Prompt is the person's first request, or an agent's task, as a title.
@@ -35,7 +26,7 @@ func (e Ends) AgentInfo() AgentInfo {
 // record that has events. isComplete, which may be nil, is for a store that ends a turn
 // with no event of its own. A session that ends in an archive is dated by that file.
 func ReadEnds(t *transcript.Transcript, isComplete func(last *decode.Record) bool) (Ends, error) {
-	return transcript.Described(t, func() (Ends, error) {
+	return transcript.Described(t, func(t *transcript.Transcript) (Ends, error) {
 		var ends Ends
 		if err := ends.readStart(t); err != nil {
 			return ends, err
@@ -51,7 +42,7 @@ func ReadEnds(t *transcript.Transcript, isComplete func(last *decode.Record) boo
 // LastTime is Transcript.LastTime, read once for each version of the log.
 func LastTime(t *transcript.Transcript) (event.Time, error) {
 	type lastTime event.Time
-	last, err := transcript.Described(t, func() (lastTime, error) {
+	last, err := transcript.Described(t, func(t *transcript.Transcript) (lastTime, error) {
 		last, err := t.LastTime()
 		return lastTime(last), err
 	})

@@ -62,7 +62,7 @@ func (l *SideLog) read(
 		return nil, err
 	}
 	type foldedSideLog map[string]string
-	return transcript.Described(t, func() (foldedSideLog, error) {
+	return transcript.Described(t, func(t *transcript.Transcript) (foldedSideLog, error) {
 		byID := foldedSideLog{}
 		for entry, err := range t.Records(transcript.Scan{Span: t.All(), Undecoded: true}) {
 			if err != nil {

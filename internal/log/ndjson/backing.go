@@ -71,8 +71,7 @@ func (b *backing) openAt(source Source, asSeen *snapshot, wholeUpTo int64) (open
 		return nil, err
 	}
 	if file, isFile := storage.(openFile); isFile && 0 < file.Stamp.Size && file.Stamp.Size <= wholeUpTo {
-		file.whole = new(wholeFile)
-		storage = file
+		storage = file.readWhole()
 	}
 	before := b.seen
 	if err := b.admit(source, storage); err != nil {

@@ -86,7 +86,7 @@ func (v *View) Blocks(span Span, direction Direction, maxLine int64) iter.Seq2[B
 				s.segment = last - n
 			}
 			segment := v.Segments[s.segment]
-			more, err := s.scan(segment, span, yield)
+			more, err := s.scan(v.reader, segment, span, yield)
 			if err != nil {
 				more = yield(Block{Place: Place{Segment: s.segment}}, err)
 			}
@@ -110,8 +110,8 @@ type scanner struct {
 	low, high int64
 }
 
-func (s *scanner) scan(segment *Segment, span Span, yield func(Block, error) bool) (more bool, err error) {
-	if s.content, err = segment.open(); err != nil {
+func (s *scanner) scan(r *reader, segment *Segment, span Span, yield func(Block, error) bool) (more bool, err error) {
+	if s.content, err = r.open(segment); err != nil {
 		return false, err
 	}
 	defer s.close()

@@ -55,16 +55,16 @@ func compareSegments(ours, theirs *Segment, memo cache.Memo) (Relation, error) {
 	if haveOneOriginal(ours.Source, theirs.Source, memo) {
 		return Same, nil
 	}
-	ourLines, closeOurs, err := ours.openLines()
+	r := new(reader)
+	defer r.close()
+	ourLines, err := ours.lines(r)
 	if err != nil {
 		return Different, err
 	}
-	defer closeOurs()
-	theirLines, closeTheirs, err := theirs.openLines()
+	theirLines, err := theirs.lines(r)
 	if err != nil {
 		return Different, err
 	}
-	defer closeTheirs()
 	// A log may start a new epoch with no change to its file, so the verdict also goes by the stamps.
 	type stampedPair struct {
 		ours, theirs         Source
@@ -167,13 +167,14 @@ func haveSameBytes(ours, theirs File) bool {
 	return agree
 }
 
-// openLines returns the segment's lines, which stay open until done is called.
-func (s *Segment) openLines() (lines *io.SectionReader, done func(), err error) {
-	c, err := s.open()
+// lines returns the segment's lines. It opens them, so that a rewrite shows now.
+func (s *Segment) lines(r *reader) (*io.SectionReader, error) {
+	c, err := r.open(s)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	return io.NewSectionReader(s, s.Start, c.end-s.Start), c.close, nil
+	c.close()
+	return io.NewSectionReader(segmentBytes{s, r}, s.Start, c.end-s.Start), nil
 }
 
 // startAlike reports whether the first size bytes are the same. It stops at the first difference.

@@ -85,33 +85,36 @@ func (f File) FirstLine(use func(line string)) error {
 type openFile struct {
 	*safeopen.File
 	trailer Trailer
-	// whole, if it is set, answers the reads.
-	whole *wholeFile
+	// whole, if it is set, is all the bytes that the file had when it was opened. They are in a readBuffer.
+	whole []byte
 }
 
-// wholeFile is the bytes that a small file had when it was opened. The first read gets them all.
-type wholeFile struct {
-	once sync.Once
-	data []byte // in a readBuffer; nil if they could not be read
+// readWhole returns the file with its bytes in memory. If that fails, a later read meets the error.
+func (f openFile) readWhole() openFile {
+	buffer := buffers.Get().(*readBuffer)
+	all := buffer[:f.Stamp.Size]
+	if _, err := f.File.ReadAt(all, 0); err == nil {
+		f.whole = all
+	}
+	return f
 }
 
-// inMemory returns some of the file's bytes, if it is read whole. They last until it is closed.
+// inMemory returns some of the file's bytes, if it was read whole. They last until it is closed.
 func (f openFile) inMemory(offset int64, size int) (data []byte, found bool) {
-	if f.whole == nil {
-		return nil, false
-	}
-	f.whole.once.Do(func() {
-		buffer := buffers.Get().(*readBuffer)
-		all := buffer[:f.Stamp.Size]
-		if _, err := f.File.ReadAt(all, 0); err == nil {
-			f.whole.data = all
-		}
-	})
 	end := offset + int64(size)
-	if end > int64(len(f.whole.data)) {
+	if f.whole == nil || end > int64(len(f.whole)) {
 		return nil, false
 	}
-	return f.whole.data[offset:end], true
+	return f.whole[offset:end], true
+}
+
+// isAsOpened reports whether reads still give the bytes that the file had when it was opened.
+func (f openFile) isAsOpened() bool {
+	if f.whole != nil {
+		return true
+	}
+	now, err := f.Restat()
+	return err == nil && now == f.Stamp
 }
 
 func (f openFile) ReadAt(p []byte, offset int64) (int, error) {
@@ -123,8 +126,8 @@ func (f openFile) ReadAt(p []byte, offset int64) (int, error) {
 
 func (f openFile) Close() {
 	f.File.Close()
-	if f.whole != nil && f.whole.data != nil {
-		buffers.Put((*readBuffer)(f.whole.data[:largestRead]))
+	if f.whole != nil {
+		buffers.Put((*readBuffer)(f.whole[:largestRead]))
 	}
 }
 

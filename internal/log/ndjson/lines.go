@@ -37,7 +37,7 @@ func (v *View) align(place Place, find func(c content, low, offset int64) (int64
 	if place.Offset <= segment.Start {
 		return Place{Segment: place.Segment}, nil
 	}
-	c, err := segment.open()
+	c, err := v.reader.open(segment)
 	if err != nil {
 		return Place{}, err
 	}

@@ -4,7 +4,7 @@
 // A View is a fixed extent of a log,
 // which later appends do not change. Views share an Epoch for as long as the log
 // only grows, so whatever was worked out from a span of one holds for the next.
-// Nothing stays open between reads, unless it is pinned.
+// Nothing stays open between requests, unless it is pinned.
 package ndjson
 
 import (
@@ -44,6 +44,7 @@ type View struct {
 	// Version is unique to one extent of one log.
 	Version uint64
 	epoch   *epoch
+	reader  *reader // set by Open
 	stream  *stream // set by Streamed
 }
 
@@ -70,7 +71,7 @@ func (v *View) End() (Place, error) {
 		return Place{}, nil
 	}
 	last := len(v.Segments) - 1
-	size, err := v.Segments[last].End()
+	size, err := v.Segments[last].end(v.reader)
 	return Place{last, size}, err
 }
 

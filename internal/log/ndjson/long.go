@@ -48,7 +48,7 @@ func (v *View) LongLineAt(place Place) (Span, error) {
 		return Span{}, err
 	}
 	segment := v.Segments[place.Segment]
-	c, err := segment.open()
+	c, err := v.reader.open(segment)
 	if err != nil {
 		return Span{}, err
 	}

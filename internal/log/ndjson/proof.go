@@ -103,7 +103,8 @@ const (
 // Adopt checks that the log still has all the bytes of some proofs. If so, the view goes on as if it
 // had read them itself, and so notices if they change.
 func (v *View) Adopt(proofs []Proof) (Verdict, error) {
-	v = v.unstreamed()
+	v, done := v.unstreamed().Open()
+	defer done()
 	var unchanged, doubtful []*Proof
 	for i := range proofs {
 		proof := &proofs[i]
@@ -118,7 +119,7 @@ func (v *View) Adopt(proofs []Proof) (Verdict, error) {
 	}
 	verdict := Unchanged
 	for _, proof := range doubtful {
-		holds, err := v.Segments[proof.Segment].reread(proof)
+		holds, err := v.Segments[proof.Segment].reread(v.reader, proof)
 		if !holds || err != nil {
 			return Rewritten, err
 		}
@@ -160,18 +161,18 @@ func (s *Segment) takeExtent(found *snapshot) {
 }
 
 // reread reports whether the segment has the bytes of a proof.
-func (s *Segment) reread(proof *Proof) (holds bool, err error) {
+func (s *Segment) reread(r *reader, proof *Proof) (holds bool, err error) {
 	if proof.Extent == nil {
 		return false, nil
 	}
-	end, err := s.End()
+	end, err := s.end(r)
 	if err != nil || !proof.MayGrow && end != s.clip(proof.Extent.End) {
 		return false, err
 	}
 	known := s.backing.read.all()
 	isKnown := func(c Checksum) bool { return slices.Contains(known, c) }
 	found, err := parallel.Map(slices.DeleteFunc(slices.Clone(proof.Checksums), isKnown), func(c Checksum) (bool, error) {
-		lines, err := s.open()
+		lines, err := r.open(s)
 		if err != nil {
 			return false, err
 		}

@@ -3,6 +3,7 @@ package ndjson
 import (
 	"errors"
 	"fmt"
+	"io"
 	"sync"
 	"sync/atomic"
 
@@ -17,7 +18,6 @@ type Segment struct {
 	backing  *backing
 	mu       sync.Mutex // guards seen
 	seen     *snapshot
-	sharing  sharing
 	firstKey atomic.Pointer[keyOrNone]
 	files    atomic.Pointer[filesState] // nil until state is asked
 	// member is set in a streamed view. streamedAt is the state that was first streamed.
@@ -26,11 +26,13 @@ type Segment struct {
 }
 
 // End returns the offset after the segment's last line.
-func (s *Segment) End() (int64, error) {
+func (s *Segment) End() (int64, error) { return s.end(nil) }
+
+func (s *Segment) end(r *reader) (int64, error) {
 	if seen := s.snapshot(); seen != nil {
 		return s.clip(seen.end), nil
 	}
-	c, err := s.open()
+	c, err := r.open(s)
 	if err != nil {
 		return 0, err
 	}
@@ -38,17 +40,29 @@ func (s *Segment) End() (int64, error) {
 	return c.end, nil
 }
 
-// ReadAt reads the segment's bytes as they are.
-func (s *Segment) ReadAt(p []byte, offset int64) (int, error) {
-	c, err := s.open()
+// Bytes returns a segment's bytes as they are.
+func (v *View) Bytes(segment int) io.ReaderAt { return segmentBytes{v.Segments[segment], v.reader} }
+
+type segmentBytes struct {
+	segment *Segment
+	reader  *reader
+}
+
+func (b segmentBytes) ReadAt(p []byte, offset int64) (int, error) {
+	c, err := b.reader.open(b.segment)
 	if err != nil {
 		return 0, err
 	}
 	defer c.close()
 	if err := c.fill(p, offset); err != nil {
-		return 0, s.explain(err)
+		return 0, b.segment.explain(err)
 	}
 	return len(p), nil
+}
+
+func (s *Segment) isPlainFile() bool {
+	_, is := s.Storage.(File)
+	return is
 }
 
 func (s *Segment) snapshot() *snapshot {
@@ -57,21 +71,37 @@ func (s *Segment) snapshot() *snapshot {
 	return s.seen
 }
 
-// openAnew fixes the segment's extent at the first open, and at later ones makes sure
-// that the storage still holds it.
-func (s *Segment) openAnew(wholeUpTo int64) (content, error) {
+// open returns the segment's bytes, which the caller must close.
+func (s *Segment) open() (content, error) {
 	if s.member != nil {
 		return s.member.content()
 	}
+	storage, err := s.openStorage(0)
+	if err != nil {
+		return content{}, err
+	}
+	lines := s.contentIn(storage)
+	lines.close = storage.Close
+	return lines, nil
+}
+
+// contentIn is for a storage that openStorage has returned. It leaves close unset.
+func (s *Segment) contentIn(storage opened) content {
+	return content{ReaderAt: storage, end: s.clip(s.snapshot().end), witness: &s.backing.read}
+}
+
+// openStorage fixes the segment's extent at the first open, and at later ones makes sure
+// that the storage still holds it. A plain file of at most wholeUpTo bytes is read into memory.
+func (s *Segment) openStorage(wholeUpTo int64) (opened, error) {
 	storage, latest, err := s.backing.open(wholeUpTo)
 	if err != nil {
 		explained := s.explain(err)
 		if !safeopen.IsMissing(err) {
-			return content{}, explained
+			return nil, explained
 		}
 		var isPinned bool
 		if storage, latest, isPinned = s.backing.openPinned(); !isPinned {
-			return content{}, explained
+			return nil, explained
 		}
 	}
 	s.mu.Lock()
@@ -79,7 +109,7 @@ func (s *Segment) openAnew(wholeUpTo int64) (content, error) {
 	if s.seen == nil {
 		s.seen = latest
 	}
-	return content{ReaderAt: storage, end: s.clip(s.seen.end), close: storage.Close, witness: &s.backing.read}, nil
+	return storage, nil
 }
 
 // refresh returns the segment as it is now, at source. It fails unless that still starts

@@ -58,8 +58,16 @@ func (v *View) Streamed() (streamed *View, done func()) {
 		member.last = member
 		segments[i] = &Segment{Source: segment.Source, epoch: v.epoch, backing: segment.backing, member: member}
 	}
-	s.decoded = &View{Segments: segments, Version: v.Version, epoch: v.epoch}
-	return &View{Segments: segments, Version: v.Version, epoch: v.epoch, stream: s}, s.close
+	decoded, closeFiles := v.Open()
+	s.decoded = new(*decoded)
+	s.decoded.Segments = segments
+	s.decoded.stream = nil
+	streamed = new(*s.decoded)
+	streamed.stream = s
+	return streamed, func() {
+		s.close()
+		closeFiles()
+	}
 }
 
 // unstreamed returns the view whose segments have the extents, and so the proofs.

@@ -43,7 +43,8 @@ func TestOverlappingReadsOnManyCoresWitnessEachByteOnce(t *testing.T) {
 }
 
 func readAll(view *View) (text string, err error) {
-	defer view.Hold()()
+	view, done := view.Open()
+	defer done()
 	for line, err := range view.Lines(view.All(), Forward) {
 		if err != nil {
 			return text, err

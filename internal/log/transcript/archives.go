@@ -22,11 +22,10 @@ func (t *Transcript) Streamed() (streamed *Transcript, done func()) {
 	if t.whole != nil || !t.NeedsSpool() {
 		return t, func() {}
 	}
-	view, done := t.view.Streamed()
-	return &Transcript{
-		Shape: t.Shape, engine: t.engine, view: view, within: t.within, whole: t,
-		tables: t.tables, rendered: t.rendered, title: t.title, sides: t.sides, shelf: t.shelf,
-	}, done
+	streamed = new(*t)
+	streamed.whole = t
+	streamed.view, done = t.view.Streamed()
+	return streamed, done
 }
 
 // HasArchive reports whether any segment is in an archive, spooled or not.

@@ -25,7 +25,7 @@ func (t *Transcript) Compare(other *Transcript) (Relation, error) {
 	}
 	t.engine.disk.cache.Load() // which is quicker than reading two logs
 	state := other.State()
-	relation, err := DescribedAs(t, "relation to "+other.shelf.path, fmt.Sprint(state), func() (Relation, error) {
+	relation, err := DescribedAs(t, "relation to "+other.shelf.path, fmt.Sprint(state), func(*Transcript) (Relation, error) {
 		relation, err := compare()
 		if err == nil && other.State() != state {
 			err = errUnsettled

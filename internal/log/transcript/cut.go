@@ -14,7 +14,7 @@ import (
 
 // Cut is Locate for the place where a fork leaves the log.
 func (t *Transcript) Cut(position event.Position) (Span, error) {
-	return DescribedAs(t, fmt.Sprint("cut at ", position), "", func() (Span, error) { return t.cut(position) })
+	return DescribedAs(t, fmt.Sprint("cut at ", position), "", func(t *Transcript) (Span, error) { return t.cut(position) })
 }
 
 func (t *Transcript) cut(position event.Position) (Span, error) {

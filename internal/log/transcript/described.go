@@ -20,7 +20,7 @@ func (t *Transcript) State() State { return t.view.State() }
 // Described returns what describe says of a transcript, which is asked until it succeeds. It must
 // depend on nothing but that log, and be plain data with exported fields. One is kept of each type.
 // It stays in memory with the transcript, outside any budget, so it must be small.
-func Described[V any](t *Transcript, describe func() (V, error)) (V, error) {
+func Described[V any](t *Transcript, describe func(opened *Transcript) (V, error)) (V, error) {
 	t.describing.Lock()
 	defer t.describing.Unlock()
 	for _, description := range t.descriptions {
@@ -29,8 +29,7 @@ func Described[V any](t *Transcript, describe func() (V, error)) (V, error) {
 		}
 	}
 	found, err := recallOrDescribe(t.describedEntry(), t.descriptionSlot(nameOf[V]()), func() (titled[V], error) {
-		defer t.HoldForEnds()()
-		value, err := describe()
+		value, err := whileOpen(t, describe)
 		return titled[V]{Value: value, Best: t.title.get()}, err
 	})
 	if err == nil {
@@ -42,12 +41,18 @@ func Described[V any](t *Transcript, describe func() (V, error)) (V, error) {
 
 // DescribedAs is Described for an answer to one of many questions, such as where a fork leaves the log.
 // One is kept for each question. detail is all else that it depends on. It remembers nothing in memory.
-func DescribedAs[V any](t *Transcript, question, detail string, describe func() (V, error)) (V, error) {
+func DescribedAs[V any](t *Transcript, question, detail string, describe func(opened *Transcript) (V, error)) (V, error) {
 	entry := t.describedEntry()
 	if entry != nil {
 		entry.detail = detail
 	}
-	return recallOrDescribe(entry, t.descriptionSlot(question), describe)
+	return recallOrDescribe(entry, t.descriptionSlot(question), func() (V, error) { return whileOpen(t, describe) })
+}
+
+func whileOpen[V any](t *Transcript, read func(opened *Transcript) (V, error)) (V, error) {
+	opened, done := t.Open()
+	defer done()
+	return read(opened)
 }
 
 // titled is a description, and the best title that reading it has passed.

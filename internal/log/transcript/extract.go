@@ -90,6 +90,8 @@ func Digests[Fact, Summary any](
 	if extractor == nil {
 		return nil, nil
 	}
+	t, done := t.Open()
+	defer done()
 	digest := func(span Span, read func() ([]Fact, error)) (Summary, int, error) {
 		key := summaryDigestKey[Fact, Summary](span)
 		made, err := Digest(t, key, func() (made costed[Summary], err error) {

@@ -21,13 +21,13 @@ func (t *Transcript) Logged() ([]*io.SectionReader, error) {
 		if _, isLiteral := segment.Storage.(ndjson.Literal); isLiteral || end == segment.Start {
 			continue
 		}
-		pieces = append(pieces, io.NewSectionReader(segment, segment.Start, end-segment.Start))
+		pieces = append(pieces, io.NewSectionReader(t.view.Bytes(i), segment.Start, end-segment.Start))
 		if i == len(t.view.Segments)-1 {
 			break
 		}
-		endsLine, err := DescribedAs(t, "line feed ends "+strconv.Itoa(i), "", func() (bool, error) {
+		endsLine, err := DescribedAs(t, "line feed ends "+strconv.Itoa(i), "", func(t *Transcript) (bool, error) {
 			last := make([]byte, 1)
-			_, err := segment.ReadAt(last, end-1)
+			_, err := t.view.Bytes(i).ReadAt(last, end-1)
 			return last[0] == '\n', err
 		})
 		if err != nil {
@@ -42,7 +42,7 @@ func (t *Transcript) Logged() ([]*io.SectionReader, error) {
 
 // LoggedLine is Logged for one record, whatever its length.
 func (t *Transcript) LoggedLine(r *Record) []*io.SectionReader {
-	segment := t.view.Segments[r.Span.To.Segment]
+	segment := t.view.Bytes(r.Span.To.Segment)
 	return []*io.SectionReader{io.NewSectionReader(segment, r.Offset, r.Size), lineFeed()}
 }
 

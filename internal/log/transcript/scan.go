@@ -58,6 +58,8 @@ type walker struct {
 	lookBack
 	scan  Scan
 	yield func(*Record, error) bool
+	// closeLog ends the use of the descriptor that the scan shares with its look-backs.
+	closeLog func()
 
 	last event.Position
 	// floor is the first position of a backward scan's span. A repeat of a record below it
@@ -83,7 +85,7 @@ var walkers = sync.Pool{New: func() any { return new(walker) }}
 func (t *Transcript) newWalker(scan Scan) *walker {
 	w := walkers.Get().(*walker)
 	w.format = &t.Format
-	w.transcript = t
+	w.transcript, w.closeLog = t.Open()
 	w.scan = scan
 	if scan.Retreat != nil {
 		scan.Retreat.walker = w
@@ -92,6 +94,7 @@ func (t *Transcript) newWalker(scan Scan) *walker {
 }
 
 func (w *walker) release() {
+	w.closeLog()
 	// Whatever points into a block would keep a long line alive.
 	w.forget()
 	events := w.record.Events[:0]

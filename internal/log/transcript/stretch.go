@@ -74,7 +74,7 @@ func (b *lookBack) lacksHints(s decode.Stretch, end int64, hints []needle.Needle
 	buffer := stretchBuffers.Get().(*stretchBuffer)
 	defer stretchBuffers.Put(buffer)
 	bytes := buffer[:min(end+decode.ShortLineBytes, segmentEnd)-from]
-	if _, err := segment.ReadAt(bytes, from); err != nil {
+	if _, err := b.transcript.view.Bytes(s.Segment).ReadAt(bytes, from); err != nil {
 		return false, err
 	}
 	return !needle.HoldsAny(unsafe.String(&bytes[0], len(bytes)), hints), nil

@@ -65,6 +65,11 @@ type Transcript struct {
 	// heir is the follower that has taken over the epoch from the one that made this transcript.
 	heir *atomic.Pointer[Follower]
 
+	*answers
+}
+
+// answers is what has been asked of a transcript. Open and Streamed share them with it.
+type answers struct {
 	describing   sync.Mutex // guards descriptions
 	descriptions []any
 
@@ -85,7 +90,7 @@ func (e *Engine) newTranscript(view *ndjson.View, shape Shape) *Transcript {
 	return &Transcript{
 		Shape: shape, engine: e, view: view,
 		tables: e.tables.For(owner), rendered: e.rendered.For(owner), title: title, sides: new(sideFiles),
-		heir:  new(atomic.Pointer[Follower]),
+		heir: new(atomic.Pointer[Follower]), answers: new(answers),
 		shelf: &shelf{heading: shape.Heading, firstVersion: view.Version},
 	}
 }
@@ -133,12 +138,16 @@ func (t *Transcript) All() Span {
 	return t.view.All()
 }
 
-// Hold keeps the log open from its next read until release is called, for a run of small reads.
-// A small log is read once for all of them.
-func (t *Transcript) Hold() (release func()) { return t.view.Hold() }
-
-// HoldForEnds is Hold for a reader that wants little of even a small log.
-func (t *Transcript) HoldForEnds() (release func()) { return t.view.HoldForEnds() }
+// Open returns the transcript for one request, which keeps the log's file open from its first read until
+// done is called. Every scan, description and page does this for itself, unless its caller already has.
+func (t *Transcript) Open() (opened *Transcript, done func()) {
+	if t.view.IsOpen() {
+		return t, func() {}
+	}
+	opened = new(*t)
+	opened.view, done = t.view.Open()
+	return opened, done
+}
 
 // Pin keeps the lines of span readable until release is called, even if the log is deleted.
 func (t *Transcript) Pin(span Span) (release func()) { return t.view.Pin(span) }

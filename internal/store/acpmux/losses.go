@@ -90,7 +90,7 @@ func withEndMarked(own *transcript.Transcript, sources []ndjson.Source) ([]ndjso
 	if _, isPlain := sources[len(sources)-1].Storage.(ndjson.File); !isPlain {
 		return sources, nil
 	}
-	end, err := transcript.Described(own, func() (logEnd, error) { return readLogEnd(own) })
+	end, err := transcript.Described(own, readLogEnd)
 	if err != nil || !end.IsDamaged {
 		return sources, err
 	}

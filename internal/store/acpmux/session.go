@@ -145,14 +145,13 @@ func (s *session) readEnds(m *metadata) (ends, error) {
 	type startKey struct{}
 	found.start, err = cache.Load(t.Current(), startKey{}, func() (start, int, error) {
 		// It is decoded, so it depends on session.json too.
-		known, err := transcript.DescribedAs(t, "start", t.Setting(), func() (start, error) { return readStart(t) })
+		known, err := transcript.DescribedAs(t, "start", t.Setting(), readStart)
 		return known, len(known.Prompt), err
 	})
 	return found, err
 }
 
 func readStart(t *transcript.Transcript) (start, error) {
-	defer t.HoldForEnds()()
 	var found start
 	var opening store.Opening
 	for record, err := range t.End(transcript.Scan{Direction: transcript.Forward}) {

@@ -20,7 +20,7 @@ func (s *session) IsComplete() bool {
 	if err != nil || s.metadata().isWatching || s.hasLostText() {
 		return false
 	}
-	has, err := transcript.Described(t, func() (hasStart, error) { return readHasStart(t) })
+	has, err := transcript.Described(t, readHasStart)
 	if err != nil || !has {
 		return false
 	}

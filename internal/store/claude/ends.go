@@ -29,7 +29,7 @@ func (s *session) readEnds() (ends, *transcript.Transcript, error) {
 	if err != nil {
 		return ends{}, nil, err
 	}
-	found, err := transcript.Described(t, func() (ends, error) {
+	found, err := transcript.Described(t, func(t *transcript.Transcript) (ends, error) {
 		var found ends
 		if err := found.readHead(t); err != nil {
 			return ends{}, err

@@ -66,7 +66,7 @@ func (t *thread) turnsBefore(end event.Time) map[jsonv.Text]bool {
 		return nil
 	}
 	// A decoder asks this, and so must wait for no pass and no checksum, as it would for a digest.
-	turns, _ := transcript.DescribedAs(log, fmt.Sprint("turns before ", int64(end)), "", func() (map[jsonv.Text]bool, error) {
+	turns, _ := transcript.DescribedAs(log, fmt.Sprint("turns before ", int64(end)), "", func(log *transcript.Transcript) (map[jsonv.Text]bool, error) {
 		return readTurnsBefore(log, end)
 	})
 	return turns

@@ -10,7 +10,7 @@ import (
 // toldCwd returns the directory that the client told the model of, or "". It is for old
 // releases, whose header has none. Whoever reads a log that cannot be read is told why.
 func toldCwd(log *transcript.Transcript) string {
-	told, _ := transcript.Described(log, func() (toldDir, error) { return readToldDir(log) })
+	told, _ := transcript.Described(log, readToldDir)
 	return string(told)
 }
 

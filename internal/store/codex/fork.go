@@ -100,8 +100,7 @@ func (s *codexStore) sourcesOf(baseThread string, c cut) ([]ndjson.Source, error
 	sources, err := cache.Load(log.Current(), c, func() ([]ndjson.Source, int, error) {
 		const sourceCost = 128
 		question := fmt.Sprint("cut at ", c.end, c.onlyStart)
-		end, err := transcript.DescribedAs(log, question, "", func() (transcript.Place, error) {
-			defer log.HoldForEnds()()
+		end, err := transcript.DescribedAs(log, question, "", func(log *transcript.Transcript) (transcript.Place, error) {
 			return c.placeIn(log)
 		})
 		return log.Sources(transcript.Span{To: end}), sourceCost, err

@@ -17,7 +17,7 @@ import (
 )
 
 func describe(info *store.Info, root safeopen.Root, session onefile.File, t *transcript.Transcript) error {
-	h, err := transcript.Described(t, func() (header, error) { return readHeader(t) })
+	h, err := transcript.Described(t, readHeader)
 	w := readWorkspace(root, session.ID)
 	info.Title = cmp.Or(w.title(), info.Title)
 	info.Cwd = cmp.Or(h.Cwd, w.Cwd)

@@ -36,7 +36,7 @@ func (d *describer) describe(
 	if info.Cwd == "" {
 		slug := filepath.Base(string(project))
 		// Whoever reads a log that cannot be read is told why.
-		called, _ := transcript.Described(log, func() (calledCwd, error) { return readCalledCwd(log, slug) })
+		called, _ := transcript.Described(log, func(log *transcript.Transcript) (calledCwd, error) { return readCalledCwd(log, slug) })
 		info.Cwd = string(called)
 	}
 	// Only the CLI's chats can be resumed, and it files them under a hash of their directory.

@@ -82,7 +82,6 @@ func (s *session) Info() (store.Info, error) {
 	if err != nil {
 		return store.Info{}, err
 	}
-	defer t.HoldForEnds()()
 	ends, err := store.ReadEnds(t, nil)
 	info := store.Info{Title: cmp.Or(t.Title().Text, ends.Prompt), CreatedAt: ends.StartedAt, UpdatedAt: ends.UpdatedAt}
 	info.HasPrompt = ends.Prompt != ""

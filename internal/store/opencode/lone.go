@@ -40,7 +40,7 @@ func openFile(file *store.LoneFile, engine *transcript.Engine) store.Store {
 // savedTitle reads as far as the title's line, once for each version of the log.
 func savedTitle(log *transcript.Transcript) (string, error) {
 	type title struct{ Text string }
-	found, err := transcript.Described(log, func() (title, error) {
+	found, err := transcript.Described(log, func(log *transcript.Transcript) (title, error) {
 		scan := transcript.Scan{Span: log.All(), Undecoded: true, Hints: decode.Hints(titleLine)}
 		for record, err := range log.Records(scan) {
 			if err != nil {

@@ -14,7 +14,7 @@ import (
 )
 
 func describe(info *store.Info, root safeopen.Root, session onefile.File, t *transcript.Transcript) error {
-	h, err := transcript.Described(t, func() (header, error) {
+	h, err := transcript.Described(t, func(t *transcript.Transcript) (header, error) {
 		h, err := headerOf(t, session.Storage)
 		return h, cmp.Or(err, offerNames(t))
 	})

@@ -38,7 +38,6 @@ type Accounts struct {
 
 // Describe is catalog.Describe, and keeps the session's account.
 func (a *Accounts) Describe(entry catalog.Entry) catalog.Described {
-	defer store.Hold(entry.Session)()
 	session := catalog.Describe(entry)
 	found, err := parallel.Guard(func() (account, error) { return readAccount(entry.Session), nil })
 	found.problem = cmp.Or(err, found.problem)
@@ -105,7 +104,6 @@ func readReplies(log store.Log) ([]*reply, error) {
 		if err != nil {
 			return spending{}, err
 		}
-		defer t.Hold()()
 		return readSpending(t)
 	})
 	return spent.replies, err
