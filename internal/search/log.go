@@ -1,7 +1,9 @@
 package search
 
 import (
+	"context"
 	"fmt"
+	"sync/atomic"
 
 	"acpfs/internal/base/parallel"
 	"acpfs/internal/event"
@@ -16,22 +18,44 @@ type logSearch struct {
 	book pages.Book
 }
 
-// logTasks returns a task for each section of a log, newest first.
-func (s *Search) logTasks(dir string, log store.Log) []task {
+// logTasks returns a task for each section of a log, newest first. The tasks share the log's
+// descriptor, which closes when all are done or ctx has ended.
+func (s *Search) logTasks(ctx context.Context, dir string, log store.Log) []task {
 	t, err := log.Transcript()
 	if err != nil {
 		return []task{failure(dir, err)}
 	}
+	t, done := t.Open()
 	l := logSearch{s, dir + t.Dir, pages.Book{Transcript: t, Options: s.Pages}}
 	sections, err := parallel.Guard(l.book.SectionsToSearch)
 	if err != nil {
+		done()
 		return []task{failure(l.dir+"pages", err)}
 	}
+	finish := afterAll(ctx, len(sections), done)
 	tasks := make([]task, len(sections))
 	for i, section := range sections {
-		tasks[i] = func() []File { return l.section(section) }
+		tasks[i] = func() []File {
+			defer finish()
+			return l.section(section)
+		}
 	}
 	return tasks
+}
+
+// afterAll calls done once, when finish has been called count times or ctx has ended.
+func afterAll(ctx context.Context, count int, done func()) (finish func()) {
+	if count == 0 {
+		done()
+		return func() {}
+	}
+	unregister := context.AfterFunc(ctx, done)
+	var finished atomic.Int64
+	return func() {
+		if finished.Add(1) == int64(count) && unregister() {
+			done()
+		}
+	}
 }
 
 // section searches its pages, and the records that those show only in part.

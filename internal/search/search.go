@@ -6,6 +6,7 @@
 package search
 
 import (
+	"context"
 	"iter"
 	"slices"
 
@@ -45,9 +46,9 @@ func (s *Search) Run(sessions *catalog.Choice) iter.Seq[File] {
 		}
 		return !isRuledOut
 	}
-	return inOrder(func(yield func(task) bool) {
+	return inOrder(func(ctx context.Context, yield func(task) bool) {
 		for session := range sessions.Newest(mayMatch) {
-			if !s.sessionTasks(session, sessions.RepeatOf(session), yield) {
+			if !s.sessionTasks(ctx, session, sessions.RepeatOf(session), yield) {
 				return
 			}
 			s.Progress()
@@ -65,9 +66,12 @@ func failure(path string, err error) task {
 // tasksAhead bounds the sections whose hits wait for the reader.
 const tasksAhead = 8
 
-// inOrder does tasks on all cores.
-func inOrder(tasks iter.Seq[task]) iter.Seq[File] {
+// inOrder does the tasks of a plan on all cores. The plan's context ends when the reader stops, as head does.
+func inOrder(plan func(ctx context.Context, yield func(task) bool)) iter.Seq[File] {
 	return func(yield func(File) bool) {
+		ctx, stop := context.WithCancel(context.Background())
+		defer stop()
+		tasks := func(yield func(task) bool) { plan(ctx, yield) }
 		for files, err := range parallel.Pipe(tasks, tasksAhead, func(do task) ([]File, error) { return do(), nil }) {
 			if err != nil {
 				files = []File{{Err: err}}
@@ -82,12 +86,14 @@ func inOrder(tasks iter.Seq[task]) iter.Seq[File] {
 }
 
 // sessionTasks lists the agents last, since that may take a pass over the session's own log.
-func (s *Search) sessionTasks(session *catalog.Described, repeat catalog.Repeat, yield func(task) bool) (more bool) {
+func (s *Search) sessionTasks(
+	ctx context.Context, session *catalog.Described, repeat catalog.Repeat, yield func(task) bool,
+) (more bool) {
 	dir := "sessions/" + session.Name + "/"
 	if repeat.All {
 		return true
 	}
-	if !repeat.Log && !yieldAll(s.logTasks(dir, session.Session), yield) {
+	if !repeat.Log && !yieldAll(s.logTasks(ctx, dir, session.Session), yield) {
 		return false
 	}
 	agents, err := trajectories.All(session.Session)
@@ -95,7 +101,7 @@ func (s *Search) sessionTasks(session *catalog.Described, repeat catalog.Repeat,
 		return yield(failure(dir+"trajectories", err))
 	}
 	for _, agent := range agents {
-		if !slices.Contains(repeat.Agents, agent.Dir()) && !yieldAll(s.logTasks(dir, agent), yield) {
+		if !slices.Contains(repeat.Agents, agent.Dir()) && !yieldAll(s.logTasks(ctx, dir, agent), yield) {
 			return false
 		}
 	}
@@ -108,11 +114,16 @@ func yieldAll(tasks []task, yield func(task) bool) (more bool) {
 
 // log yields the files of one log that match.
 func (s *Search) log(dir string, log store.Log) iter.Seq[File] {
-	tasks := s.logTasks(dir, log)
-	if len(tasks) == 1 {
-		return slices.Values(tasks[0]())
+	return func(yield func(File) bool) {
+		ctx, stop := context.WithCancel(context.Background())
+		defer stop()
+		tasks := s.logTasks(ctx, dir, log)
+		if len(tasks) == 1 {
+			slices.Values(tasks[0]())(yield)
+			return
+		}
+		inOrder(func(_ context.Context, yield func(task) bool) { yieldAll(tasks, yield) })(yield)
 	}
-	return inOrder(slices.Values(tasks))
 }
 
 // rulesOut reports whether the cache shows that nothing in a session can match.
