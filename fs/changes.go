@@ -72,7 +72,7 @@ func (f *patchFile) Open() (Handle, error) {
 	return (&longFile{f.log, f.attr, file, f.transcript, f.transcript.All()}).Open()
 }
 
-func (s *patchSources) addAgents(session store.Session) error {
+func (s *patchSources) addAgents(session *store.Session) error {
 	agents, err := trajectories.All(session)
 	if err != nil {
 		return err

@@ -4,7 +4,6 @@ import (
 	"acpfs/internal/catalog"
 	"acpfs/internal/event"
 	"acpfs/internal/log/transcript"
-	"acpfs/internal/store"
 	"acpfs/pages"
 	"acpfs/trajectories"
 )
@@ -30,17 +29,18 @@ func (r logRef) trajectory() (trajectories.Trajectory, error) {
 }
 
 func (r logRef) transcript() (*transcript.Transcript, error) {
-	var log store.Log
-	var err error
-	if r.agent == "" {
-		log, err = r.entry()
-	} else {
-		log, err = r.trajectory()
+	if r.agent != "" {
+		agent, err := r.trajectory()
+		if err != nil {
+			return nil, err
+		}
+		return agent.Transcript()
 	}
+	session, err := r.entry()
 	if err != nil {
 		return nil, err
 	}
-	return log.Transcript()
+	return session.Transcript()
 }
 
 func (r logRef) book(options pages.Options) (pages.Book, error) {
@@ -55,7 +55,7 @@ func (r logRef) modified() event.Time {
 			return catalog.Describe(session).Info.UpdatedAt
 		}
 	} else if agent, err := r.trajectory(); err == nil {
-		return store.UpdatedAt(agent.Agent)
+		return agent.UpdatedAt()
 	}
 	return 0
 }

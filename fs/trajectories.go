@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 
-	"acpfs/internal/store"
 	"acpfs/trajectories"
 )
 
@@ -18,18 +17,17 @@ func (d trajectoriesDir) List() ([]Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	parent := store.AsParent(session.Session)
 	var entries []Entry
 	var runs []string
 	if d.run == "" {
 		entries = append(entries, Entry{Name: trajectoryIndex})
-		runs, err = parent.Runs()
+		runs, err = session.Runs()
 	}
-	agents, agentsErr := parent.Agents(d.run)
+	agents, agentsErr := session.Agents(d.run)
 	for _, agent := range agents {
 		// A store lists an agent without opening its log, which may be refused, as a hard link is.
-		if _, err := parent.Agent(d.run, agent.ID()); !errors.Is(err, ErrNotExist) {
-			entries = append(entries, Entry{Name: agent.ID(), Kind: KindDir})
+		if _, err := session.Agent(d.run, agent.ID); !errors.Is(err, ErrNotExist) {
+			entries = append(entries, Entry{Name: agent.ID, Kind: KindDir})
 		}
 	}
 	for _, run := range runs {

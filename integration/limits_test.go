@@ -130,21 +130,21 @@ func TestTwentyThousandSessionsWithFewDescriptors(t *testing.T) {
 }
 
 // faulty is a Claude store whose decoder panics on a word.
-type (
-	faultyStore   struct{ store.Store }
-	faultySession struct{ store.Session }
-)
+type faultyStore struct{ store.Store }
 
-func (s faultyStore) Find(id string, progress func()) ([]store.Session, error) {
+func (s faultyStore) Find(id string, progress func()) ([]*store.Session, error) {
 	found, err := s.Store.Find(id, progress)
 	for i := range found {
-		found[i] = faultySession{found[i]}
+		sound := found[i]
+		faulty := *sound
+		faulty.Current = func() (*transcript.Transcript, error) { return withFault(sound) }
+		found[i] = &faulty
 	}
 	return found, err
 }
 
-func (s faultySession) Transcript() (*transcript.Transcript, error) {
-	sound, err := s.Session.Transcript()
+func withFault(session *store.Session) (*transcript.Transcript, error) {
+	sound, err := session.Transcript()
 	if err != nil {
 		return nil, err
 	}

@@ -25,7 +25,7 @@ type progress struct {
 }
 
 // Load returns a session's table as it is now. name is the session's in sessions/.
-func Load(session store.Session, name string) (*Table, error) {
+func Load(session *store.Session, name string) (*Table, error) {
 	own, err := session.Transcript()
 	if err != nil {
 		return nil, err
@@ -47,13 +47,13 @@ func Load(session store.Session, name string) (*Table, error) {
 
 // unread is a span of one log that has not been read yet.
 type unread struct {
-	log        store.Log
+	log        *store.Log
 	agent      string // "" for the session's own log
 	transcript *transcript.Transcript
 	span       transcript.Span
 }
 
-func (f *follower) catchUp(session store.Session, own *transcript.Transcript) (changed bool, err error) {
+func (f *follower) catchUp(session *store.Session, own *transcript.Transcript) (changed bool, err error) {
 	logs, err := logsOf(session, own)
 	if err != nil {
 		return false, err
@@ -84,12 +84,12 @@ func (f *follower) wasRewritten(log unread) bool {
 }
 
 // logsOf returns the session's log, and its agents' that add to it.
-func logsOf(session store.Session, own *transcript.Transcript) ([]unread, error) {
-	logs := []unread{{log: session, transcript: own}}
+func logsOf(session *store.Session, own *transcript.Transcript) ([]unread, error) {
+	logs := []unread{{log: &session.Log, transcript: own}}
 	agents, err := trajectories.All(session)
 	for _, agent := range agents {
 		if t, err := agent.Transcript(); err == nil && t.Format.Processes != nil {
-			logs = append(logs, unread{log: agent, agent: agent.ID(), transcript: t})
+			logs = append(logs, unread{log: &agent.Log, agent: agent.ID, transcript: t})
 		}
 	}
 	return logs, err

@@ -9,9 +9,8 @@ import (
 
 // observed returns the table with what signs of life say of the processes whose log records
 // no end. That is never folded in, since a sign may go while the log stays as it is.
-func (t *Table) observed(session store.Session, previous *Table) *Table {
-	observer, canObserve := session.(store.Observer)
-	if !canObserve {
+func (t *Table) observed(session *store.Session, previous *Table) *Table {
+	if session.Observe == nil {
 		return t
 	}
 	rows := slices.Clone(t.Rows)
@@ -19,7 +18,7 @@ func (t *Table) observed(session store.Session, previous *Table) *Table {
 		if row.State != event.ProcessUnknown {
 			continue
 		}
-		if process := observer.Observe(row.Process); process != row.Process {
+		if process := session.Observe(row.Process); process != row.Process {
 			rows[i] = &Row{Process: process, log: row.log}
 		}
 	}

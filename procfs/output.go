@@ -9,7 +9,6 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"acpfs/internal/log/transcript"
-	"acpfs/internal/store"
 	"acpfs/safeopen"
 )
 
@@ -45,8 +44,8 @@ func (r *Row) outputSize(outputs *safeopen.Outputs) (*int64, error) {
 }
 
 func (r *Row) open(outputs *safeopen.Outputs) (*Output, error) {
-	if runner, runsTasks := r.log.(store.TaskRunner); runsTasks && r.RunByStore {
-		pieces, err := runner.TaskOutput(r.TaskID)
+	if r.log.TaskOutput != nil && r.RunByStore {
+		pieces, err := r.log.TaskOutput(r.TaskID)
 		if err != nil {
 			return nil, err
 		}

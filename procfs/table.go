@@ -19,7 +19,7 @@ import (
 type Row struct {
 	event.Process
 	// log is the log that tells of the process. If OutputRecord is set, that record is in it.
-	log store.Log
+	log *store.Log
 }
 
 // Table is a session's processes at one moment, in start order.
@@ -93,7 +93,7 @@ func (b *builder) table(session string) *Table {
 // change is a change with the log that it came from.
 type change struct {
 	*event.ProcessChange
-	log store.Log
+	log *store.Log
 }
 
 func (b *builder) apply(c change) {

@@ -29,7 +29,7 @@ func Summarise(t Trajectory) Summary {
 	info, err := t.Info()
 	s := Summary{Trajectory: t, Info: info}
 	if err == nil {
-		s.Answer, err = lastAnswer(t)
+		s.Answer, err = lastAnswer(t.Agent)
 	}
 	s.Info.State = cmp.Or(info.State, "unknown")
 	if err != nil {
@@ -38,7 +38,7 @@ func Summarise(t Trajectory) Summary {
 	return s
 }
 
-func lastAnswer(agent store.Agent) (string, error) {
+func lastAnswer(agent *store.Agent) (string, error) {
 	type answerLine string
 	t, err := agent.Transcript()
 	if err != nil {
@@ -96,7 +96,7 @@ type infoFile struct {
 // JSON returns the trajectory's info.json.
 func (s Summary) JSON(session string) []byte {
 	return jsonfile.Document(infoFile{
-		ID:          s.ID(),
+		ID:          s.ID,
 		SessionID:   session,
 		RunID:       jsonfile.Known(s.Run),
 		Title:       jsonfile.Known(s.Info.Label),
@@ -120,7 +120,7 @@ const indexHeader = `# Agents
 
 // Index returns index.md, a table of a session's agents in start order, and the time
 // of their newest record.
-func Index(session store.Session) (index []byte, modified event.Time, err error) {
+func Index(session *store.Session) (index []byte, modified event.Time, err error) {
 	all, err := All(session)
 	if err != nil {
 		return nil, 0, err
@@ -135,7 +135,7 @@ func Index(session store.Session) (index []byte, modified event.Time, err error)
 	slices.SortStableFunc(summaries, func(a, b Summary) int { return cmp.Compare(a.Info.StartedAt, b.Info.StartedAt) })
 	numbers := map[string]string{}
 	for i, s := range summaries {
-		numbers[s.ID()] = fmt.Sprint(i + 1)
+		numbers[s.ID] = fmt.Sprint(i + 1)
 	}
 	index = []byte(indexHeader)
 	for i, s := range summaries {

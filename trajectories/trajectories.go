@@ -15,40 +15,40 @@ import (
 
 // Trajectory is an agent, and the run that it belongs to, if any.
 type Trajectory struct {
-	store.Agent
+	*store.Agent
 	Run string
 }
 
 // Dir returns the trajectory's directory, relative to its session's.
-func (t Trajectory) Dir() string { return store.AgentDir(t.Run, t.ID()) }
+func (t Trajectory) Dir() string { return store.AgentDir(t.Run, t.ID) }
 
 // Find returns an agent of a run, or with "" one of no run.
-func Find(session store.Session, run, id string) (Trajectory, error) {
+func Find(session *store.Session, run, id string) (Trajectory, error) {
 	if !safeopen.IsPlainName(id) || run != "" && !store.IsRunID(run) {
 		return Trajectory{}, fs.ErrNotExist
 	}
-	agent, err := store.AsParent(session).Agent(run, id)
+	agent, err := session.Agent(run, id)
 	return Trajectory{agent, run}, err
 }
 
 // HasRun reports whether the session has a workflow run.
-func HasRun(session store.Session, run string) (bool, error) {
+func HasRun(session *store.Session, run string) (bool, error) {
 	if !store.IsRunID(run) {
 		return false, nil
 	}
-	runs, err := store.AsParent(session).Runs()
+	runs, err := session.Runs()
 	return slices.Contains(runs, run), err
 }
 
 // All returns every agent of a session, those of no run first.
-func All(session store.Session) ([]Trajectory, error) {
-	runs, err := store.AsParent(session).Runs()
+func All(session *store.Session) ([]Trajectory, error) {
+	runs, err := session.Runs()
 	if err != nil {
 		return nil, err
 	}
 	var all []Trajectory
 	for _, run := range slices.Insert(runs, 0, "") {
-		agents, err := store.AsParent(session).Agents(run)
+		agents, err := session.Agents(run)
 		if err != nil {
 			return nil, err
 		}

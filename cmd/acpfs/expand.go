@@ -128,7 +128,7 @@ func (a *app) sessionNamed(part string) (string, error) {
 	}
 	var names []string
 	for _, session := range a.catalog.List() {
-		endsWithPart := strings.HasSuffix(session.Name, part) || strings.HasSuffix(session.ID(), part)
+		endsWithPart := strings.HasSuffix(session.Name, part) || strings.HasSuffix(session.ID, part)
 		if endsWithPart || strings.HasPrefix(session.Name, part) {
 			names = append(names, session.Name)
 		}

@@ -24,16 +24,16 @@ type survey struct {
 
 func surveySession(session catalog.Described) survey {
 	s := survey{unknownTypes: map[string]int{}}
-	s.read(session.Session)
+	s.read(&session.Log)
 	agents, err := trajectories.All(session.Session)
 	for _, agent := range agents {
-		s.read(agent)
+		s.read(&agent.Log)
 	}
 	s.problem = cmp.Or(s.problem, err, session.Problem)
 	return s
 }
 
-func (s *survey) read(log store.Log) {
+func (s *survey) read(log *store.Log) {
 	t, err := log.Transcript()
 	if err != nil {
 		s.problem = cmp.Or(s.problem, err)

@@ -13,7 +13,7 @@ import (
 	"acpfs/safeopen"
 )
 
-func sessionsIn(kind store.Kind, dir string) []store.Session {
+func sessionsIn(kind store.Kind, dir string) []*store.Session {
 	engine := transcript.NewEngine(transcript.DefaultBudgets)
 	sessions, _ := kind.Open(safeopen.Root(dir), engine).List(func() {}) // some samples are damaged
 	return sessions

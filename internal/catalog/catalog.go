@@ -46,9 +46,11 @@ type listing struct {
 
 // Entry is a session and its name in sessions/.
 type Entry struct {
-	store.Session
+	*store.Session
 	Name   string
 	Source *Source
+
+	merged *merged // nil unless Session is made of copies
 }
 
 // Described is an entry with its description.
@@ -151,7 +153,7 @@ func sessionsAmong(entries []Entry) func(id string) bool {
 	ids := sync.OnceValue(func() map[string]bool {
 		ids := make(map[string]bool, len(entries))
 		for _, entry := range entries {
-			ids[entry.ID()] = true
+			ids[entry.ID] = true
 		}
 		return ids
 	})

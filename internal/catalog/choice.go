@@ -59,12 +59,12 @@ func (c *Catalog) Exactly(entries []Entry) *Choice {
 func (c *Catalog) WithWrapped(entries []Entry) *Choice {
 	isChosen := map[string]bool{}
 	for _, entry := range entries {
-		isChosen[entry.ID()] = true
+		isChosen[entry.ID] = true
 	}
 	all := slices.Clone(entries)
 	var leftOut []Omission
 	for id, wrappers := range c.wrappers() {
-		if isChosen[id] || !slices.ContainsFunc(wrappers, func(w *Described) bool { return isChosen[w.ID()] }) {
+		if isChosen[id] || !slices.ContainsFunc(wrappers, func(w *Described) bool { return isChosen[w.ID] }) {
 			continue
 		}
 		wrapped, err := c.Find(id)
@@ -110,10 +110,10 @@ func (c *Choice) dropEndedBefore(since event.Time) {
 }
 
 // hasAgentSince is true of what cannot be read, so that searching it says why.
-func hasAgentSince(session store.Session, since event.Time) bool {
-	agents, err := store.AgentsApart(session)
+func hasAgentSince(session *store.Session, since event.Time) bool {
+	agents, err := session.ListedByDir()
 	for _, agent := range agents {
-		updated := store.UpdatedAt(agent)
+		updated := agent.UpdatedAt()
 		if updated >= since || updated == 0 && isUnreadable(agent) {
 			return true
 		}
@@ -121,7 +121,7 @@ func hasAgentSince(session store.Session, since event.Time) bool {
 	return err != nil
 }
 
-func isUnreadable(agent store.Agent) bool {
+func isUnreadable(agent *store.Agent) bool {
 	_, err := agent.Info()
 	return err != nil
 }

@@ -18,7 +18,7 @@ import (
 // session. Logs of one id that differ are rivals for its name.
 
 // compare takes logs that cannot be read to differ, so that neither hides the other.
-func compare(ours, theirs store.Log) transcript.Relation {
+func compare[Log sessionOrAgent](ours, theirs Log) transcript.Relation {
 	// A try may find that a log has just been rewritten. The next one has its new transcript.
 	const tries = 3
 	for range tries {
@@ -66,7 +66,7 @@ func (c *Catalog) join(entries []Entry) []Entry {
 	joined := make([]Entry, 0, len(entries))
 	for _, rivals := range c.settleAll(groupByID(entries)) {
 		for i, set := range rivals {
-			name := set.longest.ID()
+			name := set.longest.ID
 			if i > 0 {
 				name = longName(set.all[0].Session)
 			}
@@ -80,11 +80,11 @@ func groupByID(entries []Entry) [][]Entry {
 	var groups [][]Entry
 	places := make(map[string]int, len(entries))
 	for i, entry := range entries {
-		if place, isKnown := places[entry.ID()]; isKnown {
+		if place, isKnown := places[entry.ID]; isKnown {
 			groups[place] = append(groups[place], entry)
 			continue
 		}
-		places[entry.ID()] = len(groups)
+		places[entry.ID] = len(groups)
 		groups = append(groups, entries[i:i+1:i+1])
 	}
 	return groups
@@ -128,7 +128,7 @@ func compareEntries(ours, theirs Entry) transcript.Relation {
 	if ours.Source.Kind.Name != theirs.Source.Kind.Name {
 		return transcript.Different
 	}
-	return compare(ours, theirs)
+	return compare(ours.Session, theirs.Session)
 }
 
 // entryOf keeps a session merged once it has been, even if only one copy is left.
@@ -140,16 +140,14 @@ func (c *Catalog) entryOf(name string, set copySet[Entry]) Entry {
 	if len(set.all) == 1 && !wasMerged {
 		return entry
 	}
-	sessions := make([]store.Session, len(set.all))
+	sessions := make([]*store.Session, len(set.all))
 	for i, one := range set.all {
 		sessions[i] = one.Session
 	}
-	session := new(merged)
-	session.set(sessions)
-	known, _ := c.merged.LoadOrStore(key, session)
-	session = known.(*merged)
-	session.set(sessions)
-	entry.Session = session
+	known, _ := c.merged.LoadOrStore(key, merge(sessions))
+	entry.merged = known.(*merged)
+	entry.merged.set(sessions)
+	entry.Session = &entry.merged.session
 	return entry
 }
 
@@ -166,15 +164,15 @@ func newestRecord(entry Entry) event.Time {
 	return last
 }
 
-func longName(session store.Session) string { return withHash(session.ID(), session.Location()) }
+func longName(session *store.Session) string { return withHash(session.ID, session.Location()) }
 
 // answersTo reports whether name is the entry's, or the long name of any of its copies.
 func (e Entry) answersTo(name string) bool {
-	copies := []store.Session{e.Session}
-	if session, isMerged := e.Session.(*merged); isMerged {
-		copies = session.all()
+	copies := []*store.Session{e.Session}
+	if e.merged != nil {
+		copies = e.merged.all()
 	}
-	return e.Name == name || slices.ContainsFunc(copies, func(one store.Session) bool { return longName(one) == name })
+	return e.Name == name || slices.ContainsFunc(copies, func(one *store.Session) bool { return longName(one) == name })
 }
 
 // isUsualPlace reports whether root is where a kind's agent writes.

@@ -25,7 +25,7 @@ func (d *Described) isEmpty() bool {
 	if err != nil || !isBlank {
 		return false
 	}
-	agents, err := store.AgentsApart(d.Session)
+	agents, err := d.ListedByDir()
 	return err == nil && len(agents) == 0
 }
 

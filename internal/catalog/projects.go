@@ -104,7 +104,7 @@ func inProject(index []Described, nameOrDir string) ([]Described, error) {
 	}
 	var sessions []Described
 	for i := range index {
-		if names[index[i].Project()] == project || isWrappedHere[index[i].ID()] {
+		if names[index[i].Project()] == project || isWrappedHere[index[i].ID] {
 			sessions = append(sessions, index[i])
 		}
 	}

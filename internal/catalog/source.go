@@ -32,7 +32,7 @@ func NewSource(engine *transcript.Engine, kind store.Kind, root safeopen.Root) *
 	return source
 }
 
-func (s *Source) entries(sessions []store.Session, err error) ([]Entry, error) {
+func (s *Source) entries(sessions []*store.Session, err error) ([]Entry, error) {
 	entries := make([]Entry, len(sessions))
 	for i, session := range sessions {
 		entries[i] = Entry{Session: session, Source: s}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"acpfs/internal/base/parallel"
-	"acpfs/internal/store"
 )
 
 // wrappers returns the sessions that run other stores' sessions, by the ids of those. It reads
@@ -30,7 +29,7 @@ func (c *Catalog) wrappers() map[string][]*Described {
 			}
 		}
 		for i := range sessions {
-			delete(byID, sessions[i].ID())
+			delete(byID, sessions[i].ID)
 		}
 		return byID, nil
 	})
@@ -40,7 +39,7 @@ func (c *Catalog) wrappers() map[string][]*Described {
 func (c *Catalog) markWrapped(sessions []Described) {
 	wrappers := c.wrappers()
 	for i := range sessions {
-		sessions[i].Wrapped = wrappers[sessions[i].ID()] != nil
+		sessions[i].Wrapped = wrappers[sessions[i].ID] != nil
 	}
 }
 
@@ -56,15 +55,15 @@ type Repeat struct {
 
 // repeatOf returns what the wrappers of a session, if it has any, show of it.
 func (c *Catalog) repeatOf(entry Entry) Repeat {
-	wrappers := c.wrappers()[entry.ID()]
+	wrappers := c.wrappers()[entry.ID]
 	if wrappers == nil {
 		return Repeat{}
 	}
 	session := Describe(entry)
-	agents, err := store.AgentsApart(entry.Session)
+	agents, err := entry.ListedByDir()
 	repeat := Repeat{Log: slices.ContainsFunc(wrappers, session.isHeldBy)}
 	for _, wrapper := range wrappers {
-		shown, _ := store.AgentsApart(wrapper.Session)
+		shown, _ := wrapper.ListedByDir()
 		for dir, agent := range agents {
 			if shown[dir] != nil && slices.Equal(shown[dir].SourcePaths(), agent.SourcePaths()) {
 				repeat.Agents = append(repeat.Agents, dir)
@@ -82,8 +81,7 @@ const wrapperSlack = 5000
 
 // isHeldBy reports whether a wrapper is known to have run all of the session, and to have kept all of it.
 func (d *Described) isHeldBy(wrapper *Described) bool {
-	log, canTell := wrapper.Session.(store.Wrapper)
-	if d.Problem != nil || wrapper.Problem != nil || !canTell {
+	if d.Problem != nil || wrapper.Problem != nil || wrapper.IsComplete == nil {
 		return false
 	}
 	inner, err := d.Transcript()
@@ -97,7 +95,7 @@ func (d *Described) isHeldBy(wrapper *Described) bool {
 	beganEarlier := d.Info.CreatedAt < wrapper.Info.CreatedAt-wrapperSlack
 	isDatedByFile := inner.HasArchive() || outer.HasArchive() // which may be long after its last record
 	wentOn := !isDatedByFile && d.Info.UpdatedAt > wrapper.Info.UpdatedAt+wrapperSlack
-	return !beganEarlier && !wentOn && log.IsComplete() && isActiveOnlyWith(inner, outer)
+	return !beganEarlier && !wentOn && wrapper.IsComplete() && isActiveOnlyWith(inner, outer)
 }
 
 // Repeats returns repeatOf for every wrapped session, by name.
@@ -108,7 +106,7 @@ func (c *Catalog) Repeats() map[string]Repeat {
 			return nil, nil
 		}
 		listed := c.listing()
-		isAlone := func(entry Entry) bool { return wrappers[entry.ID()] == nil }
+		isAlone := func(entry Entry) bool { return wrappers[entry.ID] == nil }
 		wrapped := slices.DeleteFunc(slices.Clone(listed.entries), isAlone)
 		each, _ := askAll(c, listed.sources, func(source *Source, progress func()) ([]map[string]Repeat, error) {
 			return parallel.Map(entriesOf(source, wrapped), func(entry Entry) (map[string]Repeat, error) {

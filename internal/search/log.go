@@ -20,7 +20,7 @@ type logSearch struct {
 
 // logTasks returns a task for each section of a log, newest first. The tasks share the log's
 // descriptor, which closes when all are done or ctx has ended.
-func (s *Search) logTasks(ctx context.Context, dir string, log store.Log) []task {
+func (s *Search) logTasks(ctx context.Context, dir string, log *store.Log) []task {
 	t, err := log.Transcript()
 	if err != nil {
 		return []task{failure(dir, err)}

@@ -93,7 +93,7 @@ func (s *Search) sessionTasks(
 	if repeat.All {
 		return true
 	}
-	if !repeat.Log && !yieldAll(s.logTasks(ctx, dir, session.Session), yield) {
+	if !repeat.Log && !yieldAll(s.logTasks(ctx, dir, &session.Log), yield) {
 		return false
 	}
 	agents, err := trajectories.All(session.Session)
@@ -101,7 +101,7 @@ func (s *Search) sessionTasks(
 		return yield(failure(dir+"trajectories", err))
 	}
 	for _, agent := range agents {
-		if !slices.Contains(repeat.Agents, agent.Dir()) && !yieldAll(s.logTasks(ctx, dir, agent), yield) {
+		if !slices.Contains(repeat.Agents, agent.Dir()) && !yieldAll(s.logTasks(ctx, dir, &agent.Log), yield) {
 			return false
 		}
 	}
@@ -113,7 +113,7 @@ func yieldAll(tasks []task, yield func(task) bool) (more bool) {
 }
 
 // log yields the files of one log that match.
-func (s *Search) log(dir string, log store.Log) iter.Seq[File] {
+func (s *Search) log(dir string, log *store.Log) iter.Seq[File] {
 	return func(yield func(File) bool) {
 		ctx, stop := context.WithCancel(context.Background())
 		defer stop()
@@ -127,16 +127,16 @@ func (s *Search) log(dir string, log store.Log) iter.Seq[File] {
 }
 
 // rulesOut reports whether the cache shows that nothing in a session can match.
-func (s *Search) rulesOut(session store.Session) bool {
-	if !s.rulesOutLog(session) {
+func (s *Search) rulesOut(session *store.Session) bool {
+	if !s.rulesOutLog(&session.Log) {
 		return false
 	}
 	agents, err := trajectories.All(session)
-	mayMatch := func(agent trajectories.Trajectory) bool { return !s.rulesOutLog(agent) }
+	mayMatch := func(agent trajectories.Trajectory) bool { return !s.rulesOutLog(&agent.Log) }
 	return err == nil && !slices.ContainsFunc(agents, mayMatch)
 }
 
-func (s *Search) rulesOutLog(log store.Log) bool {
+func (s *Search) rulesOutLog(log *store.Log) bool {
 	t, err := log.Transcript()
 	return err == nil && pages.Book{Transcript: t, Options: s.Pages}.RulesOut(s.Pattern.mayMatchIn)
 }

@@ -87,7 +87,7 @@ func (f *Finder) judge(session *catalog.Described) Verdict {
 
 // find returns the first line that it meets with a word, in the session's log or else in an agent's.
 func (v *Verdict) find(w *Search) (line string, found bool) {
-	if line, found := v.findIn(v.Session.Session, w); found {
+	if line, found := v.findIn(&v.Session.Log, w); found {
 		return line, true
 	}
 	agents, err := trajectories.All(v.Session.Session)
@@ -95,14 +95,14 @@ func (v *Verdict) find(w *Search) (line string, found bool) {
 		v.Unread = append(v.Unread, fmt.Errorf("sessions/%s/trajectories: %w", v.Session.Name, err))
 	}
 	for _, agent := range agents {
-		if line, found := v.findIn(agent, w); found {
+		if line, found := v.findIn(&agent.Log, w); found {
 			return line, true
 		}
 	}
 	return "", false
 }
 
-func (v *Verdict) findIn(log store.Log, w *Search) (line string, found bool) {
+func (v *Verdict) findIn(log *store.Log, w *Search) (line string, found bool) {
 	for file := range w.log("sessions/"+v.Session.Name+"/", log) {
 		if file.Err == nil {
 			return string(file.Hits[0].Line), true

@@ -29,16 +29,16 @@ func (s *Search) Within(session catalog.Entry, dir string) iter.Seq[File] {
 	}
 }
 
-func logsWithin(session store.Session, dir string) ([]store.Log, error) {
+func logsWithin(session *store.Session, dir string) ([]*store.Log, error) {
 	if !strings.HasPrefix(dir, "trajectories/") {
-		return []store.Log{session}, nil
+		return []*store.Log{&session.Log}, nil
 	}
 	agents, err := trajectories.All(session)
-	var logs []store.Log
+	var logs []*store.Log
 	for _, agent := range agents {
 		agentDir := strings.TrimSuffix(agent.Dir(), "/") + "/"
 		if strings.HasPrefix(agentDir, dir) || strings.HasPrefix(dir, agentDir) {
-			logs = append(logs, agent)
+			logs = append(logs, &agent.Log)
 		}
 	}
 	return logs, err

@@ -45,39 +45,34 @@ type FindInline func(session *transcript.Transcript) ([]Inline, error)
 
 // InlineAgents returns the agents in a session's own log. It calls find once for each version of
 // that log. sourcePaths is their Log.SourcePaths.
-func InlineAgents(t *transcript.Transcript, sourcePaths func() []string, find FindInline) ([]Agent, error) {
+func InlineAgents(t *transcript.Transcript, sourcePaths func() []string, find FindInline) ([]*Agent, error) {
 	type inlineAgentsKey struct{}
-	return cache.Load(t.Current(), inlineAgentsKey{}, func() ([]Agent, int, error) {
+	return cache.Load(t.Current(), inlineAgentsKey{}, func() ([]*Agent, int, error) {
 		const agentCost = 1024
 		found, err := find(t)
-		var agents []Agent
+		var agents []*Agent
 		var cost int
 		for _, inline := range found {
 			own := t.Within(inline.Span, AgentShape("", inline.ID, inline.Format))
-			agents = append(agents, &inlineAgent{found: inline, transcript: own, sourcePaths: sourcePaths})
+			agents = append(agents, inline.agent(own, sourcePaths))
 			cost += agentCost + inline.Bytes
 		}
 		return agents, cost, err
 	})
 }
 
-type inlineAgent struct {
-	found       Inline
-	transcript  *transcript.Transcript
-	sourcePaths func() []string
-}
-
-func (a *inlineAgent) ID() string { return a.found.ID }
-
-func (a *inlineAgent) SourcePaths() []string { return a.sourcePaths() }
-
-func (a *inlineAgent) Transcript() (*transcript.Transcript, error) { return a.transcript, nil }
-
-func (a *inlineAgent) Info() (AgentInfo, error) {
-	info := a.found.Info
-	if a.found.Describe == nil {
-		return info, nil
+func (a *Inline) agent(own *transcript.Transcript, sourcePaths func() []string) *Agent {
+	log := Log{
+		Current:     func() (*transcript.Transcript, error) { return own, nil },
+		SourcePaths: sourcePaths,
 	}
-	err := a.found.Describe(&info, a.transcript)
-	return info, err
+	describe := func() (AgentInfo, error) {
+		info := a.Info
+		if a.Describe == nil {
+			return info, nil
+		}
+		err := a.Describe(&info, own)
+		return info, err
+	}
+	return &Agent{ID: a.ID, Log: log, Info: describe}
 }

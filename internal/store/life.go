@@ -5,14 +5,6 @@ import (
 	"acpfs/internal/event"
 )
 
-// Observer is a Session that can tell, by a sign outside its log, that a process still runs.
-type Observer interface {
-	// Observe is given a process whose log records no end. If there is a sign that it runs
-	// now, it returns it in that state, with whatever else the sign says. Otherwise it
-	// returns it as it is.
-	Observe(p event.Process) event.Process
-}
-
 // StatusRunning is the status of a session whose client is alive, and says no more.
 const StatusRunning = "running"
 
@@ -21,12 +13,6 @@ type Client struct {
 	Status string
 	// Since is when it opened the session, or 0 if that is not known.
 	Since event.Time
-}
-
-// Attended is a Session whose client leaves a sign of life in its store.
-type Attended interface {
-	// Client returns the live program that has the session open, if any does.
-	Client() Client
 }
 
 // Started reports whether a process is of this client's run, and not of an earlier one's.

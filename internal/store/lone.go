@@ -113,31 +113,34 @@ func (f *LoneFile) SessionID(recorded string) string {
 	return fmt.Sprintf("file-%.6x", sha256.Sum256([]byte(start)))
 }
 
-// Location implements Session.
+// Location returns the file's path.
 func (f *LoneFile) Location() string { return f.File.Path() }
 
-// Exists implements Session.
+// Exists reports whether the file is still there.
 func (f *LoneFile) Exists() bool {
 	_, err := f.File.Root.Modified(f.File.Name)
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
-// Modified implements Session.
+// Modified returns the file's mtime.
 func (f *LoneFile) Modified() event.Time { return Modified(f.File.Root, f.File.Name) }
 
-// SourcePaths implements Log.
-func (f *LoneFile) SourcePaths() []string { return []string{f.Location()} }
+// Only returns the store of one session, whose log is the file. It tells the session where it lies.
+func (f *LoneFile) Only(session *Session) Store {
+	session.Location = f.Location
+	session.Exists = f.Exists
+	session.Modified = f.Modified
+	session.SourcePaths = func() []string { return []string{f.Location()} }
+	return only{session}
+}
 
-// Only returns the store of one session.
-func Only(session Session) Store { return only{session} }
+type only struct{ session *Session }
 
-type only struct{ session Session }
+func (o only) List(progress func()) ([]*Session, error) { return o.Find(o.session.ID, progress) }
 
-func (o only) List(progress func()) ([]Session, error) { return o.Find(o.session.ID(), progress) }
-
-func (o only) Find(id string, _ func()) ([]Session, error) {
-	if id != o.session.ID() || !o.session.Exists() {
+func (o only) Find(id string, _ func()) ([]*Session, error) {
+	if id != o.session.ID || !o.session.Exists() {
 		return nil, nil
 	}
-	return []Session{o.session}, nil
+	return []*Session{o.session}, nil
 }

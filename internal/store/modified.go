@@ -32,32 +32,3 @@ func Modified(root safeopen.Root, names ...string) event.Time {
 	}
 	return slices.Max(times)
 }
-
-// AgentsApart returns the agents of a session that have logs of their own, by their directories.
-// Unlike a list of all its agents, it costs no pass over the session's log.
-func AgentsApart(session Session) (map[string]Agent, error) {
-	parent := AsParent(session)
-	runs, err := parent.Runs()
-	if err != nil {
-		return nil, err
-	}
-	byDir := map[string]Agent{}
-	for _, run := range slices.Insert(runs, 0, "") {
-		agents, err := AgentsApartIn(parent, run)
-		if err != nil {
-			return nil, err
-		}
-		for _, agent := range agents {
-			byDir[AgentDir(run, agent.ID())] = agent
-		}
-	}
-	return byDir, nil
-}
-
-// AgentsApartIn is Parent.Agents without those whose lines are in the parent's own log.
-func AgentsApartIn(parent Parent, run string) ([]Agent, error) {
-	if host, isHost := parent.(Host); isHost && run == "" {
-		return host.AgentsApart()
-	}
-	return parent.Agents(run)
-}

@@ -6,7 +6,6 @@
 package store
 
 import (
-	"acpfs/internal/event"
 	"acpfs/internal/log/transcript"
 	"acpfs/safeopen"
 )
@@ -38,93 +37,12 @@ type Kind struct {
 	OpenFile func(file *LoneFile, engine *transcript.Engine) Store
 }
 
-// Store is a directory of sessions. It returns the same Session for the same files.
+// Store is a directory of sessions. It returns the same *Session for the same files.
 type Store interface {
 	// List returns every session, in a fixed order. It calls progress after each
 	// read, which tells a slow store from a stalled one. Beside the sessions that it could
 	// list, it returns the errors of the folders that it could not, joined.
-	List(progress func()) ([]Session, error)
+	List(progress func()) ([]*Session, error)
 	// Find returns the sessions with this id, in List's order, without listing all.
-	Find(id string, progress func()) ([]Session, error)
-}
-
-// Log is anything with a transcript.
-type Log interface {
-	// Transcript returns the log as it is now.
-	Transcript() (*transcript.Transcript, error)
-	// SourcePaths returns the files and directories that a backup must hold. People copy them
-	// to other places, so there are none if one of them also holds credentials.
-	SourcePaths() []string
-}
-
-// Session is one conversation. Every method answers for the present moment. A session
-// that can start agents is also a Parent.
-type Session interface {
-	Log
-	ID() string
-	// Location tells apart the sessions that share an id.
-	Location() string
-	// Exists reports whether the session is still where it was found.
-	Exists() bool
-	// Modified returns the newest mtime of the files that date the session. It reads none of them.
-	Modified() event.Time
-	// Info costs sidecars and a bounded read of the log's two ends.
-	Info() (Info, error)
-}
-
-// Info describes a session. What its store does not record is empty.
-type Info struct {
-	Title, Cwd, Branch, Status string
-	CreatedAt, UpdatedAt       event.Time
-	ForkOf                     string
-	Resume                     []string // a command and its arguments, to run in Cwd
-	Wraps                      []string // ids of other stores' sessions that this one repeats
-	Totals                     *event.Usage
-	// Repository is the directory that the store says Cwd is a worktree of.
-	Repository string
-	// HasPrompt is set if a prompt was met. It spares a look at whether the session is empty.
-	HasPrompt bool
-}
-
-// Parent is a Session that can start agents.
-type Parent interface {
-	// Runs lists the ids of the session's workflow runs.
-	Runs() ([]string, error)
-	// Agents lists the agents of a run, or with "" those of no run.
-	Agents(run string) ([]Agent, error)
-	// Agent finds one agent. Both ids are plain names, or run is "".
-	Agent(run, id string) (Agent, error)
-}
-
-// Host is a Parent some of whose agents have their lines in its own log.
-type Host interface {
-	// AgentsApart is Agents("") without those.
-	AgentsApart() ([]Agent, error)
-}
-
-// Wrapper is a Session of a Kind that Wraps.
-type Wrapper interface {
-	// IsComplete reports that it started its agent's conversation, and that its log has lost none of it.
-	IsComplete() bool
-}
-
-// TaskRunner is a Session whose store runs background tasks itself, and keeps their output.
-type TaskRunner interface {
-	// TaskOutput opens the output of one of the session's tasks. The id is as logged, so untrusted.
-	TaskOutput(taskID string) (*safeopen.Pieces, error)
-}
-
-// Agent is a subagent or a workflow's agent.
-type Agent interface {
-	Log
-	ID() string
-	Info() (AgentInfo, error)
-}
-
-// AgentInfo describes an agent. What its store does not record is empty.
-type AgentInfo struct {
-	Label, Type, State, Phase string
-	Parent                    string // the id of the agent that started this one, if any did
-	CallID                    string // of the tool call that did
-	StartedAt, UpdatedAt      event.Time
+	Find(id string, progress func()) ([]*Session, error)
 }

@@ -16,7 +16,7 @@ var historyExtensions = []string{".jsonl", ".ndjson", ".json", ".zst", ".gz", ".
 // agents is read from. That is how a new release's new kind of file comes to light.
 //
 // It goes by names and opens no file, so it cannot touch a credential. The paths are below the root.
-func Unread(kind Kind, root safeopen.Root, sessions []Session) ([]string, error) {
+func Unread(kind Kind, root safeopen.Root, sessions []*Session) ([]string, error) {
 	if !root.HasDir(".") { // as with --store FILE
 		return nil, nil
 	}
@@ -40,12 +40,12 @@ type fileIdentity struct{ device, inode uint64 }
 
 func identityOf(stamp safeopen.Stamp) fileIdentity { return fileIdentity{stamp.Device, stamp.Inode} }
 
-func filesRead(sessions []Session) map[fileIdentity]bool {
+func filesRead(sessions []*Session) map[fileIdentity]bool {
 	var paths []string
 	for _, session := range sessions {
 		paths = append(paths, session.Location())
 		paths = append(paths, session.SourcePaths()...)
-		agents, _ := Spenders(session) // the logs of those that cannot be listed are indeed not read
+		agents, _ := session.AgentsByDir() // the logs of those that cannot be listed are indeed not read
 		for _, agent := range agents {
 			paths = append(paths, agent.SourcePaths()...)
 		}

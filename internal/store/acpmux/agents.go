@@ -40,26 +40,26 @@ func (s *session) claudeDirs(m *metadata) []string {
 }
 
 // claudeSessions returns Claude's own sessions for this one, newest first.
-func (s *session) claudeSessions() []store.Parent {
+func (s *session) claudeSessions() []*store.Session {
 	m := s.metadata()
 	ids := m.agentIDs
 	if !m.currentIsClaude {
 		ids = ids[1:]
 	}
-	var sessions []store.Parent
+	var sessions []*store.Session
 	for _, id := range ids {
 		if !safeopen.IsPlainName(id) {
 			continue
 		}
 		if found := s.store.findClaudeSession(id, s.claudeDirs(m)); found != nil {
-			sessions = append(sessions, store.AsParent(found))
+			sessions = append(sessions, found)
 		}
 	}
 	return sessions
 }
 
 // findClaudeSession returns the session from the first of Claude's stores that has it, or nil.
-func (s *muxStore) findClaudeSession(id string, dirs []string) store.Session {
+func (s *muxStore) findClaudeSession(id string, dirs []string) *store.Session {
 	for _, dir := range dirs {
 		if !filepath.IsAbs(dir) {
 			continue
@@ -73,7 +73,7 @@ func (s *muxStore) findClaudeSession(id string, dirs []string) store.Session {
 }
 
 // lineage yields Claude's sessions for this one and then for its fork ancestors.
-func (s *session) lineage(yield func(store.Parent) bool) {
+func (s *session) lineage(yield func(*store.Session) bool) {
 	var seen []*session
 	for link := s; link != nil; link = link.verifiedParent() {
 		if slices.Contains(seen, link) || len(seen) > MaxForkDepth {
@@ -88,7 +88,7 @@ func (s *session) lineage(yield func(store.Parent) bool) {
 	}
 }
 
-func (s *session) Runs() ([]string, error) {
+func (s *session) listRuns() ([]string, error) {
 	var all []string
 	for claude := range s.lineage {
 		runs, err := claude.Runs()
@@ -101,36 +101,30 @@ func (s *session) Runs() ([]string, error) {
 	return slices.Compact(all), nil
 }
 
-func (s *session) Agents(run string) ([]store.Agent, error) {
+func (s *session) listAgents(run string) ([]*store.Agent, error) {
 	if run != "" {
 		return agentsOf(slices.Collect(s.lineage), run)
 	}
-	all, err := s.AgentsApart()
-	if err != nil {
-		return nil, err
-	}
-	streamed, err := s.streamedAgents()
-	if len(streamed) == 0 {
-		return all, err
-	}
-	hasFile := map[string]bool{} // Claude's own file is the whole of what was also streamed
-	for _, agent := range all {
-		hasFile[agent.ID()] = true
-		hasFile[callOf(agent)] = true
-	}
-	for _, agent := range streamed {
-		if !hasFile[agent.ID()] {
-			all = append(all, agent)
-		}
-	}
-	return all, err
+	return agentsOf(s.claudeSessions(), "")
 }
 
-func (s *session) AgentsApart() ([]store.Agent, error) { return agentsOf(s.claudeSessions(), "") }
+// listInline leaves out a streamed agent that Claude Code also wrote a file for, which has all of it.
+func (s *session) listInline() ([]*store.Agent, error) {
+	streamed, err := s.streamedAgents()
+	if len(streamed) == 0 {
+		return nil, err
+	}
+	withFiles, _ := s.listAgents("") // whoever lists agents is told of its error
+	hasFile := map[string]bool{}
+	for _, agent := range withFiles {
+		hasFile[callOf(agent)] = true
+	}
+	return slices.DeleteFunc(slices.Clone(streamed), func(agent *store.Agent) bool { return hasFile[agent.ID] }), err
+}
 
 // agentsOf returns a run's agents, each from the first session that has it.
-func agentsOf(sessions []store.Parent, run string) ([]store.Agent, error) {
-	var all []store.Agent
+func agentsOf(sessions []*store.Session, run string) ([]*store.Agent, error) {
+	var all []*store.Agent
 	isTaken := map[string]bool{}
 	for _, claude := range sessions {
 		agents, err := claude.Agents(run)
@@ -138,21 +132,21 @@ func agentsOf(sessions []store.Parent, run string) ([]store.Agent, error) {
 			return nil, err
 		}
 		for _, agent := range agents {
-			if !isTaken[agent.ID()] {
+			if !isTaken[agent.ID] {
 				all = append(all, agent)
-				isTaken[agent.ID()] = true
+				isTaken[agent.ID] = true
 			}
 		}
 	}
 	return all, nil
 }
 
-func callOf(agent store.Agent) string {
+func callOf(agent *store.Agent) string {
 	info, _ := agent.Info()
 	return info.CallID
 }
 
-func (s *session) Agent(run, id string) (store.Agent, error) {
+func (s *session) findAgent(run, id string) (*store.Agent, error) {
 	for claude := range s.lineage {
 		agent, err := claude.Agent(run, id)
 		if !errors.Is(err, fs.ErrNotExist) {
@@ -163,9 +157,9 @@ func (s *session) Agent(run, id string) (store.Agent, error) {
 		return nil, fs.ErrNotExist
 	}
 	// The log knows an agent only by its call, so that is what pages name.
-	agents, err := s.Agents("")
+	agents, err := s.exported.Agents("")
 	for _, agent := range agents {
-		if agent.ID() == id || callOf(agent) == id {
+		if agent.ID == id || callOf(agent) == id {
 			return agent, nil
 		}
 	}

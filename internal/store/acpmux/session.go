@@ -12,6 +12,8 @@ import (
 )
 
 type session struct {
+	exported store.Session
+
 	store   *muxStore
 	id, dir string
 	lone    *store.LoneFile // the log, if it is one
@@ -21,13 +23,17 @@ type session struct {
 	log    transcript.Follower
 }
 
-var (
-	_ store.Session = (*session)(nil)
-	_ store.Host    = (*session)(nil)
-	_ store.Parent  = (*session)(nil)
-)
-
-func (s *session) ID() string { return s.id }
+func newSession(in *muxStore, id string) *session {
+	s := &session{store: in, id: id, dir: "sessions/" + id}
+	s.exported = store.Session{
+		ID:       id,
+		Log:      store.Log{Current: s.Transcript, SourcePaths: s.SourcePaths, TaskOutput: s.TaskOutput},
+		Location: s.Location, Exists: s.Exists, Modified: s.Modified, Info: s.Info,
+		ListRuns: s.listRuns, ListAgents: s.listAgents, ListInline: s.listInline, FindAgent: s.findAgent,
+		IsComplete: s.IsComplete,
+	}
+	return s
+}
 
 func (s *session) Location() string { return s.store.root.Path(s.dir) }
 

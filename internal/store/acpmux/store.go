@@ -82,30 +82,28 @@ type muxStore struct {
 }
 
 func (s *muxStore) session(id string) *session {
-	return s.sessions.Get(id, func() *session {
-		return &session{store: s, id: strings.Clone(id), dir: "sessions/" + id}
-	})
+	return s.sessions.Get(id, func() *session { return newSession(s, strings.Clone(id)) })
 }
 
-func (s *muxStore) List(progress func()) ([]store.Session, error) {
+func (s *muxStore) List(progress func()) ([]*store.Session, error) {
 	entries, err := s.root.ReadDir("sessions")
 	if err != nil {
 		return nil, err
 	}
-	found, err := parallel.Map(entries, func(entry safeopen.Entry) ([]store.Session, error) {
+	found, err := parallel.Map(entries, func(entry safeopen.Entry) ([]*store.Session, error) {
 		return s.Find(entry.Name, progress)
 	})
 	s.sessions.Sweep()
 	return slices.Concat(found...), err
 }
 
-func (s *muxStore) Find(id string, progress func()) ([]store.Session, error) {
+func (s *muxStore) Find(id string, progress func()) ([]*store.Session, error) {
 	defer progress()
 	isLeftover := strings.Contains(id, ".tmp-") || strings.HasSuffix(id, ".cold-drop")
 	if !store.IsListable(id) || isLeftover || !s.holds("sessions/"+id) {
 		return nil, nil
 	}
-	return []store.Session{s.session(id)}, nil
+	return []*store.Session{&s.session(id).exported}, nil
 }
 
 // holds tells a session from a stray directory, and from the residue of a deletion:

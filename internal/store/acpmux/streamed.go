@@ -61,7 +61,7 @@ func decodeOwnChange(r *decode.Record, change jsonv.Value) {
 	}
 }
 
-func (s *session) streamedAgents() ([]store.Agent, error) {
+func (s *session) streamedAgents() ([]*store.Agent, error) {
 	t, err := s.Transcript()
 	if err != nil {
 		return nil, err

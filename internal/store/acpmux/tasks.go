@@ -7,8 +7,6 @@ import (
 	"acpfs/safeopen"
 )
 
-var _ store.TaskRunner = (*session)(nil)
-
 func isTaskID(id string) bool { return safeopen.IsPlainName(id) && !strings.Contains(id, "_") }
 
 // TaskOutput takes the directory from the session's own name, never from the task's row.

@@ -8,16 +8,14 @@ import (
 	"acpfs/internal/store"
 )
 
-var _ store.Wrapper = (*session)(nil)
-
 // takeovers are the events with which the daemon takes over or mirrors a chat that another
 // program began. It then copies only part of that chat.
 var takeovers = []string{"adopted", "watch_started", "native_history"}
 
-// IsComplete implements store.Wrapper.
+// IsComplete is false of a lone file, which may be one segment of many.
 func (s *session) IsComplete() bool {
 	t, err := s.own()
-	if err != nil || s.metadata().isWatching || s.hasLostText() {
+	if err != nil || s.lone != nil || s.metadata().isWatching || s.hasLostText() {
 		return false
 	}
 	has, err := transcript.Described(t, readHasStart)

@@ -20,10 +20,6 @@ type agent struct {
 	journal      *store.SideLog
 }
 
-var _ store.Agent = (*agent)(nil)
-
-func (a *agent) ID() string { return a.id }
-
 func (a *agent) SourcePaths() []string { return []string{a.project.root.Path(agentFile(a.dir, a.id))} }
 
 func (a *agent) Transcript() (*transcript.Transcript, error) {
@@ -56,8 +52,8 @@ func (a *agent) Info() (store.AgentInfo, error) {
 	return info, err
 }
 
-// UpdatedAt implements store.Dated, since the agent's state may take a pass over its session's log.
-func (a *agent) UpdatedAt() event.Time {
+// lastTime avoids Info, which may read the whole of the session's log to learn the agent's state.
+func (a *agent) lastTime() event.Time {
 	t, err := a.Transcript()
 	if err != nil {
 		return 0

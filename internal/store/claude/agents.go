@@ -51,7 +51,7 @@ func (s *session) list(dir string) ([]safeopen.Entry, error) {
 	return store.Optional(s.project.root.ReadDir(dir))
 }
 
-func (s *session) Runs() ([]string, error) {
+func (s *session) listRuns() ([]string, error) {
 	if files, known := s.project.listing.Peek(); known && !files.anyRuns() {
 		return nil, nil // so there is no need to read whose fork this is
 	}
@@ -71,40 +71,22 @@ func (s *session) Runs() ([]string, error) {
 	return slices.Compact(runs), nil
 }
 
-func (s *session) Agents(run string) ([]store.Agent, error) {
+func (s *session) listAgents(run string) ([]*store.Agent, error) {
+	inFolder, err := s.agentsInFolder(run)
 	if run != "" {
-		return s.agentsInFolder(run)
+		return inFolder, err
 	}
-	apart, err := s.AgentsApart()
-	inline, inlineErr := s.inlineAgents()
-	return slices.Concat(apart, inline), cmp.Or(err, inlineErr)
-}
-
-func (s *session) AgentsApart() ([]store.Agent, error) {
-	inFolder, err := s.agentsInFolder("")
 	beside, besideErr := s.agentsBeside()
-	return slices.Concat(inFolder, beside), cmp.Or(err, besideErr)
+	warmups, _ := s.agentsBesideOf(warmupOf(s.id)) // which fails only if agentsBeside does
+	return slices.Concat(inFolder, beside, warmups), cmp.Or(err, besideErr)
 }
 
-// UnlistedAgents implements store.Housekeeper.
-func (s *session) UnlistedAgents() ([]store.Agent, error) {
-	agents, besideErr := s.agentsBesideOf(warmupOf(s.id))
-	entries, err := s.list(s.agentDir(""))
-	for _, entry := range entries {
-		id := agentID(entry.Name)
-		if isClientsOwn(id) {
-			agents = append(agents, s.listedAgent(s.agentDir(""), "", id))
-		}
-	}
-	return agents, cmp.Or(err, besideErr)
-}
-
-func (s *session) agentsInFolder(run string) ([]store.Agent, error) {
+func (s *session) agentsInFolder(run string) ([]*store.Agent, error) {
 	sources := []*session{s}
 	if run != "" {
 		sources = slices.Collect(s.lineage)
 	}
-	var agents []store.Agent
+	var agents []*store.Agent
 	seen := map[string]bool{}
 	for _, source := range sources {
 		entries, err := source.list(source.agentDir(run))
@@ -113,7 +95,7 @@ func (s *session) agentsInFolder(run string) ([]store.Agent, error) {
 		}
 		for _, entry := range entries {
 			id := agentID(entry.Name)
-			if id == "" || !entry.Type.IsRegular() || seen[id] || isClientsOwn(id) {
+			if id == "" || !entry.Type.IsRegular() || seen[id] {
 				continue
 			}
 			agents = append(agents, source.listedAgent(source.agentDir(run), run, id))
@@ -123,7 +105,7 @@ func (s *session) agentsInFolder(run string) ([]store.Agent, error) {
 	return agents, nil
 }
 
-func (s *session) Agent(run, id string) (store.Agent, error) {
+func (s *session) findAgent(run, id string) (*store.Agent, error) {
 	for source := range s.lineage {
 		if found := source.agentIn(source.agentDir(run), run, id); found != nil {
 			return found, nil
@@ -142,13 +124,13 @@ func (s *session) Agent(run, id string) (store.Agent, error) {
 }
 
 // agentsBeside returns the agents that release 2.0 wrote beside the session's log.
-func (s *session) agentsBeside() ([]store.Agent, error) { return s.agentsBesideOf(s.id) }
+func (s *session) agentsBeside() ([]*store.Agent, error) { return s.agentsBesideOf(s.id) }
 
-func (s *session) agentsBesideOf(owner string) ([]store.Agent, error) {
+func (s *session) agentsBesideOf(owner string) ([]*store.Agent, error) {
 	if s.isLone {
 		return nil, nil
 	}
-	var agents []store.Agent
+	var agents []*store.Agent
 	owned, err := s.project.agentOwners()
 	for _, id := range owned.bySession[owner] {
 		agents = append(agents, s.listedAgent(".", "", id))
@@ -156,9 +138,14 @@ func (s *session) agentsBesideOf(owner string) ([]store.Agent, error) {
 	return agents, err
 }
 
+func (s *session) isWarmup(agent string) bool {
+	owner, _ := s.project.sessionOf(agent)
+	return owner == warmupOf(s.id)
+}
+
 // agentIn returns the agent whose log is in dir, or nil if it is missing. One whose log
 // is refused is returned, so that reading it says why.
-func (s *session) agentIn(dir, run, id string) *agent {
+func (s *session) agentIn(dir, run, id string) *store.Agent {
 	file, err := s.project.root.Open(agentFile(dir, id))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -170,12 +157,18 @@ func (s *session) agentIn(dir, run, id string) *agent {
 }
 
 // listedAgent returns the agent whose log is known to be in dir.
-func (s *session) listedAgent(dir, run, id string) *agent {
-	return s.agents.Get(agentFile(dir, id), func() *agent {
+func (s *session) listedAgent(dir, run, id string) *store.Agent {
+	return s.agents.Get(agentFile(dir, id), func() *store.Agent {
 		journal := s.journals.Get(dir, func() *store.SideLog { return new(store.SideLog) })
-		return &agent{
+		a := &agent{
 			session: s, project: s.project, journal: journal,
 			dir: dir, run: strings.Clone(run), id: strings.Clone(id),
+		}
+		return &store.Agent{
+			ID:   a.id,
+			Log:  store.Log{Current: a.Transcript, SourcePaths: a.SourcePaths},
+			Info: a.Info, LastTime: a.lastTime,
+			IsUnlisted: isClientsOwn(id) || dir == "." && s.isWarmup(id),
 		}
 	})
 }

@@ -14,7 +14,7 @@ import (
 // Release 1.0 wrote its agents' lines into the session's log, with no id. Each agent
 // is one chain of sidechain lines, and is named after the Task call with its prompt.
 
-func (s *session) inlineAgents() ([]store.Agent, error) {
+func (s *session) inlineAgents() ([]*store.Agent, error) {
 	found, t, err := s.readEnds()
 	if !strings.HasPrefix(found.Release, "1.") {
 		return nil, err

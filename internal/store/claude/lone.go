@@ -20,22 +20,6 @@ func isOfTranscript(object jsonv.Value) bool {
 	return isRecord(object) && (l.isInChain() || l.kind == "summary" || l.kind == "file-history-snapshot")
 }
 
-// loneSession is a session in an empty store, whose log is a lone file.
-type loneSession struct {
-	*store.LoneFile
-	inEmptyStore
-}
-
-// inEmptyStore puts the session's methods behind the file's.
-type inEmptyStore struct{ *session }
-
-// Info names no command to resume with: Claude Code knows only the sessions in its own store.
-func (s *loneSession) Info() (store.Info, error) {
-	info, err := s.session.Info()
-	info.Resume = nil
-	return info, err
-}
-
 func openFile(file *store.LoneFile, engine *transcript.Engine) store.Store {
 	empty := &claudeStore{engine: engine, root: store.Nowhere, folders: store.Nowhere}
 	folder := empty.project("")
@@ -47,7 +31,7 @@ func openFile(file *store.LoneFile, engine *transcript.Engine) store.Store {
 	s := empty.session(folder, file.SessionID(id))
 	s.log = file.Storage
 	s.isLone = true
-	return store.Only(&loneSession{file, inEmptyStore{s}})
+	return file.Only(&s.exported)
 }
 
 // loneAgentID returns "" unless the file is a subagent's.

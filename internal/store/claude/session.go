@@ -12,6 +12,8 @@ import (
 )
 
 type session struct {
+	exported store.Session
+
 	store   *claudeStore
 	project *project
 	id      string
@@ -20,18 +22,19 @@ type session struct {
 
 	movable  *movable
 	own      followers
-	agents   cache.Registry[string, *agent]
+	agents   cache.Registry[string, *store.Agent]
 	journals cache.Registry[string, *store.SideLog]
 }
 
-var (
-	_ store.Session  = (*session)(nil)
-	_ store.Parent   = (*session)(nil)
-	_ store.Host     = (*session)(nil)
-	_ store.Observer = (*session)(nil)
-)
-
-func (s *session) ID() string { return s.id }
+func (s *session) export() {
+	s.exported = store.Session{
+		ID:       s.id,
+		Log:      store.Log{Current: s.Transcript, SourcePaths: s.SourcePaths},
+		Location: s.Location, Exists: s.Exists, Modified: s.Modified, Info: s.Info,
+		ListRuns: s.listRuns, ListAgents: s.listAgents, ListInline: s.inlineAgents, FindAgent: s.findAgent,
+		Client: s.Client, Observe: s.Observe,
+	}
+}
 
 func (s *session) Location() string { return s.project.root.Path(s.id + logSuffix) }
 
@@ -65,7 +68,7 @@ func (s *session) Info() (store.Info, error) {
 	if err != nil {
 		return store.Info{}, err
 	}
-	return store.Info{
+	info := store.Info{
 		Title:      s.title(t, &found),
 		Cwd:        found.Cwd,
 		Repository: found.repository(),
@@ -75,8 +78,11 @@ func (s *session) Info() (store.Info, error) {
 		ForkOf:     found.ForkOf,
 		CreatedAt:  found.Created,
 		UpdatedAt:  max(found.Updated, found.Created),
-		Resume:     []string{"claude", "--resume", s.id},
-	}, nil
+	}
+	if !s.isLone { // Claude Code can resume only the sessions in its own store
+		info.Resume = []string{"claude", "--resume", s.id}
+	}
+	return info, nil
 }
 
 func (s *session) title(t *transcript.Transcript, found *ends) string {

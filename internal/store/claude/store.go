@@ -118,18 +118,20 @@ func (s *claudeStore) session(p *project, id string) *session {
 	moves := s.movables.Get(id, func() *movable { return &movable{home: p} })
 	return s.sessions.Get(sessionKey{p, id}, func() *session {
 		log := ndjson.SessionLog(p.root, id+logSuffix)
-		return &session{store: s, project: p, id: id, log: log, movable: moves}
+		created := &session{store: s, project: p, id: id, log: log, movable: moves}
+		created.export()
+		return created
 	})
 }
 
-func (s *claudeStore) List(progress func()) ([]store.Session, error) {
+func (s *claudeStore) List(progress func()) ([]*store.Session, error) {
 	projects, err := s.listProjects()
-	sessions, unread := parallel.Gather(projects, func(p *project) ([]store.Session, error) {
+	sessions, unread := parallel.Gather(projects, func(p *project) ([]*store.Session, error) {
 		defer progress()
 		files, err := store.Optional(p.files())
-		sessions := make([]store.Session, len(files.sessions))
+		sessions := make([]*store.Session, len(files.sessions))
 		for i, id := range files.sessions {
-			sessions[i] = s.session(p, id)
+			sessions[i] = &s.session(p, id).exported
 		}
 		return sessions, err
 	})
@@ -138,7 +140,7 @@ func (s *claudeStore) List(progress func()) ([]store.Session, error) {
 	return sessions, errors.Join(err, unread)
 }
 
-func (s *claudeStore) Find(id string, progress func()) ([]store.Session, error) {
+func (s *claudeStore) Find(id string, progress func()) ([]*store.Session, error) {
 	if !isSessionName(id) {
 		return nil, nil
 	}
@@ -153,11 +155,11 @@ func (s *claudeStore) Find(id string, progress func()) ([]store.Session, error) 
 	return s.findIn(projects, id, progress), err
 }
 
-func (s *claudeStore) findIn(projects []*project, id string, progress func()) []store.Session {
-	var sessions []store.Session
+func (s *claudeStore) findIn(projects []*project, id string, progress func()) []*store.Session {
+	var sessions []*store.Session
 	for _, p := range projects {
 		if p.holds(id) {
-			sessions = append(sessions, s.session(p, strings.Clone(id)))
+			sessions = append(sessions, &s.session(p, strings.Clone(id)).exported)
 		}
 		progress()
 	}

@@ -18,14 +18,12 @@ type agent struct {
 	session string
 }
 
-var (
-	_ store.Agent  = agent{}
-	_ store.Parent = (*thread)(nil)
-)
-
-func (a agent) ID() string { return a.thread.id }
-
-func (a agent) SourcePaths() []string { return a.thread.ownPaths() }
+func (t *thread) agentOf(session string) *store.Agent {
+	return t.asAgent.Get(session, func() *store.Agent {
+		a := agent{thread: t, session: session}
+		return &store.Agent{ID: t.id, Log: store.Log{Current: a.Transcript, SourcePaths: t.ownPaths}, Info: a.Info}
+	})
+}
 
 func (a agent) Transcript() (*transcript.Transcript, error) {
 	t := a.thread
@@ -61,28 +59,26 @@ func labelOf(h header, task string) string {
 	return store.Title(jsonv.Escape(label))
 }
 
-func (t *thread) Runs() ([]string, error) { return nil, nil }
-
-// Agents returns the thread's sub-agents, at any depth.
-func (t *thread) Agents(run string) ([]store.Agent, error) {
+// listAgents returns the thread's sub-agents, at any depth.
+func (t *thread) listAgents(string) ([]*store.Agent, error) {
 	files, err := t.store.filesWith(t.id, noProgress)
-	if err != nil || run != "" {
+	if err != nil {
 		return nil, err
 	}
 	family, err := t.store.familyIn(files, noProgress)
-	var agents []store.Agent
+	var agents []*store.Agent
 	queue := slices.Clone(family.children[t.id])
 	for len(queue) > 0 {
 		child := queue[0]
-		agents = append(agents, agent{thread: t.store.thread(child), session: t.id})
+		agents = append(agents, t.store.thread(child).agentOf(t.id))
 		queue = append(queue[1:], family.children[child.id]...)
 	}
 	return agents, err
 }
 
-// Agent also finds the agents of a fork's source, which its inherited pages name.
-func (t *thread) Agent(run, id string) (store.Agent, error) {
-	if run != "" || !isUUID(id) {
+// findAgent also finds the agents of a fork's source, which its inherited pages name.
+func (t *thread) findAgent(_, id string) (*store.Agent, error) {
+	if !isUUID(id) {
 		return nil, fs.ErrNotExist
 	}
 	lineage := t.lineage()
@@ -90,7 +86,7 @@ func (t *thread) Agent(run, id string) (store.Agent, error) {
 	ancestor := child.header().Parent
 	for depth := 0; ancestor != "" && depth < MaxDepth; depth++ {
 		if slices.Contains(lineage, ancestor) {
-			return agent{thread: child, session: ancestor}, nil
+			return child.agentOf(ancestor), nil
 		}
 		ancestor = t.store.thread(threadKey{id: ancestor}).header().Parent
 	}

@@ -14,8 +14,6 @@ import (
 // locked. A client that is killed leaves the file, but not the lock.
 const locksDir = "thread-writer-locks"
 
-var _ store.Observer = (*thread)(nil)
-
 // Observe goes by the client: a command is its child and ends with it, and until then the
 // client would log the command's end.
 func (t *thread) Observe(p event.Process) event.Process {
@@ -61,5 +59,4 @@ func (s *codexStore) holderOf(name string, locks alive.Locks) store.Client {
 	return client
 }
 
-// Client implements store.Attended.
 func (t *thread) Client() store.Client { return t.store.clientOf(t.id) }

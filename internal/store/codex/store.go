@@ -62,10 +62,10 @@ type codexStore struct {
 }
 
 func (s *codexStore) thread(key threadKey) *thread {
-	return s.threads.Get(key, func() *thread { return &thread{store: s, threadKey: key} })
+	return s.threads.Get(key, func() *thread { return newThread(s, key) })
 }
 
-func (s *codexStore) List(progress func()) ([]store.Session, error) {
+func (s *codexStore) List(progress func()) ([]*store.Session, error) {
 	files, err := s.files(everything, progress)
 	if err != nil {
 		return nil, err
@@ -75,10 +75,10 @@ func (s *codexStore) List(progress func()) ([]store.Session, error) {
 	return s.sessions(family.roots), errors.Join(files.unread, err)
 }
 
-func (s *codexStore) sessions(keys []threadKey) []store.Session {
-	sessions := make([]store.Session, len(keys))
+func (s *codexStore) sessions(keys []threadKey) []*store.Session {
+	sessions := make([]*store.Session, len(keys))
 	for i, key := range keys {
-		sessions[i] = s.thread(key)
+		sessions[i] = &s.thread(key).exported
 	}
 	return sessions
 }
@@ -91,17 +91,17 @@ func (s *codexStore) forgetGoneThreads(all *listing) {
 	s.threads.Sweep()
 }
 
-func (s *codexStore) Find(id string, progress func()) ([]store.Session, error) {
+func (s *codexStore) Find(id string, progress func()) ([]*store.Session, error) {
 	files, err := s.filesWith(id, progress)
 	if err != nil {
 		return nil, err
 	}
-	var sessions []store.Session
+	var sessions []*store.Session
 	for key := (threadKey{id: id}); files.byThread[key] != nil; key.copy++ {
 		first := files.byThread[key][0]
 		if s.parentOf(files, first) == "" {
 			// The thread keeps its key, and id may be in memory that the caller reuses.
-			sessions = append(sessions, s.thread(threadKey{id: first.thread, copy: key.copy}))
+			sessions = append(sessions, &s.thread(threadKey{id: first.thread, copy: key.copy}).exported)
 		}
 	}
 	return sessions, nil

@@ -19,6 +19,8 @@ const MaxDepth = 64
 // thread is a session, or the log of a sub-agent.
 type thread struct {
 	threadKey
+	exported  store.Session
+	asAgent   cache.Registry[string, *store.Agent] // by the id of the session that lists it
 	store     *codexStore
 	log       transcript.Follower
 	agentLog  transcript.Follower
@@ -26,9 +28,17 @@ type thread struct {
 	cuts      cache.Registry[cut, *transcript.Follower]
 }
 
-var _ store.Session = (*thread)(nil)
-
-func (t *thread) ID() string { return t.id }
+func newThread(in *codexStore, key threadKey) *thread {
+	t := &thread{store: in, threadKey: key}
+	t.exported = store.Session{
+		ID:       t.id,
+		Log:      store.Log{Current: t.Transcript, SourcePaths: t.SourcePaths},
+		Location: t.Location, Exists: t.Exists, Modified: t.Modified, Info: t.Info,
+		ListAgents: t.listAgents, FindAgent: t.findAgent,
+		Client: t.Client, Observe: t.Observe,
+	}
+	return t
+}
 
 // Location is no file's path, since archiving moves those.
 func (t *thread) Location() string { return t.store.root.Path(fmt.Sprintf("%s.%d", t.id, t.copy)) }
@@ -104,7 +114,7 @@ func (t *thread) sources(as role, wanted extent) ([]ndjson.Source, error) {
 // SourcePaths includes a fork's bases and the sub-agents' rollouts.
 func (t *thread) SourcePaths() []string {
 	paths := t.ownPaths()
-	agents, _ := t.Agents("")
+	agents, _ := t.listAgents("")
 	for _, agent := range agents {
 		paths = append(paths, agent.SourcePaths()...)
 	}

@@ -11,18 +11,13 @@ type Embedded struct {
 	Info store.AgentInfo
 }
 
-type embeddedAgent struct {
-	*agent
-	info store.AgentInfo
-}
-
-func (a embeddedAgent) Info() (store.AgentInfo, error) { return a.info, nil }
-
-func (s *session) embeddedAgents() ([]store.Agent, error) {
-	found, err := s.store.layout.Embedded(s.file, s)
-	var agents []store.Agent
+func (s *session) embeddedAgents() ([]*store.Agent, error) {
+	found, err := s.store.layout.Embedded(s.file, &s.exported.Log)
+	var agents []*store.Agent
 	for _, embedded := range found {
-		agents = append(agents, embeddedAgent{s.agentIn(embedded.File), embedded.Info})
+		agent := *s.agentIn(embedded.File)
+		agent.Info = func() (store.AgentInfo, error) { return embedded.Info, nil }
+		agents = append(agents, &agent)
 	}
 	s.agents.Sweep()
 	return agents, err

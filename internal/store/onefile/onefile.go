@@ -42,7 +42,7 @@ type Layout struct {
 	// Agents lists the agents of a session that have logs of their own.
 	Agents func(root safeopen.Root, session File) ([]File, error)
 	// Embedded stands in for Agents where a record holds all that an agent did.
-	Embedded func(file File, session store.Log) ([]Embedded, error)
+	Embedded func(file File, session *store.Log) ([]Embedded, error)
 	Format   func(root safeopen.Root, file File) decode.Format
 	// Sidecars names the files below the root that Describe reads, which a backup must hold too.
 	Sidecars func(session File) []string
@@ -68,17 +68,17 @@ type fileStore struct {
 }
 
 type listing struct {
-	all  []store.Session
-	byID map[string][]store.Session
+	all  []*store.Session
+	byID map[string][]*store.Session
 }
 
 func (s *fileStore) listingOf(files []File) listing {
-	found := listing{byID: make(map[string][]store.Session, len(files))}
+	found := listing{byID: make(map[string][]*store.Session, len(files))}
 	for _, file := range files {
 		if !store.IsListable(file.ID) {
 			continue
 		}
-		one := s.sessions.Get(file, func() *session { return &session{log: log{store: s, file: file}} })
+		one := &s.sessions.Get(file, func() *session { return newSession(s, file) }).exported
 		found.all = append(found.all, one)
 		found.byID[file.ID] = append(found.byID[file.ID], one)
 	}
@@ -108,17 +108,17 @@ func (s *fileStore) listWith(id string, progress func()) (listing, error) {
 	})
 }
 
-func (s *fileStore) List(progress func()) ([]store.Session, error) {
+func (s *fileStore) List(progress func()) ([]*store.Session, error) {
 	found, err := s.list(progress)
 	return found.all, err
 }
 
-func (s *fileStore) Find(id string, progress func()) ([]store.Session, error) {
+func (s *fileStore) Find(id string, progress func()) ([]*store.Session, error) {
 	found, err := s.listWith(id, progress)
 	return found.byID[id], err
 }
 
 func (s *fileStore) holds(one *session) bool {
-	found, _ := s.Find(one.ID(), func() {})
-	return slices.Contains(found, store.Session(one))
+	found, _ := s.Find(one.file.ID, func() {})
+	return slices.Contains(found, &one.exported)
 }

@@ -19,8 +19,6 @@ type log struct {
 	follower transcript.Follower
 }
 
-func (l *log) ID() string { return l.file.ID }
-
 func (l *log) SourcePaths() []string { return []string{l.file.Storage.Path()} }
 
 func (l *log) follow(shape func(decode.Format) transcript.Shape) (*transcript.Transcript, error) {
@@ -39,14 +37,23 @@ func (l *log) sources() ([]ndjson.Source, error) {
 
 type session struct {
 	log
-	agents cache.Registry[File, *agent]
+	exported store.Session
+	agents   cache.Registry[File, *store.Agent]
 }
 
-var (
-	_ store.Session = (*session)(nil)
-	_ store.Parent  = (*session)(nil)
-	_ store.Host    = (*session)(nil)
-)
+func newSession(in *fileStore, file File) *session {
+	s := &session{log: log{store: in, file: file}}
+	s.exported = store.Session{
+		ID:       file.ID,
+		Log:      store.Log{Current: s.Transcript, SourcePaths: s.SourcePaths},
+		Location: s.Location, Exists: s.Exists, Modified: s.Modified, Info: s.Info,
+		ListAgents: s.listAgents,
+	}
+	if in.layout.Inline != nil {
+		s.exported.ListInline = s.listInline
+	}
+	return s
+}
 
 func (s *session) Location() string { return s.file.Storage.Path() }
 
@@ -66,7 +73,7 @@ func (s *session) SourcePaths() []string {
 	if s.store.layout.Agents == nil {
 		return paths
 	}
-	agents, _ := s.AgentsApart()
+	agents, _ := s.listAgents("")
 	for _, agent := range agents {
 		paths = append(paths, agent.SourcePaths()...)
 	}
@@ -74,7 +81,7 @@ func (s *session) SourcePaths() []string {
 }
 
 func (s *session) Transcript() (*transcript.Transcript, error) {
-	return s.follow(func(format decode.Format) transcript.Shape { return store.SessionShape(s.ID(), format) })
+	return s.follow(func(format decode.Format) transcript.Shape { return store.SessionShape(s.file.ID, format) })
 }
 
 func (s *session) Info() (store.Info, error) {
@@ -91,25 +98,15 @@ func (s *session) Info() (store.Info, error) {
 	return info, err
 }
 
-func (s *session) Runs() ([]string, error) { return nil, nil }
-
-func (s *session) Agents(run string) ([]store.Agent, error) {
-	if run != "" {
-		return nil, nil
-	}
-	apart, err := s.AgentsApart()
-	if err != nil || s.store.layout.Inline == nil {
-		return apart, err
-	}
+func (s *session) listInline() ([]*store.Agent, error) {
 	t, err := s.Transcript()
 	if err != nil {
-		return apart, err
+		return nil, err
 	}
-	inline, err := store.InlineAgents(t, s.log.SourcePaths, s.store.layout.Inline)
-	return append(apart, inline...), err
+	return store.InlineAgents(t, s.log.SourcePaths, s.store.layout.Inline)
 }
 
-func (s *session) AgentsApart() ([]store.Agent, error) {
+func (s *session) listAgents(string) ([]*store.Agent, error) {
 	if s.store.layout.Embedded != nil {
 		return s.embeddedAgents()
 	}
@@ -117,7 +114,7 @@ func (s *session) AgentsApart() ([]store.Agent, error) {
 		return nil, nil
 	}
 	files, err := store.Optional(s.store.layout.Agents(s.store.root, s.file))
-	var agents []store.Agent
+	var agents []*store.Agent
 	for _, file := range files {
 		if safeopen.IsPlainName(file.ID) {
 			agents = append(agents, s.agentIn(file))
@@ -127,13 +124,11 @@ func (s *session) AgentsApart() ([]store.Agent, error) {
 	return agents, err
 }
 
-func (s *session) agentIn(file File) *agent {
-	return s.agents.Get(file, func() *agent { return &agent{log{store: s.store, file: file}, s} })
-}
-
-func (s *session) Agent(run, id string) (store.Agent, error) {
-	agents, err := s.Agents(run)
-	return store.PickAgent(agents, id, err)
+func (s *session) agentIn(file File) *store.Agent {
+	return s.agents.Get(file, func() *store.Agent {
+		a := &agent{log{store: s.store, file: file}, s}
+		return &store.Agent{ID: file.ID, Log: store.Log{Current: a.Transcript, SourcePaths: a.SourcePaths}, Info: a.Info}
+	})
 }
 
 type agent struct {
@@ -141,10 +136,8 @@ type agent struct {
 	session *session
 }
 
-var _ store.Agent = (*agent)(nil)
-
 func (a *agent) Transcript() (*transcript.Transcript, error) {
-	return a.follow(func(format decode.Format) transcript.Shape { return store.AgentShape("", a.ID(), format) })
+	return a.follow(func(format decode.Format) transcript.Shape { return store.AgentShape("", a.file.ID, format) })
 }
 
 func (a *agent) Info() (store.AgentInfo, error) {
@@ -163,7 +156,7 @@ func (a *agent) Info() (store.AgentInfo, error) {
 	}
 	parent, err := a.session.Transcript()
 	if err == nil {
-		err = describe(&info, a.ID(), parent)
+		err = describe(&info, a.file.ID, parent)
 	}
 	return info, err
 }

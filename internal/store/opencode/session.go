@@ -17,6 +17,9 @@ import (
 
 // session is a session or, seen through agent, a subagent.
 type session struct {
+	exported store.Session
+	asAgent  cache.Registry[string, *store.Agent] // by the id of the session that lists it
+
 	store      *opencodeStore
 	origin     origin
 	id         string
@@ -25,13 +28,6 @@ type session struct {
 	described     cache.Fresh[header]
 	log, agentLog transcript.Follower
 }
-
-var (
-	_ store.Session = (*session)(nil)
-	_ store.Parent  = (*session)(nil)
-	_ store.Agent   = agent{}
-	_ store.Located = agent{}
-)
 
 func (s *session) header() (header, error) {
 	return s.described.Get(func(header) (header, error) {
@@ -43,7 +39,16 @@ func (s *session) header() (header, error) {
 	})
 }
 
-func (s *session) ID() string { return s.id }
+func newSession(in *opencodeStore, from origin, h header) *session {
+	s := &session{store: in, origin: from, id: h.id, isSubagent: h.parent != ""}
+	s.exported = store.Session{
+		ID:       s.id,
+		Log:      store.Log{Current: s.Transcript, SourcePaths: s.SourcePaths},
+		Location: s.Location, Exists: s.Exists, Modified: s.Modified, Info: s.Info,
+		ListAgents: s.listAgents, FindAgent: s.findAgent,
+	}
+	return s
+}
 
 func (s *session) Location() string { return s.store.root.Path(s.origin.paths(s.id)[0]) }
 
@@ -114,14 +119,9 @@ func (s *session) firstRequest() (string, error) {
 	return "", nil
 }
 
-func (s *session) Runs() ([]string, error) { return nil, nil }
-
-// Agents returns the session's subagents, at any depth.
-func (s *session) Agents(run string) ([]store.Agent, error) {
-	if run != "" {
-		return nil, nil
-	}
-	var agents []store.Agent
+// listAgents returns the session's subagents, at any depth.
+func (s *session) listAgents(string) ([]*store.Agent, error) {
+	var agents []*store.Agent
 	family := []string{s.id}
 	for i := 0; i < len(family); i++ {
 		children, err := s.origin.headers(selection{parent: family[i]})
@@ -131,32 +131,40 @@ func (s *session) Agents(run string) ([]store.Agent, error) {
 		for _, child := range children {
 			if safeopen.IsPlainName(child.id) && child.id != s.id {
 				family = append(family, child.id)
-				agents = append(agents, agent{s.store.session(s.origin, child), s.id})
+				agents = append(agents, s.store.session(s.origin, child).agentOf(s.id))
 			}
 		}
 	}
 	return agents, nil
 }
 
-// Agent also finds the subagents that a fork's copied calls name, which stay with its source.
-func (s *session) Agent(run, id string) (store.Agent, error) {
-	agents, err := s.Agents(run)
+// findAgent also finds the subagents that a fork's copied calls name, which stay with its source.
+func (s *session) findAgent(_, id string) (*store.Agent, error) {
+	agents, err := s.listAgents("")
 	found, err := store.PickAgent(agents, id, err)
 	h, _ := s.header()
-	if err == nil || run != "" || id == "" || !strings.Contains(h.title, "(fork #") {
+	if err == nil || id == "" || !strings.Contains(h.title, "(fork #") {
 		return found, err
 	}
 	others, _ := s.origin.headers(selection{id: id})
 	if others == nil || !others[0].hasParent || others[0].created > h.created {
 		return nil, err
 	}
-	return agent{s.store.session(s.origin, others[0]), others[0].parent}, nil
+	return s.store.session(s.origin, others[0]).agentOf(others[0].parent), nil
 }
 
 // agent is a session seen as a subagent of the session top.
 type agent struct {
 	*session
 	top string
+}
+
+func (s *session) agentOf(top string) *store.Agent {
+	return s.asAgent.Get(top, func() *store.Agent {
+		a := agent{s, top}
+		log := store.Log{Current: a.Transcript, SourcePaths: s.SourcePaths}
+		return &store.Agent{ID: s.id, Log: log, Info: a.Info, Location: s.Location()}
+	})
 }
 
 func (a agent) Transcript() (*transcript.Transcript, error) {

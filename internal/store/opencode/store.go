@@ -127,14 +127,14 @@ func (s *opencodeStore) idsInDatabases() map[string]bool {
 	return ids
 }
 
-func (s *opencodeStore) List(progress func()) ([]store.Session, error) {
+func (s *opencodeStore) List(progress func()) ([]*store.Session, error) {
 	defer s.sessions.Sweep()
 	inDatabases, databaseErr := s.inDatabases(selection{}, progress)
 	inFiles, filesErr := s.inOrigin(s.files, selection{})
 	return slices.Concat(inDatabases, inFiles), errors.Join(databaseErr, filesErr)
 }
 
-func (s *opencodeStore) Find(id string, progress func()) ([]store.Session, error) {
+func (s *opencodeStore) Find(id string, progress func()) ([]*store.Session, error) {
 	if id == "" {
 		return nil, nil
 	}
@@ -146,9 +146,9 @@ func (s *opencodeStore) Find(id string, progress func()) ([]store.Session, error
 	return found, errors.Join(databaseErr, filesErr)
 }
 
-func (s *opencodeStore) inDatabases(which selection, progress func()) ([]store.Session, error) {
+func (s *opencodeStore) inDatabases(which selection, progress func()) ([]*store.Session, error) {
 	databases, problems := s.currentDatabases()
-	var all []store.Session
+	var all []*store.Session
 	for _, d := range databases {
 		found, err := s.inOrigin(d, which)
 		all = append(all, found...)
@@ -159,21 +159,19 @@ func (s *opencodeStore) inDatabases(which selection, progress func()) ([]store.S
 }
 
 // inOrigin leaves out subagents. One whose parent is gone is a session.
-func (s *opencodeStore) inOrigin(from origin, which selection) ([]store.Session, error) {
+func (s *opencodeStore) inOrigin(from origin, which selection) ([]*store.Session, error) {
 	headers, err := from.headers(which)
-	var found []store.Session
+	var found []*store.Session
 	for _, h := range headers {
 		if !h.hasParent && store.IsListable(h.id) {
-			found = append(found, s.session(from, h))
+			found = append(found, &s.session(from, h).exported)
 		}
 	}
 	return found, err
 }
 
 func (s *opencodeStore) session(from origin, h header) *session {
-	found := s.sessions.Get(sessionKey{from, h.id}, func() *session {
-		return &session{store: s, origin: from, id: h.id, isSubagent: h.parent != ""}
-	})
+	found := s.sessions.Get(sessionKey{from, h.id}, func() *session { return newSession(s, from, h) })
 	_, _ = found.described.Get(func(header) (header, error) { return h, nil }) // which spares it a read
 	return found
 }

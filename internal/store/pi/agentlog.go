@@ -57,7 +57,7 @@ func doubtRelativePaths(r *decode.Record, _ decode.Context) {
 	}
 }
 
-func listAgents(file onefile.File, session store.Log) ([]onefile.Embedded, error) {
+func listAgents(file onefile.File, session *store.Log) ([]onefile.Embedded, error) {
 	t, err := session.Transcript()
 	if err != nil {
 		return nil, err
@@ -75,7 +75,7 @@ func listAgents(file onefile.File, session store.Log) ([]onefile.Embedded, error
 // agentLog is the ndjson.Derivation of an agent's messages, each as an entry.
 type agentLog struct {
 	foundAgent
-	session store.Log
+	session *store.Log
 	host    ndjson.Storage // the session's
 }
 

@@ -22,7 +22,7 @@ type conservation struct {
 }
 
 // checkConservation takes for shown all that a reader of the session's directory is given as text.
-func checkConservation(t *testing.T, tree *Tree, session string, logs []store.Log) {
+func checkConservation(t *testing.T, tree *Tree, session string, logs []*store.Log) {
 	var shown strings.Builder
 	for _, dir := range tree.Logs(session) {
 		for _, name := range slices.Concat(tree.files(dir+"/pages"), tree.files(dir+"/records")) {

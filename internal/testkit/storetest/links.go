@@ -84,19 +84,19 @@ func checkAgentsAreRefused(t *testing.T, kind store.Kind, dir, id string) {
 	sessions, err := kind.Open(safeopen.Root(dir), newEngine()).Find(id, func() {})
 	must(t, err)
 	for _, session := range sessions {
-		agents, err := store.AgentsApart(session)
+		agents, err := session.ListedByDir()
 		must(t, err)
 		for name, agent := range agents {
 			paths := agent.SourcePaths()
 			hasOwnFile := paths != nil && isAtOrBelow(paths[0], dir) && paths[0] != session.Location()
-			if err := readLog(agent); hasOwnFile && !strings.Contains(fmt.Sprint(err), "more than one hard link") {
+			if err := readLog(&agent.Log); hasOwnFile && !strings.Contains(fmt.Sprint(err), "more than one hard link") {
 				t.Errorf("%s/%s has a second hard link: got %v, want a refusal", id, name, err)
 			}
 		}
 	}
 }
 
-func readLog(log store.Log) error {
+func readLog(log *store.Log) error {
 	whole, err := log.Transcript()
 	if err == nil {
 		_, err = whole.Logged()

@@ -18,23 +18,23 @@ import (
 )
 
 // logsOf returns a session's log and its agents', for the checks that look below the tree.
-func logsOf(t *testing.T, kind store.Kind, dir, id string) []store.Log {
-	var logs []store.Log
+func logsOf(t *testing.T, kind store.Kind, dir, id string) []*store.Log {
+	var logs []*store.Log
 	sessions, err := kind.Open(safeopen.Root(dir), newEngine()).Find(id, func() {})
 	must(t, err)
 	for _, session := range sessions {
-		logs = append(logs, session)
+		logs = append(logs, &session.Log)
 		agents, err := trajectories.All(session)
 		must(t, err)
 		for _, agent := range agents {
-			logs = append(logs, agent)
+			logs = append(logs, &agent.Log)
 		}
 	}
 	return logs
 }
 
 // checkScans checks that a format is pure, which the tree shows only in part.
-func checkScans(t *testing.T, log store.Log) {
+func checkScans(t *testing.T, log *store.Log) {
 	whole, err := log.Transcript()
 	must(t, err)
 	forward := decodeAll(t, whole, transcript.Forward)

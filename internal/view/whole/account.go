@@ -81,16 +81,16 @@ func (a *Accounts) replyNames() []nameHash {
 }
 
 // readAccount reads what it can.
-func readAccount(session store.Session) account {
-	own, ownErr := readReplies(session)
-	agents, listErr := store.Spenders(session)
+func readAccount(session *store.Session) account {
+	own, ownErr := readReplies(&session.Log)
+	agents, listErr := session.AgentsByDir()
 	found := account{own: own, problem: cmp.Or(ownErr, listErr)}
 	for _, dir := range slices.Sorted(maps.Keys(agents)) {
-		replies, err := readReplies(agents[dir])
+		replies, err := readReplies(&agents[dir].Log)
 		if err != nil && found.problem == nil {
 			found.problem = fmt.Errorf("%s: %w", dir, err)
 		}
-		found.agents = append(found.agents, agentAccount{session.ID() + "/" + dir, withoutCopiesOfSource(replies)})
+		found.agents = append(found.agents, agentAccount{session.ID + "/" + dir, withoutCopiesOfSource(replies)})
 	}
 	if errors.Is(found.problem, transcript.ErrStale) && !session.Exists() {
 		found.problem = nil // it has just been removed
@@ -98,7 +98,7 @@ func readAccount(session store.Session) account {
 	return found
 }
 
-func readReplies(log store.Log) ([]*reply, error) {
+func readReplies(log *store.Log) ([]*reply, error) {
 	spent, err := transcript.Retry(func() (spending, error) {
 		t, err := log.Transcript()
 		if err != nil {

@@ -20,7 +20,7 @@ func (a *Accounts) UsageTable(index []catalog.Described) ([]byte, []catalog.Omis
 	isPresent := map[string]bool{}
 	wrappers := map[string]*catalog.Described{} // by the id of a wrapped session
 	for _, session := range sessions {
-		isPresent[session.ID()] = true
+		isPresent[session.ID] = true
 		for _, id := range session.Info.Wraps {
 			wrappers[id] = cmp.Or(wrappers[id], session)
 		}
@@ -33,7 +33,7 @@ func (a *Accounts) UsageTable(index []catalog.Described) ([]byte, []catalog.Omis
 		}
 		owner := session
 		if !owner.Source.Kind.Wraps {
-			owner = cmp.Or(wrappers[owner.ID()], owner)
+			owner = cmp.Or(wrappers[owner.ID], owner)
 		}
 		count.add(&found, owner)
 	}
@@ -70,7 +70,7 @@ type usageCount struct {
 func (c *usageCount) add(found *account, owner *catalog.Described) {
 	session := found.session
 	if session != owner {
-		c.parts[session.ID()] = found.asWrappedPart()
+		c.parts[session.ID] = found.asWrappedPart()
 	}
 	var wrapped []wrappedPart
 	for _, id := range slices.Compact(slices.Sorted(slices.Values(session.Info.Wraps))) {
@@ -79,7 +79,7 @@ func (c *usageCount) add(found *account, owner *catalog.Described) {
 		}
 	}
 	for _, reply := range found.ownBeyond(wrapped) {
-		c.ledger.enter(owner, session.ID(), reply)
+		c.ledger.enter(owner, session.ID, reply)
 	}
 	for _, agent := range found.agents {
 		for _, reply := range agent.replies {

@@ -1,0 +1,70 @@
+package store
+
+import (
+	"acpfs/internal/event"
+	"acpfs/internal/log/transcript"
+	"acpfs/safeopen"
+)
+
+// Log is what a session and an agent have in common.
+type Log struct {
+	// Current returns the log as it is now.
+	Current func() (*transcript.Transcript, error)
+	// SourcePaths returns the files and directories that a backup must hold. People copy them
+	// to other places, so there are none if one of them also holds credentials.
+	SourcePaths func() []string
+	// TaskOutput is nil unless the store itself runs background tasks and keeps their output, as
+	// acpmux does. The id is as logged, so untrusted.
+	TaskOutput func(taskID string) (*safeopen.Pieces, error)
+}
+
+// Transcript returns the log as it is now.
+func (l *Log) Transcript() (*transcript.Transcript, error) { return l.Current() }
+
+// Session is one conversation. Every function answers for the present moment.
+type Session struct {
+	Log
+	ID string
+	// Location tells apart the sessions that share an id, such as one in a backup.
+	Location func() string
+	// Exists reports whether the session is still where it was found.
+	Exists func() bool
+	// Modified returns the newest mtime of the session's files. It reads none of them.
+	Modified func() event.Time
+	// Info may read small files beside the log and the log's two ends, but never all of it.
+	Info func() (Info, error)
+
+	// The rest may be nil. Callers reach the first four through Runs, Agents and Agent.
+
+	// ListRuns returns the ids of the session's workflow runs.
+	ListRuns func() ([]string, error)
+	// ListAgents returns the agents that have logs of their own: a run's, or with "" those of no run.
+	ListAgents func(run string) ([]*Agent, error)
+	// ListInline returns the agents whose lines are in the session's own log. It may read all of that.
+	ListInline func() ([]*Agent, error)
+	// FindAgent finds an agent without listing all, or one that no list has: a fork's pages name
+	// the agents of its source. Both ids are plain names, or run is "".
+	FindAgent func(run, id string) (*Agent, error)
+	// Client returns the live program that has the session open, if any does.
+	Client func() Client
+	// Observe is given a process whose end is not logged. If something outside the log, such as a
+	// lock, shows that it still runs, it returns it in that state. Otherwise it returns it as it is.
+	Observe func(event.Process) event.Process
+	// IsComplete is for a Kind that Wraps. It reports that this session began the conversation
+	// with the agent that it runs, and has lost none of it.
+	IsComplete func() bool
+}
+
+// Info describes a session. What its store does not record is empty.
+type Info struct {
+	Title, Cwd, Branch, Status string
+	CreatedAt, UpdatedAt       event.Time
+	ForkOf                     string
+	Resume                     []string // a command and its arguments, to run in Cwd
+	Wraps                      []string // ids of other stores' sessions that this one repeats
+	Totals                     *event.Usage
+	// Repository is the directory that the store says Cwd is a worktree of.
+	Repository string
+	// HasPrompt is set if a prompt was met. It spares a look at whether the session is empty.
+	HasPrompt bool
+}
