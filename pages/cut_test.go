@@ -12,6 +12,7 @@ import (
 	"acpfs/internal/event"
 	"acpfs/internal/log/decode"
 	"acpfs/internal/log/ndjson"
+	"acpfs/internal/log/numbered"
 	"acpfs/internal/log/transcript"
 )
 
@@ -68,13 +69,14 @@ func TestAListingRendersNothing(t *testing.T) {
 }
 
 func TestAListedPageIsNotSearchedFor(t *testing.T) {
-	var numbered atomic.Int64
+	var looks atomic.Int64
 	book, _ := countingBook()
 	format := book.Format
-	format.Seq = func(line []jsonv.Member) (event.Position, bool) {
-		numbered.Add(1)
+	seqOf := func(line []jsonv.Member) (event.Position, bool) {
+		looks.Add(1)
 		return event.Position(line[0].Value.Int()), true
 	}
+	format.Numbering = numbered.BySeq{Seq: seqOf}
 	const lineCount = 20_000
 	var lines strings.Builder
 	for i := range lineCount {
@@ -92,11 +94,11 @@ func TestAListedPageIsNotSearchedFor(t *testing.T) {
 	}
 	page := listed[len(listed)/2]
 
-	numbered.Store(0)
+	looks.Store(0)
 	got, err := listing.Render(page.Range)
 	const neighbours = 16 // that tell whether the page's edges are in order
-	if own := int64(page.Last - page.First + 1); err != nil || numbered.Load() > own+neighbours {
-		t.Errorf("%d records took a look at %d lines: %v", own, numbered.Load(), err)
+	if own := int64(page.Last - page.First + 1); err != nil || looks.Load() > own+neighbours {
+		t.Errorf("%d records took a look at %d lines: %v", own, looks.Load(), err)
 	}
 	want, err := open().Render(page.Range)
 	if err != nil || !bytes.Equal(got.Bytes, want.Bytes) {

@@ -25,11 +25,9 @@ type Format struct {
 
 	// Time returns a line's time, or 0. Look-backs that go by the clock need it.
 	Time func(line jsonv.Value) event.Time
-	// Seq is for lines that carry their positions. Without it a position is a byte
+	// Numbering is for lines that carry their positions. Without it a position is a byte
 	// offset plus one, plus SegmentStride for each earlier segment.
-	Seq func(line []jsonv.Member) (position event.Position, ok bool)
-	// Runs spares a log of short chunks most of its decoding.
-	Runs *Runs
+	Numbering Numbering
 	// SideFile returns the output that Event.SideFile names.
 	SideFile func(name string) (string, error)
 	// SideFileAt returns the files that SideFile reads, so that the cache can tell when they change.
@@ -48,19 +46,6 @@ type Format struct {
 	Titles *Extractor[Title]
 }
 
-// Runs is a promise about any line that Decode turns into one streamed event, whose Text is the
-// line's piece. A line that differs from it only in that piece, which is not empty, and in members
-// that are numbers, gives the same event with its own piece. So Decode need not see that line.
-// Likewise, if a line with a piece and the word Chunks gives no event, neither does such another.
-type Runs struct {
-	// Chunks is a word of every line with a streamed event.
-	Chunks needle.Needle
-	// Opening is what stands before a piece: a key of letters in quotes, a colon and a quote.
-	Opening string
-	// DecodeEnvelope sets the time, direction and kind of such a line.
-	DecodeEnvelope func(r *Record)
-}
-
 // Edits makes changes.diff cheaper or fuller. Without it every line is decoded, and its events stand.
 type Edits struct {
 	// Hints has a word of every line with a call that changes files, or with a diff. A result
@@ -76,7 +61,7 @@ const SegmentStride = 1_000_000_000_000
 // Record is a record and where it lies.
 type Record struct {
 	event.Record
-	// Span is the record's line, and in a log with Seq the damage before it.
+	// Span is the record's line, and any damage before it that has no position of its own.
 	Span ndjson.Span
 	// Offset is where in its segment the record's Size bytes start.
 	Offset int64

@@ -7,6 +7,7 @@ import (
 	"acpfs/internal/base/cache"
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
+	"acpfs/internal/log/ndjson"
 )
 
 // A fork needs the place where it leaves its base before any of it can be read. Bisecting
@@ -40,13 +41,13 @@ func (t *Transcript) cut(position event.Position) (Span, error) {
 	return between, err
 }
 
-// Numbering gives a line a number that is not its position, but grows through the log as that does.
-type Numbering func(line jsonv.Value) (int64, bool)
+// Ordinal gives a line a number that is not its position, but grows through the log as that does.
+type Ordinal func(line jsonv.Value) (int64, bool)
 
-func (n Numbering) keyOf(r *Record) (int64, bool) { return n(r.Line) }
+func (n Ordinal) keyOf(r *Record) (int64, bool) { return n(r.Line) }
 
 // CutBy returns the place after the lines whose numbers are below wanted.
-func (t *Transcript) CutBy(number Numbering, wanted int64) (Place, error) {
+func (t *Transcript) CutBy(number Ordinal, wanted int64) (Place, error) {
 	if t.HasArchive() {
 		between, _, err := findCut(t.everyRecord, number.keyOf, wanted)
 		return between.To, err
@@ -54,12 +55,29 @@ func (t *Transcript) CutBy(number Numbering, wanted int64) (Place, error) {
 	if err := t.Check(); err != nil {
 		return Place{}, err
 	}
-	between, err := t.bisect(wanted, number.keyOf)
+	between, err := t.view.Bisect(t.keysBy(number), wanted)
 	return between.To, err
 }
 
+func (t *Transcript) keysBy(number Ordinal) ndjson.Keys {
+	return func(span Span, _ bool) iter.Seq2[ndjson.Keyed, error] {
+		return func(yield func(ndjson.Keyed, error) bool) {
+			for record, err := range t.Records(Scan{Span: span, Undecoded: true}) {
+				if err != nil {
+					yield(ndjson.Keyed{}, err)
+					return
+				}
+				key, hasKey := number(record.Line)
+				if hasKey && !yield(ndjson.Keyed{Key: key, Span: record.Span}, nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // CutStartBy is CutBy for whoever reads only the log's start. A cut beyond that is the log's end.
-func (t *Transcript) CutStartBy(number Numbering, wanted int64) (Place, error) {
+func (t *Transcript) CutStartBy(number Ordinal, wanted int64) (Place, error) {
 	between, isFollowed, err := findCut(t.End(Scan{Undecoded: true}), number.keyOf, wanted)
 	if !isFollowed {
 		return t.All().To, err

@@ -4,7 +4,6 @@ import (
 	"iter"
 
 	"acpfs/internal/event"
-	"acpfs/internal/log/ndjson"
 )
 
 // endBytes bounds the read of a log's end that describes a session. One line is
@@ -54,23 +53,9 @@ func (t *Transcript) firstRecords(scan Scan) iter.Seq2[*Record, error] {
 	}
 }
 
-// emitInSteps spares a brief scan the check of the lines that it never gets to. The lines of a
-// numbered log are judged by their neighbours, and hints already leave most lines unchecked.
-func (w *walker) emitInSteps(block ndjson.Block) bool {
-	if !w.scan.isBrief || w.format.Seq != nil || len(w.scan.Hints) > 0 {
-		return w.emitBlock(block)
-	}
-	for line := range block.Lines(w.scan.Direction) {
-		if !w.emitBlock(line) {
-			return false
-		}
-	}
-	return true
-}
-
 // LastTime returns the last time recorded after the log's archives, or 0.
 func (t *Transcript) LastTime() (event.Time, error) {
-	for record, err := range t.PlainEnd(Scan{isProbe: true}) {
+	for record, err := range t.PlainEnd(Scan{}) {
 		if err != nil {
 			return 0, err
 		}

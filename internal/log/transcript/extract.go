@@ -19,7 +19,6 @@ func Extract[Fact any](t *Transcript, extractor *decode.Extractor[Fact], span Sp
 
 func extractInto[Fact any](facts []Fact, t *Transcript, extractor *decode.Extractor[Fact], scan Scan) ([]Fact, error) {
 	w := t.newWalker(scan)
-	defer w.release()
 	for record, err := range w.walk {
 		if err != nil {
 			return facts, err

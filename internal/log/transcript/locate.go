@@ -5,10 +5,7 @@ import (
 	"iter"
 	"math"
 
-	"acpfs/internal/base/cache"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
-	"acpfs/internal/log/ndjson"
 )
 
 // Newest is a position above every record's.
@@ -18,63 +15,8 @@ const Newest = event.Position(math.MaxInt64)
 // A backward scan starts at its end and a forward one at its start, and either must
 // skip records of the other side that share a line with its own.
 func (t *Transcript) Locate(position event.Position) (Span, error) {
-	locate := t.locateOffset
-	if t.Format.Seq != nil {
-		locate = t.locateSeq
-	}
-	between, err := locate(position)
+	between, err := t.numbering().Locate(t.log(), position, t.Current())
 	return Span{From: t.clamp(between.From), To: t.clamp(between.To)}, err
-}
-
-func (t *Transcript) locateOffset(position event.Position) (Span, error) {
-	offset := int64(max(position-1, 0))
-	place := Place{Segment: int(offset / decode.SegmentStride), Offset: offset % decode.SegmentStride}
-	from, err := t.view.LineStart(place)
-	if err != nil {
-		return Span{}, err
-	}
-	to, err := t.view.NextLineStart(place, math.MaxInt64)
-	return Span{From: from, To: to}, err
-}
-
-// locateSeq remembers where records are, since a page starts where its look-back and the page before end.
-func (t *Transcript) locateSeq(position event.Position) (Span, error) {
-	type placeKey struct{ position event.Position }
-	if known, found := cache.Peek[Span](t.Current(), placeKey{position}); found {
-		return known, nil
-	}
-	exists := false
-	between, err := t.bisect(int64(position), func(r *Record) (int64, bool) {
-		exists = exists || r.Position == position
-		return int64(r.Position), true
-	})
-	if err != nil {
-		return between, err
-	}
-	if !exists {
-		return between, t.checkMissing(position, between.To)
-	}
-	t.Current().Put(placeKey{position}, between, 0)
-	return between, nil
-}
-
-func (t *Transcript) bisect(wanted int64, keyOf func(*Record) (int64, bool)) (Span, error) {
-	keys := func(span Span, isProbe bool) iter.Seq2[ndjson.Keyed, error] {
-		return func(yield func(ndjson.Keyed, error) bool) {
-			scan := Scan{Span: span, Undecoded: true, isProbe: isProbe, isBounded: !isProbe}
-			for record, err := range t.Records(scan) {
-				if err != nil {
-					yield(ndjson.Keyed{}, err)
-					return
-				}
-				key, hasKey := keyOf(record)
-				if hasKey && !yield(ndjson.Keyed{Key: key, Span: record.Span}, nil) {
-					return
-				}
-			}
-		}
-	}
-	return t.view.Bisect(keys, wanted)
 }
 
 func (t *Transcript) clamp(place Place) Place {
@@ -111,7 +53,7 @@ func (t *Transcript) Between(from, to event.Position, scan Scan) iter.Seq2[*Reco
 
 // Located is Between for whoever knows the lines of those records from an earlier scan, and gives them as scan.Span.
 func (t *Transcript) Located(from, to event.Position, scan Scan) iter.Seq2[*Record, error] {
-	scan.isBounded = true
+	scan.isLocated = true
 	return func(yield func(*Record, error) bool) {
 		for record, err := range t.Records(scan) {
 			if err == nil && (record.Position < from || record.Position >= to) {

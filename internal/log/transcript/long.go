@@ -1,10 +1,8 @@
 package transcript
 
 import (
-	"iter"
 	"reflect"
 	"runtime"
-	"slices"
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
@@ -27,7 +25,7 @@ func (w *walker) eventsOf(line jsonv.Value) []event.Event {
 	r := w.record
 	r.Line = line
 	r.Events = nil
-	w.format.Decode(&r, &w.lookBack)
+	w.transcript.Format.Decode(&r, &w.lookBack)
 	for _, e := range r.Events {
 		for i := range e.Attachments {
 			e.Attachments[i].Bytes = 0
@@ -42,38 +40,14 @@ func (w *walker) needsWhole(block ndjson.Block) bool {
 	if !w.scan.Uncut || block.Long == nil || block.Long.Size > ndjson.MaxWholeLine {
 		return false
 	}
-	s := splitter{format: w.format}
-	s.split(block, nil)
-	if len(s.found) != 1 || s.found[0].long == nil { // it is damaged, and may hold records
+	w.setBlock(block)
+	w.splitter.Split(block, nil)
+	found := w.splitter.Found
+	if len(found) != 1 || found[0].Long == nil { // it is damaged, and may hold records
 		return true
 	}
-	w.block = block
-	w.setRecord(&s.found[0])
+	w.setRecord(&found[0])
 	return w.isCut(block.Long)
-}
-
-// blocks yields the scan's blocks.
-func (w *walker) blocks() iter.Seq2[ndjson.Block, error] {
-	maxLine := int64(ndjson.MaxLine)
-	if w.scan.Whole {
-		maxLine = ndjson.MaxWholeLine
-	}
-	parts := w.partsToRead()
-	if w.scan.Direction == Backward {
-		slices.Reverse(parts)
-	}
-	return func(yield func(ndjson.Block, error) bool) {
-		for _, part := range parts {
-			for block, err := range w.transcript.view.Blocks(part, w.scan.Direction, maxLine) {
-				if err == nil && w.needsWhole(block) {
-					block, err = w.transcript.readLine(spanIn(block, 0, block.Long.Size), ndjson.MaxWholeLine)
-				}
-				if !yield(block, err) {
-					return
-				}
-			}
-		}
-	}
 }
 
 // readLine returns a line in memory of its own, abridged if it is over maxLine bytes.

@@ -10,6 +10,7 @@ import (
 	"acpfs/internal/event"
 	"acpfs/internal/log/decode"
 	"acpfs/internal/log/ndjson"
+	"acpfs/internal/log/split"
 )
 
 // Nearly every look-back ends within a few lines, which are in memory, so those are
@@ -21,8 +22,8 @@ import (
 type lookBack struct {
 	transcript *Transcript
 	record     Record
-	block      ndjson.Block // the lines that are in memory
-	checked    []rawRecord  // the records that were found in them
+	block      ndjson.Block    // the lines that are in memory
+	splitter   *split.Splitter // has the records that were found in them
 	// failure is a read that failed, so that what the format made of the record may be wrong.
 	failure error
 	// known is the last fact asked for, which the next line is likely to ask for again.
@@ -179,17 +180,18 @@ func (b *lookBack) read(line Span) decode.Earlier {
 }
 
 // checkedUpTo returns the scan's records that end at a place in the block, or before it.
-func (b *lookBack) checkedUpTo(place Place) []rawRecord {
-	count := sort.Search(len(b.checked), func(i int) bool { return b.checked[i].span.To.Offset > place.Offset })
-	return b.checked[:count]
+func (b *lookBack) checkedUpTo(place Place) []split.Record {
+	found := b.splitter.Found
+	count := sort.Search(len(found), func(i int) bool { return found[i].Span.To.Offset > place.Offset })
+	return found[:count]
 }
 
 // objectOf returns a line as an object, or "" if it is damaged. One that the scan has found
 // is not checked again.
 func (b *lookBack) objectOf(line ndjson.Line) jsonv.Value {
 	checked := b.checkedUpTo(line.Span.To)
-	if last := len(checked) - 1; last >= 0 && checked[last].alone && checked[last].span == line.Span {
-		return checked[last].line
+	if last := len(checked) - 1; last >= 0 && checked[last].Alone && checked[last].Span == line.Span {
+		return checked[last].Line
 	}
 	object, _ := jsonv.Object(line.Text)
 	return object

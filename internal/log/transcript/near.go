@@ -7,6 +7,7 @@ import (
 	"acpfs/internal/base/needle"
 	"acpfs/internal/log/decode"
 	"acpfs/internal/log/ndjson"
+	"acpfs/internal/log/split"
 )
 
 // Lines are examined one by one until either limit is reached.
@@ -22,8 +23,8 @@ type nearSearch struct {
 	*lookBack
 	query decode.Query
 
-	ahead        ndjson.Block // the lines in memory that come next, from its end
-	checkedAhead []rawRecord  // the scan's records among them
+	ahead        ndjson.Block   // the lines in memory that come next, from its end
+	checkedAhead []split.Record // the scan's records among them
 	examined     int
 
 	isOver bool
@@ -120,9 +121,9 @@ func (s *nearSearch) takeLine() nearLine {
 	start := 0
 	last := len(s.checkedAhead) - 1
 	switch {
-	case last >= 0 && s.checkedAhead[last].alone && s.checkedAhead[last].span.To == line.span.To:
-		start = int(s.checkedAhead[last].span.From.Offset - line.span.From.Offset)
-		line.object = s.checkedAhead[last].line
+	case last >= 0 && s.checkedAhead[last].Alone && s.checkedAhead[last].Span.To == line.span.To:
+		start = int(s.checkedAhead[last].Span.From.Offset - line.span.From.Offset)
+		line.object = s.checkedAhead[last].Line
 		s.checkedAhead = s.checkedAhead[:last]
 	case s.ahead.Long == nil && line.text != "":
 		start = needle.LastLineStart(line.text[:len(line.text)-1])

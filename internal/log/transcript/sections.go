@@ -176,17 +176,14 @@ func (t *Transcript) findMark(from Place, limit int64) (*Place, error) {
 	searched := Span{From: from, To: to}
 	defer t.admitIfLarge(searched)()
 	first := true // damage before the first record is out of sight
-	for record, err := range t.Records(Scan{Span: searched, OnlyEvents: true}) {
+	for record, err := range t.Records(Scan{Span: searched}) {
 		if err != nil {
 			return nil, err
 		}
 		if record.Span.From.Offset >= limit {
 			break
 		}
-		if t.Format.Seq == nil { // the scan may have left the first out
-			first = record.Span.From == from
-		}
-		if !first && record.Alone && record.Flow() == event.Breaks && !t.isRepeat(record) {
+		if !first && record.Alone && record.Flow() == event.Breaks && !t.numbering().IsRepeat(t.log(), record) {
 			return new(record.Span.From), nil
 		}
 		first = false

@@ -44,7 +44,7 @@ func (t *Transcript) OfferTitle(title decode.Title, position event.Position) {
 // known, so the extractor rules it out sooner than a search for the hints would.
 func (w *walker) noteTitle() {
 	const longestTitleLine = 8 << 10
-	r, titles := &w.record, w.format.Titles
+	r, titles := &w.record, w.transcript.Format.Titles
 	if titles == nil || r.Size > longestTitleLine {
 		return
 	}

@@ -9,6 +9,7 @@ import (
 	"acpfs/internal/base/needle"
 	"acpfs/internal/event"
 	"acpfs/internal/log/decode"
+	"acpfs/internal/log/numbered"
 )
 
 // decoder reads one session's log. It holds what only session.json says of the lines.
@@ -26,8 +27,7 @@ func (d *decoder) format() decode.Format {
 		IsRecord:  isRecord,
 		Omitted:   &omitted,
 		Time:      timeOf,
-		Seq:       seqOf,
-		Runs:      &runs,
+		Numbering: numbered.BySeq{Seq: seqOf, Chunks: &chunks},
 		Edits:     decode.Edits{Hints: editHints, Complete: completeEdits},
 		Processes: &processChanges,
 		Usage:     &decode.Extractor[event.Usage]{Hints: usageHints, Extract: d.extractUsage},
@@ -35,8 +35,8 @@ func (d *decoder) format() decode.Format {
 	}
 }
 
-var runs = decode.Runs{
-	Chunks:         needle.New(`_chunk"`, false),
+var chunks = numbered.Chunks{
+	Hint:           needle.New(`_chunk"`, false),
 	Opening:        `"text":"`,
 	DecodeEnvelope: func(r *decode.Record) { readEnvelope(r) },
 }

@@ -9,10 +9,11 @@ import (
 
 	"acpfs/internal/log/decode"
 	"acpfs/internal/log/ndjson"
+	"acpfs/internal/log/numbered"
 	"acpfs/internal/log/transcript"
 )
 
-// chunkParams are the params of chunks, with a place for the text. Some are not runs at all.
+// chunkParams are the params of chunks, with a place for the text. Some fit no stencil.
 var chunkParams = []string{
 	`{"update":{"content":{"text":"%s","type":"text"},"messageId":"m1"}}`,
 	`{"update":{"content":{"text":"%s","type":"text"},"messageId":"m2"}}`,
@@ -52,7 +53,7 @@ func describeRecords(t *testing.T, log string, format decode.Format, direction t
 	return described
 }
 
-func TestARunOutlastsOtherLines(t *testing.T) {
+func TestAStencilOutlastsOtherLines(t *testing.T) {
 	var log strings.Builder
 	for seq := 1; seq < 20; seq += 2 {
 		fmt.Fprintf(&log, `{"seq":%d,"dir":"in","kind":"claude.stream_event","msg":{"text":"a","uuid":"%[1]d"}}`+"\n", seq)
@@ -71,10 +72,10 @@ func TestARunOutlastsOtherLines(t *testing.T) {
 	}
 }
 
-func TestRunsChangeNoRecord(t *testing.T) {
+func TestStencilsChangeNoRecord(t *testing.T) {
 	log := randomChunks(rand.New(rand.NewPCG(1, 2)))
 	lineByLine := new(decoder).format()
-	lineByLine.Runs = nil
+	lineByLine.Numbering = numbered.BySeq{Seq: seqOf}
 	for _, direction := range []transcript.Direction{transcript.Forward, transcript.Backward} {
 		decoded := 0
 		counting := new(decoder).format()
@@ -85,10 +86,10 @@ func TestRunsChangeNoRecord(t *testing.T) {
 		got := describeRecords(t, log, counting, direction)
 		want := describeRecords(t, log, lineByLine, direction)
 		if !slices.Equal(got, want) {
-			t.Errorf("records differ with runs, in direction %v", direction)
+			t.Errorf("records differ with stencils, in direction %v", direction)
 		}
 		if decoded > len(want)*9/10 {
-			t.Errorf("%d of %d records were decoded, so few were in runs", decoded, len(want))
+			t.Errorf("%d of %d records were decoded, so few fitted a stencil", decoded, len(want))
 		}
 	}
 }

@@ -1,10 +1,12 @@
-package transcript
+package numbered
 
 import (
+	"math"
+
 	"acpfs/internal/event"
 )
 
-// verdict is what becomes of a record of a numbered log.
+// verdict is what becomes of a record.
 type verdict uint8
 
 const (
@@ -14,34 +16,35 @@ const (
 	goesAsDamage
 )
 
-func (w *walker) judge(window []rawRecord) {
-	var records []*rawRecord
+// judge gives a verdict to each of some records in a row.
+func (f *finder) judge(window []record) {
+	var records []*record
 	for i := range window {
-		raw := &window[i]
-		falls := len(records) > 0 && raw.position <= records[len(records)-1].position
-		if falls && w.transcript.hasTwin(raw.line, raw.span, Backward) {
-			raw.verdict = goesQuietly
+		r := &window[i]
+		falls := len(records) > 0 && r.Position <= records[len(records)-1].Position
+		if falls && f.hasSameLine(r, backward) {
+			r.verdict = goesQuietly
 			continue
 		}
-		records = append(records, raw)
+		records = append(records, r)
 	}
 	for i := 1; i < len(records); i++ {
-		if records[i].position <= records[i-1].position {
+		if records[i].Position <= records[i-1].Position {
 			judgeFall(records, i)
 		}
 	}
 }
 
 // judgeFall decides on a record whose seq is not above the one before.
-func judgeFall(records []*rawRecord, fall int) {
+func judgeFall(records []*record, fall int) {
 	position := func(i int) event.Position {
 		switch {
 		case i < 0:
 			return 0
 		case i >= len(records):
-			return Newest
+			return math.MaxInt64
 		}
-		return records[i].position
+		return records[i].Position
 	}
 	high := position(fall - 1)
 	low := position(fall)
@@ -62,7 +65,7 @@ func judgeFall(records []*rawRecord, fall int) {
 	switch {
 	case high < position(fall+1):
 		records[fall].verdict = goesAsDamage
-		records[fall].position = high
+		records[fall].Position = high
 	case position(fall-2) < low:
 		records[fall-1].verdict = goesAsDamage
 	default:
@@ -72,33 +75,32 @@ func judgeFall(records []*rawRecord, fall int) {
 }
 
 // move gives records the positions from first on.
-func move(records []*rawRecord, first event.Position) {
-	for i, raw := range records {
+func move(records []*record, first event.Position) {
+	for i, r := range records {
 		position := first + event.Position(i)
-		if raw.wrongSeq == 0 && raw.position != position {
-			raw.wrongSeq = raw.position
+		if r.wrongSeq == 0 && r.Position != position {
+			r.wrongSeq = r.Position
 		}
-		raw.position = position
+		r.Position = position
 	}
 }
 
 // keepJudged replaces the block's records with those of them that stay.
-func (w *walker) keepJudged(judged []rawRecord) {
-	clear(w.found)
-	w.found = w.found[:0]
+func (f *finder) keepJudged(judged []record) {
+	f.found = f.found[:0]
 	var damage pendingDamage
-	for _, raw := range judged {
-		switch raw.verdict {
+	for _, r := range judged {
+		switch r.verdict {
 		case goesQuietly:
-			damage.add(raw.damage, raw.span.From)
+			damage.add(r.Damage, r.Span.From)
 		case goesAsDamage:
-			damage.add(raw.damage+raw.size, raw.span.From)
+			damage.add(r.Damage+r.Size, r.Span.From)
 		default:
-			damage.moveTo(&raw)
-			w.found = append(w.found, raw)
+			damage.moveTo(r.Record)
+			f.found = append(f.found, r)
 		}
 	}
 	if damage.size > 0 {
-		w.pending = pendingDamage{damage.size + w.pending.size, damage.from}
+		f.pending = pendingDamage{damage.size + f.pending.size, damage.from}
 	}
 }
