@@ -22,6 +22,11 @@ func (e Ends) AgentInfo() AgentInfo {
 	return AgentInfo{Label: e.Prompt, State: e.State, StartedAt: e.StartedAt, UpdatedAt: e.UpdatedAt}
 }
 
+// Ends is ReadEnds for a snapshot.
+func (s *Snapshot) Ends(isComplete func(last *decode.Record) bool) (Ends, error) {
+	return ReadEnds(s.transcript(), isComplete)
+}
+
 // ReadEnds reads a log's ends once for each version of it. The state comes from its last
 // record that has events. isComplete, which may be nil, is for a store that ends a turn
 // with no event of its own. A session that ends in an archive is dated by that file.
