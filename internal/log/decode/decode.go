@@ -13,18 +13,19 @@ import (
 	"acpfs/safeopen"
 )
 
-// Format says what a store's lines mean. Only Decode and IsRecord are required.
+// Format says what a store's lines mean. A Schema fills in most of it. Only Decode and IsRecord are required.
 type Format struct {
 	// Decode adds a line's time and events to its record.
 	Decode func(r *Record, c Context)
-	// IsRecord tells a whole record from an object nested in a broken one.
+	// IsRecord is for a line that a crash cut short, and to which the next was appended. Of the
+	// objects in it, it tells a whole record from one that was nested in the broken one.
 	IsRecord func(object jsonv.Value) bool
 
 	// Omitted is all that Decode leaves out on purpose.
 	Omitted *Omissions
 
-	// Time returns a line's time, or 0. Look-backs that go by the clock need it.
-	Time func(line jsonv.Value) event.Time
+	// Envelope says where a line's type and time are. Look-backs that go by either need it.
+	Envelope *Envelope
 	// Numbering is for lines that carry their positions. Without it a position is a byte
 	// offset plus one, plus SegmentStride for each earlier segment.
 	Numbering Numbering
@@ -90,6 +91,16 @@ func (r *Record) Members() []jsonv.Member {
 		r.NoteMembers(r.Line.AppendMembers(nil))
 	}
 	return r.members
+}
+
+// Member returns what the line has under a key, without crossing the values before it as Line.Get does.
+func (r *Record) Member(key jsonv.Text) jsonv.Value {
+	for _, member := range r.Members() {
+		if member.Key == key {
+			return member.Value
+		}
+	}
+	return ""
 }
 
 // Extractor takes one kind of fact from a log, without the cost of decoding it.

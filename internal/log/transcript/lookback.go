@@ -56,6 +56,25 @@ func (b *lookBack) Memo() cache.Memo {
 	return b.transcript.Lasting()
 }
 
+func (b *lookBack) History() decode.History { return b }
+
+func (b *lookBack) Previous(lineType jsonv.Text) jsonv.Value {
+	return b.Find(b.transcript.Format.Envelope.OfType(lineType), "").Line
+}
+
+func (b *lookBack) Find(index *decode.Index, key jsonv.Text) decode.Earlier {
+	earlier, _ := b.Newest(decode.Query{Index: index, Key: key})
+	return earlier
+}
+
+func (b *lookBack) FindAll(index *decode.Index, key jsonv.Text) iter.Seq[decode.Earlier] {
+	return b.LookBack(decode.Query{Index: index, Key: key})
+}
+
+func (b *lookBack) CountSince(index *decode.Index, since Place) int {
+	return b.Count(decode.Query{Index: index, Since: since})
+}
+
 func (b *lookBack) Newest(q decode.Query) (earlier decode.Earlier, found bool) {
 	near := b.searchNear(q)
 	if earlier, found := near.next(); found {

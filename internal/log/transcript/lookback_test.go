@@ -40,16 +40,16 @@ func TestALookBackFindsEveryEarlierLineWithItsKey(t *testing.T) {
 			query := decode.Query{Index: byKey, Key: r.Line.Get("key").Text()}
 			var got []int64
 			// Every line must still be there when the look-back is over.
-			for _, earlier := range slices.Collect(c.LookBack(query)) {
+			for _, earlier := range slices.Collect(c.History().LookBack(query)) {
 				got = append(got, earlier.Line.Get("n").Int())
 			}
-			newest, found := c.Newest(query)
+			newest, found := c.History().Newest(query)
 			if found != (got != nil) || found && newest.Line.Get("n").Int() != got[0] {
 				t.Fatalf("the newest of %v is %.20s", got, newest.Line)
 			}
 			n := r.Line.Get("n").Int()
-			if !slices.Equal(got, want[n]) || c.Count(query) != len(got) {
-				t.Fatalf("line %d found %v and counted %d, want %v", n, got, c.Count(query), want[n])
+			if !slices.Equal(got, want[n]) || c.History().Count(query) != len(got) {
+				t.Fatalf("line %d found %v and counted %d, want %v", n, got, c.History().Count(query), want[n])
 			}
 		}
 		log := NewEngine(DefaultBudgets).Snapshot(sources, Shape{Format: decode.Format{Decode: check}})

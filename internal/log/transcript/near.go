@@ -82,7 +82,7 @@ func (s *nearSearch) pass(line *nearLine) {
 	s.examined++
 	limit := s.query.NotBefore
 	switch {
-	case limit != 0 && isBefore(s.transcript.Format.Time(line.checked()), limit):
+	case limit != 0 && isBefore(s.transcript.Format.Envelope.TimeOf(line.checked()), limit):
 		s.leave(reach{})
 	case s.examined == nearLines, decode.LookBackBytes-s.rest.bytes >= nearBytes:
 		s.leave(s.rest)

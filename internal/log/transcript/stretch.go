@@ -204,7 +204,7 @@ func (b *lookBack) Clock(s decode.Stretch) event.Time {
 			if err != nil {
 				return 0, 0, err
 			}
-			if at := b.transcript.Format.Time(b.objectOf(line)); at != 0 {
+			if at := b.transcript.Format.Envelope.TimeOf(b.objectOf(line)); at != 0 {
 				return at, 0, nil
 			}
 		}

@@ -6,7 +6,7 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 	"acpfs/safeopen"
 )
@@ -29,7 +29,7 @@ type callFields struct {
 	input, output, content, locations, meta jsonv.Value
 }
 
-func (d *decoder) decodeCall(r *decode.Record, kind event.Kind, update jsonv.Value) {
+func (d *decoder) decodeCall(r *store.Record, kind event.Kind, update jsonv.Value) {
 	e := event.Event{Kind: kind}
 	var call callFields
 	for key, value := range update.Members() {

@@ -26,8 +26,8 @@ func (d *decoder) format() decode.Format {
 		Decode:    d.decodeRecord,
 		IsRecord:  isRecord,
 		Omitted:   &omitted,
-		Time:      timeOf,
 		Numbering: numbered.BySeq{Seq: seqOf, Chunks: &chunks},
+		Envelope:  envelope,
 		Edits:     decode.Edits{Hints: editHints, Complete: completeEdits},
 		Processes: &processChanges,
 		Usage:     &decode.Extractor[event.Usage]{Hints: usageHints, Extract: d.extractUsage},
@@ -53,7 +53,7 @@ func seqOf(line []jsonv.Member) (event.Position, bool) {
 	return 0, false
 }
 
-func timeOf(line jsonv.Value) event.Time { return event.TimeOf(line.Get("at")) }
+var envelope = &decode.Envelope{Type: "kind", Time: "at", Body: "msg"}
 
 func isRecord(object jsonv.Value) bool {
 	_, isNumbered := seqOf(object.AppendMembers(nil))

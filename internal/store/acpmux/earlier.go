@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"acpfs/internal/base/jsonv"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 )
 
 // The records that later ones refer to by an id.
@@ -19,26 +19,19 @@ var (
 
 // indexOf returns an index of the daemon's events of some kinds, by a field of their messages.
 // Without a field, all are under the key "".
-func indexOf(field jsonv.Text, kinds ...string) *decode.Index {
-	return &decode.Index{Keys: func(keys []jsonv.Text, text string) []jsonv.Text {
-		if !slices.ContainsFunc(kinds, func(kind string) bool { return strings.Contains(text, kind) }) {
-			return keys
-		}
-		line := jsonv.Unchecked(text)
+func indexOf(field jsonv.Text, kinds ...string) *store.Index {
+	return store.LinesBy(func(keys []jsonv.Text, line jsonv.Value) []jsonv.Text {
 		if line.Get("dir").Str() != "mux" || !slices.Contains(kinds, line.Get("kind").Str()) {
 			return keys
 		}
 		return append(keys, line.Get("msg", field).Text())
-	}}
+	}, kinds...)
 }
 
 // earlier returns the message of the newest earlier record that an index has under id, or "".
-func earlier(c decode.Context, index *decode.Index, id jsonv.Text) jsonv.Value {
+func earlier(c store.Context, index *store.Index, id jsonv.Text) jsonv.Value {
 	if id == "" {
 		return ""
 	}
-	for found := range c.LookBack(decode.Query{Index: index, Key: id}) {
-		return jsonv.Value(strings.Clone(string(found.Line.Get("msg"))))
-	}
-	return ""
+	return jsonv.Value(strings.Clone(string(c.Find(index, id).Line.Get("msg"))))
 }

@@ -2,15 +2,15 @@ package acpmux
 
 import (
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 	"acpfs/internal/store/claude"
 )
 
-var editHints = decode.Hints(
+var editHints = store.Hints(
 	`"diff"`, `"edit"`, `"delete"`, `"move"`, `Edit"`, `Write"`, `"write"`, "write_file__", "oldString")
 
 // completeEdits takes Claude's edits from the details that its adapter passes on.
-func completeEdits(r *decode.Record, _ decode.Context) {
+func completeEdits(r *store.Record, _ store.Context) {
 	meta := r.Native.Params.Get("update", "_meta")
 	call := callFields{meta: meta}
 	if call.claudeTool() == "" {

@@ -7,7 +7,6 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
 	"acpfs/internal/log/ndjson"
 	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
@@ -149,9 +148,9 @@ type forkFact struct {
 	Message string
 }
 
-var forkFacts = decode.Extractor[forkFact]{Hints: decode.Hints("fork"), Extract: extractForkFact}
+var forkFacts = store.Extractor[forkFact]{Hints: store.Hints("fork"), Extract: extractForkFact}
 
-func extractForkFact(facts []forkFact, r *decode.Record, _ decode.Context) []forkFact {
+func extractForkFact(facts []forkFact, r *store.Record, _ store.Context) []forkFact {
 	msg := readEnvelope(r)
 	kind := r.Native.Kind
 	tellsOfFork := kind == "forked" || kind == "fork_child"

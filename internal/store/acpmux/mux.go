@@ -6,7 +6,7 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 )
 
@@ -26,7 +26,7 @@ func isTranscriptEvent(kind string) bool {
 }
 
 // decodeMux reads the daemon's own events.
-func decodeMux(r *decode.Record, msg jsonv.Value, c decode.Context) {
+func decodeMux(r *store.Record, msg jsonv.Value, c store.Context) {
 	kind := r.Native.Kind.Plain()
 	r.Native.Shown = isTranscriptEvent(kind)
 	switch kind {
@@ -73,7 +73,7 @@ func decodeMux(r *decode.Record, msg jsonv.Value, c decode.Context) {
 }
 
 // decodeNotice reads the events that are one notice each, and those that have no case.
-func decodeNotice(r *decode.Record, msg jsonv.Value) {
+func decodeNotice(r *store.Record, msg jsonv.Value) {
 	text := func(key jsonv.Text) jsonv.Text { return msg.Get(key).Text() }
 	note := func(topic event.Topic, title, subject, detail, body jsonv.Text) {
 		r.Add(event.Event{Kind: event.Notice, Topic: topic, Title: title, Subject: subject, Detail: detail, Text: body})
@@ -144,7 +144,7 @@ func errorText(failure jsonv.Value) jsonv.Text {
 }
 
 // decodeTurnEnd gives its notices one id, since up to two records tell of one end.
-func decodeTurnEnd(r *decode.Record, msg jsonv.Value) {
+func decodeTurnEnd(r *store.Record, msg jsonv.Value) {
 	status := msg.Get("status").Text()
 	switch {
 	case status == "failed" || r.Native.Kind == "turn_error":

@@ -3,11 +3,11 @@ package acpmux
 import (
 	"slices"
 
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 )
 
 // omitted is all that pages leave out on purpose.
-var omitted = decode.Omissions{
+var omitted = store.Omissions{
 	Types: slices.Concat(agentTraffic, []string{
 		// What the daemon sends to the agent. Its own records say the same.
 		"out",

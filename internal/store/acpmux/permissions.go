@@ -7,7 +7,7 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 )
 
@@ -55,7 +55,7 @@ var verbsByChoice = map[jsonv.Text]jsonv.Text{
 
 func (c choice) verb() jsonv.Text { return cmp.Or(verbsByChoice[c.kind], "answered") }
 
-func decodeRequest(r *decode.Record, msg jsonv.Value) {
+func decodeRequest(r *store.Record, msg jsonv.Value) {
 	q := parseRequest(msg)
 	if len(q.questions()) > 0 {
 		r.Add(q.questionNotice())
@@ -81,7 +81,7 @@ func (q request) questionNotice() event.Event {
 }
 
 // decodeAutomatic reads an answer that a policy gave, with nobody asked.
-func decodeAutomatic(r *decode.Record, msg jsonv.Value) {
+func decodeAutomatic(r *store.Record, msg jsonv.Value) {
 	q := parseRequest(msg)
 	if len(q.questions()) > 0 {
 		r.Add(q.questionNotice())
@@ -93,7 +93,7 @@ func decodeAutomatic(r *decode.Record, msg jsonv.Value) {
 	r.Add(q.notice(verb+" by policy", msg.Get("policy").Text()))
 }
 
-func decodeDecision(r *decode.Record, msg jsonv.Value, c decode.Context) {
+func decodeDecision(r *store.Record, msg jsonv.Value, c store.Context) {
 	q := parseRequest(earlier(c, permissionRequests, msg.Get("permissionId").Text()))
 	outcome := msg.Get("outcome")
 	chosen := q.choice(outcome.Get("optionId").Text())
@@ -116,7 +116,7 @@ func decodeDecision(r *decode.Record, msg jsonv.Value, c decode.Context) {
 }
 
 // decodeAnswers reads Claude's answers, which go by their questions' words, and Codex's, which go by ids.
-func decodeAnswers(r *decode.Record, q request, answers jsonv.Value) {
+func decodeAnswers(r *store.Record, q request, answers jsonv.Value) {
 	questions := q.questions()
 	for key, answer := range answers.Members() {
 		e := event.Event{Kind: event.Prompt, Arrival: event.AsAnswer, Text: answerText(answer)}
@@ -144,7 +144,7 @@ func answerText(answer jsonv.Value) jsonv.Text {
 }
 
 // secretNotice names what a request to run as root, or for a secret, asks for.
-func secretNotice(r *decode.Record, asked jsonv.Value) event.Event {
+func secretNotice(r *store.Record, asked jsonv.Value) event.Event {
 	e := event.Event{Kind: event.Notice, Topic: event.Permission, Title: "Secret", Subject: asked.Get("name").Text()}
 	if strings.HasPrefix(string(r.Native.Kind), "elevation") {
 		e.Title = "Permission"
@@ -154,7 +154,7 @@ func secretNotice(r *decode.Record, asked jsonv.Value) event.Event {
 	return e
 }
 
-func decodeSecretRequest(r *decode.Record, msg jsonv.Value) {
+func decodeSecretRequest(r *store.Record, msg jsonv.Value) {
 	e := secretNotice(r, msg)
 	e.Verb = "asked"
 	e.Text = msg.Get("reason").Text()
@@ -162,7 +162,7 @@ func decodeSecretRequest(r *decode.Record, msg jsonv.Value) {
 	r.Add(e)
 }
 
-func decodeSecretDecision(r *decode.Record, msg jsonv.Value, c decode.Context) {
+func decodeSecretDecision(r *store.Record, msg jsonv.Value, c store.Context) {
 	e := secretNotice(r, earlier(c, secretRequests, msg.Get("secretId").Text()))
 	e.Verb = msg.Get("outcome").Text()
 	r.Add(e)

@@ -6,16 +6,15 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
 	"acpfs/internal/store"
 )
 
-var processChanges = decode.Extractor[event.ProcessChange]{
-	Hints:   decode.Hints("_task_update", "process_update", `"stopped"`, `"exited"`, "host_started"),
+var processChanges = store.Extractor[event.ProcessChange]{
+	Hints:   store.Hints("_task_update", "process_update", `"stopped"`, `"exited"`, "host_started"),
 	Extract: extractProcessChange,
 }
 
-func extractProcessChange(changes []event.ProcessChange, r *decode.Record, _ decode.Context) []event.ProcessChange {
+func extractProcessChange(changes []event.ProcessChange, r *store.Record, _ store.Context) []event.ProcessChange {
 	msg := readEnvelope(r)
 	with := func(op event.ProcessOp, p event.Process) []event.ProcessChange {
 		return append(changes, event.ProcessChange{Op: op, At: r.At, Process: p})

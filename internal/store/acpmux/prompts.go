@@ -6,12 +6,12 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 )
 
 func isSteer(msg jsonv.Value) bool { return msg.Get("steer").True() }
 
-func decodePrompt(r *decode.Record, msg jsonv.Value, c decode.Context) {
+func decodePrompt(r *store.Record, msg jsonv.Value, c store.Context) {
 	e := parseSpeech(msg)
 	e.Resets = e.Arrival == event.AsTurn // calls stay open across a steer
 	if e.Kind == event.Message {
@@ -80,30 +80,30 @@ func attribute(e *event.Event, meta jsonv.Value) {
 
 // repeatsSteer reports whether a prompt is a steer that came too late for its turn, and that the
 // daemon now sends again. That happens as the turn ends, which spares other prompts the search.
-func repeatsSteer(r *decode.Record, msg jsonv.Value, c decode.Context) bool {
+func repeatsSteer(r *store.Record, msg jsonv.Value, c store.Context) bool {
 	id := msg.Get("promptId").Text()
 	if id == "" || !followsTurnAtOnce(r, c) {
 		return false
 	}
-	since := decode.StretchOf(r.Span.From).Back(1).Start()
-	for found := range c.LookBack(decode.Query{Index: sentPrompts, Key: id, Since: since}) {
+	since := store.StretchOf(r.Span.From).Back(1).Start()
+	for found := range c.History().LookBack(store.Query{Index: sentPrompts, Key: id, Since: since}) {
 		sent := found.Line.Get("msg")
 		return isSteer(sent) && sent.Get("text") == msg.Get("text") && sent.Get("images") == msg.Get("images")
 	}
 	return false
 }
 
-func followsTurnAtOnce(r *decode.Record, c decode.Context) bool {
+func followsTurnAtOnce(r *store.Record, c store.Context) bool {
 	const moment = 3000 // milliseconds
-	since := decode.StretchOf(r.Span.From).Back(1).Start()
-	for found := range c.LookBack(decode.Query{Index: turnResults, Since: since, NotBefore: r.At - moment}) {
-		return timeOf(found.Line) >= r.At-moment
+	since := store.StretchOf(r.Span.From).Back(1).Start()
+	for found := range c.History().LookBack(store.Query{Index: turnResults, Since: since, NotBefore: r.At - moment}) {
+		return envelope.TimeOf(found.Line) >= r.At-moment
 	}
 	return false
 }
 
 // decodeQueued shows a waiting prompt, since the log may never tell of it again.
-func decodeQueued(r *decode.Record, msg jsonv.Value, title jsonv.Text) {
+func decodeQueued(r *store.Record, msg jsonv.Value, title jsonv.Text) {
 	speech := parseSpeech(msg)
 	e := remark(title, labelled("from ", speech.Title))
 	e.Subject = speech.Text
@@ -111,7 +111,7 @@ func decodeQueued(r *decode.Record, msg jsonv.Value, title jsonv.Text) {
 }
 
 // decodeDropped shows a queued prompt that will not run as its sender's words.
-func decodeDropped(r *decode.Record, msg jsonv.Value, c decode.Context, arrival event.Arrival) {
+func decodeDropped(r *store.Record, msg jsonv.Value, c store.Context, arrival event.Arrival) {
 	cause := errorText(msg.Get("error"))
 	e := parseSpeech(earlier(c, queuedPrompts, msg.Get("promptId").Text()))
 	e.Text = cmp.Or(e.Text, msg.Get("text").Text())
@@ -126,7 +126,7 @@ func decodeDropped(r *decode.Record, msg jsonv.Value, c decode.Context, arrival 
 }
 
 // decodeAgentMessage shows what this session sent. What it received is also a user_message.
-func decodeAgentMessage(r *decode.Record, msg jsonv.Value) {
+func decodeAgentMessage(r *store.Record, msg jsonv.Value) {
 	if target := msg.Get("_acpmuxTarget").Text(); target != "" {
 		e := quotation("Sent to", msg.Get("text").Text())
 		e.Subject = target

@@ -7,12 +7,12 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 )
 
 // addResult takes the output, the diffs and the exit code from where each agent puts them.
-func (call *callFields) addResult(r *decode.Record, e *event.Event) {
+func (call *callFields) addResult(r *store.Record, e *event.Event) {
 	if call.content != "" {
 		e.Change = event.ReplaceOutput
 	}
@@ -59,7 +59,7 @@ func (call *callFields) dropDescription(e *event.Event) {
 }
 
 // addRawOutput is for a record whose content has no output.
-func (call *callFields) addRawOutput(r *decode.Record, e *event.Event) {
+func (call *callFields) addRawOutput(r *store.Record, e *event.Event) {
 	output := call.output
 	e.Text = cmp.Or(output.Get("formatted_output").Text(), output.Text(), output.Get("output").Text())
 	for block := range output.Get("result", "content").Items() { // an MCP server's
@@ -148,5 +148,5 @@ func (call *callFields) isEditReceipt(text jsonv.Text) bool {
 	metadata := call.output.Get("metadata")
 	isOpenCodes := metadata.Get("diff") != "" || metadata.Get("filepath") != ""
 	isEdit := isOpenCodes || tool.Claude[call.claudeTool()].Kind == "edit"
-	return isEdit && !strings.Contains(string(text), `\n`) && decode.Matches(editReceipts, string(text))
+	return isEdit && !strings.Contains(string(text), `\n`) && store.Matches(editReceipts, string(text))
 }

@@ -7,7 +7,6 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
 	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 )
@@ -15,16 +14,16 @@ import (
 // A subagent may stream into its parent's log, each update marked with its id.
 
 // streamedFormat reads one subagent's part of a log.
-func (d *decoder) streamedFormat(id jsonv.Text) decode.Format {
+func (d *decoder) streamedFormat(id jsonv.Text) store.Format {
 	format := d.format()
-	format.Decode = func(r *decode.Record, _ decode.Context) { d.decodeStreamed(r, id) }
+	format.Decode = func(r *store.Record, _ store.Context) { d.decodeStreamed(r, id) }
 	format.Setting = func() string { return fmt.Sprint(*d, id) }
 	format.Processes = nil // the session's transcript has them
 	format.Usage = nil
 	return format
 }
 
-func (d *decoder) decodeStreamed(r *decode.Record, id jsonv.Text) {
+func (d *decoder) decodeStreamed(r *store.Record, id jsonv.Text) {
 	msg := readEnvelope(r)
 	if isDaemonEvent(r) {
 		opensTurn := r.Native.Kind == "user_message" && !isSteer(msg) || r.Native.Kind == "turn_started"
@@ -49,7 +48,7 @@ func (d *decoder) decodeStreamed(r *decode.Record, id jsonv.Text) {
 }
 
 // decodeOwnChange makes the record that spawns an agent its first message.
-func decodeOwnChange(r *decode.Record, change jsonv.Value) {
+func decodeOwnChange(r *store.Record, change jsonv.Value) {
 	switch r.Native.Kind {
 	case "subagent_spawned", "tool_call":
 		if task := cmp.Or(change.Get("prompt").Text(), change.Get("task").Text()); task != "" {

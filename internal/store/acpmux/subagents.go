@@ -6,7 +6,6 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
 	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 )
@@ -34,7 +33,7 @@ func parseAgentChange(change jsonv.Value) agentChange {
 }
 
 // decodeAgentChange ties the call that starts a subagent or a workflow to its trajectory.
-func decodeAgentChange(r *decode.Record, change agentChange) {
+func decodeAgentChange(r *store.Record, change agentChange) {
 	if change.id == "" {
 		return
 	}
@@ -74,9 +73,9 @@ type agentFact struct {
 	First, Last                      event.Time
 }
 
-var agentFacts = decode.Extractor[agentFact]{Hints: decode.Hints("subagent"), Extract: extractAgentFacts}
+var agentFacts = store.Extractor[agentFact]{Hints: store.Hints("subagent"), Extract: extractAgentFacts}
 
-func extractAgentFacts(facts []agentFact, r *decode.Record, _ decode.Context) []agentFact {
+func extractAgentFacts(facts []agentFact, r *store.Record, _ store.Context) []agentFact {
 	n, isUpdate := readNotification(r, readEnvelope(r))
 	if !isUpdate {
 		return facts
@@ -109,6 +108,6 @@ func extractAgentFacts(facts []agentFact, r *decode.Record, _ decode.Context) []
 	return append(facts, newAgentFact(owner, r))
 }
 
-func newAgentFact(id string, r *decode.Record) agentFact {
+func newAgentFact(id string, r *store.Record) agentFact {
 	return agentFact{ID: strings.Clone(id), Span: r.Span, First: r.At, Last: r.At}
 }

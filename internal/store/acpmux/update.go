@@ -5,12 +5,12 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 )
 
 // decodeUpdate reads an ACP session/update.
-func (d *decoder) decodeUpdate(r *decode.Record, n notification) {
+func (d *decoder) decodeUpdate(r *store.Record, n notification) {
 	update := n.update
 	switch r.Native.Kind {
 	case "agent_message_chunk":
@@ -42,7 +42,7 @@ func (d *decoder) decodeUpdate(r *decode.Record, n notification) {
 	}
 }
 
-func decodeAgentError(r *decode.Record, failure jsonv.Value) {
+func decodeAgentError(r *store.Record, failure jsonv.Value) {
 	if !failure.IsSet() {
 		return
 	}
@@ -54,7 +54,7 @@ func decodeAgentError(r *decode.Record, failure jsonv.Value) {
 	r.Add(e)
 }
 
-func decodeChunk(r *decode.Record, kind event.Kind, update jsonv.Value) {
+func decodeChunk(r *store.Record, kind event.Kind, update jsonv.Value) {
 	e := event.Event{Kind: kind, Streamed: true}
 	for key, value := range update.Members() {
 		switch key {
@@ -70,7 +70,7 @@ func decodeChunk(r *decode.Record, kind event.Kind, update jsonv.Value) {
 }
 
 // addContent adds a content block, bare or wrapped, to e. One of an unknown type is an event of its own.
-func addContent(r *decode.Record, e *event.Event, block jsonv.Value) {
+func addContent(r *store.Record, e *event.Event, block jsonv.Value) {
 	kind, text, inner := readBlock(block)
 	if inner.IsObject() {
 		block = inner

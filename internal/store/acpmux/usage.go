@@ -6,13 +6,13 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 )
 
-var usageHints = decode.Hints("turn_result")
+var usageHints = store.Hints("turn_result")
 
 // extractUsage takes a turn for one reply, since the daemon counts no finer.
-func (d *decoder) extractUsage(facts []event.Usage, r *decode.Record, _ decode.Context) []event.Usage {
+func (d *decoder) extractUsage(facts []event.Usage, r *store.Record, _ store.Context) []event.Usage {
 	msg := readEnvelope(r)
 	if r.Native.Dir != "mux" || r.Native.Kind != "turn_result" || r.Inherited {
 		return facts

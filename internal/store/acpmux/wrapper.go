@@ -3,7 +3,6 @@ package acpmux
 import (
 	"slices"
 
-	"acpfs/internal/log/decode"
 	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 )
@@ -39,9 +38,9 @@ func readHasStart(t *transcript.Transcript) (hasStart, error) {
 // takeover is the kind of a record that is one of takeovers.
 type takeover string
 
-var takeoverFacts = decode.Extractor[takeover]{Hints: decode.Hints(takeovers...), Extract: extractTakeover}
+var takeoverFacts = store.Extractor[takeover]{Hints: store.Hints(takeovers...), Extract: extractTakeover}
 
-func extractTakeover(found []takeover, r *decode.Record, _ decode.Context) []takeover {
+func extractTakeover(found []takeover, r *store.Record, _ store.Context) []takeover {
 	readEnvelope(r)
 	if !slices.Contains(takeovers, string(r.Native.Kind)) {
 		return found

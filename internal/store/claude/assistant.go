@@ -6,14 +6,14 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 )
 
 // isSynthetic reports whether the client wrote a reply in the model's place.
 func (l *line) isSynthetic() bool { return l.message.Get("model").Text().HasPrefix("<synthetic>") }
 
-func decodeAssistant(r *decode.Record, l *line) {
+func decodeAssistant(r *store.Record, l *line) {
 	id := l.message.Get("id").Text()
 	for b := range l.blocks {
 		switch {
@@ -29,12 +29,12 @@ func decodeAssistant(r *decode.Record, l *line) {
 	}
 }
 
-func decodeReply(r *decode.Record, l *line, id jsonv.Text, b *block) {
+func decodeReply(r *store.Record, l *line, id jsonv.Text, b *block) {
 	switch {
 	case isBlank(b.text), b.text == noContent:
 	case l.isSynthetic() && slices.Contains(placeholders, string(b.text)):
 	case l.failedToAsk:
-		r.Add(event.Event{Kind: event.Notice, Topic: event.Error, Title: "Error", Text: b.text})
+		r.Add(tool.Error(b.text))
 	case l.isSynthetic():
 		r.Add(remark("Notice", b.text))
 	case b.kind == "thinking":
@@ -48,7 +48,7 @@ func isBlank(text jsonv.Text) bool {
 	return len(text) < 16 && strings.TrimSpace(text.Plain()) == ""
 }
 
-func decodeCall(r *decode.Record, l *line, b *block) {
+func decodeCall(r *store.Record, l *line, b *block) {
 	call := r.Add(event.Event{Kind: event.Call, ID: b.id, Status: event.Running})
 	tool.Claude.Describe(call, b.name, b.input)
 	if b.name == "Task" && l.release.HasPrefix("1.") {
@@ -71,7 +71,7 @@ func serverResult(b *block) event.Event {
 	return e
 }
 
-func addUnrecognised(r *decode.Record, b *block) {
+func addUnrecognised(r *store.Record, b *block) {
 	if !omitted.HasType(b.kind) {
 		r.Add(tool.Unrecognised(b.kind, b.logged))
 	}

@@ -2,7 +2,6 @@ package claude
 
 import (
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
 	"acpfs/internal/store"
 )
 
@@ -13,17 +12,17 @@ type owner struct {
 	only    map[event.Position]bool // the lines of an inline agent
 }
 
-func (p *project) format(o owner) decode.Format {
-	format := decode.Format{
+func (p *project) format(o owner) store.Format {
+	format := store.Format{
 		Decode:     o.decode,
 		IsRecord:   isRecord,
 		Omitted:    omitted,
-		Time:       timeOf,
+		Envelope:   envelope,
 		SideFile:   store.SideFiles(p.root),
 		SideFileAt: store.SideFilesAt(p.root),
-		Edits:      decode.Edits{Hints: editHints, Complete: completeEdits},
-		Processes:  &decode.Extractor[event.ProcessChange]{Hints: processHints, Extract: o.extractProcesses},
-		Usage:      &decode.Extractor[event.Usage]{Hints: usageHints, Extract: o.extractUsage},
+		Edits:      store.Edits{Hints: editHints, Complete: completeEdits},
+		Processes:  &store.Extractor[event.ProcessChange]{Hints: processHints, Extract: o.extractProcesses},
+		Usage:      &store.Extractor[event.Usage]{Hints: usageHints, Extract: o.extractUsage},
 	}
 	if !o.isAgent {
 		format.Titles = titles
@@ -32,7 +31,7 @@ func (p *project) format(o owner) decode.Format {
 }
 
 // read parses a record's line and sets its time. Another owner's line reads as empty.
-func (o owner) read(r *decode.Record) line {
+func (o owner) read(r *store.Record) line {
 	if o.only != nil && !o.only[r.Position] {
 		return line{}
 	}
@@ -44,9 +43,9 @@ func (o owner) read(r *decode.Record) line {
 	return l
 }
 
-func (o owner) decode(r *decode.Record, c decode.Context) {
+func (o owner) decode(r *store.Record, c store.Context) {
 	l := o.read(r)
-	if isReplay(r, &l, c) {
+	if isReplay(r, &l, c.History()) {
 		r.At = 0
 		return
 	}
@@ -64,7 +63,7 @@ func (o owner) decode(r *decode.Record, c decode.Context) {
 }
 
 // decodeAlone adds the events that a line has without regard to earlier ones.
-func decodeAlone(r *decode.Record, l *line) {
+func decodeAlone(r *store.Record, l *line) {
 	switch l.kind {
 	case "user":
 		decodeUser(r, l)

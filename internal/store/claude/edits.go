@@ -5,13 +5,13 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 )
 
-var editHints = decode.Hints(`Edit"`, `Write"`, "structuredPatch", fileCreated)
+var editHints = store.Hints(`Edit"`, `Write"`, "structuredPatch", fileCreated)
 
 // completeEdits gives a result the whole file, of which pages show only the hunks.
-func completeEdits(r *decode.Record, c decode.Context) {
+func completeEdits(r *store.Record, c store.Context) {
 	for i := range r.Events {
 		e := &r.Events[i]
 		if e.Kind != event.Update || e.Status != event.Completed {
@@ -27,7 +27,7 @@ func completeEdits(r *decode.Record, c decode.Context) {
 }
 
 // createdBy is for a result without details, as in agents' logs. Its call has the new file.
-func createdBy(callID jsonv.Text, c decode.Context) []event.Diff {
+func createdBy(callID jsonv.Text, c store.Context) []event.Diff {
 	call := findCall(callID, c)
 	content := call.input.Get("content")
 	if call.name != "Write" || !content.IsString() || content.Text().Abridged() > 0 {

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"acpfs/internal/base/jsonv"
-	"acpfs/internal/base/needle"
 	"acpfs/internal/event"
 	"acpfs/internal/log/decode"
 	"acpfs/internal/log/transcript"
@@ -172,7 +171,7 @@ func (e *ends) readTail(t *transcript.Transcript) error {
 const titleWindow = 64 << 10
 
 // windowHints take in compactions too, as the lines after one may be replays with old times.
-var windowHints = []needle.Needle{titleHint, compactionHint}
+var windowHints = store.Hints(titleWord, compactionWord)
 
 func (e *ends) readTitles(t *transcript.Transcript) error {
 	window, err := t.Tail(titleWindow)

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
 	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 )
@@ -61,9 +60,9 @@ type inlineFact struct {
 	Span                transcript.Span
 }
 
-var inlineFacts = &decode.Extractor[inlineFact]{Extract: extractInline}
+var inlineFacts = &store.Extractor[inlineFact]{Extract: extractInline}
 
-func extractInline(facts []inlineFact, r *decode.Record, c decode.Context) []inlineFact {
+func extractInline(facts []inlineFact, r *store.Record, c store.Context) []inlineFact {
 	l := lineOf(r.Members())
 	if l.sidechain {
 		return append(facts, sidechainFact(r, &l))
@@ -81,7 +80,7 @@ func extractInline(facts []inlineFact, r *decode.Record, c decode.Context) []inl
 	return facts
 }
 
-func sidechainFact(r *decode.Record, l *line) inlineFact {
+func sidechainFact(r *store.Record, l *line) inlineFact {
 	fact := inlineFact{
 		UUID:     string(l.uuid.Clone()),
 		Parent:   string(l.parent.Clone()),

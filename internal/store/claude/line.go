@@ -7,8 +7,11 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
+	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 )
+
+var envelope = &store.Envelope{Type: "type", Time: "timestamp", ID: "uuid"}
 
 // line is the top level of a line.
 type line struct {
@@ -81,14 +84,7 @@ func lineOf(members []jsonv.Member) line {
 	return l
 }
 
-// parseLogged parses a line as an index is given it.
-func parseLogged(text string) line { return parseLine(jsonv.Unchecked(text)) }
-
 func (l *line) time() event.Time { return event.ParseTime(l.timestamp) }
-
-func timeOf(object jsonv.Value) event.Time {
-	return event.ParseTime(object.Get("timestamp").Text())
-}
 
 // isInChain tells the lines of the conversation's tree from the client's bookkeeping.
 func (l *line) isInChain() bool {

@@ -9,7 +9,7 @@ import (
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/base/lazy"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 )
 
@@ -65,7 +65,7 @@ func parseNotifications(logged jsonv.Text) []notification {
 	return all
 }
 
-func decodeNotifications(r *decode.Record, logged jsonv.Text) {
+func decodeNotifications(r *store.Record, logged jsonv.Text) {
 	for _, n := range parseNotifications(logged) {
 		r.Add(n.notice())
 	}

@@ -4,11 +4,11 @@ import (
 	"slices"
 
 	"acpfs/internal/base/jsonv"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 )
 
 // omitted is all that the decoder leaves out on purpose.
-var omitted = &decode.Omissions{
+var omitted = &store.Omissions{
 	Types: slices.Concat(bookkeepingTypes, contextTypes, []string{"redacted_thinking"}),
 	Fields: []string{
 		// Copies of a result, and of a task's prompt, in the client's own form.

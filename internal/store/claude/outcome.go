@@ -6,8 +6,8 @@ import (
 
 	"acpfs/internal/base/cache"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
 	"acpfs/internal/log/transcript"
+	"acpfs/internal/store"
 )
 
 // outcome is what a session's log says of an agent's end. Some releases log an agent's last
@@ -25,12 +25,12 @@ var agentStates = map[string]string{
 	"stopped":   "cancelled",
 }
 
-var outcomes = &decode.Extractor[outcome]{
-	Hints:   decode.Hints("totalDurationMs", "retrieval_status", "-notification"),
+var outcomes = &store.Extractor[outcome]{
+	Hints:   store.Hints("totalDurationMs", "retrieval_status", "-notification"),
 	Extract: extractOutcomes,
 }
 
-func extractOutcomes(found []outcome, r *decode.Record, _ decode.Context) []outcome {
+func extractOutcomes(found []outcome, r *store.Record, _ store.Context) []outcome {
 	l := owner{}.read(r)
 	add := func(agent, status string) {
 		if state := agentStates[status]; state != "" {

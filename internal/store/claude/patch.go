@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"acpfs/internal/base/jsonv"
-	"acpfs/internal/base/needle"
 	"acpfs/internal/event"
+	"acpfs/internal/store"
 )
 
 // A result's structuredPatch is made for the client's screen, and has spaces where the file
@@ -32,7 +32,7 @@ func diffsOf(d *details) []event.Diff {
 	return nil
 }
 
-var escapedTab = needle.New(`\t`, false)
+var escapedTab = store.WordOf(`\t`)
 
 func hasTab(value jsonv.Value) bool { return escapedTab.In(string(value)) }
 

@@ -6,15 +6,15 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 )
 
-var processHints = decode.Hints("ackground", "status", "Successfully ", monitorStart)
+var processHints = store.Hints("ackground", "status", "Successfully ", monitorStart)
 
 // extractProcesses does not look for replays: a row is not harmed by a repeated change.
 func (o owner) extractProcesses(
-	changes []event.ProcessChange, r *decode.Record, c decode.Context,
+	changes []event.ProcessChange, r *store.Record, c store.Context,
 ) []event.ProcessChange {
 	l := o.read(r)
 	if l.kind == "user" {
@@ -33,7 +33,7 @@ func (o owner) extractProcesses(
 }
 
 // notificationsIn returns the notifications that a line queues or delivers, or "".
-func notificationsIn(r *decode.Record, l *line) jsonv.Text {
+func notificationsIn(r *store.Record, l *line) jsonv.Text {
 	switch l.kind {
 	case "user":
 		if text := said(l.message.Get("content")).Text; l.author(text) == byTask {
@@ -66,7 +66,7 @@ func (n *notification) end(at event.Time) event.ProcessChange {
 }
 
 // changeByResult reads the results that start, poll or stop a background command.
-func changeByResult(r *decode.Record, l *line, b *block, c decode.Context) (event.ProcessChange, bool) {
+func changeByResult(r *store.Record, l *line, b *block, c store.Context) (event.ProcessChange, bool) {
 	if b.kind != "tool_result" {
 		return event.ProcessChange{}, false
 	}
@@ -83,7 +83,7 @@ func changeByResult(r *decode.Record, l *line, b *block, c decode.Context) (even
 	return event.ProcessChange{}, false
 }
 
-func startByResult(r *decode.Record, result *toolResult, c decode.Context) (event.ProcessChange, bool) {
+func startByResult(r *store.Record, result *toolResult, c store.Context) (event.ProcessChange, bool) {
 	call := findCall(result.update.ID, c)
 	if result.details.taskID == "" && call.name != "Bash" {
 		return event.ProcessChange{}, false // another tool may only be showing such words
@@ -91,7 +91,7 @@ func startByResult(r *decode.Record, result *toolResult, c decode.Context) (even
 	return startOf(r, result.update.ID, call, result.backgrounded), true
 }
 
-func startOfMonitor(r *decode.Record, l *line, b *block, task string, c decode.Context) (event.ProcessChange, bool) {
+func startOfMonitor(r *store.Record, l *line, b *block, task string, c store.Context) (event.ProcessChange, bool) {
 	call := findCall(b.id, c)
 	if call.name != "Monitor" {
 		return event.ProcessChange{}, false
@@ -106,7 +106,7 @@ func startOfMonitor(r *decode.Record, l *line, b *block, task string, c decode.C
 	return start, true
 }
 
-func startOf(r *decode.Record, callID jsonv.Text, call earlierCall, command backgrounded) event.ProcessChange {
+func startOf(r *store.Record, callID jsonv.Text, call earlierCall, command backgrounded) event.ProcessChange {
 	start := event.Process{
 		ID:         command.id,
 		TaskID:     command.id,
@@ -123,7 +123,7 @@ func startOf(r *decode.Record, callID jsonv.Text, call earlierCall, command back
 }
 
 // endByResult takes an end from the result of a tool that stops or polls a task.
-func endByResult(r *decode.Record, result *toolResult, c decode.Context) (event.ProcessChange, bool) {
+func endByResult(r *store.Record, result *toolResult, c store.Context) (event.ProcessChange, bool) {
 	head := result.update.Text.Head(1 << 10).Plain()
 	succeeded := strings.Contains(head, "Successfully ")
 	if !succeeded && !strings.Contains(head, "<status>") {
@@ -153,8 +153,8 @@ type earlierCall struct {
 }
 
 // findCall returns the call with this id, or the zero value if it is out of reach.
-func findCall(id jsonv.Text, c decode.Context) earlierCall {
-	for earlier := range c.LookBack(decode.Query{Index: linesByCallID, Key: id}) {
+func findCall(id jsonv.Text, c store.Context) earlierCall {
+	for earlier := range c.FindAll(linesByCallID, id) {
 		l := parseLine(c.Whole(earlier))
 		for b := range l.blocks {
 			if b.kind == "tool_use" && b.id == id {

@@ -7,8 +7,7 @@ import (
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/base/lazy"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
-	"acpfs/internal/log/ndjson"
+	"acpfs/internal/store"
 )
 
 // What is typed while the agent works is queued, and gets no user line. Its delivery is
@@ -42,7 +41,7 @@ func queuedCommand(l *line) (event.Event, author) {
 	return message, user.author(message.Text)
 }
 
-func decodeQueuedCommand(r *decode.Record, l *line) {
+func decodeQueuedCommand(r *store.Record, l *line) {
 	message := said(l.attachment.Get("prompt"))
 	message.Arrival = event.MidTurn
 	user := l.asUserLine()
@@ -50,7 +49,7 @@ func decodeQueuedCommand(r *decode.Record, l *line) {
 }
 
 // enqueuedNotifications returns the text that a queue-operation queues, if it is a task's.
-func enqueuedNotifications(r *decode.Record, l *line) jsonv.Text {
+func enqueuedNotifications(r *store.Record, l *line) jsonv.Text {
 	text := l.content.Text()
 	if !isNotification(text) || r.Line.Get("operation") != `"enqueue"` {
 		return ""
@@ -60,7 +59,7 @@ func enqueuedNotifications(r *decode.Record, l *line) jsonv.Text {
 
 // decodeEnqueued shows only what the client's exit killed, as that is never delivered.
 // Any other notification shows when it is.
-func decodeEnqueued(r *decode.Record, l *line) {
+func decodeEnqueued(r *store.Record, l *line) {
 	for _, n := range parseNotifications(enqueuedNotifications(r, l)) {
 		if n.state == event.ProcessKilled {
 			r.Add(n.notice())
@@ -69,7 +68,7 @@ func decodeEnqueued(r *decode.Record, l *line) {
 }
 
 // addUnqueued shows the words that leave the queue without starting a turn.
-func addUnqueued(r *decode.Record, l *line, c decode.Context) {
+func addUnqueued(r *store.Record, l *line, c store.Context) {
 	switch r.Line.Get("operation").Text() {
 	case "remove":
 		if awaitsAttachment(r.Line) {
@@ -95,14 +94,14 @@ func addUnqueued(r *decode.Record, l *line, c decode.Context) {
 // the better record: it says who wrote the words, and when.
 func awaitsAttachment(removal jsonv.Value) bool { return removal.Get("deliveryId").IsSet() }
 
-func addQueued(r *decode.Record, text jsonv.Text, arrival event.Arrival) {
+func addQueued(r *store.Record, text jsonv.Text, arrival event.Arrival) {
 	if !isNotification(text) {
 		decodeSpeech(r, &line{}, event.Event{Text: text, Arrival: arrival})
 	}
 }
 
 // dropShownByRemoval takes an attachment's words away if addUnqueued has shown them. Its pictures stay.
-func dropShownByRemoval(r *decode.Record, l *line, c decode.Context) {
+func dropShownByRemoval(r *store.Record, l *line, c store.Context) {
 	if !l.isQueuedCommand() {
 		return
 	}
@@ -129,30 +128,30 @@ type queue struct {
 }
 
 // queueLines are the queue's operations and attachments, and the lines that start a turn.
-var queueLines = indexOf(func(text string) bool {
-	if queueTypes.In(text) {
-		l := parseLogged(text)
+var queueLines = store.LinesWhere(func(object jsonv.Value) bool {
+	if queueTypes.In(string(object)) {
+		l := parseLine(object)
 		if l.kind == "queue-operation" || l.isQueuedCommand() {
 			return true
 		}
 	}
-	by, spoken := speakerOf(text)
+	by, spoken := speakerOf(object)
 	return spoken && (by == byPerson || by == byTask)
 })
 
 // queueWindow bounds a turn that has no start in reach. The queue is followed from the
 // multiple of it before the last, so that neighbouring records share their work.
-const queueWindow = decode.LookBackBytes / 2
+const queueWindow = store.LookBackBytes / 2
 
 // queueKey names the queue as it is after a line, when followed from an offset.
 type queueKey struct {
 	since int64
-	line  ndjson.Place
+	line  store.Offset
 }
 
 // queueSoFar follows the queue from the start of the turn up to the current record. It goes
 // on from the last line after which the queue is remembered.
-func queueSoFar(r *decode.Record, c decode.Context) queue {
+func queueSoFar(r *store.Record, c store.Context) queue {
 	type step struct {
 		key  queueKey
 		line jsonv.Value
@@ -161,9 +160,9 @@ func queueSoFar(r *decode.Record, c decode.Context) queue {
 	since.Offset = max(since.Offset/queueWindow-1, 0) * queueWindow
 	var steps []step
 	var q queue
-	for earlier := range c.LookBack(decode.Query{Index: queueLines, Since: since}) {
+	for earlier := range c.History().LookBack(store.Query{Index: queueLines, Since: since}) {
 		key := queueKey{since.Offset, earlier.Span.From}
-		if known, found := cache.Peek[queue](c.Memo(), key); found {
+		if known, found := cache.Peek[queue](c.History().Memo(), key); found {
 			q = known.clone()
 			break
 		}
@@ -175,7 +174,7 @@ func queueSoFar(r *decode.Record, c decode.Context) queue {
 	for _, step := range slices.Backward(steps) {
 		q.apply(step.line)
 		q.forgetOldest()
-		c.Memo().Put(step.key, q.clone(), q.cost()+len(step.line))
+		c.History().Memo().Put(step.key, q.clone(), q.cost()+len(step.line))
 	}
 	return q
 }
@@ -191,7 +190,7 @@ func (q *queue) cost() int { return 16 * (len(q.waiting) + len(q.removed) + len(
 // many a removal has no attachment.
 func (q *queue) forgetOldest() {
 	const mostUnpaired = 64
-	q.waiting = q.waiting[max(len(q.waiting)-decode.LookBackRecords, 0):]
+	q.waiting = q.waiting[max(len(q.waiting)-store.LookBackRecords, 0):]
 	q.removed = q.removed[max(len(q.removed)-mostUnpaired, 0):]
 	q.attached = q.attached[max(len(q.attached)-mostUnpaired, 0):]
 }

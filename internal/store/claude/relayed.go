@@ -6,13 +6,13 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 )
 
 // Words that the client relays: from channels, from other agents and from hooks.
 
-func decodeChannel(r *decode.Record, message event.Event) {
+func decodeChannel(r *store.Record, message event.Event) {
 	message.Kind = event.Prompt
 	message.Arrival = cmp.Or(message.Arrival, event.ByChannel)
 	elements, rest := cutElements(message.Text.Plain(), "channel")
@@ -25,7 +25,7 @@ func decodeChannel(r *decode.Record, message event.Event) {
 	r.Add(message)
 }
 
-func decodePeers(r *decode.Record, l *line, message event.Event) {
+func decodePeers(r *store.Record, l *line, message event.Event) {
 	const unnamed = "another session"
 	sender := cmp.Or(l.origin.Get("name").Text(), unnamed)
 	elements, rest := cutElements(message.Text.Plain(), peerElements...)
@@ -70,7 +70,7 @@ func hookFeedbackIn(text jsonv.Text) event.Event {
 }
 
 // decodeBlockedPrompt reads the only record of a prompt that a hook has stopped.
-func decodeBlockedPrompt(r *decode.Record, notice jsonv.Text) {
+func decodeBlockedPrompt(r *store.Record, notice jsonv.Text) {
 	_, rest, _ := strings.Cut(notice.Plain(), "\n")
 	reason, prompt, _ := strings.Cut(rest, "\n\n"+originalPrompt)
 	if prompt != "" {

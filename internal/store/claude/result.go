@@ -6,7 +6,7 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 	"acpfs/safeopen"
 )
@@ -78,7 +78,7 @@ type toolResult struct {
 	backgrounded backgrounded
 }
 
-func decodeResult(r *decode.Record, l *line, b *block) {
+func decodeResult(r *store.Record, l *line, b *block) {
 	result := parseResult(l, b)
 	if result.update.Text.HasPrefix("<" + persistedTag + ">") {
 		decodePersisted(&result.update)

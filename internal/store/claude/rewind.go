@@ -5,14 +5,13 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
-	"acpfs/internal/log/ndjson"
+	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 )
 
 // markRewind puts a mark before a prompt that continues from a line with later prompts
 // after it: the user went back, and those turns were abandoned.
-func markRewind(r *decode.Record, l *line, c decode.Context) {
+func markRewind(r *store.Record, l *line, c store.Context) {
 	isPromptAlone := len(r.Events) == 1 && r.Events[0].Kind == event.Prompt
 	if !isPromptAlone || r.Events[0].Arrival != event.AsTurn {
 		return
@@ -26,29 +25,29 @@ func markRewind(r *decode.Record, l *line, c decode.Context) {
 
 // promptsSinceParent follows only one link, so loops in the tree do no harm. A dangling
 // parent counts none, and a null one stands for the start of the log.
-func promptsSinceParent(r *decode.Record, l *line, c decode.Context) int {
+func promptsSinceParent(r *store.Record, l *line, c store.Context) int {
 	if l.parent != "" {
-		if parent, found := c.Newest(decode.Query{Index: linesByUUID, Key: l.parent}); found {
+		if parent := c.Find(linesByUUID, l.parent); parent.Line != "" {
 			return promptsBetween(parent.Span.To, r.Span.From, c)
 		}
 		return 0
 	}
 	if r.Line.Get("parentUuid") == jsonv.Null {
-		return promptsBetween(ndjson.Place{}, r.Span.From, c)
+		return promptsBetween(store.Offset{}, r.Span.From, c)
 	}
 	return 0
 }
 
 // promptsBetween counts the turns from a place up to the current record, within a look-back's reach.
-func promptsBetween(since, current ndjson.Place, c decode.Context) int {
-	if c.Count(decode.Query{Index: promptLines, Since: since}) == 0 {
+func promptsBetween(since, current store.Offset, c store.Context) int {
+	if c.CountSince(promptLines, since) == 0 {
 		return 0
 	}
 	count := 0
-	newest := decode.StretchOf(current)
+	newest := store.StretchOf(current)
 	for back := range min(newest.N, lookBackStretches) + 1 {
 		stretch := newest.Back(back)
-		starts, _ := c.Know(stretch, turnStarts).([]ndjson.Place)
+		starts, _ := c.History().Know(stretch, turnStarts).([]store.Offset)
 		for _, start := range starts {
 			if !start.Before(since) && start.Before(current) {
 				count++
@@ -62,19 +61,19 @@ func promptsBetween(since, current ndjson.Place, c decode.Context) int {
 }
 
 // turnStarts are the places of a stretch's prompts, without replays, which are no turns.
-var turnStarts = &decode.Fact{Of: func(s decode.Stretch, c decode.Context) any {
-	var starts []ndjson.Place
-	for earlier := range c.In(s, promptLines, "") {
+var turnStarts = &store.Fact{Of: func(s store.Stretch, h store.History) any {
+	var starts []store.Offset
+	for earlier := range h.In(s, promptLines, "") {
 		l := parseLine(earlier.Line)
-		record := decode.Record{Record: event.Record{At: l.time()}, Span: earlier.Span}
-		if !isReplay(&record, &line{kind: "user", uuid: l.uuid.Clone()}, c) {
+		record := store.Record{Record: event.Record{At: l.time()}, Span: earlier.Span}
+		if !isReplay(&record, &line{kind: "user", uuid: l.uuid.Clone()}, h) {
 			starts = append(starts, earlier.Span.From)
 		}
 	}
 	return starts
 }}
 
-var promptLines = indexOf(func(text string) bool {
-	by, spoken := speakerOf(text)
+var promptLines = store.LinesWhere(func(object jsonv.Value) bool {
+	by, spoken := speakerOf(object)
 	return spoken && by == byPerson
 })

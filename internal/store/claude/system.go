@@ -9,16 +9,15 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
+	"acpfs/internal/store/tool"
 )
 
 // The client's own lines: those of the types system and attachment.
 
-func remark(title, text jsonv.Text) event.Event {
-	return event.Event{Kind: event.Notice, Topic: event.Remark, Title: title, Text: text, Style: event.Quoted}
-}
+func remark(title, text jsonv.Text) event.Event { return tool.Notice(event.Remark, title, text) }
 
-func decodeSystem(r *decode.Record, l *line) {
+func decodeSystem(r *store.Record, l *line) {
 	text := l.content.Text()
 	switch l.subtype {
 	case "compact_boundary":
@@ -69,7 +68,7 @@ func describeCompaction(metadata jsonv.Value) jsonv.Text {
 	return detail
 }
 
-func decodeAttachment(r *decode.Record, l *line) {
+func decodeAttachment(r *store.Record, l *line) {
 	field := func(keys ...jsonv.Text) jsonv.Text { return l.attachment.Get(keys...).Text() }
 	switch kind := field("type"); kind {
 	case "queued_command":
@@ -92,22 +91,19 @@ func decodeAttachment(r *decode.Record, l *line) {
 }
 
 // markModelChange reads the attachment that tells a model its name, which also comes when nothing has changed.
-func markModelChange(r *decode.Record, l *line, c decode.Context) {
+func markModelChange(r *store.Record, l *line, c store.Context) {
 	model := l.attachment.Get("identity", "modelId").Text()
 	if model == "" {
 		return
 	}
 	name, _, _ := strings.Cut(string(model), "[") // replies do not have an option such as [1m]
-	reply, found := c.Newest(decode.Query{Index: replyLines})
-	if found && !reply.Line.Get("message", "model").Text().HasPrefix(name) {
-		r.Add(event.Event{Kind: event.Notice, Topic: event.Remark, Title: "Model changed to", Subject: model})
+	reply := c.Find(replyLines, "").Line
+	if reply != "" && !reply.Get("message", "model").Text().HasPrefix(name) {
+		r.Add(tool.ModelChanged(model))
 	}
 }
 
-var replyLines = indexOf(func(text string) bool {
-	if !assistantType.In(text) {
-		return false
-	}
-	l := parseLogged(text)
+var replyLines = store.LinesWhere(func(object jsonv.Value) bool {
+	l := parseLine(object)
 	return l.kind == "assistant" && !l.isSynthetic()
-})
+}, `"assistant"`)

@@ -7,7 +7,7 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 )
 
@@ -32,7 +32,7 @@ var resultForms = []resultForm{
 }
 
 // tidyResults words a line's results for a reader, and puts a person's decision after its result.
-func tidyResults(r *decode.Record, l *line, c decode.Context) {
+func tidyResults(r *store.Record, l *line, c store.Context) {
 	for i := 0; i < len(r.Events); i++ {
 		if e := &r.Events[i]; e.Kind == event.Update && e.Status == event.Completed {
 			decision := tidyResult(e, l, c)
@@ -41,7 +41,7 @@ func tidyResults(r *decode.Record, l *line, c decode.Context) {
 	}
 }
 
-func tidyResult(result *event.Event, l *line, c decode.Context) (decision []event.Event) {
+func tidyResult(result *event.Event, l *line, c store.Context) (decision []event.Event) {
 	text := result.Text
 	if text == noOutput {
 		result.Text = ""

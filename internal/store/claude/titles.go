@@ -6,8 +6,6 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/base/lazy"
-	"acpfs/internal/base/needle"
-	"acpfs/internal/log/decode"
 	"acpfs/internal/store"
 )
 
@@ -17,11 +15,11 @@ const (
 	customTitle
 )
 
-var titleHint = needle.New(`Title"`, false) // customTitle or aiTitle
+const titleWord = `Title"` // customTitle or aiTitle
 
-var titles = &decode.Extractor[decode.Title]{
-	Hints: []needle.Needle{titleHint},
-	Extract: func(found []decode.Title, r *decode.Record, _ decode.Context) []decode.Title {
+var titles = &store.Extractor[store.LoggedTitle]{
+	Hints: store.Hints(titleWord),
+	Extract: func(found []store.LoggedTitle, r *store.Record, _ store.Context) []store.LoggedTitle {
 		if !slices.ContainsFunc(r.Members(), isTitleMember) {
 			return found
 		}
@@ -36,21 +34,21 @@ var titles = &decode.Extractor[decode.Title]{
 func isTitleMember(m jsonv.Member) bool { return m.Key == "customTitle" || m.Key == "aiTitle" }
 
 // titleOf returns the zero Title for a line that gives none.
-func titleOf(object jsonv.Value, l *line) decode.Title {
+func titleOf(object jsonv.Value, l *line) store.LoggedTitle {
 	switch l.kind {
 	case "custom-title":
-		return decode.Title{Text: store.Title(object.Get("customTitle").Text()), Rank: customTitle}
+		return store.LoggedTitle{Text: store.Title(object.Get("customTitle").Text()), Rank: customTitle}
 	case "ai-title":
-		return decode.Title{Text: store.Title(object.Get("aiTitle").Text()), Rank: generatedTitle}
+		return store.LoggedTitle{Text: store.Title(object.Get("aiTitle").Text()), Rank: generatedTitle}
 	}
-	return decode.Title{}
+	return store.LoggedTitle{}
 }
 
 var paste = lazy.Regexp(`(?s)<pasted_content\b.*?(?:</pasted_content[^>]*>|$)`)
 
 // requestApart returns a title for a prompt whose line tells the request from the rest of
 // its text: an approved plan, or words typed around a paste. For any other line it is "".
-func requestApart(r *decode.Record, l *line) string {
+func requestApart(r *store.Record, l *line) string {
 	if l.kind != "user" || l.injected || l.compactSummary {
 		return ""
 	}

@@ -8,22 +8,22 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 )
 
-var usageHints = decode.Hints("output_tokens", "totalCostUSD")
+var usageHints = store.Hints("output_tokens", "totalCostUSD")
 
 // placeholderModel marks the replies that the client wrote itself.
 const placeholderModel = "<synthetic>"
 
-func (o owner) extractUsage(reports []event.Usage, r *decode.Record, _ decode.Context) []event.Usage {
+func (o owner) extractUsage(reports []event.Usage, r *store.Record, _ store.Context) []event.Usage {
 	l := o.read(r)
 	return appendUsage(reports, r, &l, false)
 }
 
 // extractUsage also marks what only the start of the session's log shows to be inherited, and
 // the replies of inline agents.
-func (s *session) extractUsage(reports []event.Usage, r *decode.Record, _ decode.Context) []event.Usage {
+func (s *session) extractUsage(reports []event.Usage, r *store.Record, _ store.Context) []event.Usage {
 	l := owner{isAgent: true}.read(r)
 	known := len(reports)
 	reports = appendUsage(reports, r, &l, s.inherits(r, &l))
@@ -39,7 +39,7 @@ func (s *session) origin() string {
 	return found.ForkOf + " " + strconv.FormatInt(int64(found.Created), 10)
 }
 
-func (s *session) inherits(r *decode.Record, l *line) bool {
+func (s *session) inherits(r *store.Record, l *line) bool {
 	switch {
 	case l.kind == "cost-state":
 		// A fork's total includes its source's, and nothing says how much that was.
@@ -55,7 +55,7 @@ func (s *session) inherits(r *decode.Record, l *line) bool {
 	return false
 }
 
-func appendUsage(reports []event.Usage, r *decode.Record, l *line, isInherited bool) []event.Usage {
+func appendUsage(reports []event.Usage, r *store.Record, l *line, isInherited bool) []event.Usage {
 	var found []event.Usage
 	switch {
 	case l.kind == "cost-state":

@@ -6,7 +6,7 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 )
 
@@ -28,7 +28,7 @@ func (b *block) addSaid(e *event.Event) {
 	}
 }
 
-func decodeUser(r *decode.Record, l *line) {
+func decodeUser(r *store.Record, l *line) {
 	var message event.Event
 	content := l.message.Get("content")
 	for b := range blocksOf(content) {
@@ -57,7 +57,7 @@ func arrivalBeside(result *block) event.Arrival {
 }
 
 // decodeSpeech gives a message to its author. Its Arrival is set already.
-func decodeSpeech(r *decode.Record, l *line, message event.Event) {
+func decodeSpeech(r *store.Record, l *line, message event.Event) {
 	if isEmpty(&message) {
 		return
 	}
@@ -75,7 +75,7 @@ func decodeSpeech(r *decode.Record, l *line, message event.Event) {
 	case byCommand:
 		decodeCommand(r, message.Text)
 	case byInterrupt:
-		r.Add(event.Event{Kind: event.Notice, Topic: event.Interrupt, Title: "Interrupted"})
+		r.Add(tool.Interrupted())
 	case byCompaction:
 		summary := summaryIn(message.Text)
 		r.Add(event.Event{Kind: event.Notice, Topic: event.Compaction, Text: summary, Style: event.Quoted})
@@ -142,7 +142,7 @@ func taskIn(text jsonv.Text) jsonv.Text {
 func unindent(text string) jsonv.Text { return jsonv.Escape(strings.ReplaceAll(text, "\n  ", "\n")) }
 
 // decodeCommand reads a slash command, a ! command, or the output of either.
-func decodeCommand(r *decode.Record, logged jsonv.Text) {
+func decodeCommand(r *store.Record, logged jsonv.Text) {
 	text := logged.Plain()
 	inside := func(name string) jsonv.Text { return jsonv.Escape(tool.Element(text, name)) }
 	e := event.Event{Kind: event.Notice, Topic: event.UserCommand}

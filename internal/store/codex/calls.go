@@ -19,7 +19,7 @@ var tools = tool.Table{
 	"view_image":         {Title: "Read", Kind: "read", Subject: tool.PathKeys},
 	"write_stdin":        {Kind: "execute", Subject: tool.TaskKeys, Body: "chars"},
 	"WebSearch":          {Kind: "fetch", Rest: describeSearch},
-	"request_user_input": {AsksPerson: true, Rest: tool.Claude["AskUserQuestion"].Rest},
+	"request_user_input": tool.Questions,
 	"send_input":         mailForm,
 	"send_message":       mailForm,
 	"followup_task":      mailForm,

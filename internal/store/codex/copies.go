@@ -6,8 +6,8 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
 	"acpfs/internal/log/transcript"
+	"acpfs/internal/store"
 )
 
 // A legacy fork, and a sub-agent that knows its parent's history, start with a copy of
@@ -15,16 +15,15 @@ import (
 // parent's pages. Neither counts its tokens.
 
 var (
-	headerLines = linesOfType("session_meta")
-	turnStarts  = linesOfType("task_started", "turn_started")
+	turnStarts = linesOfType("task_started", "turn_started")
 )
 
 // isParents reports whether a line only repeats the history of a sub-agent's parent.
-func (d decoder) isParents(r *decode.Record, l line, c decode.Context) bool {
+func (d decoder) isParents(r *store.Record, l line, c store.Context) bool {
 	return d.Parent != "" && d.isCopy(r, l, c)
 }
 
-func (d decoder) isCopy(r *decode.Record, l line, c decode.Context) bool {
+func (d decoder) isCopy(r *store.Record, l line, c store.Context) bool {
 	switch {
 	case r.Inherited:
 		return false
@@ -44,12 +43,12 @@ func (h header) mayHoldCopy() bool { return h.ForkOf != "" && h.Base == "" }
 
 // isCopiedTurn tells a turn of the source from one of the thread's own. It asks the source,
 // which may be gone, only if the ids do not tell. at is the time of one of the turn's lines.
-func (d decoder) isCopiedTurn(turn jsonv.Text, at event.Time, c decode.Context) bool {
+func (d decoder) isCopiedTurn(turn jsonv.Text, at event.Time, c store.Context) bool {
 	started, made := timeInID(string(turn)), timeInID(d.ID)
 	if started != "" && made != "" {
 		return started < made
 	}
-	header := newest(headerLines, c)
+	header := payloadOf(c.Previous("session_meta"))
 	if header == "" || header.Get("id").Str() == d.ID {
 		return false // a copy starts with the source's header
 	}
@@ -76,9 +75,9 @@ func readTurnsBefore(log *transcript.Transcript, end event.Time) (map[jsonv.Text
 	turns := map[jsonv.Text]bool{}
 	log, done := log.Streamed()
 	defer done()
-	scan := transcript.Scan{Span: log.All(), Undecoded: true, Hints: decode.Hints("task_started", "turn_started")}
+	scan := transcript.Scan{Span: log.All(), Undecoded: true, Hints: store.Hints("task_started", "turn_started")}
 	for record, err := range log.Records(scan) {
-		if err != nil || timeOf(record.Line) > end {
+		if err != nil || envelope.TimeOf(record.Line) > end {
 			return turns, err
 		}
 		turns[record.Line.Get("payload", "turn_id").Text().Clone()] = true
@@ -96,7 +95,7 @@ func timeInID(id string) string {
 }
 
 // markCopyStart is for a header, which may be the source's.
-func (d decoder) markCopyStart(r *decode.Record, payload jsonv.Value) {
+func (d decoder) markCopyStart(r *store.Record, payload jsonv.Value) {
 	source := payload.Get("id").Text()
 	if d.mayHoldCopy() && !r.Inherited && string(source) == d.ForkOf {
 		r.Add(event.Event{
@@ -107,7 +106,7 @@ func (d decoder) markCopyStart(r *decode.Record, payload jsonv.Value) {
 }
 
 // markCopyEnd is for the start of a turn, which may be a fork's first.
-func (d decoder) markCopyEnd(r *decode.Record, l line, c decode.Context) {
+func (d decoder) markCopyEnd(r *store.Record, l line, c store.Context) {
 	if !d.mayHoldCopy() || d.Parent != "" || d.isCopy(r, l, c) {
 		return
 	}

@@ -9,7 +9,7 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 )
 
@@ -21,22 +21,22 @@ type decoder struct {
 	sourceTurns func() map[jsonv.Text]bool
 }
 
-func (t *thread) format() decode.Format {
+func (t *thread) format() store.Format {
 	h := t.header()
 	sourceTurns := func() map[jsonv.Text]bool { return t.store.thread(threadKey{id: h.ForkOf}).turnsBefore(h.Created) }
 	return decoder{header: h, sourceTurns: sync.OnceValue(sourceTurns)}.format()
 }
 
-func (d decoder) format() decode.Format {
-	return decode.Format{
+func (d decoder) format() store.Format {
+	return store.Format{
 		Decode:    d.decode,
 		IsRecord:  isRecord,
 		Omitted:   omitted,
 		Setting:   d.setting,
-		Time:      timeOf,
-		Edits:     decode.Edits{Hints: editHints, Complete: completeEdits},
-		Processes: &decode.Extractor[event.ProcessChange]{Hints: processHints, Extract: d.extractProcesses},
-		Usage:     &decode.Extractor[event.Usage]{Hints: usageHints, Extract: d.extractUsage},
+		Envelope:  envelope,
+		Edits:     store.Edits{Hints: editHints, Complete: completeEdits},
+		Processes: &store.Extractor[event.ProcessChange]{Hints: processHints, Extract: d.extractProcesses},
+		Usage:     &store.Extractor[event.Usage]{Hints: usageHints, Extract: d.extractUsage},
 	}
 }
 
@@ -82,7 +82,7 @@ func lineOf(members []jsonv.Member) line {
 // payloadOf returns a line's payload, or the line itself if it has no envelope.
 func payloadOf(object jsonv.Value) jsonv.Value { return cmp.Or(object.Get("payload"), object) }
 
-func timeOf(object jsonv.Value) event.Time { return event.ParseTime(object.Get("timestamp").Text()) }
+var envelope = &store.Envelope{Type: "type", Time: "timestamp", Body: "payload"}
 
 func isRecord(object jsonv.Value) bool {
 	l := parseLine(object)
@@ -93,7 +93,7 @@ func isRecord(object jsonv.Value) bool {
 	return hasEnvelope || object.Get("call_id") != "" || object.Get("role") != ""
 }
 
-func (d decoder) decode(r *decode.Record, c decode.Context) {
+func (d decoder) decode(r *store.Record, c store.Context) {
 	l := lineOf(r.Members())
 	if d.isParents(r, l, c) {
 		return
@@ -129,7 +129,7 @@ func (d decoder) decode(r *decode.Record, c decode.Context) {
 	}
 }
 
-func decodeResponse(r *decode.Record, l line, c decode.Context) {
+func decodeResponse(r *store.Record, l line, c store.Context) {
 	switch kind := l.payload.Get("type").Text(); kind {
 	case "function_call", "custom_tool_call", "local_shell_call",
 		"web_search_call", "tool_search_call", "image_generation_call":
@@ -147,13 +147,13 @@ func decodeResponse(r *decode.Record, l line, c decode.Context) {
 }
 
 // addUnrecognised shows an item in the general form, unless it is left out on purpose.
-func addUnrecognised(r *decode.Record, kind jsonv.Text, item jsonv.Value) {
+func addUnrecognised(r *store.Record, kind jsonv.Text, item jsonv.Value) {
 	if !omitted.HasType(kind) {
 		r.Add(tool.Unrecognised(kind, item))
 	}
 }
 
-func (d decoder) decodeEvent(r *decode.Record, l line, c decode.Context) {
+func (d decoder) decodeEvent(r *store.Record, l line, c store.Context) {
 	payload := l.payload
 	switch kind := payload.Get("type").Text(); kind {
 	case "item_completed":
@@ -170,9 +170,7 @@ func (d decoder) decodeEvent(r *decode.Record, l line, c decode.Context) {
 		decodeReviewEnd(r, payload)
 	case "mcp_tool_call_end": // its call's output looks back for it
 	case "thread_name_updated":
-		r.Add(event.Event{
-			Kind: event.Notice, Topic: event.Remark, Title: "Renamed to", Subject: payload.Get("thread_name").Text(),
-		})
+		r.Add(tool.Remark("Renamed to", payload.Get("thread_name").Text()))
 	case "agent_message":
 		d.addAnswer(r, "", payload.Get("message"))
 	case "agent_reasoning", "agent_reasoning_raw_content":
@@ -193,7 +191,7 @@ func (d decoder) decodeEvent(r *decode.Record, l line, c decode.Context) {
 	case "error":
 		r.Add(errorNotice(payload.Get("message").Text()))
 	case "turn_aborted":
-		r.Add(event.Event{Kind: event.Notice, Topic: event.Interrupt, Title: "Interrupted"})
+		r.Add(tool.Interrupted())
 	case "thread_rolled_back":
 		turns := int(payload.Get("num_turns").Int())
 		r.Add(tool.Rewound(turns))
@@ -208,11 +206,11 @@ func errorNotice(message jsonv.Text) event.Event {
 
 // decodeRevert marks the start of a rollout that continues its own thread from earlier.
 // A fork of that thread has none of the abandoned turns.
-func decodeRevert(r *decode.Record, c decode.Context) {
+func decodeRevert(r *store.Record, c store.Context) {
 	if r.Inherited || r.Span.From.Offset != 0 {
 		return
 	}
-	file, _ := parseRolloutName(filepath.Split(c.Path()))
+	file, _ := parseRolloutName(filepath.Split(c.History().Path()))
 	if file.id != file.thread {
 		mark := tool.Rewound(0)
 		mark.Detail = "abandons the last turns above" // how many is not logged
@@ -220,13 +218,11 @@ func decodeRevert(r *decode.Record, c decode.Context) {
 	}
 }
 
-func decodeCompaction(r *decode.Record, payload jsonv.Value) {
+func decodeCompaction(r *store.Record, payload jsonv.Value) {
 	summary := payload.Get("message").Text()
 	if summary.HasPrefix("Another language model") { // a fixed preamble, for the model
 		_, rest, _ := strings.Cut(summary.Plain(), "\n")
 		summary = jsonv.Escape(rest)
 	}
-	r.Add(event.Event{
-		Kind: event.Notice, Topic: event.Compaction, Title: "Compacted", Text: summary, Style: event.Quoted,
-	})
+	r.Add(tool.Compacted(summary))
 }

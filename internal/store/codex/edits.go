@@ -4,13 +4,13 @@ import (
 	"cmp"
 
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 )
 
-var editHints = decode.Hints("apply_patch", "patch_apply_end", "FileChange")
+var editHints = store.Hints("apply_patch", "patch_apply_end", "FileChange")
 
 // completeEdits ends an edit at the item that has its diffs. On pages the call's output ends it.
-func completeEdits(r *decode.Record, _ decode.Context) {
+func completeEdits(r *store.Record, _ store.Context) {
 	for i := range r.Events {
 		e := &r.Events[i]
 		if e.Kind != event.Update || e.Diffs == nil {

@@ -6,11 +6,11 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 )
 
-func (d decoder) decodeItem(r *decode.Record, item jsonv.Value, c decode.Context) {
+func (d decoder) decodeItem(r *store.Record, item jsonv.Value, c store.Context) {
 	id := item.Get("id").Text()
 	switch kind := item.Get("type").Text(); kind {
 	case "UserMessage":
@@ -102,12 +102,12 @@ func parseCommand(item jsonv.Value) command {
 	return cmd
 }
 
-func decodeCommand(r *decode.Record, item jsonv.Value, c decode.Context) {
+func decodeCommand(r *store.Record, item jsonv.Value, c store.Context) {
 	cmd := parseCommand(item)
 	e := &cmd.event
 	switch {
 	case cmd.byUser:
-		r.Add(userCommandNotice(e.Subject, e.Text))
+		r.Add(tool.UserRan(e.Subject, e.Text))
 	case !e.Nested && cmd.isDeclined: // the call's output says why
 	case ranInBackground(&cmd, r.At, c):
 		notice := endNotice(cmd.process, e)
@@ -120,7 +120,7 @@ func decodeCommand(r *decode.Record, item jsonv.Value, c decode.Context) {
 	}
 }
 
-func decodeMCPCall(r *decode.Record, id jsonv.Text, item jsonv.Value) {
+func decodeMCPCall(r *store.Record, id jsonv.Text, item jsonv.Value) {
 	e := step(id)
 	if e.Nested {
 		tools.Describe(&e, item.Get("server").Text()+"."+item.Get("tool").Text(), item.Get("arguments"))
@@ -154,7 +154,7 @@ func hasFailed(item jsonv.Value) bool {
 	return false
 }
 
-func decodeFileChange(r *decode.Record, id jsonv.Text, item jsonv.Value) {
+func decodeFileChange(r *store.Record, id jsonv.Text, item jsonv.Value) {
 	var diffs []event.Diff
 	for path, change := range item.Get("changes").Members() {
 		diffs = append(diffs, parseChange(path, change))
@@ -194,13 +194,13 @@ func parseChange(path jsonv.Text, change jsonv.Value) event.Diff {
 	return diff
 }
 
-func linkAgent(r *decode.Record, callID jsonv.Text, thread jsonv.Value) {
+func linkAgent(r *store.Record, callID jsonv.Text, thread jsonv.Value) {
 	if id := thread.Str(); isUUID(id) {
 		r.Add(event.Event{Kind: event.Update, ID: callID, Trajectory: event.AgentTrajectory(id)})
 	}
 }
 
-func decodeAgentActivity(r *decode.Record, callID jsonv.Text, item jsonv.Value) {
+func decodeAgentActivity(r *store.Record, callID jsonv.Text, item jsonv.Value) {
 	thread := item.Get("agent_thread_id")
 	switch kind := item.Get("kind").Text(); kind {
 	case "started":

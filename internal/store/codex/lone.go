@@ -43,6 +43,6 @@ func loneHeader(first jsonv.Value) header {
 		return header{}
 	}
 	h := parseHeader(payloadOf(first))
-	h.Written = timeOf(first)
+	h.Written = envelope.TimeOf(first)
 	return h
 }

@@ -6,32 +6,36 @@ import (
 	"strings"
 
 	"acpfs/internal/base/jsonv"
-	"acpfs/internal/base/needle"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 	"acpfs/safeopen"
 )
 
 // linesOfType returns an index of the lines, payloads and items of some types, all under the key "".
-func linesOfType(types ...string) *decode.Index { return linesWith("type", types...) }
+func linesOfType(types ...string) *store.Index { return linesWith("type", types...) }
 
 // linesWith is linesOfType for any field.
-func linesWith(field jsonv.Text, values ...string) *decode.Index {
-	words := quoted(values...)
-	wantsHeaders := slices.Contains(values, "session_meta")
-	return &decode.Index{Keys: func(keys []jsonv.Text, text string) []jsonv.Text {
-		if !wantsHeaders && isLongHeader(text) || !needle.HoldsAny(text, words) {
-			return keys
-		}
-		object := jsonv.Unchecked(text)
+func linesWith(field jsonv.Text, values ...string) *store.Index {
+	hasValue := func(object jsonv.Value) bool {
 		payload := object.Get("payload")
 		for _, holder := range [...]jsonv.Value{object, payload, payload.Get("item")} {
 			if slices.Contains(values, string(holder.Get(field).Text())) {
-				return append(keys, "")
+				return true
 			}
 		}
-		return keys
+		return false
+	}
+	var words []string
+	for _, value := range values {
+		words = append(words, value+`"`)
+	}
+	index := store.LinesWhere(hasValue, words...)
+	return &store.Index{Keys: func(keys []jsonv.Text, text string) []jsonv.Text {
+		if isLongHeader(text) {
+			return keys
+		}
+		return index.Keys(keys, text)
 	}}
 }
 
@@ -42,32 +46,23 @@ func isLongHeader(text string) bool {
 	return len(text) > long && jsonv.Unchecked(text).Get("type").Text() == "session_meta"
 }
 
-func quoted(values ...string) []needle.Needle {
-	words := make([]needle.Needle, len(values))
-	for i, value := range values {
-		words[i] = needle.New(value+`"`, false)
-	}
-	return words
-}
-
 // newestLine returns the nearest earlier line in an index that has one key, in memory of its own, or "".
-func newestLine(index *decode.Index, c decode.Context) jsonv.Value {
-	earlier, _ := c.Newest(decode.Query{Index: index})
+func newestLine(index *store.Index, c store.Context) jsonv.Value {
+	earlier := c.Find(index, "")
 	return jsonv.Value(strings.Clone(string(earlier.Line)))
 }
 
 // newest returns the payload of newestLine.
-func newest(index *decode.Index, c decode.Context) jsonv.Value {
+func newest(index *store.Index, c store.Context) jsonv.Value {
 	return payloadOf(newestLine(index, c))
 }
 
 // callLines has each call, and each item that tells its outcome, under the call's id.
-var callLines = &decode.Index{Keys: appendCallID}
+var callLines = store.LinesBy(appendCallID)
 
 var outcomeTypes = []string{"CommandExecution", "FileChange", "McpToolCall", "patch_apply_end", "mcp_tool_call_end"}
 
-func appendCallID(keys []jsonv.Text, text string) []jsonv.Text {
-	object := jsonv.Unchecked(text)
+func appendCallID(keys []jsonv.Text, object jsonv.Value) []jsonv.Text {
 	kind := typeOf(object)
 	if strings.HasSuffix(string(kind), "_call") || slices.Contains(outcomeTypes, string(kind)) {
 		return append(keys, callIDOf(object))
@@ -107,9 +102,9 @@ type earlierCall struct {
 	hasFailed bool
 }
 
-func callBefore(id jsonv.Text, c decode.Context) earlierCall {
-	earlier, found := c.Newest(decode.Query{Index: callLines, Key: id})
-	if !found {
+func callBefore(id jsonv.Text, c store.Context) earlierCall {
+	earlier := c.Find(callLines, id)
+	if earlier.Line == "" {
 		return earlierCall{}
 	}
 	payload := payloadOf(earlier.Line)
@@ -121,16 +116,16 @@ func callBefore(id jsonv.Text, c decode.Context) earlierCall {
 	payload = jsonv.Value(strings.Clone(string(payload))) // a process's command outlives the record
 	var start event.Event
 	parsed := parseCall(&start, payload.Get("type").Text(), payload)
-	return earlierCall{call: parsed, subject: start.Subject, at: timeOf(earlier.Line)}
+	return earlierCall{call: parsed, subject: start.Subject, at: envelope.TimeOf(earlier.Line)}
 }
 
 // runningLines has the lines that speak of a process as running, under its id.
-var runningLines = &decode.Index{Keys: appendRunningIDs}
+var runningLines = &store.Index{Keys: appendRunningIDs}
 
 var (
-	runningInPreamble = needle.New(runningMarker, false)
-	runningInJSON     = needle.New(sessionKey+":", false)
-	runningInList     = needle.New(listTag+">running ", false)
+	runningInPreamble = store.WordOf(runningMarker)
+	runningInJSON     = store.WordOf(sessionKey + ":")
+	runningInList     = store.WordOf(listTag + ">running ")
 )
 
 func appendRunningIDs(keys []jsonv.Text, text string) []jsonv.Text {
@@ -145,7 +140,7 @@ func appendRunningIDs(keys []jsonv.Text, text string) []jsonv.Text {
 }
 
 // appendIDsAfter appends the id that follows each occurrence of a marker.
-func appendIDsAfter(keys []jsonv.Text, text string, marker *needle.Needle, markerSize int) []jsonv.Text {
+func appendIDsAfter(keys []jsonv.Text, text string, marker *store.Word, markerSize int) []jsonv.Text {
 	for {
 		at := marker.Index(text)
 		if at < 0 {
@@ -171,21 +166,21 @@ func listedAsRunning(list string) []string {
 
 // ranInBackground looks back, over the lifetime of a command that ended at some time,
 // for word that it went on after its call.
-func ranInBackground(cmd *command, ended event.Time, c decode.Context) bool {
+func ranInBackground(cmd *command, ended event.Time, c store.Context) bool {
 	const shortestWait, slack = 200, 2000 // milliseconds
 	if cmd.lasted < shortestWait || !safeopen.IsPlainName(cmd.process) {
 		return false
 	}
 	started := ended - cmd.lasted - slack
-	query := decode.Query{Index: runningLines, Key: jsonv.Text(cmd.process), NotBefore: started}
-	word, found := c.Newest(query)
+	query := store.Query{Index: runningLines, Key: jsonv.Text(cmd.process), NotBefore: started}
+	word, found := c.History().Newest(query)
 	if !found {
 		return false
 	}
 	// Word from before the command is of another process that had the same id.
-	if at := timeOf(word.Line); at != 0 && at < started {
+	if at := envelope.TimeOf(word.Line); at != 0 && at < started {
 		return false
 	}
-	laterCalls := decode.Query{Index: callLines, Key: cmd.event.ID, Since: word.Span.To}
-	return c.Count(laterCalls) == 0
+	laterCalls := store.Query{Index: callLines, Key: cmd.event.ID, Since: word.Span.To}
+	return c.History().Count(laterCalls) == 0
 }

@@ -7,13 +7,12 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
 	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 )
 
 // decodeMail reads a message from another agent. To a sub-agent, the first is its task.
-func decodeMail(r *decode.Record, payload jsonv.Value) {
+func decodeMail(r *store.Record, payload jsonv.Value) {
 	e := event.Event{Kind: event.Message, Title: senderOf(payload), Text: textOf(payload.Get("content"))}
 	if e.Text.HasPrefix("Message Type: ") {
 		if _, body, hasHead := strings.Cut(e.Text.Plain(), "\nPayload:\n"); hasHead {
@@ -44,7 +43,7 @@ func encryptedText(holder jsonv.Value) jsonv.Text {
 }
 
 // decodeNotification reads how a sub-agent of the first generation reports its end.
-func decodeNotification(r *decode.Record, notification string) {
+func decodeNotification(r *store.Record, notification string) {
 	e := event.Event{Kind: event.Message, Title: "agent", Text: jsonv.Escape(notification)}
 	if news, isObject := jsonv.Object(strings.TrimSpace(notification)); isObject {
 		agent := cmp.Or(news.Get("agent_path"), news.Get("agent_id")).Str()

@@ -8,7 +8,7 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 )
 
@@ -48,7 +48,7 @@ func textOf(content jsonv.Value) jsonv.Text {
 	return e.Text
 }
 
-func addMessage(r *decode.Record, kind event.Kind, id jsonv.Text, contents ...jsonv.Value) {
+func addMessage(r *store.Record, kind event.Kind, id jsonv.Text, contents ...jsonv.Value) {
 	e := event.Event{Kind: kind, ID: id}
 	for _, content := range contents {
 		addContent(&e, content)
@@ -58,7 +58,7 @@ func addMessage(r *decode.Record, kind event.Kind, id jsonv.Text, contents ...js
 	}
 }
 
-func (d decoder) addAnswer(r *decode.Record, id jsonv.Text, content jsonv.Value) {
+func (d decoder) addAnswer(r *store.Record, id jsonv.Text, content jsonv.Value) {
 	if d.Role == "review" {
 		content = readableReview(textOf(content)).Value()
 	}
@@ -73,7 +73,7 @@ func isInjected(text jsonv.Text) bool {
 
 // decodeWrapped reads those messages to the model that may have no event. The rest repeat
 // an event, or are injected.
-func decodeWrapped(r *decode.Record, l line, c decode.Context) {
+func decodeWrapped(r *store.Record, l line, c store.Context) {
 	if l.payload.Get("role").Text() != "user" {
 		return
 	}
@@ -94,21 +94,17 @@ func decodeWrapped(r *decode.Record, l line, c decode.Context) {
 var userCommandItems = linesWith("source", "user_shell")
 
 // decodeUserCommand reads the person's own "!" command as the model is told of it.
-func decodeUserCommand(r *decode.Record, wrapped string, c decode.Context) {
+func decodeUserCommand(r *store.Record, wrapped string, c store.Context) {
 	command := strings.Trim(tool.Element(wrapped, "command"), "\n")
 	if item := newest(userCommandItems, c).Get("item"); tool.Command(item.Get("command")).Plain() == command {
 		return
 	}
 	_, output, _ := strings.Cut(tool.Element(wrapped, "result"), "\nOutput:\n")
-	r.Add(userCommandNotice(jsonv.Escape(command), jsonv.Escape(strings.TrimSuffix(output, "\n"))))
-}
-
-func userCommandNotice(command, output jsonv.Text) event.Event {
-	return event.Event{Kind: event.Notice, Topic: event.UserCommand, Title: "User ran", Subject: command, Text: output}
+	r.Add(tool.UserRan(jsonv.Escape(command), jsonv.Escape(strings.TrimSuffix(output, "\n"))))
 }
 
 // decodeBare reads release 0.20, which wrote response items alone and no events.
-func decodeBare(r *decode.Record, l line, c decode.Context) {
+func decodeBare(r *store.Record, l line, c store.Context) {
 	switch l.kind {
 	case "": // the header, or a note of the client's state
 	case "reasoning":
@@ -121,7 +117,7 @@ func decodeBare(r *decode.Record, l line, c decode.Context) {
 	}
 }
 
-func decodeBareMessage(r *decode.Record) {
+func decodeBareMessage(r *store.Record) {
 	content := r.Line.Get("content")
 	switch r.Line.Get("role").Text() {
 	case "assistant":

@@ -1,9 +1,12 @@
 package codex
 
-import "acpfs/internal/log/decode"
+import (
+	"acpfs/internal/store"
+	"acpfs/internal/store/tool"
+)
 
 // omitted is all that the decoder leaves out on purpose.
-var omitted = &decode.Omissions{
+var omitted = &store.Omissions{
 	Types: []string{
 		// What the client tells the model, or keeps for itself.
 		"developer", "system", "additional_tools", "tool_search_output", "world_state", "ghost_snapshot",
@@ -25,19 +28,18 @@ var omitted = &decode.Omissions{
 		"overall_correctness",
 	},
 	Elements: injectedElements,
-	Boilerplate: []string{
+	Boilerplate: append([]string{
 		"# AGENTS.md instructions*", requestHeading, "Another language model*", notePrefix,
 		// Before an output.
 		"Chunk ID: *", "Wall time*", "Process exited with code *", "Process running with session ID *",
 		"Original token count: *", "Exit code: *", "Duration: *", "Output:", "Script completed", "Script failed",
 		// Where the model's copy of an output was cut. The item's copy shows.
 		"Warning: truncated output*", "Total output lines: *", "…*",
-		// Around a patch, and after one that the diffs show.
-		"*** Begin Patch", "*** End Patch", "*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ",
+		// After a patch that the diffs show.
 		patchSuccess + ":", "A ", "M ", "D ",
 		// Before mail between agents.
 		"Message Type: *", "Task name: *", "Sender: *", "Payload:",
-	},
+	}, tool.PatchMarks...),
 }
 
 // injectedElements hold what the client sends in the user's name.

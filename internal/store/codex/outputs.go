@@ -8,7 +8,7 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 )
 
@@ -20,7 +20,7 @@ type output struct {
 	event    event.Event
 }
 
-func decodeOutput(r *decode.Record, l line, c decode.Context) {
+func decodeOutput(r *store.Record, l line, c store.Context) {
 	out := parseOutput(l.payload)
 	if out.name == "goal_objective" {
 		decodeGoalReminder(r, out.event.Text, c)

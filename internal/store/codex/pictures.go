@@ -3,7 +3,7 @@ package codex
 import (
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 )
 
 // A prompt names an attached picture by its path, often that of a temporary file. The bytes are
@@ -13,7 +13,7 @@ var messageLines = linesOfType("message", "UserMessage", "user_message")
 
 // fillPictures gives a prompt's named pictures their content. It pairs them by order, so it does
 // nothing unless the message has as many as the prompt.
-func fillPictures(attachments []event.Attachment, c decode.Context) {
+func fillPictures(attachments []event.Attachment, c store.Context) {
 	if len(attachments) == 0 {
 		return
 	}
@@ -30,7 +30,7 @@ func fillPictures(attachments []event.Attachment, c decode.Context) {
 }
 
 // picturesSent returns those of the nearest earlier message, if that is the user's to the model.
-func picturesSent(c decode.Context) []event.Attachment {
+func picturesSent(c store.Context) []event.Attachment {
 	message := newest(messageLines, c)
 	if message.Get("role").Text() != "user" {
 		return nil

@@ -7,7 +7,7 @@ import (
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/base/lazy"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 	"acpfs/safeopen"
 )
@@ -22,10 +22,10 @@ const (
 	listTag       = "command_sessions"                 // around a developer message
 )
 
-var processHints = decode.Hints("Process ", "process_id", sessionKey, listTag)
+var processHints = store.Hints("Process ", "process_id", sessionKey, listTag)
 
 func (d decoder) extractProcesses(
-	changes []event.ProcessChange, r *decode.Record, c decode.Context,
+	changes []event.ProcessChange, r *store.Record, c store.Context,
 ) []event.ProcessChange {
 	l := lineOf(r.Members())
 	if d.isParents(r, l, c) {
@@ -44,7 +44,7 @@ func (d decoder) extractProcesses(
 	return changes
 }
 
-func changesInOutput(payload jsonv.Value, at event.Time, c decode.Context) []event.ProcessChange {
+func changesInOutput(payload jsonv.Value, at event.Time, c store.Context) []event.ProcessChange {
 	out := parseOutput(payload)
 	if !out.speaksOfProcess() {
 		return nil

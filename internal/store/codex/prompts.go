@@ -7,7 +7,7 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 )
 
 // The senders that have no name of their own.
@@ -23,7 +23,7 @@ var turnMarks = linesOfType(
 	"entered_review_mode", "EnteredReviewMode",
 )
 
-func (d decoder) decodeLegacyPrompt(r *decode.Record, payload jsonv.Value, c decode.Context) {
+func (d decoder) decodeLegacyPrompt(r *store.Record, payload jsonv.Value, c store.Context) {
 	if omitted.HasType(payload.Get("kind").Text()) {
 		return
 	}
@@ -39,7 +39,7 @@ func (d decoder) decodeLegacyPrompt(r *decode.Record, payload jsonv.Value, c dec
 }
 
 // addPrompt adds what a line logs as the user's message, under the name of whoever sent it.
-func (d decoder) addPrompt(r *decode.Record, e event.Event, c decode.Context) {
+func (d decoder) addPrompt(r *store.Record, e event.Event, c store.Context) {
 	circumstances := circumstancesOf(r, c)
 	if circumstances.isEcho || e.Text == "" && e.Attachments == nil {
 		return
@@ -71,10 +71,10 @@ type circumstances struct {
 	isTemplate bool // the client wrote it, for a review with no instructions
 }
 
-func circumstancesOf(r *decode.Record, c decode.Context) circumstances {
+func circumstancesOf(r *store.Record, c store.Context) circumstances {
 	own := payloadOf(r.Line)
 	turn := own.Get("turn_id")
-	for earlier := range c.LookBack(decode.Query{Index: turnMarks}) {
+	for earlier := range c.FindAll(turnMarks, "") {
 		payload := payloadOf(earlier.Line)
 		thing := cmp.Or(payload.Get("item"), payload)
 		switch thing.Get("type").Text() {
@@ -117,7 +117,7 @@ func cutEditorContext(prompt jsonv.Text) (editorContext, request jsonv.Text) {
 var goalUpdates = linesOfType("thread_goal_updated")
 
 // decodeGoal shows an objective once, though every update of the goal repeats it.
-func decodeGoal(r *decode.Record, goal jsonv.Value, c decode.Context) {
+func decodeGoal(r *store.Record, goal jsonv.Value, c store.Context) {
 	before := newest(goalUpdates, c).Get("goal")
 	objective, status := goal.Get("objective").Text(), goal.Get("status").Text()
 	isNew := objective != before.Get("objective").Text() || goal.Get("createdAt") != before.Get("createdAt")
@@ -132,13 +132,13 @@ func decodeGoal(r *decode.Record, goal jsonv.Value, c decode.Context) {
 
 var goalCalls = linesWith("name", "create_goal")
 
-func isAgentsGoal(objective jsonv.Text, c decode.Context) bool {
+func isAgentsGoal(objective jsonv.Text, c store.Context) bool {
 	_, input := parseCallItem(newest(goalCalls, c)).tool("function_call")
 	return objective != "" && strings.TrimSpace(input.Get("objective").Str()) == objective.Plain()
 }
 
 // decodeGoalReminder reads the objective as the model is given it, which is as an output with no call.
-func decodeGoalReminder(r *decode.Record, objective jsonv.Text, c decode.Context) {
+func decodeGoalReminder(r *store.Record, objective jsonv.Text, c store.Context) {
 	if objective != newest(goalUpdates, c).Get("goal", "objective").Text() {
 		r.Add(event.Event{Kind: event.Prompt, Arrival: event.AsGoal, Text: objective})
 	}

@@ -6,14 +6,14 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 )
 
 // A review is run by a sub-agent, whose prompt and commands are in its parent's log too.
 
 var reviewMarks = linesOfType("entered_review_mode", "exited_review_mode")
 
-func followsReviewStart(c decode.Context) bool {
+func followsReviewStart(c store.Context) bool {
 	return newest(reviewMarks, c).Get("type").Text() == "entered_review_mode"
 }
 
@@ -23,7 +23,7 @@ func isStockReview(entered jsonv.Value) bool {
 	return target != "" && target != "custom"
 }
 
-func decodeReviewStart(r *decode.Record, entered jsonv.Value) {
+func decodeReviewStart(r *store.Record, entered jsonv.Value) {
 	e := event.Event{Kind: event.Notice, Topic: event.Remark, Title: "Review started"}
 	if entered.Get("target", "type").Text() != "custom" { // else the instructions follow, as a prompt
 		e.Detail = entered.Get("user_facing_hint").Text()
@@ -32,7 +32,7 @@ func decodeReviewStart(r *decode.Record, entered jsonv.Value) {
 }
 
 // decodeReviewEnd is for older releases. Newer ones give the end an id, and the findings as an answer.
-func decodeReviewEnd(r *decode.Record, exited jsonv.Value) {
+func decodeReviewEnd(r *store.Record, exited jsonv.Value) {
 	findings := reviewText(exited.Get("review_output"))
 	if findings != "" && cmp.Or(exited.Get("id"), exited.Get("item_id")) == "" {
 		r.Add(event.Event{Kind: event.Answer, Text: findings})

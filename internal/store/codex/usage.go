@@ -6,7 +6,8 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
+	"acpfs/internal/store/tool"
 )
 
 // Newer releases log each reply's tokens in a token_usage_record. All releases keep a running
@@ -14,12 +15,12 @@ import (
 // start again from nothing.
 
 var (
-	usageHints   = decode.Hints("output_tokens")
+	usageHints   = store.Hints("output_tokens")
 	usageLines   = linesOfType("token_usage_record", "token_count")
 	turnContexts = linesOfType("turn_context")
 )
 
-func (d decoder) extractUsage(facts []event.Usage, r *decode.Record, c decode.Context) []event.Usage {
+func (d decoder) extractUsage(facts []event.Usage, r *store.Record, c store.Context) []event.Usage {
 	if r.Inherited {
 		return facts // the source thread has paid for it
 	}
@@ -61,7 +62,7 @@ func nameOfReply(record jsonv.Value) string {
 }
 
 // countedAnew returns the tokens of a token_count that no earlier line has counted.
-func (d decoder) countedAnew(info jsonv.Value, c decode.Context) event.Tokens {
+func (d decoder) countedAnew(info jsonv.Value, c store.Context) event.Tokens {
 	if !info.Get("total_token_usage").IsObject() {
 		return event.Tokens{}
 	}
@@ -86,10 +87,10 @@ func (d decoder) countedAnew(info jsonv.Value, c decode.Context) event.Tokens {
 }
 
 // countBefore returns the previous running total, unless a record has counted the last reply.
-func countBefore(last event.Tokens, c decode.Context) (total event.Tokens, isRecorded bool) {
+func countBefore(last event.Tokens, c store.Context) (total event.Tokens, isRecorded bool) {
 	const mostCounts = 2 // a stale count may lie between a record and its own
 	counts := 0
-	for earlier := range c.LookBack(decode.Query{Index: usageLines}) {
+	for earlier := range c.FindAll(usageLines, "") {
 		payload := payloadOf(earlier.Line)
 		if recorded := payload.Get("usage"); recorded != "" {
 			return total, counts == 0 || parseTokens(recorded) == last
@@ -131,10 +132,10 @@ func parseTokens(usage jsonv.Value) event.Tokens {
 }
 
 // decodeTurnContext marks a change of model.
-func decodeTurnContext(r *decode.Record, payload jsonv.Value, c decode.Context) {
+func decodeTurnContext(r *store.Record, payload jsonv.Value, c store.Context) {
 	model := payload.Get("model").Text()
 	before := newest(turnContexts, c).Get("model").Text()
 	if model != "" && before != "" && model != before {
-		r.Add(event.Event{Kind: event.Notice, Topic: event.Remark, Title: "Model changed to", Subject: model})
+		r.Add(tool.ModelChanged(model))
 	}
 }

@@ -4,24 +4,22 @@ import (
 	"cmp"
 
 	"acpfs/internal/base/jsonv"
-	"acpfs/internal/base/needle"
-	"acpfs/internal/log/decode"
 	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 )
 
-var parentCallKey = needle.New("parentToolCallId", false)
+var parentCallKey = store.WordOf("parentToolCallId")
 
-// agent returns the subagent whose line this is, or "" for the main agent's. Where a line has no
+// agentOf returns the subagent whose line this is, or "" for the main agent's. Where a line has no
 // agentId, the task call names the agent, as it does in the agentId of release 1.0.78.
-func (l line) agent() jsonv.Text {
+func agentOf(l store.Line) jsonv.Text {
 	switch {
-	case l.agentID != "":
-		return l.agentID
-	case l.kind == "subagent.started", l.kind == "subagent.completed", l.kind == "subagent.failed":
-		return l.callID()
-	case parentCallKey.In(string(l.data)):
-		return l.data.Get("parentToolCallId").Text()
+	case l.Agent != "":
+		return l.Agent
+	case l.Type == "subagent.started", l.Type == "subagent.completed", l.Type == "subagent.failed":
+		return callIDOf(l)
+	case parentCallKey.In(string(l.Body)):
+		return l.Body.Get("parentToolCallId").Text()
 	}
 	return ""
 }
@@ -33,30 +31,30 @@ type sighting struct {
 	Info          store.AgentInfo
 }
 
-var sightings = &decode.Extractor[sighting]{
-	Hints:   decode.Hints("agentId", "parentToolCallId", "subagent."),
+var sightings = &store.Extractor[sighting]{
+	Hints:   store.Hints("agentId", "parentToolCallId", "subagent."),
 	Extract: extractSightings,
 }
 
-func extractSightings(seen []sighting, r *decode.Record, _ decode.Context) []sighting {
-	l := lineOf(r.Members())
-	agent := l.agent()
+func extractSightings(seen []sighting, r *store.Record, _ store.Context) []sighting {
+	l := envelope.Of(r)
+	agent := agentOf(l)
 	if agent == "" {
 		return seen
 	}
-	isStart := l.kind == "subagent.started"
+	isStart := l.Type == "subagent.started"
 	if last := len(seen) - 1; !isStart && last >= 0 && seen[last].Agent == agent {
 		seen[last].Span.To = r.Span.To
-		seen[last].Info.UpdatedAt = l.time()
+		seen[last].Info.UpdatedAt = l.Time()
 		return seen
 	}
 	next := sighting{Agent: agent.Clone(), Span: r.Span}
-	next.Info = store.AgentInfo{StartedAt: l.time(), UpdatedAt: l.time()}
+	next.Info = store.AgentInfo{StartedAt: l.Time(), UpdatedAt: l.Time()}
 	if isStart {
-		next.Parent = l.data.Get("parentId").Text().Clone()
-		next.Info.Label = store.Title(l.data.Get("agentDisplayName").Text())
-		next.Info.Type = l.data.Get("agentName").Copy()
-		next.Info.CallID = l.data.Get("toolCallId").Copy()
+		next.Parent = l.Body.Get("parentId").Text().Clone()
+		next.Info.Label = store.Title(l.Body.Get("agentDisplayName").Text())
+		next.Info.Type = l.Body.Get("agentName").Copy()
+		next.Info.CallID = l.Body.Get("toolCallId").Copy()
 	}
 	return append(seen, next)
 }

@@ -5,7 +5,7 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 )
 
@@ -13,11 +13,11 @@ var tools = tool.Table{
 	"bash":       tool.Bash,
 	"powershell": tool.Bash,
 	"task":       tool.Agent,
-	"view":       {Title: "Read", Kind: "read", Subject: tool.PathKeys, Rest: tool.Claude["TaskUpdate"].Rest},
-	"edit":       {Title: "Edit", Kind: "edit", Subject: tool.PathKeys, Rest: describeEdit},
+	"view":       {Title: "Read", Kind: "read", Subject: tool.PathKeys, Rest: tool.OtherFields},
+	"edit":       tool.EditWith("old_str", "new_str"),
 	"create":     {Title: "Write", Kind: "edit", Subject: tool.PathKeys, Body: "file_text", Rest: tool.Write.Rest},
-	"grep":       {Title: "Grep", Kind: "search", Subject: tool.Keys("pattern"), Rest: tool.Claude["Grep"].Rest},
-	"glob":       {Title: "Glob", Kind: "search", Subject: tool.Keys("pattern"), Rest: tool.Claude["Glob"].Rest},
+	"grep":       {Title: "Grep", Kind: "search", Subject: tool.Keys("pattern"), Rest: tool.Scope},
+	"glob":       {Title: "Glob", Kind: "search", Subject: tool.Keys("pattern"), Rest: tool.Scope},
 	"web_fetch":  {Title: "WebFetch", Kind: "fetch", Subject: tool.Keys("url")},
 	"sql":        {Subject: tool.Keys("description"), Body: "query", Style: "sql"},
 	"read_bash":  {Subject: tool.Keys("shellId")},
@@ -26,10 +26,6 @@ var tools = tool.Table{
 
 	"write_agent": {Subject: tool.Keys("agent_id"), Body: "message", Style: event.Quoted},
 	"ask_user":    {AsksPerson: true, Rest: describeQuestion},
-}
-
-func describeEdit(e *event.Event, input jsonv.Value) {
-	e.Diffs = []event.Diff{{Path: e.Path, Old: input.Get("old_str").Text(), New: input.Get("new_str").Text()}}
 }
 
 func describeQuestion(e *event.Event, input jsonv.Value) {
@@ -48,17 +44,17 @@ type call struct {
 	at       event.Time // of its execution
 }
 
-func (l line) callID() jsonv.Text { return l.data.Get("toolCallId").Text() }
+func callIDOf(l store.Line) jsonv.Text { return l.Body.Get("toolCallId").Text() }
 
 func requestedCall(request jsonv.Value) call {
 	return call{id: request.Get("toolCallId").Text(), name: request.Get("name").Text(), input: request.Get("arguments")}
 }
 
-func executedCall(l line) call {
-	return call{id: l.callID(), name: l.data.Get("toolName").Text(), input: l.data.Get("arguments"), at: l.time()}
+func executedCall(l store.Line) call {
+	return call{id: callIDOf(l), name: l.Body.Get("toolName").Text(), input: l.Body.Get("arguments"), at: l.Time()}
 }
 
-func (c call) addTo(r *decode.Record) {
+func (c call) addTo(r *store.Record) {
 	e := r.Add(event.Event{Kind: event.Call, ID: c.id, Status: event.Running})
 	tools.Describe(e, c.name, c.input)
 	if c.name == "apply_patch" {
@@ -73,10 +69,10 @@ func (c call) usesShell() bool {
 	return c.name.HasSuffix("bash") || c.name.HasSuffix("powershell")
 }
 
-// decodeExecution shows a call that no reply has asked for. The others show as requests, since
+// execution shows a call that no reply has asked for. The others show as requests, since
 // some are never executed.
-func decodeExecution(r *decode.Record, l line, c decode.Context) {
-	if _, isRequested := c.Newest(decode.Query{Index: requests, Key: l.callID()}); !isRequested {
+func (decoder) execution(r *store.Record, l store.Line, c store.Context) {
+	if c.Find(requests, callIDOf(l)).Line == "" {
 		executedCall(l).addTo(r)
 	}
 }

@@ -63,12 +63,12 @@ type header struct {
 	Started                 event.Time
 }
 
-func parseHeader(l line) header {
+func parseHeader(l store.Line) header {
 	return header{
-		ID:      l.data.Get("sessionId").Copy(),
-		Cwd:     l.data.Get("context", "cwd").Copy(),
-		Branch:  l.data.Get("context", "branch").Copy(),
-		Started: l.time(),
+		ID:      l.Body.Get("sessionId").Copy(),
+		Cwd:     l.Body.Get("context", "cwd").Copy(),
+		Branch:  l.Body.Get("context", "branch").Copy(),
+		Started: l.Time(),
 	}
 }
 
@@ -79,13 +79,13 @@ func readHeader(t *transcript.Transcript) (header, error) {
 		if err != nil {
 			return h, err
 		}
-		l := parseLine(record.Line)
+		l := envelope.Parse(record.Line)
 		switch {
-		case l.kind == "session.start":
+		case l.Type == "session.start":
 			h = parseHeader(l)
-		case l.time() == 0:
+		case l.Time() == 0:
 			continue
-		case l.time() < h.Started:
+		case l.Time() < h.Started:
 			h.ForkOf, err = findSource(t, h.Started)
 			return h, err
 		default:
@@ -98,11 +98,11 @@ func readHeader(t *transcript.Transcript) (header, error) {
 // findSource bisects a fork for the note that follows its copy. Only that names the source.
 func findSource(t *transcript.Transcript, forked event.Time) (string, error) {
 	clock := func(object jsonv.Value) (int64, bool) {
-		l := parseLine(object)
-		if l.kind == "session.start" {
+		l := envelope.Parse(object)
+		if l.Type == "session.start" {
 			return 0, true
 		}
-		return int64(l.time()), l.time() != 0
+		return int64(l.Time()), l.Time() != 0
 	}
 	copyEnd, err := t.CutBy(clock, int64(forked))
 	if err != nil {
@@ -116,7 +116,7 @@ func findSource(t *transcript.Transcript, forked event.Time) (string, error) {
 			return "", err
 		}
 		linesLeft--
-		if source := sourceIn(parseLine(record.Line).data); source != "" {
+		if source := sourceIn(envelope.Parse(record.Line).Body); source != "" {
 			return source, nil
 		}
 	}

@@ -7,12 +7,12 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 )
 
 const diffHeader = "\ndiff --git "
 
-var editHints = decode.Hints(`"edit"`, `"create"`, "apply_patch", "diff --git")
+var editHints = store.Hints(`"edit"`, `"create"`, "apply_patch", "diff --git")
 
 func isDiff(text jsonv.Text) bool { return text.HasPrefix(diffHeader) }
 
@@ -50,17 +50,17 @@ func pathAfter(head, marker string) jsonv.Text {
 
 // completeEdits makes a result's diffs exact where it can. The client cuts a file at each line
 // end and compares the pieces, so the logged diff of a file's end has one line too many.
-func completeEdits(r *decode.Record, c decode.Context) {
+func completeEdits(r *store.Record, c store.Context) {
 	for i := range r.Events {
 		e := &r.Events[i]
 		if e.Kind == event.Update && e.Status == event.Completed {
-			e.Diffs = appliedDiffs(lineOf(r.Members()), c)
+			e.Diffs = appliedDiffs(envelope.Of(r), c)
 		}
 	}
 }
 
-func appliedDiffs(result line, c decode.Context) []event.Diff {
-	logged := result.data.Get("result", "detailedContent").Text()
+func appliedDiffs(result store.Line, c store.Context) []event.Diff {
+	logged := result.Body.Get("result", "detailedContent").Text()
 	if !isDiff(logged) {
 		return nil
 	}

@@ -6,22 +6,22 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 )
 
-// decodeSpeech gives a user.message to its author, who is often not the person.
-func (d decoder) decodeSpeech(r *decode.Record, l line, c decode.Context) {
-	e := event.Event{Kind: event.Prompt, Text: l.data.Get("content").Text()}
-	if sender := d.senderOf(l.data); sender != "" {
+// speech gives a user.message to its author, who is often not the person.
+func (d decoder) speech(r *store.Record, l store.Line, c store.Context) {
+	e := event.Event{Kind: event.Prompt, Text: l.Body.Get("content").Text()}
+	if sender := d.senderOf(l.Body); sender != "" {
 		e.Kind = event.Message
 		e.Title = sender
 	}
-	if l.data.Get("delivery").Text() == "steering" {
+	if l.Body.Get("delivery").Text() == "steering" {
 		e.Arrival = event.MidTurn
 	}
 	var others []event.Event
-	e.Attachments, others = attachmentsIn(l.data.Get("attachments"), c)
+	e.Attachments, others = attachmentsIn(l.Body.Get("attachments"), c)
 	if e.Text != "" || e.Attachments != nil {
 		r.Add(e)
 	}
@@ -46,7 +46,7 @@ func (d decoder) senderOf(message jsonv.Value) jsonv.Text {
 }
 
 // attachmentsIn returns the files and pictures of a list, and the general form of anything else in it.
-func attachmentsIn(list jsonv.Value, c decode.Context) (attachments []event.Attachment, others []event.Event) {
+func attachmentsIn(list jsonv.Value, c store.Context) (attachments []event.Attachment, others []event.Event) {
 	for item := range list.Items() {
 		kind := item.Get("type").Text()
 		if kind != "file" && kind != "directory" && kind != "image" && kind != "blob" {
@@ -65,15 +65,15 @@ func attachmentsIn(list jsonv.Value, c decode.Context) (attachments []event.Atta
 	return attachments, others
 }
 
-func decodeReply(r *decode.Record, l line, c decode.Context) {
-	id := l.data.Get("messageId").Text()
-	thought := l.data.Get("reasoningText").Text()
+func (decoder) reply(r *store.Record, l store.Line, c store.Context) {
+	id := l.Body.Get("messageId").Text()
+	thought := l.Body.Get("reasoningText").Text()
 	if thought != "" && !repeatsThought(l, thought, c) {
 		addText(r, event.Thought, id, thought)
 	}
-	addText(r, event.Answer, id, l.data.Get("content").Text())
-	isLast := l.data.Get("phase").Text() != "commentary"
-	for request := range l.data.Get("toolRequests").Items() {
+	addText(r, event.Answer, id, l.Body.Get("content").Text())
+	isLast := l.Body.Get("phase").Text() != "commentary"
+	for request := range l.Body.Get("toolRequests").Items() {
 		requestedCall(request).addTo(r)
 		isLast = false
 	}
@@ -84,27 +84,36 @@ func decodeReply(r *decode.Record, l line, c decode.Context) {
 
 // repeatsThought is for the releases that count tokens in a reply's own line. They may log the
 // thinking of the previous reply with a reply that has none.
-func repeatsThought(reply line, thought jsonv.Text, c decode.Context) bool {
-	if !reply.data.Get("outputTokens").IsSet() {
+func repeatsThought(reply store.Line, thought jsonv.Text, c store.Context) bool {
+	if !reply.Body.Get("outputTokens").IsSet() {
 		return false
 	}
-	earlier, found := c.Newest(decode.Query{Index: replies, Key: reply.agent()})
-	return found && parseLine(earlier.Line).data.Get("reasoningText").Text() == thought
+	earlier := c.Find(replies, agentOf(reply))
+	return envelope.Parse(earlier.Line).Body.Get("reasoningText").Text() == thought
 }
 
-func addText(r *decode.Record, kind event.Kind, id, text jsonv.Text) {
+func (decoder) reasoning(r *store.Record, l store.Line, _ store.Context) {
+	addText(r, event.Thought, l.Body.Get("reasoningId").Text(), l.Body.Get("content").Text())
+}
+
+func (decoder) taskSummary(r *store.Record, l store.Line, _ store.Context) {
+	addText(r, event.Answer, l.ID, l.Body.Get("summary").Text())
+}
+
+func addText(r *store.Record, kind event.Kind, id, text jsonv.Text) {
 	if text != "" {
 		r.Add(event.Event{Kind: kind, ID: id, Text: text})
 	}
 }
 
-// decodeDecision shows a refusal, and the words typed with any decision. An approved call speaks for itself.
-func decodeDecision(r *decode.Record, decision jsonv.Value) {
+// decision shows a refusal, and the words typed with any decision. An approved call speaks for itself.
+func (decoder) decision(r *store.Record, l store.Line, _ store.Context) {
+	decision := l.Body.Get("result")
 	kind := decision.Get("kind").Text()
 	arrival := event.WithApproval
 	if !kind.HasPrefix("approved") {
 		arrival = event.WithRefusal
-		refusal := notice(event.Permission, "Permission", decision.Get("message").Text())
+		refusal := tool.Notice(event.Permission, "Permission", decision.Get("message").Text())
 		refusal.Verb = kind
 		r.Add(refusal)
 	}
@@ -113,15 +122,15 @@ func decodeDecision(r *decode.Record, decision jsonv.Value) {
 	}
 }
 
-func decodeNotification(r *decode.Record, l line, c decode.Context) {
+func (decoder) notification(r *store.Record, l store.Line, c store.Context) {
 	if end, isOfShell := notifiedEnd(l); isOfShell {
 		r.Add(end.notice(c))
 		return
 	}
-	text := l.data.Get("content").Str()
+	text := l.Body.Get("content").Str()
 	text = cmp.Or(strings.TrimSpace(tool.Element(text, "system_notification")), text)
-	if l.data.Get("kind", "type").Text().HasPrefix("agent_") {
-		r.Add(notice(event.AgentNews, "Agent", jsonv.Escape(text)))
+	if l.Body.Get("kind", "type").Text().HasPrefix("agent_") {
+		r.Add(tool.Notice(event.AgentNews, "Agent", jsonv.Escape(text)))
 	} else {
 		r.Add(event.Event{Kind: event.Message, Title: "Copilot", Text: jsonv.Escape(text)})
 	}

@@ -1,6 +1,9 @@
 package copilot
 
-import "acpfs/internal/log/decode"
+import (
+	"acpfs/internal/store"
+	"acpfs/internal/store/tool"
+)
 
 // What the client puts before the words of a result.
 const (
@@ -9,20 +12,10 @@ const (
 	userSelected  = "User selected: "
 )
 
-// omitted is all that the decoder leaves out on purpose.
-var omitted = &decode.Omissions{
-	Types: []string{
-		// What the client tells the model. The model.* lines repeat the conversation for a compaction.
-		"system.message", "model.*", "skill.invoked",
-		// The client's own bookkeeping.
-		"session.start", "session.resume", "session.context_changed", "session.permissions_changed",
-		"session.mode_changed", "session.compaction_start", "assistant.turn_start", "assistant.turn_end",
-		"subagent.started", "subagent.configured",
-		// Counts, which are in usage.json.
-		"session.usage_record", "session.shutdown",
-		// What shows with the prompt or call that it belongs to.
-		"session.binary_asset", "permission.requested", "shell_completed", "shell_detached_completed",
-	},
+// omitted is what the decoder leaves out of the lines that it reads.
+var omitted = &store.Omissions{
+	// Notifications that show as the end of a process.
+	Types: []string{"shell_completed", "shell_detached_completed"},
 	Fields: []string{
 		// A prompt with the client's additions, and a result as the client's screen had it.
 		"transformedContent", "detailedContent",
@@ -30,10 +23,9 @@ var omitted = &decode.Omissions{
 		"toolTitle", "intentionSummary", "toolTelemetry", "shellToolInfo", "binaryResultsForLlm.description",
 		"agentDisplayName", "fileEdits",
 	},
-	Boilerplate: []string{
+	Boilerplate: append([]string{
 		// How a command stands, which shows as its exit code or its process.
 		"<shellId: *", "<command *", "<detached command *", "Shell command *", "Detached shell *",
 		agentStarted + "*", userResponded, userSelected, "Execute shell command: ",
-		"*** Begin Patch", "*** End Patch", "*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ",
-	},
+	}, tool.PatchMarks...),
 }

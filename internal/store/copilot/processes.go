@@ -7,7 +7,6 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
 	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 )
@@ -62,7 +61,7 @@ func stateOf(exit event.Exit) event.ProcessState {
 func processID(call jsonv.Text) string { return store.PathName(call.Plain()) }
 
 // takeShellStatus moves a status out of a result's text. Another tool's output may end alike, and is left whole.
-func takeShellStatus(e *event.Event, result line, c decode.Context) {
+func takeShellStatus(e *event.Event, result store.Line, c store.Context) {
 	status := parseStatus(e.Text)
 	switch {
 	case status.shell == "", status.state == event.ProcessKilled:
@@ -77,15 +76,15 @@ func takeShellStatus(e *event.Event, result line, c decode.Context) {
 }
 
 // notifiedEnd reads a notification that a background command has ended. A detached one has no code.
-func notifiedEnd(l line) (end shellStatus, isOfShell bool) {
-	news := l.data.Get("kind")
+func notifiedEnd(l store.Line) (end shellStatus, isOfShell bool) {
+	news := l.Body.Get("kind")
 	kind := news.Get("type").Text()
 	end = shellStatus{shell: news.Get("shellId").Text(), exit: event.ExitOf(news.Get("exitCode"))}
 	end.state = stateOf(end.exit)
 	return end, kind == "shell_completed" || kind == "shell_detached_completed"
 }
 
-func (s shellStatus) notice(c decode.Context) event.Event {
+func (s shellStatus) notice(c store.Context) event.Event {
 	e := event.Event{
 		Kind: event.Notice, Topic: event.ProcessEnd, Title: "Process", Subject: s.shell, Verb: "ended",
 		Status: event.Status(s.state), Exit: s.exit,
@@ -97,40 +96,38 @@ func (s shellStatus) notice(c decode.Context) event.Event {
 }
 
 // startOf returns the call that last left a command running in a shell, or "" if none is found.
-func startOf(shell jsonv.Text, c decode.Context) (call jsonv.Text, isOfEarlierRun bool) {
-	for earlier := range c.LookBack(decode.Query{Index: shellStarts, Key: shell}) {
-		result := parseLine(jsonv.Value(strings.Clone(string(earlier.Line))))
+func startOf(shell jsonv.Text, c store.Context) (call jsonv.Text, isOfEarlierRun bool) {
+	for earlier := range c.FindAll(shellStarts, shell) {
+		result := envelope.Parse(jsonv.Value(strings.Clone(string(earlier.Line))))
 		if callBefore(result, c).runsCommand() { // a read of a running command ends alike
-			return result.callID(), c.Count(decode.Query{Index: resumes, Since: earlier.Span.From}) > 0
+			return callIDOf(result), c.CountSince(envelope.OfType("session.resume"), earlier.Span.From) > 0
 		}
 	}
 	return "", false
 }
 
-var processChanges = &decode.Extractor[event.ProcessChange]{
-	Hints:   decode.Hints("shellId", "command with id: "),
-	Extract: extractProcesses,
+func (decoder) notifiedProcesses(_ *store.Record, l store.Line, c store.Context) []event.ProcessChange {
+	if end, isOfShell := notifiedEnd(l); isOfShell {
+		return endChanges(end, l, 0, c)
+	}
+	return nil
 }
 
-func extractProcesses(changes []event.ProcessChange, r *decode.Record, c decode.Context) []event.ProcessChange {
-	l := lineOf(r.Members())
-	if end, isOfShell := notifiedEnd(l); isOfShell && l.kind == "system.notification" {
-		return appendEnd(changes, end, l, 0, c)
-	}
-	status := parseStatus(l.data.Get("result", "content").Text())
-	if l.kind != "tool.execution_complete" || status.shell == "" {
-		return changes
+func (decoder) resultProcesses(r *store.Record, l store.Line, c store.Context) []event.ProcessChange {
+	status := parseStatus(l.Body.Get("result", "content").Text())
+	if status.shell == "" {
+		return nil
 	}
 	switch called := callBefore(l, c); {
 	case called.runsCommand() && status.origin != "":
-		return append(changes, startChange(called, status, l))
+		return []event.ProcessChange{startChange(called, status, l)}
 	case called.usesShell() && !called.runsCommand() && status.state.Ended():
-		return appendEnd(changes, status, l, r.Position, c)
+		return endChanges(status, l, r.Position, c)
 	}
-	return changes
+	return nil
 }
 
-func startChange(called call, status shellStatus, result line) event.ProcessChange {
+func startChange(called call, status shellStatus, result store.Line) event.ProcessChange {
 	process := event.Process{
 		ID:         processID(called.id),
 		ToolCallID: strings.Clone(called.id.Plain()),
@@ -141,25 +138,23 @@ func startChange(called call, status shellStatus, result line) event.ProcessChan
 		State:      event.ProcessUnknown,
 		Origin:     status.origin,
 	}
-	if agent := result.agent(); agent != "" {
+	if agent := agentOf(result); agent != "" {
 		process.Subagent = store.PathName(agent.Plain())
 	}
-	return event.ProcessChange{Op: event.ReportProcess, At: result.time(), Process: process}
+	return event.ProcessChange{Op: event.ReportProcess, At: result.Time(), Process: process}
 }
 
-// appendEnd is given the position of a result that has the command's output, or else 0.
-func appendEnd(
-	changes []event.ProcessChange, end shellStatus, l line, result event.Position, c decode.Context,
-) []event.ProcessChange {
+// endChanges is given the position of a result that has the command's output, or else 0.
+func endChanges(end shellStatus, l store.Line, result event.Position, c store.Context) []event.ProcessChange {
 	if _, isOfEarlierRun := startOf(end.shell, c); isOfEarlierRun {
-		return changes
+		return nil
 	}
 	process := event.Process{
-		TaskID: strings.Clone(end.shell.Plain()), State: end.state, Exit: end.exit, EndedAt: l.time(),
+		TaskID: strings.Clone(end.shell.Plain()), State: end.state, Exit: end.exit, EndedAt: l.Time(),
 	}
-	if result != 0 && end.exit.Known && l.agent() == "" { // the session's records have no subagent's text
+	if result != 0 && end.exit.Known && agentOf(l) == "" { // the session's records have no subagent's text
 		process.OutputRecord = result
 		process.OutputBytes = int64(len(end.output.Plain()))
 	}
-	return append(changes, event.ProcessChange{Op: event.AmendProcess, At: l.time(), Process: process})
+	return []event.ProcessChange{{Op: event.AmendProcess, At: l.Time(), Process: process}}
 }

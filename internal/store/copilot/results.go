@@ -6,7 +6,7 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 )
 
 // outcome is a tool.execution_complete. It is read in one pass, since its texts may be long.
@@ -51,8 +51,8 @@ func (o *outcome) readResult(result jsonv.Value) {
 	}
 }
 
-func decodeResult(r *decode.Record, l line, c decode.Context) {
-	o := parseOutcome(l.data)
+func (decoder) result(r *store.Record, l store.Line, c store.Context) {
+	o := parseOutcome(l.Body)
 	e := event.Event{Kind: event.Update, ID: o.id, Status: event.Completed, Change: event.ReplaceOutput, Exit: o.exit}
 	e.Text = o.output()
 	if o.failure != "" {

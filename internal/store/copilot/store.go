@@ -76,8 +76,8 @@ func logOf(root safeopen.Root, entry safeopen.Entry) []onefile.File {
 }
 
 func isHeader(object jsonv.Value) bool {
-	l := parseLine(object)
-	return l.kind == "session.start" && l.data.Get("producer").Text() == "copilot-agent"
+	l := envelope.Parse(object)
+	return l.Type == "session.start" && l.Body.Get("producer").Text() == "copilot-agent"
 }
 
 func openFile(file *store.LoneFile, engine *transcript.Engine) store.Store {

@@ -6,26 +6,45 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 )
 
 // Newer releases log each reply's tokens in a session.usage_record. Older ones have the output in
 // the reply's own line, and the input only in the running totals of session.shutdown.
 
-var usageHints = decode.Hints("outputTokens")
+func (d decoder) recordedUsage(_ *store.Record, l store.Line, c store.Context) []event.Usage {
+	return d.report(l, c, usageIn(l.Body.Get("usage")))
+}
 
-func (d decoder) extractUsage(reports []event.Usage, r *decode.Record, c decode.Context) []event.Usage {
-	l := lineOf(r.Members())
-	agent := l.agent()
+func (d decoder) compactionUsage(_ *store.Record, l store.Line, c store.Context) []event.Usage {
+	return d.report(l, c, usageIn(l.Body.Get("compactionTokensUsed")))
+}
+
+func (d decoder) replyUsage(_ *store.Record, l store.Line, c store.Context) []event.Usage {
+	return d.report(l, c, usageIn(l.Body))
+}
+
+func (d decoder) runUsage(r *store.Record, l store.Line, c store.Context) []event.Usage {
+	return d.report(l, c, inputOfRun(r, l, c)...)
+}
+
+func usageIn(counts jsonv.Value) event.Usage {
+	return event.Usage{Model: counts.Get("model").Copy(), Tokens: parseTokens(counts)}
+}
+
+// report says whose tokens a line counts. A session has those of its subagents too.
+func (d decoder) report(l store.Line, c store.Context, counts ...event.Usage) []event.Usage {
+	agent := agentOf(l)
 	if d.agent != "" && agent != d.agent {
-		return reports
+		return nil
 	}
-	for _, report := range usageIn(r, l, c) {
+	var reports []event.Usage
+	for _, report := range counts {
 		if report.Tokens == (event.Tokens{}) {
 			continue
 		}
-		report.At = l.time()
-		report.Reply = string(cmp.Or(l.id, l.timestamp)) + "/" + report.Model // a fork's copy keeps the id
+		report.At = l.Time()
+		report.Reply = string(cmp.Or(l.ID, l.Timestamp.Text())) + "/" + report.Model // a fork's copy keeps the id
 		report.IsAgents = agent != d.agent
 		report.IsCopy = isCopy(l, headerOf(c))
 		reports = append(reports, report)
@@ -34,24 +53,9 @@ func (d decoder) extractUsage(reports []event.Usage, r *decode.Record, c decode.
 }
 
 // isCopy reports whether a fork has copied a line, which is then older than the fork.
-func isCopy(l line, h header) bool {
-	isOwn := l.data.Get("usage", "accounting", "sourceSessionId").Str() == h.ID
-	return !isOwn && l.time() != 0 && l.time() < h.Started
-}
-
-func usageIn(r *decode.Record, l line, c decode.Context) []event.Usage {
-	var counts jsonv.Value
-	switch l.kind {
-	case "session.usage_record":
-		counts = l.data.Get("usage")
-	case "session.compaction_complete":
-		counts = l.data.Get("compactionTokensUsed")
-	case "assistant.message":
-		counts = l.data
-	case "session.shutdown":
-		return inputOfRun(r, l, c)
-	}
-	return []event.Usage{{Model: counts.Get("model").Copy(), Tokens: parseTokens(counts)}}
+func isCopy(l store.Line, h header) bool {
+	isOwn := l.Body.Get("usage", "accounting", "sourceSessionId").Str() == h.ID
+	return !isOwn && l.Time() != 0 && l.Time() < h.Started
 }
 
 func parseTokens(counts jsonv.Value) event.Tokens {
@@ -65,13 +69,13 @@ func parseTokens(counts jsonv.Value) event.Tokens {
 }
 
 // inputOfRun returns by how much an older release's totals of input have grown since the last shutdown.
-func inputOfRun(r *decode.Record, shutdown line, c decode.Context) []event.Usage {
-	if hasRecords := shutdown.data.Get("accountingSnapshot").IsSet(); hasRecords {
+func inputOfRun(r *store.Record, shutdown store.Line, c store.Context) []event.Usage {
+	if hasRecords := shutdown.Body.Get("accountingSnapshot").IsSet(); hasRecords {
 		return nil
 	}
 	earlier := totalsBefore(r, c)
 	var reports []event.Usage
-	for model, metrics := range shutdown.data.Get("modelMetrics").Members() {
+	for model, metrics := range shutdown.Body.Get("modelMetrics").Members() {
 		total := parseTokens(metrics.Get("usage"))
 		before := parseTokens(earlier.Get(model, "usage"))
 		if min(total.Input-before.Input, total.CacheRead-before.CacheRead, total.CacheWrite-before.CacheWrite) < 0 {
@@ -88,9 +92,9 @@ func inputOfRun(r *decode.Record, shutdown line, c decode.Context) []event.Usage
 
 // totalsBefore goes beyond the limit of a look-back, or a long run would count earlier ones again.
 // The runs of a log do not overlap, so together they cost one pass.
-func totalsBefore(r *decode.Record, c decode.Context) jsonv.Value {
-	for stretch := decode.StretchOf(r.Span.From); stretch.N >= 0; stretch.N-- {
-		for earlier := range c.In(stretch, shutdowns, "") {
+func totalsBefore(r *store.Record, c store.Context) jsonv.Value {
+	for stretch := store.StretchOf(r.Span.From); stretch.N >= 0; stretch.N-- {
+		for earlier := range c.History().In(stretch, envelope.OfType("session.shutdown"), "") {
 			if earlier.Span.From.Before(r.Span.From) {
 				return earlier.Line.Get("data", "modelMetrics")
 			}

@@ -6,7 +6,7 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 )
 
@@ -20,13 +20,13 @@ var tools = tool.Table{
 	"StrReplace": tool.Edit,
 	"ApplyPatch": {Title: "Edit", Kind: "edit"},
 	"Delete":     {Kind: "delete"},
-	"Glob":       {Kind: "search", Subject: tool.Keys("glob_pattern"), Rest: describeOtherFields},
-	"Grep":       {Kind: "search", Subject: tool.Keys("pattern"), Rest: describeOtherFields},
+	"Glob":       {Kind: "search", Subject: tool.Keys("glob_pattern"), Rest: tool.OtherFields},
+	"Grep":       {Kind: "search", Subject: tool.Keys("pattern"), Rest: tool.OtherFields},
 	"TodoWrite":  tool.Plan,
 	"Task":       tool.Agent,
 }
 
-func addCall(r *decode.Record, block jsonv.Value) {
+func addCall(r *store.Record, block jsonv.Value) {
 	id := strconv.FormatInt(int64(r.Position), 10) + "." + strconv.Itoa(len(r.Events)) // none is logged
 	e := r.Add(event.Event{Kind: event.Call, ID: jsonv.Text(id), Status: event.Unrecorded})
 	name := block.Get("name").Text()
@@ -56,5 +56,3 @@ func describeShell(e *event.Event, input jsonv.Value) {
 		e.Detail = jsonv.Join(e.Detail, "In `"+dir+"`")
 	}
 }
-
-func describeOtherFields(e *event.Event, input jsonv.Value) { e.Body = tool.Fields(input, e.Subject) }

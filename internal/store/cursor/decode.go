@@ -6,7 +6,7 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 	"acpfs/internal/store/onefile"
 	"acpfs/internal/store/tool"
 )
@@ -19,12 +19,9 @@ const (
 	redacted = "[REDACTED]"
 )
 
-var omitted = decode.Omissions{
-	Elements: []string{timestampTag, reminderTag},
-	Boilerplate: []string{
-		redacted, aborted + "*",
-		"*** Begin Patch", "*** End Patch", "*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ",
-	},
+var omitted = store.Omissions{
+	Elements:    []string{timestampTag, reminderTag},
+	Boilerplate: append([]string{redacted, aborted + "*"}, tool.PatchMarks...),
 }
 
 type decoder struct {
@@ -32,12 +29,21 @@ type decoder struct {
 	isAgent bool
 }
 
-func formatOf(file onefile.File) decode.Format {
-	return decode.Format{
-		Decode:   decoder{isAgent: isAgent(file)}.decode,
-		IsRecord: func(object jsonv.Value) bool { return isMessage(object) || isTurnEnd(object) },
-		Omitted:  &omitted,
-	}
+var schema = store.Schema[decoder]{
+	Envelope: &store.Envelope{Type: "role", Body: "message"},
+	Omitted:  &omitted,
+	Lines: store.Lines[decoder]{
+		"user":      {Decode: decoder.user},
+		"assistant": {Decode: decoder.reply},
+		"":          {Decode: decoder.turnEnd},
+		"*":         {Decode: decoder.otherRole},
+	},
+}
+
+func formatOf(file onefile.File) store.Format {
+	format := schema.Format(decoder{isAgent: isAgent(file)})
+	format.IsRecord = func(object jsonv.Value) bool { return isMessage(object) || isTurnEnd(object) }
+	return format
 }
 
 func isMessage(object jsonv.Value) bool {
@@ -48,24 +54,21 @@ func isTurnEnd(object jsonv.Value) bool { return object.Get("type").Text() == tu
 
 func contentOf(line jsonv.Value) jsonv.Value { return line.Get("message", "content") }
 
-func (d decoder) decode(r *decode.Record, _ decode.Context) {
-	role := r.Line.Get("role").Text()
-	switch {
-	case role == "user":
-		d.decodeUser(r)
-	case role == "assistant":
-		decodeReply(r)
-	case role != "":
-		r.Add(tool.Unrecognised(role, cmp.Or(r.Line.Get("message"), r.Line)))
-	case isTurnEnd(r.Line):
+func (decoder) otherRole(r *store.Record, l store.Line, _ store.Context) {
+	r.Add(tool.Unrecognised(l.Type, cmp.Or(l.Body, r.Line)))
+}
+
+// turnEnd reads the one known line that has a type in place of a role.
+func (decoder) turnEnd(r *store.Record, _ store.Line, _ store.Context) {
+	if isTurnEnd(r.Line) {
 		r.Add(turnEnd(r.Line))
-	default:
-		omitted.Skip(r, r.Line.Get("type").Text())
+	} else {
+		omitted.Skip(r, r.Member("type").Text())
 	}
 }
 
-func decodeReply(r *decode.Record) {
-	content := contentOf(r.Line)
+func (decoder) reply(r *store.Record, l store.Line, _ store.Context) {
+	content := l.Body.Get("content")
 	addAnswer(r, content.Text())
 	for block := range content.Items() {
 		switch blockType := block.Get("type").Text(); blockType {
@@ -81,8 +84,8 @@ func decodeReply(r *decode.Record) {
 	}
 }
 
-// addAnswer drops the mark of thinking only from a line of its own. Within one, it is the model's word.
-func addAnswer(r *decode.Record, text jsonv.Text) {
+// addAnswer drops a last line that is just "[REDACTED]". At the end of a sentence, the model wrote it.
+func addAnswer(r *store.Record, text jsonv.Text) {
 	if text.HasSuffix(redacted) {
 		said := strings.TrimSuffix(text.Plain(), redacted)
 		if said == "" || strings.HasSuffix(said, "\n") {
@@ -101,9 +104,9 @@ func turnEnd(line jsonv.Value) event.Event {
 	case status == "success":
 		return event.Event{Kind: event.TurnEnd}
 	case strings.TrimSuffix(string(message), ".") == aborted:
-		return event.Event{Kind: event.Notice, Topic: event.Interrupt, Title: "Interrupted"}
+		return tool.Interrupted()
 	}
-	return event.Event{Kind: event.Notice, Topic: event.Error, Title: "Error", Text: cmp.Or(message, status)}
+	return tool.Error(cmp.Or(message, status))
 }
 
 // trailer tells the end of the last turn, which Cursor removes at the next prompt. One with an error

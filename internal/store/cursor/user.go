@@ -3,7 +3,7 @@ package cursor
 import (
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 )
 
@@ -20,8 +20,8 @@ var clientWords = []string{
 	"Perform any necessary follow-up actions*",
 }
 
-func (d decoder) decodeUser(r *decode.Record) {
-	content := contentOf(r.Line)
+func (d decoder) user(r *store.Record, l store.Line, _ store.Context) {
+	content := l.Body.Get("content")
 	texts := []jsonv.Text{content.Text()}
 	var others []event.Event
 	for block := range content.Items() {
@@ -36,7 +36,7 @@ func (d decoder) decodeUser(r *decode.Record) {
 }
 
 // addText adds the query, and after it the context that Cursor has put around it.
-func (d decoder) addText(r *decode.Record, text string) {
+func (d decoder) addText(r *store.Record, text string) {
 	if !isWrapped(text) {
 		d.addSpeech(r, text)
 		return
@@ -57,19 +57,18 @@ func (d decoder) addText(r *decode.Record, text string) {
 }
 
 func contextNotice(p part) event.Event {
-	e := event.Event{Kind: event.Notice, Topic: event.Remark, Title: "Context"}
-	e.Subject = jsonv.Escape(p.tag)
+	e := tool.Remark("Context", jsonv.Escape(p.tag))
 	e.Text = jsonv.Escape(p.text)
 	return e
 }
 
-func (d decoder) addSpeech(r *decode.Record, text string) {
+func (d decoder) addSpeech(r *store.Record, text string) {
 	if text == "" {
 		return
 	}
 	e := event.Event{Kind: event.Message, Text: jsonv.Escape(text)}
 	switch {
-	case decode.Matches(clientWords, text):
+	case store.Matches(clientWords, text):
 		e.Title = "Cursor"
 	case d.isAgent:
 		e.Title = "parent"

@@ -1,7 +1,6 @@
 package gemini
 
 import (
-	"acpfs/internal/log/decode"
 	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 )
@@ -9,9 +8,9 @@ import (
 // delegation is a call that has run an agent. The log names the agent only once it has ended.
 type delegation struct{ Agent, AgentType, CallID string }
 
-var delegations = &decode.Extractor[delegation]{
-	Hints: decode.Hints("agentId"),
-	Extract: func(found []delegation, r *decode.Record, _ decode.Context) []delegation {
+var delegations = &store.Extractor[delegation]{
+	Hints: store.Hints("agentId"),
+	Extract: func(found []delegation, r *store.Record, _ store.Context) []delegation {
 		l := lineOf(r.Members())
 		for _, c := range callsOf(&l) {
 			if c.agent == "" {

@@ -9,7 +9,7 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 	"acpfs/safeopen"
 )
@@ -92,10 +92,10 @@ func number(text string) string {
 	return strings.Clone(text)
 }
 
-var processHints = decode.Hints("background")
+var processHints = store.Hints("background")
 
 // extractProcesses does not look for earlier copies: a row is not harmed by a repeated change.
-func extractProcesses(changes []event.ProcessChange, r *decode.Record, _ decode.Context) []event.ProcessChange {
+func extractProcesses(changes []event.ProcessChange, r *store.Record, _ store.Context) []event.ProcessChange {
 	l := lineOf(r.Members())
 	for _, c := range callsOf(&l) {
 		var result event.Event

@@ -5,8 +5,8 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
 	"acpfs/internal/store"
+	"acpfs/internal/store/tool"
 	"acpfs/safeopen"
 )
 
@@ -16,20 +16,20 @@ type decoder struct {
 	header
 }
 
-func (d decoder) format() decode.Format {
-	return decode.Format{
+func (d decoder) format() store.Format {
+	return store.Format{
 		Decode:        d.decode,
 		IsRecord:      isRecord,
 		Omitted:       omitted,
-		Time:          timeOf,
+		Envelope:      envelope,
 		SideFile:      d.readSideFile,
 		SideFileAt:    store.SideFilesAt(d.root),
 		Setting:       func() string { return fmt.Sprint(d.header) },
 		ProcessOutput: d.openProcessLog,
-		Edits:         decode.Edits{Hints: editHints, Complete: completeEdits},
-		Processes:     &decode.Extractor[event.ProcessChange]{Hints: processHints, Extract: extractProcesses},
-		Usage:         &decode.Extractor[event.Usage]{Hints: usageHints, Extract: d.extractUsage},
-		Titles:        &decode.Extractor[decode.Title]{Hints: titleHints, Extract: d.extractTitles},
+		Edits:         store.Edits{Hints: editHints, Complete: completeEdits},
+		Processes:     &store.Extractor[event.ProcessChange]{Hints: processHints, Extract: extractProcesses},
+		Usage:         &store.Extractor[event.Usage]{Hints: usageHints, Extract: d.extractUsage},
+		Titles:        &store.Extractor[store.LoggedTitle]{Hints: titleHints, Extract: d.extractTitles},
 	}
 }
 
@@ -81,7 +81,7 @@ func parseLine(object jsonv.Value) line {
 	return lineOf(object.AppendMembers(members[:0]))
 }
 
-func timeOf(object jsonv.Value) event.Time { return event.ParseTime(object.Get("timestamp").Text()) }
+var envelope = &store.Envelope{Type: "type", Time: "timestamp", ID: "id"}
 
 func isRecord(object jsonv.Value) bool {
 	l := parseLine(object)
@@ -89,7 +89,7 @@ func isRecord(object jsonv.Value) bool {
 	return isMessage || l.isHeader || l.changed != "" || l.rewindTo != "" || object.Get("$patch") != ""
 }
 
-func (d decoder) decode(r *decode.Record, c decode.Context) {
+func (d decoder) decode(r *store.Record, c store.Context) {
 	l := lineOf(r.Members())
 	r.At = l.at
 	switch {
@@ -113,17 +113,17 @@ func (d decoder) decode(r *decode.Record, c decode.Context) {
 	}
 }
 
-func decodeNotice(r *decode.Record, l *line) {
+func decodeNotice(r *store.Record, l *line) {
 	text := contentOf(l.content)
 	switch {
 	case text == "":
 	case l.kind == "error":
-		r.Add(event.Event{Kind: event.Notice, Topic: event.Error, Title: "Error", Text: text})
+		r.Add(tool.Error(text))
 	case text == cancelledNotice:
-		r.Add(event.Event{Kind: event.Notice, Topic: event.Interrupt, Title: "Interrupted"})
+		r.Add(tool.Interrupted())
 	case text.HasPrefix(importPrefix):
 		source := jsonv.Escape(text.Plain()[len(importPrefix):])
-		r.Add(event.Event{Kind: event.Notice, Topic: event.Remark, Title: "Forked from", Subject: source})
+		r.Add(tool.Remark("Forked from", source))
 	case l.kind == "warning":
 		r.Add(event.Event{Kind: event.Notice, Topic: event.Remark, Title: "Warning", Text: text})
 	default:
@@ -135,20 +135,20 @@ func decodeNotice(r *decode.Record, l *line) {
 func (d decoder) inherits(l *line) bool { return d.ImportedFrom != "" && l.at < d.Started }
 
 var (
-	titleHints = decode.Hints("summary")
-	usageHints = decode.Hints(`"tokens"`)
+	titleHints = store.Hints("summary")
+	usageHints = store.Hints(`"tokens"`)
 )
 
 // extractTitles passes over an agent's summary, which is its answer.
-func (d decoder) extractTitles(titles []decode.Title, r *decode.Record, _ decode.Context) []decode.Title {
+func (d decoder) extractTitles(titles []store.LoggedTitle, r *store.Record, _ store.Context) []store.LoggedTitle {
 	summary := r.Line.Get("$set", "summary").Text()
 	if summary == "" || d.IsAgent {
 		return titles
 	}
-	return append(titles, decode.Title{Text: store.Title(summary), Rank: 1})
+	return append(titles, store.LoggedTitle{Text: store.Title(summary), Rank: 1})
 }
 
-func (d decoder) extractUsage(reports []event.Usage, r *decode.Record, _ decode.Context) []event.Usage {
+func (d decoder) extractUsage(reports []event.Usage, r *store.Record, _ store.Context) []event.Usage {
 	l := lineOf(r.Members())
 	if !l.tokens.IsObject() {
 		return reports

@@ -6,11 +6,11 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 )
 
-var editHints = decode.Hints(`"replace"`, `"write_file"`, "fileDiff")
+var editHints = store.Hints(`"replace"`, `"write_file"`, "fileDiff")
 
 // decodeEdit shows an edit's hunks in place of its result, which only repeats the new text.
 func decodeEdit(e *event.Event, c *call) {
@@ -36,7 +36,7 @@ func createsFile(c *call) bool {
 }
 
 // completeEdits gives each result the whole file, of which pages show only the hunks.
-func completeEdits(r *decode.Record, _ decode.Context) {
+func completeEdits(r *store.Record, _ store.Context) {
 	l := lineOf(r.Members())
 	for _, c := range callsOf(&l) {
 		diff, isExact := wholeFileDiff(&c)

@@ -4,11 +4,11 @@ import (
 	"strings"
 
 	"acpfs/internal/base/jsonv"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 )
 
 // omitted is all that the decoder leaves out on purpose.
-var omitted = &decode.Omissions{
+var omitted = &store.Omissions{
 	// It brings the log in line with what the model is sent, and so restates old content.
 	Types: []string{"$patch"},
 	Fields: []string{

@@ -6,7 +6,7 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 )
 
@@ -14,7 +14,7 @@ import (
 func (l *line) isSynthetic() bool { return l.model == "" && l.content.IsArray() && l.calls == "" }
 
 // decodeReply shows what a reply has gained since it was last logged.
-func (d decoder) decodeReply(r *decode.Record, l *line, c decode.Context) {
+func (d decoder) decodeReply(r *store.Record, l *line, c store.Context) {
 	if l.isSynthetic() {
 		if d.inherits(l) {
 			decodeInheritedCopy(r, l)
@@ -44,7 +44,7 @@ func (d decoder) decodeReply(r *decode.Record, l *line, c decode.Context) {
 	}
 }
 
-func addThought(r *decode.Record, id jsonv.Text, thought jsonv.Value) {
+func addThought(r *store.Record, id jsonv.Text, thought jsonv.Value) {
 	text := thought.Get("description").Text()
 	if subject := thought.Get("subject").Text(); subject != "" {
 		text = "**" + subject + "** " + text
@@ -54,7 +54,7 @@ func addThought(r *decode.Record, id jsonv.Text, thought jsonv.Value) {
 	}
 }
 
-func addAnswer(r *decode.Record, l *line) {
+func addAnswer(r *store.Record, l *line) {
 	answer := event.Event{Kind: event.Answer, ID: l.id, Text: contentOf(l.content)}
 	for part := range l.content.Items() {
 		attach(&answer, part)
@@ -65,8 +65,8 @@ func addAnswer(r *decode.Record, l *line) {
 }
 
 // decodeInheritedCopy reads a compaction's copy in a fork, which has not taken the original.
-func decodeInheritedCopy(r *decode.Record, l *line) {
-	if decode.Matches(placeholders, contentOf(l.content).Plain()) {
+func decodeInheritedCopy(r *store.Record, l *line) {
+	if store.Matches(placeholders, contentOf(l.content).Plain()) {
 		return
 	}
 	addAnswer(r, l)
@@ -131,24 +131,22 @@ const (
 
 var tools = tool.Table{
 	shellTool:    tool.Bash,
-	"read_file":  {Title: "Read", Kind: "read", Subject: tool.Keys("file_path", "absolute_path"), Rest: describeRest},
+	"read_file":  {Title: "Read", Kind: "read", Subject: tool.Keys("file_path", "absolute_path"), Rest: tool.OtherFields},
 	"write_file": tool.Write,
 	"replace":    {Title: "Edit", Kind: "edit", Subject: tool.PathKeys, Rest: describeReplacement},
 	planTool:     {Title: "Plan", Kind: "think", Rest: describeTodos},
 
 	"invoke_agent":   {Title: "Agent", Kind: "think", Subject: tool.Keys("agent_name"), Rest: tool.Agent.Rest},
-	"ask_user":       tool.Claude["AskUserQuestion"],
+	"ask_user":       tool.Questions,
 	"exit_plan_mode": {Kind: "switch_mode", AsksPerson: true},
 
 	"glob":                {Title: "Glob", Kind: "search"},
 	"grep_search":         {Title: "Grep", Kind: "search"},
 	"search_file_content": {Title: "Grep", Kind: "search"},
-	"list_directory":      {Kind: "search", Subject: tool.Keys("dir_path", "path"), Rest: describeRest},
+	"list_directory":      {Kind: "search", Subject: tool.Keys("dir_path", "path"), Rest: tool.OtherFields},
 	"google_web_search":   {Title: "WebSearch", Kind: "fetch"},
 	"web_fetch":           {Title: "WebFetch", Kind: "fetch"},
 }
-
-func describeRest(e *event.Event, input jsonv.Value) { e.Body = tool.Fields(input, e.Subject) }
 
 func describeReplacement(e *event.Event, input jsonv.Value) {
 	tool.Edit.Rest(e, input)
@@ -162,7 +160,7 @@ func describeTodos(e *event.Event, input jsonv.Value) {
 	}
 }
 
-func decodeCall(r *decode.Record, c *call) {
+func decodeCall(r *store.Record, c *call) {
 	e := r.Add(event.Event{Kind: event.Call, ID: c.id, Status: event.Running})
 	tools.Describe(e, c.name, c.args)
 	if answer := answerIn(c); answer != "" {

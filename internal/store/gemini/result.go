@@ -7,13 +7,12 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
 	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 )
 
 // decodeProgress shows how a call has changed since it was last logged.
-func decodeProgress(r *decode.Record, now, before *call) {
+func decodeProgress(r *store.Record, now, before *call) {
 	if now.hasEnded() && !before.hasEnded() {
 		decodeResult(r, now)
 		return
@@ -42,7 +41,7 @@ func printedBeforeCancel(c *call) jsonv.Text {
 	return jsonv.Join(rows...)
 }
 
-func decodeResult(r *decode.Record, c *call) {
+func decodeResult(r *store.Record, c *call) {
 	e := event.Event{Kind: event.Update, ID: c.id, Status: event.Completed, Change: event.ReplaceOutput}
 	readResponse(&e, c)
 	if c.status == "error" || c.status == "cancelled" {

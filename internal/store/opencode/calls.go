@@ -6,7 +6,7 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 	"acpfs/safeopen"
 )
@@ -17,15 +17,15 @@ var tools = tool.Table{
 	"todowrite":   tool.Plan,
 	"read":        tool.Read,
 	"write":       tool.Write,
-	"edit":        {Title: "Edit", Kind: "edit", Subject: tool.PathKeys, Rest: describeReplacement},
-	"multiedit":   {Title: "Edit", Kind: "edit", Subject: tool.PathKeys, Rest: describeReplacement},
+	"edit":        tool.EditWith("oldString", "newString"),
+	"multiedit":   tool.EditWith("oldString", "newString"),
 	"apply_patch": {Title: "Edit", Kind: "edit", Body: "patchText", Style: event.Patch},
 	"patch":       {Title: "Edit", Kind: "edit", Body: "patchText", Style: event.Patch},
 	"grep":        {Title: "Grep", Kind: "search", Rest: describeSearch},
 	"glob":        {Title: "Glob", Kind: "search", Rest: describeSearch},
 	"webfetch":    {Title: "WebFetch", Kind: "fetch", Subject: tool.Keys("url")},
 	"websearch":   {Title: "WebSearch", Kind: "fetch", Subject: tool.Keys("query")},
-	"question":    tool.Claude["AskUserQuestion"],
+	"question":    tool.Questions,
 }
 
 func describeSearch(e *event.Event, input jsonv.Value) {
@@ -39,7 +39,7 @@ func callOf(data jsonv.Value) event.Event {
 	return call
 }
 
-func decodeResult(r *decode.Record, data jsonv.Value) {
+func decodeResult(r *store.Record, data jsonv.Value) {
 	name := data.Get("tool").Text()
 	state := data.Get("state")
 	result := resultOf(name, state)

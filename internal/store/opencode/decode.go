@@ -9,61 +9,67 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
 	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 	"acpfs/safeopen"
 )
 
-func newFormat(root safeopen.Root, isSubagent bool) decode.Format {
-	return decode.Format{
-		Decode:     decoder{isSubagent}.decode,
-		IsRecord:   func(object jsonv.Value) bool { return object.Get("type").IsString() && object.Get("time") != "" },
-		Omitted:    omitted,
-		Time:       func(line jsonv.Value) event.Time { return event.TimeOf(line.Get("time")) },
-		SideFile:   store.SideFiles(root),
-		SideFileAt: store.SideFilesAt(root),
-		Setting:    func() string { return strconv.FormatBool(isSubagent) },
+var schema = store.Schema[decoder]{
+	Envelope: &store.Envelope{Type: "type", Time: "time"},
+	Omitted:  omitted,
+	Lines: store.Lines[decoder]{
+		promptLine: {Decode: decoder.prompt},
+		partLine:   {Decode: decoder.replyPart},
+		callLine:   {Decode: decoder.call},
+		resultLine: {Decode: decoder.result},
+		replyLine:  {Decode: decoder.replyEnd, Usage: decoder.usage},
+		forkLine:   {Decode: decoder.fork},
+		undoLine:   {Decode: decoder.undo},
 
-		Edits: decode.Edits{Hints: decode.Hints("edit", "write", "patch"), Complete: completeEdits},
-		Usage: &decode.Extractor[event.Usage]{Hints: decode.Hints("costSoFar"), Extract: extractUsage},
-	}
+		// Left out, since info.json shows them.
+		headerLine: {},
+		titleLine:  {},
+	},
+}
+
+var editHints = store.Hints("edit", "write", "patch")
+
+func newFormat(root safeopen.Root, isSubagent bool) store.Format {
+	format := schema.Format(decoder{isSubagent})
+	format.SideFile = store.SideFiles(root)
+	format.SideFileAt = store.SideFilesAt(root)
+	format.Setting = func() string { return strconv.FormatBool(isSubagent) }
+	format.Edits = store.Edits{Hints: editHints, Complete: completeEdits}
+	return format
 }
 
 type decoder struct{ isSubagent bool }
 
-func (d decoder) decode(r *decode.Record, _ decode.Context) {
-	r.At = event.TimeOf(r.Line.Get("time"))
-	switch kind := r.Line.Get("type").Text(); kind {
-	case promptLine:
-		d.decodePrompt(r)
-	case partLine:
-		decodeReplyPart(r, r.Line.Get("part"))
-	case callLine:
-		r.Add(callOf(r.Line.Get("part")))
-	case resultLine:
-		decodeResult(r, r.Line.Get("part"))
-	case replyLine:
-		decodeReplyEnd(r)
-	case forkLine:
-		const detail = "The turns above were copied from another session"
-		r.Add(event.Event{Kind: event.Notice, Topic: event.Remark, Title: "Forked", Detail: detail})
-	case undoLine:
-		r.Add(rewindNotice(int(r.Line.Get("turns").Int())))
-	default:
-		omitted.Skip(r, kind)
-	}
+func (decoder) call(r *store.Record, _ store.Line, _ store.Context) {
+	r.Add(callOf(r.Member("part")))
 }
 
-func rewindNotice(turns int) event.Event {
+func (decoder) result(r *store.Record, _ store.Line, _ store.Context) {
+	decodeResult(r, r.Member("part"))
+}
+
+func (decoder) fork(r *store.Record, _ store.Line, _ store.Context) {
+	mark := tool.Remark("Forked", "")
+	mark.Detail = "The turns above were copied from another session"
+	r.Add(mark)
+}
+
+func (decoder) undo(r *store.Record, _ store.Line, _ store.Context) {
+	turns := int(r.Member("turns").Int())
 	mark := tool.Rewound(turns)
 	if turns == 0 {
 		mark.Detail = "abandons part of the last turn above"
 	}
-	return mark
+	r.Add(mark)
 }
 
-func decodeReplyPart(r *decode.Record, data jsonv.Value) {
+func (decoder) replyPart(r *store.Record, _ store.Line, _ store.Context) {
+	data := r.Member("part")
 	id := r.Line.Get("messageID").Text()
 	text := data.Get("text").Text()
 	switch kind := data.Get("type").Text(); {
@@ -83,16 +89,16 @@ func decodeReplyPart(r *decode.Record, data jsonv.Value) {
 	}
 }
 
-func decodeReplyEnd(r *decode.Record) {
+func (decoder) replyEnd(r *store.Record, _ store.Line, _ store.Context) {
 	failure := r.Line.Get("error")
 	name := failure.Get("name").Text()
 	finish := r.Line.Get("finish").Text()
 	switch {
 	case name == "MessageAbortedError":
-		r.Add(event.Event{Kind: event.Notice, Topic: event.Interrupt, Title: "Interrupted"})
+		r.Add(tool.Interrupted())
 	case failure.IsSet():
 		text := cmp.Or(failure.Get("message").Text(), name)
-		r.Add(event.Event{Kind: event.Notice, Topic: event.Error, Title: "Error", Text: text})
+		r.Add(tool.Error(text))
 	case finish != "" && finish != "tool-calls":
 		r.Add(event.Event{Kind: event.TurnEnd})
 	}
@@ -116,13 +122,11 @@ func sideFileName(recorded string) string {
 	return path.Join("tool-output", name)
 }
 
-func extractUsage(facts []event.Usage, r *decode.Record, _ decode.Context) []event.Usage {
-	if r.Line.Get("type").Text() != replyLine {
-		return facts
-	}
+func (decoder) usage(r *store.Record, l store.Line, _ store.Context) []event.Usage {
+	var facts []event.Usage
 	created := event.TimeOf(r.Line.Get("created"))
 	usage := event.Usage{
-		At:     cmp.Or(event.TimeOf(r.Line.Get("time")), created),
+		At:     cmp.Or(l.Time(), created),
 		Reply:  r.Line.Get("messageID").Copy(),
 		Model:  r.Line.Get("modelID").Copy(),
 		Tokens: tokensOf(r.Line.Get("tokens")),

@@ -1,22 +1,12 @@
 package opencode
 
 import (
-	"slices"
 	"strings"
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 )
-
-func describeReplacement(e *event.Event, input jsonv.Value) {
-	for _, edit := range append(slices.Collect(input.Get("edits").Items()), input) {
-		diff := event.Diff{Path: e.Path, Old: edit.Get("oldString").Text(), New: edit.Get("newString").Text()}
-		if diff.Old != "" || diff.New != "" {
-			e.Diffs = append(e.Diffs, diff)
-		}
-	}
-}
 
 // loggedDiff returns the diff in an edit's result, unless it may have lost its indentation.
 func loggedDiff(state jsonv.Value) []event.Diff {
@@ -48,7 +38,7 @@ func keepsIndentation(hunks string, input jsonv.Value) bool {
 }
 
 // completeEdits gives changes.diff the whole files that some results have.
-func completeEdits(r *decode.Record, _ decode.Context) {
+func completeEdits(r *store.Record, _ store.Context) {
 	if len(r.Events) == 0 || r.Events[0].Kind != event.Update || r.Events[0].Status != event.Completed {
 		return
 	}

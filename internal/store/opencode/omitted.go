@@ -1,6 +1,6 @@
 package opencode
 
-import "acpfs/internal/log/decode"
+import "acpfs/internal/store"
 
 // What the client tells the model, in a user message or a result.
 const (
@@ -11,10 +11,9 @@ const (
 	writtenNote     = "Wrote file successfully."
 )
 
-// omitted is all that the decoder leaves out on purpose. Steps and snapshots are not even lines: see addPart.
-var omitted = &decode.Omissions{
+// omitted is what the decoder leaves out of the lines that it reads. Steps and snapshots are not even lines: see addPart.
+var omitted = &store.Omissions{
 	Types: []string{
-		headerLine, titleLine, // which info.json shows
 		"agent", // an @name, which the prompt's text has too
 		"agent-switched", "model-switched",
 	},

@@ -5,7 +5,7 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 	"acpfs/safeopen"
 )
@@ -15,7 +15,7 @@ func isTyped(data jsonv.Value) bool {
 	return data.Get("type").Text() == "text" && !data.Get("synthetic").True() && !data.Get("ignored").True()
 }
 
-func (d decoder) decodePrompt(r *decode.Record) {
+func (d decoder) prompt(r *store.Record, _ store.Line, _ store.Context) {
 	said := event.Event{Kind: event.Prompt}
 	if d.isSubagent {
 		said = event.Event{Kind: event.Message, Title: "parent"}

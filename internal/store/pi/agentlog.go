@@ -10,7 +10,6 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
 	"acpfs/internal/log/ndjson"
 	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
@@ -26,13 +25,13 @@ type foundAgent struct {
 	MayBeElsewhere bool
 }
 
-var foundAgents = &decode.Extractor[foundAgent]{
+var foundAgents = &store.Extractor[foundAgent]{
 	Hints: agentHints,
-	Extract: func(found []foundAgent, r *decode.Record, c decode.Context) []foundAgent {
+	Extract: func(found []foundAgent, r *store.Record, c store.Context) []foundAgent {
 		elsewhere := false
 		for _, a := range allAgentsIn(r) {
 			if a.parent == "" {
-				elsewhere = elsewhere || namesDirectory(a.run) || namesDirectory(newest(agentCalls, c))
+				elsewhere = elsewhere || namesDirectory(a.run) || namesDirectory(c.Find(agentCalls, "").Line)
 			}
 			found = append(found, foundAgent{ID: a.id, Position: r.Position, Info: a.info(), MayBeElsewhere: elsewhere})
 		}
@@ -40,15 +39,15 @@ var foundAgents = &decode.Extractor[foundAgent]{
 	},
 }
 
-var agentCalls = &decode.Index{Keys: linesWhere(`"`+agentTool+`"`, func(line jsonv.Value) bool {
+var agentCalls = store.LinesWhere(func(line jsonv.Value) bool {
 	return line.Get("message", "role").Text() == "assistant"
-})}
+}, `"`+agentTool+`"`)
 
 // namesDirectory reports whether a call in some messages may give its agent a directory. No result says which.
 func namesDirectory(messages jsonv.Value) bool { return strings.Contains(string(messages), `"cwd"`) }
 
 // doubtRelativePaths keeps out of changes.diff the edits that it might apply to the wrong file.
-func doubtRelativePaths(r *decode.Record, _ decode.Context) {
+func doubtRelativePaths(r *store.Record, _ store.Context) {
 	for i := range r.Events {
 		for j := range r.Events[i].Diffs {
 			diff := &r.Events[i].Diffs[j]
@@ -107,7 +106,7 @@ func (l openAgentLog) Stamp() ndjson.Stamp {
 func (openAgentLog) Close() {}
 
 func (l openAgentLog) WriteLines(w io.Writer) error {
-	return l.transcript.At(l.Position, transcript.Scan{Whole: true, Undecoded: true}, func(r *decode.Record) error {
+	return l.transcript.At(l.Position, transcript.Scan{Whole: true, Undecoded: true}, func(r *store.Record) error {
 		for _, a := range allAgentsIn(r) {
 			if a.id == l.ID {
 				return a.writeEntries(w)

@@ -7,7 +7,6 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
 	"acpfs/internal/store"
 )
 
@@ -16,7 +15,7 @@ import (
 
 const agentTool = "subagent"
 
-var agentHints = decode.Hints(`"` + agentTool + `"`)
+var agentHints = store.Hints(`"` + agentTool + `"`)
 
 // agent is one run of a subagent, as logged.
 type agent struct {
@@ -45,10 +44,10 @@ func numbered(name string, index int) string { return name + "-" + strconv.Itoa(
 func (a *agent) messages() []jsonv.Value { return slices.Collect(a.run.Get("messages").Items()) }
 
 // allAgentsIn returns the agents of a record, and those that they started in turn.
-func allAgentsIn(r *decode.Record) []agent {
-	e := entryOf(r)
-	m := parseMessage(e.message)
-	agents := agentsIn(e.name(r), &m)
+func allAgentsIn(r *store.Record) []agent {
+	l := envelope.Of(r)
+	m := parseMessage(r.Member("message"))
+	agents := agentsIn(nameOf(r, l), &m)
 	for next := 0; next < len(agents); next++ {
 		parent := agents[next]
 		for i, logged := range parent.messages() {
@@ -94,7 +93,7 @@ func (a *agent) info() store.AgentInfo {
 }
 
 // linkAgents points from a result to its one agent. Several, or one that says why it failed, get a notice each.
-func linkAgents(r *decode.Record, result *event.Event, agents []agent) {
+func linkAgents(r *store.Record, result *event.Event, agents []agent) {
 	if len(agents) == 1 {
 		result.Trajectory = event.AgentTrajectory(agents[0].id)
 	}

@@ -46,20 +46,6 @@ func resumeCommand(id string, file ndjson.File) []string {
 	return []string{"pi", "--session", file.Path()}
 }
 
-// clearedName stands for an empty name, which ends the one before it. No title is blank.
-const clearedName = " "
-
-var names = &decode.Extractor[decode.Title]{
-	Hints: decode.Hints(`"session_info"`),
-	Extract: func(found []decode.Title, r *decode.Record, _ decode.Context) []decode.Title {
-		if r.Line.Get("type").Text() != "session_info" {
-			return found
-		}
-		name := cmp.Or(store.Title(r.Line.Get("name").Text()), clearedName)
-		return append(found, decode.Title{Text: name, Rank: 1})
-	},
-}
-
 // nameWindow is how far from either end of a log a listing looks for a name. One that lies
 // further in is found when a page or a pass reads it.
 const nameWindow = 256 << 10
@@ -72,7 +58,7 @@ func offerNames(t *transcript.Transcript) error {
 	if err != nil {
 		return err
 	}
-	scan := transcript.Scan{Span: tail, Undecoded: true, Hints: names.Hints}
+	scan := transcript.Scan{Span: tail, Undecoded: true, Hints: t.Format.Titles.Hints}
 	err = offerNamesIn(t, t.Records(scan))
 	if err != nil || t.Bytes(t.All()) <= nameWindow {
 		return err
@@ -85,7 +71,7 @@ func offerNamesIn(t *transcript.Transcript, records iter.Seq2[*decode.Record, er
 		if err != nil {
 			return err
 		}
-		for _, name := range names.Extract(nil, r, nil) {
+		for _, name := range t.Format.Titles.Extract(nil, r, nil) {
 			t.OfferTitle(name, r.Position)
 		}
 	}

@@ -27,7 +27,7 @@ func parseHeader(line jsonv.Value) header {
 	}
 	source := line.Get("parentSession").Copy()
 	forkOf, _ := idOf(source[strings.LastIndexAny(source, `/\`)+1:])
-	return header{Cwd: line.Get("cwd").Copy(), ForkOf: forkOf, Created: timeOf(line)}
+	return header{Cwd: line.Get("cwd").Copy(), ForkOf: forkOf, Created: envelope.TimeOf(line)}
 }
 
 // isCopy reports whether an entry of this time came from a fork's source. Copies keep their times.

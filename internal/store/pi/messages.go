@@ -6,7 +6,7 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 )
 
@@ -44,31 +44,33 @@ func parseMessage(logged jsonv.Value) message {
 	return m
 }
 
-func (d decoder) decodeMessage(r *decode.Record, e *entry, m *message, c decode.Context) {
+func (d decoder) message(r *store.Record, l store.Line, c store.Context) {
+	logged := r.Member("message")
+	m := parseMessage(logged)
 	switch m.role {
 	case "user":
-		d.decodePrompt(r, e, m, c)
+		d.decodePrompt(r, &m, c)
 	case "assistant":
-		decodeReply(r, e, m)
+		decodeReply(r, l, &m)
 	case "toolResult":
-		decodeResult(r, e, m)
+		decodeResult(r, l, &m)
 	case "bashExecution":
-		decodeUserCommand(r, e.message)
+		decodeUserCommand(r, logged)
 	case "custom", "hookMessage":
-		decodeCustom(r, e.message)
+		decodeCustom(r, logged)
 	default:
-		addUnrecognised(r, m.role, e.message)
+		addUnrecognised(r, m.role, logged)
 	}
 }
 
-func addUnrecognised(r *decode.Record, kind jsonv.Text, value jsonv.Value) {
+func addUnrecognised(r *store.Record, kind jsonv.Text, value jsonv.Value) {
 	if !omitted.HasType(kind) {
 		r.Add(tool.Unrecognised(kind, value))
 	}
 }
 
 // addWithContent adds an event with the texts and pictures of content, and then any other blocks.
-func addWithContent(r *decode.Record, e event.Event, content jsonv.Value) {
+func addWithContent(r *store.Record, e event.Event, content jsonv.Value) {
 	e.Text = content.Text()
 	r.Add(e)
 	at := len(r.Events) - 1
@@ -86,29 +88,29 @@ func addWithContent(r *decode.Record, e event.Event, content jsonv.Value) {
 	}
 }
 
-func (d decoder) decodePrompt(r *decode.Record, e *entry, m *message, c decode.Context) {
+func (d decoder) decodePrompt(r *store.Record, m *message, c store.Context) {
 	prompt := event.Event{Kind: event.Prompt}
 	switch {
 	case d.isAgent:
 		prompt = event.Event{Kind: event.Message, Title: "parent"}
-	case isMidTurn(e, c):
+	case isMidTurn(r, c):
 		prompt.Arrival = event.MidTurn
 	}
 	addWithContent(r, prompt, m.content)
 }
 
 // isMidTurn reports whether a prompt was typed before the result that it follows was logged.
-func isMidTurn(e *entry, c decode.Context) bool {
-	previous := newest(entries, c)
+func isMidTurn(r *store.Record, c store.Context) bool {
+	previous := c.Find(entries, "").Line
 	if previous.Get("message", "role").Text() != "toolResult" {
 		return false
 	}
-	typed := event.TimeOf(e.message.Get("timestamp"))
-	return typed != 0 && typed <= timeOf(previous)
+	typed := event.TimeOf(r.Member("message").Get("timestamp"))
+	return typed != 0 && typed <= envelope.TimeOf(previous)
 }
 
 // decodeCustom reads what an extension says to the model.
-func decodeCustom(r *decode.Record, custom jsonv.Value) {
+func decodeCustom(r *store.Record, custom jsonv.Value) {
 	if isHidden(custom) {
 		return
 	}
@@ -116,10 +118,8 @@ func decodeCustom(r *decode.Record, custom jsonv.Value) {
 	addWithContent(r, event.Event{Kind: event.Message, Title: sender}, custom.Get("content"))
 }
 
-func decodeUserCommand(r *decode.Record, logged jsonv.Value) {
-	notice := event.Event{Kind: event.Notice, Topic: event.UserCommand, Title: "User ran"}
-	notice.Subject = logged.Get("command").Text()
-	notice.Text = logged.Get("output").Text()
+func decodeUserCommand(r *store.Record, logged jsonv.Value) {
+	notice := tool.UserRan(logged.Get("command").Text(), logged.Get("output").Text())
 	notice.Exit = event.ExitOf(logged.Get("exitCode"))
 	switch {
 	case logged.Get("cancelled").True():
@@ -130,14 +130,14 @@ func decodeUserCommand(r *decode.Record, logged jsonv.Value) {
 	r.Add(notice)
 }
 
-func decodeReply(r *decode.Record, e *entry, m *message) {
-	addWords(r, event.Event{Kind: event.Answer, ID: e.id, Text: m.content.Text()})
+func decodeReply(r *store.Record, l store.Line, m *message) {
+	addWords(r, event.Event{Kind: event.Answer, ID: l.ID, Text: m.content.Text()})
 	for block := range m.content.Items() {
 		switch kind := block.Get("type").Text(); kind {
 		case "text":
-			addWords(r, event.Event{Kind: event.Answer, ID: e.id, Text: block.Get("text").Text()})
+			addWords(r, event.Event{Kind: event.Answer, ID: l.ID, Text: block.Get("text").Text()})
 		case "thinking":
-			addWords(r, event.Event{Kind: event.Thought, ID: e.id, Text: block.Get("thinking").Text()})
+			addWords(r, event.Event{Kind: event.Thought, ID: l.ID, Text: block.Get("thinking").Text()})
 		case "toolCall":
 			addCall(r, block)
 		default:
@@ -148,12 +148,12 @@ func decodeReply(r *decode.Record, e *entry, m *message) {
 	case "stop":
 		r.Add(event.Event{Kind: event.TurnEnd})
 	case "length":
-		r.Add(remark("Stopped at the output limit", ""))
+		r.Add(tool.Remark("Stopped at the output limit", ""))
 	case "error":
-		r.Add(event.Event{Kind: event.Notice, Topic: event.Error, Title: "Error", Text: m.failure})
+		r.Add(tool.Error(m.failure))
 	case "aborted":
-		notice := event.Event{Kind: event.Notice, Topic: event.Interrupt, Title: "Interrupted"}
-		if !decode.Matches(abortedMessages, string(m.failure)) {
+		notice := tool.Interrupted()
+		if !store.Matches(abortedMessages, string(m.failure)) {
 			notice.Text = m.failure
 		}
 		r.Add(notice)
@@ -161,7 +161,7 @@ func decodeReply(r *decode.Record, e *entry, m *message) {
 }
 
 // addWords leaves out the blank texts that models put between calls.
-func addWords(r *decode.Record, e event.Event) {
+func addWords(r *store.Record, e event.Event) {
 	const longestBlank = 16
 	if len(e.Text) > longestBlank || strings.TrimSpace(e.Text.Plain()) != "" {
 		r.Add(e)

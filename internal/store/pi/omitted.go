@@ -5,17 +5,12 @@ import (
 	"slices"
 
 	"acpfs/internal/base/jsonv"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 )
 
-// omitted is all that the decoder leaves out on purpose.
-var omitted = &decode.Omissions{
-	Types: []string{
-		// What the client tells the model, and what it or an extension keeps for itself.
-		"system", "context_edit", "thinking_level_change", "label", "custom",
-		// The title, and counts that are in usage.json.
-		"session_info", "usage",
-	},
+// omitted is what the decoder leaves out of the lines that it reads.
+var omitted = &store.Omissions{
+	Types: []string{"system"}, // the role of what the client tells the model
 	Fields: []string{
 		// What a tool keeps for its own display. Patches, to-do lists and agents are read from it.
 		"message.details",

@@ -2,13 +2,12 @@ package pi
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 )
 
@@ -24,28 +23,20 @@ var tools = tool.Table{
 	agentTool:  {Title: "Agent", Kind: "think", Subject: tool.Keys("agent"), Rest: describeTasks},
 }
 
-var search = tool.Form{Kind: "search", Subject: tool.Keys("pattern"), Rest: describeOtherFields}
+var search = tool.Form{Kind: "search", Subject: tool.Keys("pattern"), Rest: tool.OtherFields}
 
-func describeOtherFields(e *event.Event, input jsonv.Value) { e.Body = tool.Fields(input, e.Subject) }
+var editHints = store.Hints(`"edit"`, `"write"`)
 
-var editHints = decode.Hints(`"edit"`, `"write"`)
-
-func addCall(r *decode.Record, logged jsonv.Value) *event.Event {
+func addCall(r *store.Record, logged jsonv.Value) *event.Event {
 	call := r.Add(event.Event{Kind: event.Call, ID: logged.Get("id").Text(), Status: event.Running})
 	tools.Describe(call, logged.Get("name").Text(), logged.Get("arguments"))
 	return call
 }
 
-// describeEdits also reads early releases, whose one edit is the input itself.
 func describeEdits(e *event.Event, input jsonv.Value) {
-	for _, edit := range append(slices.Collect(input.Get("edits").Items()), input) {
-		diff := event.Diff{Path: e.Path, Old: edit.Get("oldText").Text(), New: edit.Get("newText").Text()}
-		if diff.Old != "" || diff.New != "" {
-			e.Diffs = append(e.Diffs, diff)
-		}
-	}
+	tool.Replacements("oldText", "newText")(e, input)
 	if e.Diffs == nil {
-		describeOtherFields(e, input)
+		tool.OtherFields(e, input)
 	}
 }
 
@@ -63,11 +54,11 @@ func describeTasks(e *event.Event, input jsonv.Value) {
 	e.Body = jsonv.Join(lines...)
 	e.BodyStyle = event.Quoted
 	if lines == nil {
-		describeOtherFields(e, input)
+		tool.OtherFields(e, input)
 	}
 }
 
-func decodeResult(r *decode.Record, e *entry, m *message) {
+func decodeResult(r *store.Record, l store.Line, m *message) {
 	for nested := range m.nestedCalls.Get("calls").Items() {
 		addNestedCall(r, nested)
 	}
@@ -76,7 +67,7 @@ func decodeResult(r *decode.Record, e *entry, m *message) {
 	result := &r.Events[at]
 	switch {
 	case m.toolName == agentTool:
-		linkAgents(r, result, agentsIn(e.name(r), m))
+		linkAgents(r, result, agentsIn(nameOf(r, l), m))
 	case m.isError:
 		if m.toolName == "bash" {
 			takeExitCode(result)
@@ -100,7 +91,7 @@ func endOf(callID jsonv.Text, hasFailed bool) event.Event {
 }
 
 // addNestedCall adds a call that a script made. Its output is not logged.
-func addNestedCall(r *decode.Record, logged jsonv.Value) {
+func addNestedCall(r *store.Record, logged jsonv.Value) {
 	call := addCall(r, logged)
 	call.Nested = true
 	if status := logged.Get("status").Text(); status == "ok" || status == "error" {
@@ -130,7 +121,7 @@ func takeExitCode(result *event.Event) {
 }
 
 func isConfirmation(text jsonv.Text) bool {
-	return decode.Matches(confirmations, string(text)) && !strings.Contains(string(text), `\n`)
+	return store.Matches(confirmations, string(text)) && !strings.Contains(string(text), `\n`)
 }
 
 // diffsOf reads an edit's patch, whose two first lines name the file as the call did.
@@ -149,7 +140,7 @@ func diffsOf(patch jsonv.Text) []event.Diff {
 }
 
 // addPlan adds the whole list, which each result of the todo extension has.
-func addPlan(r *decode.Record, todos jsonv.Value) {
+func addPlan(r *store.Record, todos jsonv.Value) {
 	var steps []event.Step
 	for todo := range todos.Items() {
 		step := event.Step{Text: cmp.Or(todo.Get("text").Text(), tool.Compact(todo)), Status: "pending"}

@@ -5,70 +5,58 @@ import (
 	"strings"
 
 	"acpfs/internal/base/jsonv"
-	"acpfs/internal/base/needle"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
-	"acpfs/internal/log/ndjson"
+	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 )
 
-var parentKey = needle.New(`"parentId"`, false)
+// A log is a tree: each entry names its parent. That is the line before it, unless the person went back.
+var (
+	// entries has every line but the header.
+	entries     = store.LinesWhere(func(jsonv.Value) bool { return true }, `"parentId"`)
+	entriesByID = envelope.IndexByID()
+	prompts     = store.LinesWhere(isPrompt, `"user"`)
+)
 
-// entries has every line but the header.
-var entries = &decode.Index{Keys: func(keys []jsonv.Text, text string) []jsonv.Text {
-	if parentKey.In(text) {
-		return append(keys, "")
+func isPrompt(line jsonv.Value) bool { return line.Get("message", "role").Text() == "user" }
+
+// markPlace marks where a fork's copied turns end, and where the person went back. It skips no line.
+func (d decoder) markPlace(r *store.Record, l store.Line, c store.Context) bool {
+	isResult := r.Member("message").Get("role").Text() == "toolResult" // which always follows its call
+	if d.isAgent || isResult || l.Parent == "" {
+		return true
 	}
-	return keys
-}}
-
-var entriesByID = &decode.Index{Keys: func(keys []jsonv.Text, text string) []jsonv.Text {
-	line := jsonv.Unchecked(text)
-	if id := line.Get("id").Text(); id != "" {
-		return append(keys, id)
-	}
-	return keys
-}}
-
-var prompts = &decode.Index{Keys: linesWhere(`"user"`, func(line jsonv.Value) bool {
-	return line.Get("message", "role").Text() == "user"
-})}
-
-// markPlace marks an entry that does not simply continue the one before it.
-func (d decoder) markPlace(r *decode.Record, e *entry, c decode.Context) {
-	if e.parent == "" {
-		return
-	}
-	previous := newest(entries, c)
+	previous := c.Find(entries, "").Line
 	if previous == "" {
-		return
+		return true
 	}
-	if h := d.header.get(); h.ForkOf != "" && !h.isCopy(e.at) && h.isCopy(timeOf(previous)) {
-		mark := remark("Forked", "")
+	if h := d.header.get(); h.ForkOf != "" && !h.isCopy(r.At) && h.isCopy(envelope.TimeOf(previous)) {
+		mark := tool.Remark("Forked", "")
 		mark.Detail = "the copied turns end here"
 		r.Add(mark)
 	}
-	if previous.Get("id").Text() != e.parent.Text() {
-		markRewind(r, e.parent, c)
+	if previous.Get("id").Text() != l.Parent.Text() {
+		markRewind(r, l.Parent, c)
 	}
+	return true
 }
 
 // markRewind follows only one link, so loops in the tree do no harm. A parent that is not found,
 // as after damage, marks nothing.
-func markRewind(r *decode.Record, parent jsonv.Value, c decode.Context) {
+func markRewind(r *store.Record, parent jsonv.Value, c store.Context) {
 	if parent == jsonv.Null {
-		r.Add(rewindTo(ndjson.Place{}, "the start", c))
+		r.Add(rewindTo(store.Offset{}, "the start", c))
 		return
 	}
-	if earlier, found := c.Newest(decode.Query{Index: entriesByID, Key: parent.Text()}); found {
+	if earlier := c.Find(entriesByID, parent.Text()); earlier.Line != "" {
 		// The parent may lie in turns that an earlier mark called abandoned, so it is named.
 		position := earlier.Span.From.Offset + 1
 		r.Add(rewindTo(earlier.Span.To, fmt.Sprintf("position %d", position), c))
 	}
 }
 
-func rewindTo(place ndjson.Place, name string, c decode.Context) event.Event {
-	turns := c.Count(decode.Query{Index: prompts, Since: place})
+func rewindTo(place store.Offset, name string, c store.Context) event.Event {
+	turns := c.CountSince(prompts, place)
 	mark := tool.Rewound(turns)
 	if turns == 0 {
 		mark.Detail = ""
@@ -84,12 +72,9 @@ const (
 	branchHeading  = "Summary of that exploration:"
 )
 
-// decodeBranchSummary adds what the model is told of the turns that a rewind has left.
-func decodeBranchSummary(r *decode.Record) {
+// branchSummary adds what the model is told of the turns that a rewind has left.
+func (decoder) branchSummary(r *store.Record, _ store.Line, _ store.Context) {
 	summary := string(r.Line.Get("summary").Text())
 	summary = strings.TrimPrefix(summary, branchPreamble+`\n`+branchHeading+`\n\n`)
-	notice := remark("Summary of the abandoned turns", "")
-	notice.Text = jsonv.Text(summary)
-	notice.Style = event.Quoted
-	r.Add(notice)
+	r.Add(tool.Notice(event.Remark, "Summary of the abandoned turns", jsonv.Text(summary)))
 }

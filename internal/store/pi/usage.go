@@ -5,15 +5,15 @@ import (
 	"fmt"
 
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
+	"acpfs/internal/store"
 )
 
-var usageHints = decode.Hints(`"usage"`)
+var usageHints = store.Hints(`"usage"`)
 
 // extractUsage counts what pi's own totals do: replies, summaries, and what a tool has spent.
-func (d decoder) extractUsage(facts []event.Usage, r *decode.Record, _ decode.Context) []event.Usage {
-	e := entryOf(r)
-	spender := cmp.Or(e.message, r.Line)
+func (d decoder) extractUsage(facts []event.Usage, r *store.Record, _ store.Context) []event.Usage {
+	l := envelope.Of(r)
+	spender := cmp.Or(r.Member("message"), r.Line)
 	logged := spender.Get("usage")
 	tokens := event.Tokens{
 		Input:      logged.Get("input").Int(),
@@ -24,15 +24,15 @@ func (d decoder) extractUsage(facts []event.Usage, r *decode.Record, _ decode.Co
 	if tokens == (event.Tokens{}) {
 		return facts
 	}
-	if m := parseMessage(e.message); agentsIn(e.name(r), &m) != nil {
+	if m := parseMessage(r.Member("message")); agentsIn(nameOf(r, l), &m) != nil {
 		return facts // their own replies count
 	}
 	return append(facts, event.Usage{
-		At:       e.at,
-		Reply:    fmt.Sprintf("%s/%d", e.name(r), e.at), // an id is short, and unique only in its log
+		At:       l.Time(),
+		Reply:    fmt.Sprintf("%s/%d", nameOf(r, l), l.Time()), // an id is short, and unique only in its log
 		Model:    spender.Get("model").Copy(),
 		Tokens:   tokens,
 		PriceUSD: logged.Get("cost", "total").Float(),
-		IsCopy:   d.header.get().isCopy(e.at),
+		IsCopy:   d.header.get().isCopy(l.Time()),
 	})
 }

@@ -84,11 +84,15 @@ func describeLines(e *event.Event, input jsonv.Value) {
 	}
 }
 
-func describeEdits(e *event.Event, input jsonv.Value) {
-	for _, edit := range append(slices.Collect(input.Get("edits").Items()), input) {
-		before, after := edit.Get("old_string").Text(), edit.Get("new_string").Text()
-		if before != "" || after != "" {
-			e.Diffs = append(e.Diffs, event.Diff{Path: e.Path, Old: before, New: after})
+// Replacements describes an edit that has its old and new text under two keys, in the input itself
+// or in each of its "edits".
+func Replacements(oldKey, newKey jsonv.Text) func(e *event.Event, input jsonv.Value) {
+	return func(e *event.Event, input jsonv.Value) {
+		for _, edit := range append(slices.Collect(input.Get("edits").Items()), input) {
+			diff := event.Diff{Path: e.Path, Old: edit.Get(oldKey).Text(), New: edit.Get(newKey).Text()}
+			if diff.Old != "" || diff.New != "" {
+				e.Diffs = append(e.Diffs, diff)
+			}
 		}
 	}
 }
@@ -97,7 +101,8 @@ func describeLanguage(e *event.Event, _ jsonv.Value) {
 	e.BodyStyle = event.Style(strings.TrimPrefix(path.Ext(string(e.Path)), "."))
 }
 
-func describeScope(e *event.Event, input jsonv.Value) {
+// Scope describes where a search looks.
+func Scope(e *event.Event, input jsonv.Value) {
 	var places []string
 	for _, key := range Keys("path", "glob", "type") {
 		if place := input.Get(key).Text(); place != "" {
@@ -129,7 +134,8 @@ func describeMessage(e *event.Event, input jsonv.Value) {
 	e.BodyStyle = event.Quoted
 }
 
-func describeOtherFields(e *event.Event, input jsonv.Value) { e.Body = Fields(input, e.Subject) }
+// OtherFields describes the fields of an input that the subject has not shown.
+func OtherFields(e *event.Event, input jsonv.Value) { e.Body = Fields(input, e.Subject) }
 
 var anySubject = slices.Concat(PathKeys, Keys("query", "url", "pattern", "name", "title", "id"))
 

@@ -7,6 +7,11 @@ import (
 	"acpfs/internal/event"
 )
 
+// PatchMarks are the lines, and starts of lines, that DescribePatch does not show.
+var PatchMarks = []string{
+	"*** Begin Patch", "*** End Patch", "*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ",
+}
+
 // DescribePatch splits a patch in the form of apply_patch by file. Its diffs are not exact.
 func DescribePatch(e *event.Event, patch jsonv.Text) {
 	var diffs []event.Diff

@@ -38,9 +38,16 @@ var (
 	Agent = Form{Title: "Agent", Kind: "think", Subject: Keys("description", "task_name"), Rest: describeTask}
 	Plan  = Form{Title: "Plan", Kind: "think", Rest: describePlan}
 	Read  = Form{Title: "Read", Kind: "read", Subject: PathKeys, Rest: describeLines}
-	Edit  = Form{Title: "Edit", Kind: "edit", Subject: PathKeys, Rest: describeEdits}
+	Edit  = EditWith("old_string", "new_string")
 	Write = Form{Title: "Write", Kind: "edit", Subject: PathKeys, Body: "content", Rest: describeLanguage}
+
+	Questions = Form{AsksPerson: true, Rest: describeQuestions}
 )
+
+// EditWith returns the form of an edit that has its old and new text under these keys.
+func EditWith(oldKey, newKey jsonv.Text) Form {
+	return Form{Title: "Edit", Kind: "edit", Subject: PathKeys, Rest: Replacements(oldKey, newKey)}
+}
 
 // Table is an agent's tools, by name.
 type Table map[jsonv.Text]Form
