@@ -24,8 +24,7 @@ var kept struct {
 
 const (
 	// keepFor is how long a root that was replaced may go unnoticed.
-	keepFor = 100 * time.Millisecond
-	// mostKept leaves most descriptors free under the lowest usual limit.
+	keepFor  = 100 * time.Millisecond
 	mostKept = 64
 )
 
@@ -86,7 +85,7 @@ func (r Root) keep(root *openRoot) (displaced *openRoot) {
 		return nil
 	}
 	displaced = kept.roots[r]
-	if displaced == nil && len(kept.roots) == mostKept {
+	if displaced == nil && len(kept.roots) >= min(mostKept, descriptorsForRoots()) {
 		for name, other := range kept.roots { // any will do
 			displaced = other
 			delete(kept.roots, name)

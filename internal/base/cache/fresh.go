@@ -3,6 +3,8 @@ package cache
 import (
 	"sync"
 	"time"
+
+	"acpfs/safeopen"
 )
 
 // Lifetime is how long a look at a store is trusted. Two such looks and the
@@ -54,6 +56,9 @@ func (f *Fresh[V]) Get(load func(previous V) (V, error)) (V, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.last = look[V]{value, err, time.Now()}
+	if safeopen.IsShortage(err) {
+		f.last.taken = time.Time{} // a descriptor may be free a moment later
+	}
 	return value, err
 }
 

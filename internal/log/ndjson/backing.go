@@ -18,7 +18,7 @@ type backing struct {
 	seen      *snapshot // the latest, or nil before the first read
 	rewritten bool
 	pins      int
-	pinned    *pinned
+	pinned    *sharedStorage // of a *pinned
 }
 
 // open opens the lines where they were last found. A plain file of at most wholeUpTo bytes is read whole.

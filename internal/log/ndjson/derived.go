@@ -84,7 +84,7 @@ func (d Derived) open(spools *Spools) (opened, error) {
 	return openDerived{s}, nil
 }
 
-func (d Derived) currentSpool(spools *Spools) (*spool, error) {
+func (d Derived) currentSpool(spools *Spools) (*spooled, error) {
 	original, err := d.Open()
 	if err != nil {
 		return nil, err
@@ -94,7 +94,7 @@ func (d Derived) currentSpool(spools *Spools) (*spool, error) {
 }
 
 // spool returns the lines of one state if they are still there, and else the current ones.
-func (d Derived) spool(spools *Spools, stamp Stamp) (*spool, error) {
+func (d Derived) spool(spools *Spools, stamp Stamp) (*spooled, error) {
 	if s := spools.acquireFilled(d.Derivation, stamp); s != nil {
 		return s, nil
 	}
@@ -108,40 +108,40 @@ func (s Source) openAsSeen(spools *Spools, seen *snapshot) (opened, error) {
 	if !isDerived || seen == nil {
 		return s.Storage.open(spools)
 	}
-	spool, err := derived.spool(spools, seen.stamp)
+	lines, err := derived.spool(spools, seen.stamp)
 	if err != nil {
 		return nil, err
 	}
-	return openDerived{spool}, nil
+	return openDerived{lines}, nil
 }
 
-type openDerived struct{ *spool }
+type openDerived struct{ *spooled }
 
 func (d openDerived) Close() { d.release() }
 
 // snapshot lets a segment be read if the lines were made as far as its limit, even
 // though making the rest failed.
 func (d openDerived) snapshot(limit int64) (*snapshot, error) {
-	c := content{ReaderAt: d, end: d.size}
+	c := content{ReaderAt: d, end: d.Size()}
 	switch {
-	case limit > 0 && limit <= d.size:
+	case limit > 0 && limit <= d.Size():
 		c.end = limit
 	case d.err != nil:
 		return nil, d.err
-	case limit > d.size:
+	case limit > d.Size():
 		return nil, errShortArchive
 	}
 	end, err := c.lastLineEnd()
 	if err != nil {
 		return nil, err
 	}
-	return &snapshot{stamp: d.stamp, end: end, fingerprint: d.hash.Sum64(), hashedTo: d.size}, nil
+	return &snapshot{stamp: d.stamp, end: end, fingerprint: d.hash.Sum64(), hashedTo: d.Size()}, nil
 }
 
 // holds compares every byte, since any part of a document or a database may change.
 func (d openDerived) holds(seen *snapshot) bool {
-	if d.size <= seen.hashedTo {
-		return d.size == seen.hashedTo && d.hash.Sum64() == seen.fingerprint
+	if d.Size() <= seen.hashedTo {
+		return d.Size() == seen.hashedTo && d.hash.Sum64() == seen.fingerprint
 	}
 	if known, found := d.prefixHashes.Load(seen.hashedTo); found {
 		return known == seen.fingerprint

@@ -43,16 +43,20 @@ type View struct {
 	Segments []*Segment
 	// Version is unique to one extent of one log.
 	Version uint64
-	epoch   *epoch
-	reader  *reader // set by Open
-	stream  *stream // set by Streamed
+	// HasChanged is set if this process has seen the log grow or move.
+	HasChanged bool
+	// Recoveries counts the times that a part of the log has become readable again.
+	Recoveries uint64
+	epoch      *epoch
+	reader     *reader // set by Open
+	stream     *stream // set by Streamed
 }
 
 // epoch is one log between two rewrites.
 type epoch struct {
 	number     uint64
 	foundStale atomic.Bool
-	hasFailed  atomic.Bool
+	failures   failures
 	longLines  SpanSet
 }
 
@@ -99,14 +103,14 @@ func (v *View) Refresh(sources []Source, spools *Spools) (*View, error) {
 	if len(sources) < len(v.Segments) {
 		return NewView(sources, spools), nil
 	}
-	next := &View{epoch: v.epoch, Segments: make([]*Segment, 0, len(sources))}
+	next := &View{epoch: v.epoch, Recoveries: v.epoch.failures.forgetPassed()}
 	for i, old := range v.Segments {
 		last := i == len(v.Segments)-1
 		now, err := old.refresh(sources[i], last)
 		switch {
 		case safeopen.IsMissing(err) && last:
 			return nil, old.explain(err)
-		case safeopen.IsMissing(err), isSpoolFailure(err):
+		case safeopen.IsMissing(err), isShortage(err):
 			now = old // whoever reads it finds out
 		case err != nil:
 			return NewView(sources, spools), nil
@@ -114,9 +118,11 @@ func (v *View) Refresh(sources []Source, spools *Spools) (*View, error) {
 		next.Segments = append(next.Segments, now)
 	}
 	next.add(sources[len(v.Segments):], spools)
-	if slices.Equal(next.Segments, v.Segments) {
+	isSame := slices.Equal(next.Segments, v.Segments)
+	if isSame && next.Recoveries == v.Recoveries {
 		return v, nil
 	}
+	next.HasChanged = v.HasChanged || !isSame
 	next.Version = serial.Add(1)
 	return next, nil
 }

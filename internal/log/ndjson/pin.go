@@ -1,24 +1,17 @@
 package ndjson
 
 import (
-	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
-	"syscall"
+
+	"acpfs/safeopen"
 )
 
 // A pin keeps a segment's storage open, to be read once it has no name any more.
 
 // pinnedStorages counts for the whole process, as the limit on descriptors does.
 var pinnedStorages atomic.Int64
-
-// mostPinned leaves half of the descriptors for reading.
-var mostPinned = sync.OnceValue(func() int64 {
-	var limit syscall.Rlimit
-	_ = syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit)
-	return int64(min(limit.Cur/2, math.MaxInt32))
-})
 
 // mostPinnedDerived bounds the temporary files that one Pin keeps.
 const mostPinnedDerived = 8
@@ -67,7 +60,7 @@ func (b *backing) unpin() {
 // repin pins the storage that the lines are in now. A failure shows when they are read.
 func (b *backing) repin() {
 	b.dropPinned()
-	if pinnedStorages.Load() >= mostPinned() {
+	if pinnedStorages.Load() >= int64(safeopen.DescriptorsForOpenFiles()) {
 		return
 	}
 	storage, err := b.openAt(b.source, b.seen, 0)
@@ -75,8 +68,7 @@ func (b *backing) repin() {
 		return
 	}
 	pinnedStorages.Add(1)
-	b.pinned = &pinned{opened: storage}
-	b.pinned.users.Store(1)
+	b.pinned = share(&pinned{opened: storage})
 }
 
 func (b *backing) dropPinned() {
@@ -93,7 +85,7 @@ func (b *backing) openPinned() (opened, *snapshot, bool) {
 	if b.pinned == nil {
 		return nil, nil, false
 	}
-	if file, isFile := b.pinned.opened.(openFile); isFile {
+	if file, isFile := b.pinned.opened.(*pinned).opened.(openFile); isFile {
 		now, err := file.restated()
 		if err != nil || b.admit(b.source, now) != nil {
 			return nil, nil, false
@@ -103,10 +95,9 @@ func (b *backing) openPinned() (opened, *snapshot, bool) {
 	return b.pinned, b.seen, true
 }
 
-// pinned is an open storage that closes when its last user has.
+// pinned is an open storage that several requests may read at once.
 type pinned struct {
 	opened
-	users   atomic.Int64
 	reading sync.Mutex // a storage may have one buffer
 }
 
@@ -117,8 +108,6 @@ func (p *pinned) ReadAt(data []byte, offset int64) (int, error) {
 }
 
 func (p *pinned) Close() {
-	if p.users.Add(-1) == 0 {
-		p.opened.Close()
-		pinnedStorages.Add(-1)
-	}
+	p.opened.Close()
+	pinnedStorages.Add(-1)
 }

@@ -49,9 +49,6 @@ func (v *View) Proofs() (proofs []Proof, isComplete bool) {
 	return proofs, !v.HasFailed()
 }
 
-// HasFailed reports whether any read of the log has failed since it was last rewritten.
-func (v *View) HasFailed() bool { return v.epoch.hasFailed.Load() }
-
 // StateProof returns a segment's proof without its checksums.
 func (v *View) StateProof(index int) Proof {
 	s := v.Segments[index]
@@ -205,7 +202,7 @@ func (p *Proof) IsObsolete(isListed func(session string) bool) bool {
 	}
 	file, err := files[0].Open()
 	if err != nil {
-		return true
+		return !isShortage(err)
 	}
 	defer file.Close()
 	return !hasTail(file, p.Extent.snapshot(file.Stamp))

@@ -119,8 +119,10 @@ func (s *Segment) refresh(source Source, last bool) (*Segment, error) {
 		return nil, ErrStale
 	}
 	seen := s.snapshot()
-	if seen == nil && !s.isAsStreamed(source) {
-		return nil, ErrStale
+	if seen == nil {
+		if err := s.checkAsStreamed(source); err != nil {
+			return nil, err
+		}
 	}
 	if source == s.Source && s.isStillSettled() {
 		return s, nil
@@ -162,13 +164,13 @@ func (s *Segment) successor(source Source, seen *snapshot) *Segment {
 // explain keeps a segment that is gone apart from one that cannot be read. Neither
 // may pass for a name that does not exist.
 func (s *Segment) explain(err error) error {
-	if isSpoolFailure(err) {
-		return err
-	}
 	if errors.Is(err, ErrStale) || safeopen.IsMissing(err) {
 		s.epoch.foundStale.Store(true)
 		return fmt.Errorf("%s: %w", s.Storage.Path(), ErrStale)
 	}
-	s.epoch.hasFailed.Store(true)
+	s.epoch.failures.add(s.Storage, err)
+	if isShortage(err) {
+		return err
+	}
 	return &UnreadableError{s.Storage.Path(), err}
 }

@@ -176,14 +176,19 @@ func (s *stream) yieldDecoded(span Span, maxLine int64, yield func(Block, error)
 	return true
 }
 
-// isAsStreamed is for a segment whose extent has not been taken. It reports whether what a
-// pass found in it, if any has, still holds. Nothing is appended to an archive, nor is one
-// rewritten in place to its old size.
-func (s *Segment) isAsStreamed(source Source) bool {
+// checkAsStreamed is for an archive that no pass has decoded to its end. It fails unless that is still the
+// file that was decoded. Nothing is appended to an archive, nor is one rewritten in place to its old size.
+func (s *Segment) checkAsStreamed(source Source) error {
 	streamed := s.streamedAt.Load()
 	if streamed == nil {
-		return true
+		return nil
 	}
 	now, err := source.Storage.stamp()
-	return err == nil && now.File.SameFile(streamed.File) && now.File.Size == streamed.File.Size
+	switch {
+	case isShortage(err):
+		return err
+	case err != nil, !now.File.SameFile(streamed.File), now.File.Size != streamed.File.Size:
+		return ErrStale
+	}
+	return nil
 }

@@ -48,7 +48,7 @@ func (t *Transcript) mayKeep(key Key) bool {
 	if !t.IsCached() {
 		return false
 	}
-	if t.Version() == t.shelf.firstVersion {
+	if !t.view.HasChanged {
 		return true
 	}
 	end, err := t.view.End()

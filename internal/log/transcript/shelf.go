@@ -17,8 +17,6 @@ import (
 type shelf struct {
 	// heading is that of the log itself, where agents' lines are among its own.
 	heading string
-	// firstVersion is the log's version when this process first saw it.
-	firstVersion uint64
 
 	naming sync.Once
 	id     diskcache.ID // 0 if the log is not to be cached

@@ -1,19 +1,21 @@
 package transcript
 
 import (
-	"io"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
 	"acpfs/internal/base/jsonv"
+	"acpfs/internal/base/spool"
 	"acpfs/internal/base/warn"
 	"acpfs/internal/event"
 	"acpfs/internal/log/ndjson"
 	"acpfs/safeopen"
 )
+
+// A client may put a long output in a file of its own, and log only a preview and that file's name. Such a
+// side file can change or go while the log stays. An open transcript.md must keep its bytes, so it copies them.
 
 // sideText is what a side file adds to an output.
 type sideText struct {
@@ -125,10 +127,10 @@ type sideFiles struct {
 	mu      sync.Mutex // guards all
 	edition uint64
 	hashes  map[string]uint64
+	// keepers counts the calls of KeepSideFiles that have not been released.
 	keepers int
-	// While there are keepers, the texts are in an unlinked temporary file.
-	file   *os.File
-	size   int64
+	// While there are keepers, the texts are in a spool.
+	texts  spool.Spool
 	copies map[string]sideCopy
 }
 
@@ -156,10 +158,8 @@ func (s *sideFiles) release() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.keepers--
-	if s.keepers == 0 && s.file != nil {
-		_ = s.file.Close()
-		s.file = nil
-		s.size = 0
+	if s.keepers == 0 {
+		s.texts.Reset()
 		s.copies = nil
 	}
 }
@@ -172,8 +172,8 @@ func (s *sideFiles) copyOf(name string) (sideText, bool) {
 		return sideText{}, false
 	}
 	text := make([]byte, kept.size)
-	_, err := io.ReadFull(io.NewSectionReader(s.file, kept.offset, kept.size), text)
-	return sideText{string(text), kept.isNote, kept.state}, err == nil
+	_, err := s.texts.ReadAt(text, kept.offset)
+	return sideText{string(text), kept.isNote, kept.state}, err == nil || kept.size == 0
 }
 
 // adopt notes files that have not been read. It reports false if there are keepers, who need copies.
@@ -209,27 +209,19 @@ func (s *sideFiles) note(name string, side sideText) {
 		return
 	}
 	if err := s.copy(name, side); err != nil {
-		warn.Once("side files cannot be kept for an open transcript.md in " + os.TempDir())
+		warn.Once("side files cannot be kept for an open transcript.md: " + err.Error())
 	}
 }
 
 func (s *sideFiles) copy(name string, side sideText) error {
-	if s.file == nil {
-		file, err := os.CreateTemp("", "acpfs-")
-		if err != nil {
-			return err
-		}
-		s.file = file
-		s.copies = map[string]sideCopy{}
-		if err := os.Remove(file.Name()); err != nil {
-			return err
-		}
-	}
-	size, err := io.WriteString(io.NewOffsetWriter(s.file, s.size), side.text)
+	offset := s.texts.Size()
+	size, err := s.texts.Write([]byte(side.text))
 	if err != nil {
 		return err
 	}
-	s.copies[strings.Clone(name)] = sideCopy{s.size, int64(size), side.isNote, side.state}
-	s.size += int64(size)
+	if s.copies == nil {
+		s.copies = map[string]sideCopy{}
+	}
+	s.copies[strings.Clone(name)] = sideCopy{offset, int64(size), side.isNote, side.state}
 	return nil
 }

@@ -77,21 +77,21 @@ type answers struct {
 	knownSetting string
 }
 
-// identity tells a transcript from all others, until its log is rewritten.
+// identity tells a transcript from all others, until its log is rewritten or a failure to read it has passed.
 type identity struct {
-	epoch uint64
-	dir   string
+	epoch, recoveries uint64
+	dir               string
 }
 
 func (e *Engine) newTranscript(view *ndjson.View, shape Shape) *Transcript {
-	var owner any = identity{view.Epoch(), shape.Dir}
+	var owner any = identity{view.Epoch(), view.Recoveries, shape.Dir}
 	title := cmp.Or(shape.sharedTitle, new(bestTitle))
 	shape.sharedTitle = nil
 	return &Transcript{
 		Shape: shape, engine: e, view: view,
 		tables: e.tables.For(owner), rendered: e.rendered.For(owner), title: title, sides: new(sideFiles),
 		heir: new(atomic.Pointer[Follower]), answers: new(answers),
-		shelf: &shelf{heading: shape.Heading, firstVersion: view.Version},
+		shelf: &shelf{heading: shape.Heading},
 	}
 }
 
