@@ -173,6 +173,7 @@ func explain(path string, err error) error {
 func retry(call func() (int, error)) (int, error) {
 	for {
 		if n, err := call(); !errors.Is(err, unix.EINTR) {
+			noteShortage(err)
 			return n, err
 		}
 	}

@@ -2,8 +2,10 @@ package safeopen
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 )
@@ -13,6 +15,30 @@ import (
 func IsShortage(err error) bool {
 	errno, isErrno := errors.AsType[unix.Errno](err)
 	return isErrno && slices.Contains([]unix.Errno{unix.EMFILE, unix.ENFILE, unix.ENOMEM}, errno)
+}
+
+// Many callers take any failure for absence: HasDir says no, and an optional file reads as empty. So
+// shortages are also noted for the whole process, and an answer that was made during one is not believed.
+var lastShortage atomic.Pointer[error]
+
+func noteShortage(err error) {
+	if err != nil && IsShortage(err) {
+		lastShortage.Store(new(fmt.Errorf("cannot open the stores' files: %w; see `ulimit -n`", err)))
+	}
+}
+
+// Moment is a point in time, from which to ask for shortages.
+type Moment struct{ lastShortage *error }
+
+// Now returns the present moment.
+func Now() Moment { return Moment{lastShortage.Load()} }
+
+// ShortageSince returns the latest shortage that any call has met since a moment, or nil.
+func ShortageSince(then Moment) error {
+	if last := lastShortage.Load(); last != then.lastShortage {
+		return *last
+	}
+	return nil
 }
 
 // The descriptors that stay open between requests get fixed shares of "ulimit -n". A quarter is left for reading.

@@ -125,7 +125,12 @@ func (f *globalFlags) run(command func(*app, []string) error) func(*cobra.Comman
 			Recent:    settings.Recent.Count,
 			Mask:      settings.Share.Mask,
 		})
-		return command(&app{settings, sessions, tree}, args)
+		began := safeopen.Now()
+		err = command(&app{settings, sessions, tree}, args)
+		if shortage := safeopen.ShortageSince(began); shortage != nil && invoked.Name() != "mount" {
+			return shortage // the output may lack something
+		}
+		return err
 	}
 }
 

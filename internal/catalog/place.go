@@ -40,8 +40,13 @@ func newPlace(path string, kinds []store.Kind) *place {
 }
 
 func (p *place) look() {
-	if p.source == nil {
-		p.sighting, p.problem = await(&p.watch, func(func()) (sighting, error) { return p.recognise() })
+	if p.source != nil {
+		return
+	}
+	began := safeopen.Now()
+	p.sighting, p.problem = await(&p.watch, func(func()) (sighting, error) { return p.recognise() })
+	if err := safeopen.ShortageSince(began); err != nil {
+		p.problem = err // a kind is chosen for good, and one may have missed its files
 	}
 }
 

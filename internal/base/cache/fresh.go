@@ -45,6 +45,7 @@ func (f *Fresh[V]) Expire() {
 }
 
 // Get returns the value. load is given the previous one, to reuse what still holds.
+// What is loaded while descriptors run out may lack files, so it is not kept.
 func (f *Fresh[V]) Get(load func(previous V) (V, error)) (V, error) {
 	f.loading.Lock()
 	defer f.loading.Unlock()
@@ -52,28 +53,28 @@ func (f *Fresh[V]) Get(load func(previous V) (V, error)) (V, error) {
 	if fresh {
 		return last.value, last.err
 	}
+	began := safeopen.Now()
 	value, err := load(last.value)
+	if safeopen.ShortageSince(began) != nil {
+		return value, err
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.last = look[V]{value, err, time.Now()}
-	if safeopen.IsShortage(err) {
-		f.last.taken = time.Time{} // a descriptor may be free a moment later
-	}
 	return value, err
 }
 
 // FreshByKey is a Fresh for each of some keys. They all expire at once.
 type FreshByKey[K comparable, V any] struct {
-	looks Fresh[*Registry[K, func() V]]
+	looks Fresh[*Registry[K, *Fresh[V]]]
 }
 
 // Get returns the value for key. Concurrent callers share one load.
 func (f *FreshByKey[K, V]) Get(key K, load func(K) V) V {
-	looks, _ := f.looks.Get(func(*Registry[K, func() V]) (*Registry[K, func() V], error) {
-		return new(Registry[K, func() V]), nil
+	looks, _ := f.looks.Get(func(*Registry[K, *Fresh[V]]) (*Registry[K, *Fresh[V]], error) {
+		return new(Registry[K, *Fresh[V]]), nil
 	})
-	look := looks.Get(key, func() func() V {
-		return sync.OnceValue(func() V { return load(key) })
-	})
-	return look()
+	look := looks.Get(key, func() *Fresh[V] { return new(Fresh[V]) })
+	value, _ := look.Get(func(V) (V, error) { return load(key), nil })
+	return value
 }

@@ -13,6 +13,8 @@ import (
 	"sync"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
+
+	"acpfs/safeopen"
 )
 
 // Budget is memory that memos share. The least recently used values give way, but the
@@ -116,7 +118,8 @@ func Peek[V any](m Memo, key any) (V, bool) {
 }
 
 // Load returns the value for key. If it is not there, load makes it and says how many
-// bytes it holds. Concurrent callers share one load. Errors are not remembered.
+// bytes it holds. Concurrent callers share one load. Errors are not remembered, nor is
+// what was loaded while descriptors ran out.
 func Load[V any](m Memo, key any, load func() (V, int, error)) (V, error) {
 	b := m.budget
 	place := versionedAddress{address{m.owner, key}, m.version}
@@ -137,9 +140,10 @@ func Load[V any](m Memo, key any, load func() (V, int, error)) (V, error) {
 	b.mu.Unlock()
 	defer b.land(place, own)
 
+	began := safeopen.Now()
 	value, cost, err := load()
 	own.value, own.err = value, err
-	if err == nil {
+	if err == nil && safeopen.ShortageSince(began) == nil {
 		m.Put(key, value, cost)
 	}
 	return value, err

@@ -1,12 +1,14 @@
 package transcript
 
 import (
+	"cmp"
 	"errors"
 	"sync/atomic"
 	"time"
 
 	"acpfs/internal/base/cache"
 	"acpfs/internal/log/ndjson"
+	"acpfs/safeopen"
 )
 
 // Engine is what the transcripts of one tree share: memory, temporary files and the cores.
@@ -68,7 +70,10 @@ func IsUnreadable(err error) bool { return ndjson.IsUnreadable(err) }
 // Retry runs a request, and again if it met a log in the middle of a change. The log that
 // was found stale is looked at again at once. If that is not enough it has moved, so the
 // later tries wait for the listings that lead to it to expire.
+//
+// The request fails if descriptors ran out meanwhile, as it may have taken files for absent.
 func Retry[V any](request func() (V, error)) (V, error) {
+	began := safeopen.Now()
 	value, err := request()
 	for _, wait := range []time.Duration{0, 0, cache.Lifetime, cache.Lifetime} {
 		if !errors.Is(err, ErrStale) {
@@ -77,5 +82,5 @@ func Retry[V any](request func() (V, error)) (V, error) {
 		time.Sleep(wait)
 		value, err = request()
 	}
-	return value, err
+	return value, cmp.Or(safeopen.ShortageSince(began), err)
 }
