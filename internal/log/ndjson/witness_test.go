@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -42,16 +43,17 @@ func TestOverlappingReadsOnManyCoresWitnessEachByteOnce(t *testing.T) {
 	}
 }
 
-func readAll(view *View) (text string, err error) {
+func readAll(view *View) (string, error) {
 	view, done := view.Open()
 	defer done()
-	for line, err := range view.Lines(view.All(), Forward) {
+	var text strings.Builder
+	for block, err := range view.Blocks(view.All(), Forward, MaxLine) {
 		if err != nil {
-			return text, err
+			return text.String(), err
 		}
-		text += line.Text
+		text.WriteString(block.Text)
 	}
-	return text, nil
+	return text.String(), nil
 }
 
 func TestALogThatChangesHasItsOwnLinesOrIsStale(t *testing.T) {
