@@ -42,9 +42,12 @@ func timeIn(timestamp jsonv.Value) event.Time {
 }
 
 // Of reads a record's line. It is quicker than Parse.
-func (e *Envelope) Of(r *Record) Line {
+func (e *Envelope) Of(r *Record) Line { return e.OfMembers(r.Members()) }
+
+// OfMembers reads a line whose members are known.
+func (e *Envelope) OfMembers(members []jsonv.Member) Line {
 	var l Line
-	for _, member := range r.Members() {
+	for _, member := range members {
 		e.take(&l, member.Key, member.Value)
 	}
 	return l
@@ -94,8 +97,8 @@ func (e *Envelope) IsRecord(object jsonv.Value) bool {
 	return l.Type != "" && hasTime && hasBody
 }
 
-// wordOf returns what every line of a type, or with a key, holds, whatever the order of its keys and the spaces
-// between them. Types are compared as logged, so one that is spelled with escapes is another type.
+// wordOf returns a type or a key in its quotes. Both {"type":"abort"} and {"id": 7, "type": "abort"} hold
+// "abort", so a search for that misses no line. Names are compared as logged, so escapes hide none either.
 func wordOf(name jsonv.Text) string { return `"` + string(name) + `"` }
 
 // Index returns an index of the lines of one type, under the keys that keysOf appends.

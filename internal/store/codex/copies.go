@@ -14,29 +14,27 @@ import (
 // another thread's lines. A fork shows the copy, marked. A sub-agent leaves it to its
 // parent's pages. Neither counts its tokens.
 
-var (
-	turnStarts = linesOfType("task_started", "turn_started")
-)
+var turnStarts = linesOfType("task_started", "turn_started")
 
 // isParents reports whether a line only repeats the history of a sub-agent's parent.
-func (d decoder) isParents(r *store.Record, l line, c store.Context) bool {
+func (d decoder) isParents(r *store.Record, l store.Line, c store.Context) bool {
 	return d.Parent != "" && d.isCopy(r, l, c)
 }
 
-func (d decoder) isCopy(r *store.Record, l line, c store.Context) bool {
+func (d decoder) isCopy(r *store.Record, l store.Line, c store.Context) bool {
 	switch {
 	case r.Inherited:
 		return false
-	case l.paginated && d.FirstOrdinal > 0:
-		return l.ordinal < d.FirstOrdinal
+	case d.FirstOrdinal > 0 && isPaginated(r):
+		return r.Member("ordinal").Int() < d.FirstOrdinal
 	case !d.mayHoldCopy():
 		return false
 	}
-	turn := l.payload.Get("turn_id").Text()
+	turn := l.Body.Get("turn_id").Text()
 	if turn == "" {
 		turn = newest(turnStarts, c).Get("turn_id").Text()
 	}
-	return d.isCopiedTurn(turn, event.ParseTime(l.timestamp), c)
+	return d.isCopiedTurn(turn, l.Time(), c)
 }
 
 func (h header) mayHoldCopy() bool { return h.ForkOf != "" && h.Base == "" }
@@ -106,15 +104,15 @@ func (d decoder) markCopyStart(r *store.Record, payload jsonv.Value) {
 }
 
 // markCopyEnd is for the start of a turn, which may be a fork's first.
-func (d decoder) markCopyEnd(r *store.Record, l line, c store.Context) {
+func (d decoder) markCopyEnd(r *store.Record, l store.Line, c store.Context) {
 	if !d.mayHoldCopy() || d.Parent != "" || d.isCopy(r, l, c) {
 		return
 	}
-	previous := parseLine(newestLine(turnStarts, c))
-	if previous.kind == "" {
+	previous := envelope.Parse(newestLine(turnStarts, c))
+	if previous.Type == "" {
 		return
 	}
-	if d.isCopiedTurn(previous.payload.Get("turn_id").Text(), event.ParseTime(previous.timestamp), c) {
+	if d.isCopiedTurn(previous.Body.Get("turn_id").Text(), previous.Time(), c) {
 		r.Add(event.Event{Kind: event.Notice, Topic: event.Remark, Title: "Forked", Detail: "the copied turns end here"})
 	}
 }

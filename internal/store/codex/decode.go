@@ -48,101 +48,74 @@ func (d decoder) setting() string {
 	return fmt.Sprint(d.header)
 }
 
-// line is a line's envelope.
-type line struct {
-	kind, timestamp jsonv.Text
-	payload         jsonv.Value // "" in release 0.20, which has no envelope
-	ordinal         int64
-	paginated       bool
-}
+// Release 0.20 wrote payloads alone, so its lines have no Body.
+var envelope = &store.Envelope{Type: "type", Time: "timestamp", Body: "payload"}
 
-func parseLine(object jsonv.Value) line {
-	const usualMembers = 4
-	return lineOf(object.AppendMembers(make([]jsonv.Member, 0, usualMembers)))
-}
-
-func lineOf(members []jsonv.Member) line {
-	var l line
-	for _, member := range members {
-		value := member.Value
-		switch member.Key {
-		case "type":
-			l.kind = value.Text()
-		case "timestamp":
-			l.timestamp = value.Text()
-		case "ordinal":
-			l.ordinal, l.paginated = value.Number()
-		case "payload":
-			l.payload = value
-		}
-	}
-	return l
+// isPaginated reports whether a line is from a release that numbers its lines. Those log what a
+// call did as an item, where earlier ones have only the text that the model was given.
+func isPaginated(r *store.Record) bool {
+	_, isNumbered := r.Member("ordinal").Number()
+	return isNumbered
 }
 
 // payloadOf returns a line's payload, or the line itself if it has no envelope.
 func payloadOf(object jsonv.Value) jsonv.Value { return cmp.Or(object.Get("payload"), object) }
 
-var envelope = &store.Envelope{Type: "type", Time: "timestamp", Body: "payload"}
-
 func isRecord(object jsonv.Value) bool {
-	l := parseLine(object)
-	if l.kind == "" {
-		return false
-	}
-	hasEnvelope := l.timestamp != "" && l.payload != ""
-	return hasEnvelope || object.Get("call_id") != "" || object.Get("role") != ""
+	isBarePayload := object.Get("type").Text() != "" && cmp.Or(object.Get("call_id"), object.Get("role")) != ""
+	return isBarePayload || envelope.IsRecord(object)
 }
 
 func (d decoder) decode(r *store.Record, c store.Context) {
-	l := lineOf(r.Members())
+	l := envelope.Of(r)
 	if d.isParents(r, l, c) {
 		return
 	}
-	r.At = event.ParseTime(l.timestamp)
-	switch l.kind {
+	r.At = l.Time()
+	switch l.Type {
 	case "session_meta":
 		decodeRevert(r, c)
 		if d.Parent == "" {
-			d.markCopyStart(r, l.payload)
+			d.markCopyStart(r, l.Body)
 		}
 	case "turn_context":
-		decodeTurnContext(r, l.payload, c)
+		decodeTurnContext(r, l.Body, c)
 	case "response_item":
 		decodeResponse(r, l, c)
 	case "event_msg":
 		d.decodeEvent(r, l, c)
 	case "inter_agent_communication":
-		decodeMail(r, l.payload)
+		decodeMail(r, l.Body)
 	case "compacted":
-		decodeCompaction(r, l.payload)
+		decodeCompaction(r, l.Body)
 	case noticeType:
 		r.Add(event.Event{
 			Kind: event.Notice, Topic: event.Remark, Title: "Earlier history is missing",
-			Text: l.payload.Get("text").Text(), Style: event.Quoted,
+			Text: l.Body.Get("text").Text(), Style: event.Quoted,
 		})
 	default:
-		if l.payload == "" {
+		if l.Body == "" {
 			decodeBare(r, l, c)
 		} else {
-			omitted.Skip(r, l.kind)
+			omitted.Skip(r, l.Type)
 		}
 	}
 }
 
-func decodeResponse(r *store.Record, l line, c store.Context) {
-	switch kind := l.payload.Get("type").Text(); kind {
+func decodeResponse(r *store.Record, l store.Line, c store.Context) {
+	switch kind := l.Body.Get("type").Text(); kind {
 	case "function_call", "custom_tool_call", "local_shell_call",
 		"web_search_call", "tool_search_call", "image_generation_call":
-		parseCall(r.Add(event.Event{}), kind, l.payload)
+		parseCall(r.Add(event.Event{}), kind, l.Body)
 	case "function_call_output", "custom_tool_call_output":
 		decodeOutput(r, l, c)
 	case "agent_message":
-		decodeMail(r, l.payload)
+		decodeMail(r, l.Body)
 	case "message":
 		decodeWrapped(r, l, c)
 	case "reasoning": // an event has its text
 	default:
-		addUnrecognised(r, kind, l.payload)
+		addUnrecognised(r, kind, l.Body)
 	}
 }
 
@@ -153,8 +126,8 @@ func addUnrecognised(r *store.Record, kind jsonv.Text, item jsonv.Value) {
 	}
 }
 
-func (d decoder) decodeEvent(r *store.Record, l line, c store.Context) {
-	payload := l.payload
+func (d decoder) decodeEvent(r *store.Record, l store.Line, c store.Context) {
+	payload := l.Body
 	switch kind := payload.Get("type").Text(); kind {
 	case "item_completed":
 		d.decodeItem(r, payload.Get("item"), c)

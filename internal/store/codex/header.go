@@ -50,9 +50,9 @@ func (s *codexStore) header(r rollout) header {
 func readHeader(root safeopen.Root, r rollout) (h header, err error) {
 	err = r.firstLine(root, func(text string) {
 		object, members, _ := jsonv.AppendObject(nil, text)
-		l := lineOf(members)
-		h = parseHeader(cmp.Or(l.payload, object))
-		h.Written = event.ParseTime(l.timestamp)
+		l := envelope.OfMembers(members)
+		h = parseHeader(cmp.Or(l.Body, object))
+		h.Written = l.Time()
 	})
 	return h, err
 }

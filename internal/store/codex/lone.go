@@ -39,7 +39,7 @@ func openFile(file *store.LoneFile, engine *transcript.Engine) store.Store {
 
 // loneHeader is empty for a file that has lost its first line. In release 0.20 that line has no type.
 func loneHeader(first jsonv.Value) header {
-	if kind := parseLine(first).kind; kind != "session_meta" && kind != "" {
+	if kind := envelope.Parse(first).Type; kind != "session_meta" && kind != "" {
 		return header{}
 	}
 	h := parseHeader(payloadOf(first))

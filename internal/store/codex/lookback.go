@@ -39,14 +39,14 @@ func linesWith(field jsonv.Text, values ...string) *store.Index {
 	}}
 }
 
-// isLongHeader tells a first line that holds the system prompt. The look-back from every
-// first prompt gets to it, and its type is far cheaper to read than its text is to search.
+// isLongHeader tells a rollout's first line, which may hold tens of kilobytes of system prompt. The
+// look-back from every first prompt gets to it, and its type is far cheaper to read than its text is to search.
 func isLongHeader(text string) bool {
 	const long = 4 << 10
 	return len(text) > long && jsonv.Unchecked(text).Get("type").Text() == "session_meta"
 }
 
-// newestLine returns the nearest earlier line in an index that has one key, in memory of its own, or "".
+// newestLine returns a copy of the nearest earlier line that an index has, or "".
 func newestLine(index *store.Index, c store.Context) jsonv.Value {
 	earlier := c.Find(index, "")
 	return jsonv.Value(strings.Clone(string(earlier.Line)))

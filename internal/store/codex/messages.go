@@ -73,17 +73,17 @@ func isInjected(text jsonv.Text) bool {
 
 // decodeWrapped reads those messages to the model that may have no event. The rest repeat
 // an event, or are injected.
-func decodeWrapped(r *store.Record, l line, c store.Context) {
-	if l.payload.Get("role").Text() != "user" {
+func decodeWrapped(r *store.Record, l store.Line, c store.Context) {
+	if l.Body.Get("role").Text() != "user" {
 		return
 	}
-	for part := range l.payload.Get("content").Items() {
+	for part := range l.Body.Get("content").Items() {
 		switch text := part.Get("text").Text(); {
 		case text.HasPrefix("<subagent_notification>"):
 			decodeNotification(r, tool.Element(text.Plain(), "subagent_notification"))
 		case text.HasPrefix("<user_shell_command>"):
 			decodeUserCommand(r, text.Plain(), c)
-		case text.HasPrefix("<hook_prompt") && !l.paginated: // else an item has it
+		case text.HasPrefix("<hook_prompt") && !isPaginated(r): // else an item has it
 			_, inside, _ := strings.Cut(text.Plain(), ">")
 			words := html.UnescapeString(strings.TrimSuffix(inside, "</hook_prompt>"))
 			r.Add(event.Event{Kind: event.Message, Title: hookSender, Text: jsonv.Escape(words)})
@@ -104,15 +104,15 @@ func decodeUserCommand(r *store.Record, wrapped string, c store.Context) {
 }
 
 // decodeBare reads release 0.20, which wrote response items alone and no events.
-func decodeBare(r *store.Record, l line, c store.Context) {
-	switch l.kind {
+func decodeBare(r *store.Record, l store.Line, c store.Context) {
+	switch l.Type {
 	case "": // the header, or a note of the client's state
 	case "reasoning":
 		addMessage(r, event.Thought, "", r.Line.Get("summary"))
 	case "message":
 		decodeBareMessage(r)
 	default:
-		l.payload = r.Line
+		l.Body = r.Line
 		decodeResponse(r, l, c)
 	}
 }

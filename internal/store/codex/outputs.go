@@ -20,8 +20,8 @@ type output struct {
 	event    event.Event
 }
 
-func decodeOutput(r *store.Record, l line, c store.Context) {
-	out := parseOutput(l.payload)
+func decodeOutput(r *store.Record, l store.Line, c store.Context) {
+	out := parseOutput(l.Body)
 	if out.name == "goal_objective" {
 		decodeGoalReminder(r, out.event.Text, c)
 		return
@@ -40,7 +40,7 @@ func decodeOutput(r *store.Record, l line, c store.Context) {
 	}
 	r.Add(out.event)
 	r.Events = append(r.Events, answers...)
-	if news.ended != "" && !l.paginated { // in a paginated rollout an item says so
+	if news.ended != "" && !isPaginated(r) { // in a paginated rollout an item says so
 		r.Add(endNotice(news.ended, &out.event))
 	}
 }

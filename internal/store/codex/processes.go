@@ -27,12 +27,12 @@ var processHints = store.Hints("Process ", "process_id", sessionKey, listTag)
 func (d decoder) extractProcesses(
 	changes []event.ProcessChange, r *store.Record, c store.Context,
 ) []event.ProcessChange {
-	l := lineOf(r.Members())
+	l := envelope.Of(r)
 	if d.isParents(r, l, c) {
 		return changes
 	}
-	at := event.ParseTime(l.timestamp)
-	payload := cmp.Or(l.payload, r.Line)
+	at := l.Time()
+	payload := cmp.Or(l.Body, r.Line)
 	switch payload.Get("type").Text() {
 	case "function_call_output", "custom_tool_call_output":
 		return append(changes, changesInOutput(payload, at, c)...)

@@ -24,22 +24,22 @@ func (d decoder) extractUsage(facts []event.Usage, r *store.Record, c store.Cont
 	if r.Inherited {
 		return facts // the source thread has paid for it
 	}
-	l := lineOf(r.Members())
-	usage := event.Usage{At: event.ParseTime(l.timestamp)}
+	l := envelope.Of(r)
+	usage := event.Usage{At: l.Time()}
 	switch {
-	case l.kind == "token_usage_record":
-		usage.Reply = nameOfReply(l.payload)
-		usage.Model = l.payload.Get("model").Copy()
-		usage.Tokens = parseTokens(l.payload.Get("usage"))
-	case l.kind == "event_msg" && l.payload.Get("type").Text() == "token_count":
-		usage.Tokens = d.countedAnew(l.payload.Get("info"), c)
+	case l.Type == "token_usage_record":
+		usage.Reply = nameOfReply(l.Body)
+		usage.Model = l.Body.Get("model").Copy()
+		usage.Tokens = parseTokens(l.Body.Get("usage"))
+	case l.Type == "event_msg" && l.Body.Get("type").Text() == "token_count":
+		usage.Tokens = d.countedAnew(l.Body.Get("info"), c)
 	}
 	if usage.Tokens == (event.Tokens{}) {
 		return facts
 	}
 	usage.IsCopy = d.isCopy(r, l, c)
 	if usage.Reply == "" { // this is the same in any copy of the file
-		total := parseTokens(l.payload.Get("info", "total_token_usage"))
+		total := parseTokens(l.Body.Get("info", "total_token_usage"))
 		usage.Reply = fmt.Sprintf("%s/%d/%d/%d", d.ID, usage.At, total.Input, total.Output)
 		usage.Likeness = fmt.Sprintf("%d/%d/%d", total.Input, total.Output, total.CacheRead)
 	}
