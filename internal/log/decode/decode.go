@@ -1,8 +1,9 @@
-// Package decode is what a kind of store writes to have its lines read: a Format.
+// Package decode is what a kind of store writes to have its lines read: a Schema, or else a Format.
+// Kinds name these through package store.
 //
-// Everything in a format is pure. It is called concurrently, for lines in any order,
-// and gives the same result for a line however that line was reached. That is what
-// lets a page keep its bytes. What needs an earlier line asks the Context for it.
+// Someone may open page 90 of a log without page 89 ever being read. So a decoder keeps no state
+// between lines: it is called concurrently, for lines in any order, and must give the same result
+// for a line each time. What needs an earlier line asks the Context for it.
 package decode
 
 import (
@@ -29,12 +30,13 @@ type Format struct {
 	// Numbering is for lines that carry their positions. Without it a position is a byte
 	// offset plus one, plus SegmentStride for each earlier segment.
 	Numbering Numbering
-	// SideFile returns the output that Event.SideFile names.
+	// SideFile is for a client that saves a long output to a file of its own. It returns the
+	// text of the one that Event.SideFile names.
 	SideFile func(name string) (string, error)
 	// SideFileAt returns the files that SideFile reads, so that the cache can tell when they change.
 	SideFileAt func(name string) []ndjson.File
-	// Setting returns all that decoding depends on besides the lines that it is shown, such as a header that
-	// was read apart. The cache keeps a digest only while that stays the same.
+	// Setting is for a decoder that knows something besides its lines, such as whether the log is a
+	// subagent's. It returns that as text. What was cached under another text is not used.
 	Setting func() string
 	// ProcessOutput opens a process's output, for a store that keeps those at a place of its own.
 	ProcessOutput func(p *event.Process) (*safeopen.File, error)
@@ -43,30 +45,31 @@ type Format struct {
 
 	Processes *Extractor[event.ProcessChange]
 	Usage     *Extractor[event.Usage]
-	// Titles is shown the short lines that have no events, whenever a scan passes them.
+	// Titles finds the names that a session was given. It sees only short lines that have no events.
 	Titles *Extractor[Title]
 }
 
-// Edits makes changes.diff cheaper or fuller. Without it every line is decoded, and its events stand.
+// Edits helps changes.diff. Without it every line is decoded, and the diffs are those that pages show.
 type Edits struct {
 	// Hints has a word of every line with a call that changes files, or with a diff. A result
 	// that has neither is found by its call's id, which must be a string of its line.
 	Hints []needle.Needle
-	// Complete changes the events of a decoded record, where the line says more than pages show.
+	// Complete is for a line that says more than pages show: Gemini, say, logs the whole file beside
+	// the hunks. It changes the events of the decoded record.
 	Complete func(r *Record, c Context)
 }
 
-// SegmentStride separates the positions of one segment from the next one's.
+// SegmentStride is for a log of several files: the positions in the second start after this number.
 const SegmentStride = 1_000_000_000_000
 
-// Record is a record and where it lies.
+// Record is a line, the events that a decoder makes of it, and where in the log it lies.
 type Record struct {
 	event.Record
 	// Span is the record's line, and any damage before it that has no position of its own.
 	Span ndjson.Span
-	// Offset is where in its segment the record's Size bytes start.
+	// Offset is where in its file the record's Size bytes start.
 	Offset int64
-	// Alone is set unless the span holds damage or another record too.
+	// Alone is set unless the line also holds another record, or what a crash left of one.
 	Alone bool
 	// Inherited is set if the line is that of the session which this one was forked from.
 	Inherited bool
@@ -103,7 +106,7 @@ func (r *Record) Member(key jsonv.Text) jsonv.Value {
 	return ""
 }
 
-// Extractor takes one kind of fact from a log, without the cost of decoding it.
+// Extractor takes one kind of fact from a log, such as counts of tokens, without the cost of decoding it.
 type Extractor[Fact any] struct {
 	// Hints are words of which every line with a fact holds one. Other lines are not even
 	// parsed. With no hints, every line is examined.

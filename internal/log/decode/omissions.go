@@ -11,7 +11,8 @@ import (
 // storetest fails for a text of a sample that is neither on a page nor matched here.
 // An entry that ends in * matches whatever starts with the rest.
 type Omissions struct {
-	// Types are those of the lines, blocks, items and updates that are left out whole.
+	// Types are those of the lines, blocks, items and updates that are left out whole. A Schema adds
+	// its types of line that have no decoder.
 	Types []string
 	// Fields are the keys whose values are left out, or repeat what another field shows.
 	// "parent.key" names a key only below that parent.

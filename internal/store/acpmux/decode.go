@@ -6,10 +6,9 @@ import (
 	"strings"
 
 	"acpfs/internal/base/jsonv"
-	"acpfs/internal/base/needle"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
 	"acpfs/internal/log/numbered"
+	"acpfs/internal/store"
 )
 
 // decoder reads one session's log. It holds what only session.json says of the lines.
@@ -21,24 +20,24 @@ type decoder struct {
 	habits
 }
 
-func (d *decoder) format() decode.Format {
-	return decode.Format{
+func (d *decoder) format() store.Format {
+	return store.Format{
 		Decode:    d.decodeRecord,
 		IsRecord:  isRecord,
 		Omitted:   &omitted,
 		Numbering: numbered.BySeq{Seq: seqOf, Chunks: &chunks},
 		Envelope:  envelope,
-		Edits:     decode.Edits{Hints: editHints, Complete: completeEdits},
+		Edits:     store.Edits{Hints: editHints, Complete: completeEdits},
 		Processes: &processChanges,
-		Usage:     &decode.Extractor[event.Usage]{Hints: usageHints, Extract: d.extractUsage},
+		Usage:     &store.Extractor[event.Usage]{Hints: usageHints, Extract: d.extractUsage},
 		Setting:   func() string { return fmt.Sprint(*d) },
 	}
 }
 
 var chunks = numbered.Chunks{
-	Hint:           needle.New(`_chunk"`, false),
+	Hint:           store.WordOf(`_chunk"`),
 	Opening:        `"text":"`,
-	DecodeEnvelope: func(r *decode.Record) { readEnvelope(r) },
+	DecodeEnvelope: func(r *store.Record) { readEnvelope(r) },
 }
 
 func (d *decoder) isOwnThread(id string) bool { return slices.Contains(d.ownThreads, id) }
@@ -53,14 +52,14 @@ func seqOf(line []jsonv.Member) (event.Position, bool) {
 	return 0, false
 }
 
-var envelope = &decode.Envelope{Type: "kind", Time: "at", Body: "msg"}
+var envelope = &store.Envelope{Type: "kind", Time: "at", Body: "msg"}
 
 func isRecord(object jsonv.Value) bool {
 	_, isNumbered := seqOf(object.AppendMembers(nil))
 	return isNumbered && object.Get("kind").IsString()
 }
 
-func (d *decoder) decodeRecord(r *decode.Record, c decode.Context) {
+func (d *decoder) decodeRecord(r *store.Record, c store.Context) {
 	msg := readEnvelope(r)
 	if isDaemonEvent(r) {
 		decodeMux(r, msg, c)
@@ -83,14 +82,14 @@ func (d *decoder) decodeRecord(r *decode.Record, c decode.Context) {
 }
 
 // skip is for a line that is neither the daemon's event nor an update of the transcript.
-func skip(r *decode.Record) {
+func skip(r *store.Record) {
 	if belongs(r) && !isReplay(r.Native.Kind) && r.Native.Dir != "out" {
 		omitted.Skip(r, r.Native.Kind)
 	}
 }
 
 // readEnvelope sets a record's time, direction and kind, and returns its message.
-func readEnvelope(r *decode.Record) (msg jsonv.Value) {
+func readEnvelope(r *store.Record) (msg jsonv.Value) {
 	for _, member := range r.Members() {
 		value := member.Value
 		switch member.Key {
@@ -108,7 +107,7 @@ func readEnvelope(r *decode.Record) (msg jsonv.Value) {
 }
 
 // belongs is false for a parent's record of a kind that its fork does not take.
-func belongs(r *decode.Record) bool {
+func belongs(r *store.Record) bool {
 	if !r.Inherited {
 		return true
 	}
@@ -120,7 +119,7 @@ func belongs(r *decode.Record) bool {
 	return false
 }
 
-func isDaemonEvent(r *decode.Record) bool { return r.Native.Dir == "mux" && belongs(r) }
+func isDaemonEvent(r *store.Record) bool { return r.Native.Dir == "mux" && belongs(r) }
 
 // notification is an ACP session/update.
 type notification struct {
@@ -136,7 +135,7 @@ func (n notification) agentChanges() jsonv.Value { return n.meta.Get("subagents"
 
 // readNotification follows readEnvelope. It returns the record's update if it has one that
 // is part of the transcript, and sets its params.
-func readNotification(r *decode.Record, msg jsonv.Value) (n notification, isUpdate bool) {
+func readNotification(r *store.Record, msg jsonv.Value) (n notification, isUpdate bool) {
 	if r.Native.Dir != "in" || !belongs(r) || !isTranscriptUpdate(r.Native.Kind) {
 		return n, false
 	}
@@ -166,13 +165,13 @@ func isTranscriptUpdate(kind jsonv.Text) bool {
 	case "agent_message_chunk", "agent_thought_chunk", "tool_call", "tool_call_update":
 		return true // most lines, which are spared the search
 	}
-	return !decode.Matches(agentTraffic, string(kind)) && !isReplay(kind)
+	return !store.Matches(agentTraffic, string(kind)) && !isReplay(kind)
 }
 
 // isReplay is true of the history that an agent repeats when it loads a session.
 func isReplay(kind jsonv.Text) bool { return strings.HasSuffix(string(kind), ".replay") }
 
-func (d *decoder) decodeNotification(r *decode.Record, n notification) {
+func (d *decoder) decodeNotification(r *store.Record, n notification) {
 	r.Native.Shown = true
 	d.decodeUpdate(r, n)
 	for item := range n.agentChanges().Items() {

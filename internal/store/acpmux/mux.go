@@ -123,7 +123,7 @@ func remark(title, detail jsonv.Text) event.Event {
 }
 
 func quotation(title, text jsonv.Text) event.Event {
-	return event.Event{Kind: event.Notice, Topic: event.Remark, Title: title, Text: text, Style: event.Quoted}
+	return tool.Notice(event.Remark, title, text)
 }
 
 func describeRetry(msg jsonv.Value) jsonv.Text {

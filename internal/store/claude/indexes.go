@@ -5,7 +5,7 @@ import (
 	"acpfs/internal/store"
 )
 
-// The words that spare an index the parsing of most lines.
+// Most lines lack these words, and so need not be parsed.
 var (
 	callIDKey  = store.WordOf(`"tool_use_id"`)
 	userType   = store.WordOf(`"user"`)

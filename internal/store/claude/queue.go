@@ -139,8 +139,8 @@ var queueLines = store.LinesWhere(func(object jsonv.Value) bool {
 	return spoken && (by == byPerson || by == byTask)
 })
 
-// queueWindow bounds a turn that has no start in reach. The queue is followed from the
-// multiple of it before the last, so that neighbouring records share their work.
+// A turn may be longer than a look-back reaches. The queue is then followed from a multiple of
+// queueWindow, the last but one, so that neighbouring lines start at one offset and share their work.
 const queueWindow = store.LookBackBytes / 2
 
 // queueKey names the queue as it is after a line, when followed from an offset.

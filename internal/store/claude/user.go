@@ -78,7 +78,7 @@ func decodeSpeech(r *store.Record, l *line, message event.Event) {
 		r.Add(tool.Interrupted())
 	case byCompaction:
 		summary := summaryIn(message.Text)
-		r.Add(event.Event{Kind: event.Notice, Topic: event.Compaction, Text: summary, Style: event.Quoted})
+		r.Add(tool.Notice(event.Compaction, "", summary))
 	case byParent:
 		message.Text = taskIn(message.Text)
 		r.Add(from(parentSender, message))

@@ -89,10 +89,7 @@ func (d decoder) decode(r *store.Record, c store.Context) {
 	case "compacted":
 		decodeCompaction(r, l.Body)
 	case noticeType:
-		r.Add(event.Event{
-			Kind: event.Notice, Topic: event.Remark, Title: "Earlier history is missing",
-			Text: l.Body.Get("text").Text(), Style: event.Quoted,
-		})
+		r.Add(tool.Notice(event.Remark, "Earlier history is missing", l.Body.Get("text").Text()))
 	default:
 		if l.Body == "" {
 			decodeBare(r, l, c)

@@ -90,8 +90,8 @@ func inputOfRun(r *store.Record, shutdown store.Line, c store.Context) []event.U
 	return reports
 }
 
-// totalsBefore goes beyond the limit of a look-back, or a long run would count earlier ones again.
-// The runs of a log do not overlap, so together they cost one pass.
+// totalsBefore returns the totals of the last shutdown, however far back: if it were missed, its tokens
+// would count twice. Each shutdown reads only as far as the one before, so together they cost one pass.
 func totalsBefore(r *store.Record, c store.Context) jsonv.Value {
 	for stretch := store.StretchOf(r.Span.From); stretch.N >= 0; stretch.N-- {
 		for earlier := range c.History().In(stretch, envelope.OfType("session.shutdown"), "") {

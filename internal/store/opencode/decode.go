@@ -74,7 +74,7 @@ func (decoder) replyPart(r *store.Record, _ store.Line, _ store.Context) {
 	text := data.Get("text").Text()
 	switch kind := data.Get("type").Text(); {
 	case kind == "text" && r.Line.Get("summary").True():
-		r.Add(event.Event{Kind: event.Notice, Topic: event.Compaction, Text: text, Style: event.Quoted})
+		r.Add(tool.Notice(event.Compaction, "", text))
 	case kind == "text":
 		r.Add(event.Event{Kind: event.Answer, ID: id, Text: text})
 	case kind == "reasoning":
