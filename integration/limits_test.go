@@ -19,9 +19,7 @@ import (
 	"acpfs/internal/log/ndjson"
 	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
-	"acpfs/internal/store/acpmux"
 	"acpfs/internal/store/claude"
-	"acpfs/internal/store/codex"
 	"acpfs/internal/synth"
 	"acpfs/safeopen"
 )
@@ -94,7 +92,7 @@ func TestZstdPastTheLimitsIsRefused(t *testing.T) {
 func TestForksPastTheLimitSayWhatIsMissing(t *testing.T) {
 	mux, codexRoot, s := t.TempDir(), t.TempDir(), synth.New(1)
 	var threads []string
-	for depth := range max(acpmux.MaxForkDepth, codex.MaxDepth) + 2 {
+	for depth := range store.MaxDepth + 2 {
 		meta, header := "", ""
 		if depth > 0 {
 			meta = fmt.Sprintf(`"historyFrom":{"session":"d%d","throughSeq":%d}`, depth-1, 2*depth)
@@ -137,13 +135,13 @@ func (s faultyStore) Find(id string, progress func()) ([]*store.Session, error) 
 	for i := range found {
 		sound := found[i]
 		faulty := *sound
-		faulty.Current = func() (*transcript.Transcript, error) { return withFault(sound) }
+		faulty.Current = func() (*store.Snapshot, error) { return withFault(sound) }
 		found[i] = &faulty
 	}
 	return found, err
 }
 
-func withFault(session *store.Session) (*transcript.Transcript, error) {
+func withFault(session *store.Session) (*store.Snapshot, error) {
 	sound, err := session.Transcript()
 	if err != nil {
 		return nil, err
@@ -155,7 +153,7 @@ func withFault(session *store.Session) (*transcript.Transcript, error) {
 		}
 		sound.Format.Decode(r, c)
 	}
-	return sound.Within(sound.All(), shape), nil
+	return (*store.Snapshot)(sound.Within(sound.All(), shape)), nil
 }
 
 // The fault has to be built in, so this one mount is served by the test itself.

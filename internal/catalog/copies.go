@@ -153,12 +153,12 @@ func (c *Catalog) entryOf(name string, set copySet[Entry]) Entry {
 
 // newestRecord is 0 for a log with no times, however new its file is.
 func newestRecord(entry Entry) event.Time {
-	t, err := entry.Transcript()
+	log, err := entry.Current()
 	if err != nil {
 		return 0
 	}
-	last, _ := store.LastTime(t)
-	if last == 0 && t.HasArchive() {
+	last, _ := log.LastTime()
+	if last == 0 && log.IsCompressed() {
 		return Describe(entry).Info.UpdatedAt
 	}
 	return last

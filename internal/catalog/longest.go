@@ -64,7 +64,7 @@ func (c *copies[Log]) longestFirst() []Log {
 }
 
 // follow returns the longest copy's transcript, with the side files of all. reshape may change its shape.
-func (c *copies[Log]) follow(reshape func(*transcript.Shape)) (*transcript.Transcript, error) {
+func (c *copies[Log]) follow(reshape func(*transcript.Shape)) (*store.Snapshot, error) {
 	longest, err := c.longest().Transcript()
 	if err != nil {
 		c.leader.Expire() // the next try takes another
@@ -76,7 +76,8 @@ func (c *copies[Log]) follow(reshape func(*transcript.Shape)) (*transcript.Trans
 		shape.Format.SideFileAt = c.sideFileAt
 	}
 	reshape(&shape)
-	return c.follower.GetCopy(longest, shape)
+	t, err := c.follower.GetCopy(longest, shape)
+	return (*store.Snapshot)(t), err
 }
 
 // sideFile returns the longest text that any copy has, since one may have been made during a write.

@@ -26,7 +26,7 @@ func merge(sessions []*store.Session) *merged {
 	m.session = store.Session{
 		ID: sessions[0].ID,
 		Log: store.Log{
-			Current:     func() (*transcript.Transcript, error) { return m.follow(func(*transcript.Shape) {}) },
+			Current:     func() (*store.Snapshot, error) { return m.follow(func(*transcript.Shape) {}) },
 			SourcePaths: m.sourcePaths,
 			TaskOutput:  m.taskOutput,
 		},

@@ -12,17 +12,7 @@ import (
 	"acpfs/safeopen"
 )
 
-func (m *merged) listRuns() ([]string, error) {
-	var all []string
-	var failure error
-	for _, session := range m.all() {
-		runs, err := session.Runs()
-		all = append(all, runs...)
-		failure = cmp.Or(failure, err)
-	}
-	slices.Sort(all)
-	return slices.Compact(all), failure
-}
+func (m *merged) listRuns() ([]string, error) { return store.RunsOf(slices.Values(m.all())) }
 
 // listInline asks only the longest copy, whose log has every line of the others.
 func (m *merged) listInline() ([]*store.Agent, error) {
@@ -126,7 +116,7 @@ func mergeAgents(key mergedAgentKey, agents []*store.Agent) *mergedAgent {
 	a.agent = store.Agent{
 		ID: key.id,
 		Log: store.Log{
-			Current:     func() (*transcript.Transcript, error) { return a.follow(rename) },
+			Current:     func() (*store.Snapshot, error) { return a.follow(rename) },
 			SourcePaths: func() []string { return a.longest().SourcePaths() },
 		},
 		Info:       func() (store.AgentInfo, error) { return a.longest().Info() },

@@ -22,6 +22,16 @@ func (e Ends) AgentInfo() AgentInfo {
 	return AgentInfo{Label: e.Prompt, State: e.State, StartedAt: e.StartedAt, UpdatedAt: e.UpdatedAt}
 }
 
+// DescribeAgent describes an agent by the two ends of its log. For isComplete see Snapshot.Ends.
+func DescribeAgent(current func() (*Snapshot, error), isComplete func(last *decode.Record) bool) (AgentInfo, error) {
+	log, err := current()
+	if err != nil {
+		return AgentInfo{}, err
+	}
+	ends, err := log.Ends(isComplete)
+	return ends.AgentInfo(), err
+}
+
 // Ends is ReadEnds for a snapshot.
 func (s *Snapshot) Ends(isComplete func(last *decode.Record) bool) (Ends, error) {
 	return ReadEnds(s.transcript(), isComplete)
@@ -44,11 +54,25 @@ func ReadEnds(t *transcript.Transcript, isComplete func(last *decode.Record) boo
 	})
 }
 
-// LastTime is Transcript.LastTime, read once for each version of the log.
-func LastTime(t *transcript.Transcript) (event.Time, error) {
+// Start is Ends with only Prompt and StartedAt, for a store that knows the rest from elsewhere.
+func (s *Snapshot) Start() (Ends, error) {
+	type startKey struct{}
+	return Remember(s, startKey{}, func() (Ends, int, error) {
+		t := s.transcript()
+		start, err := transcript.DescribedAs(t, "start", t.Setting(), func(t *transcript.Transcript) (Ends, error) {
+			var ends Ends
+			err := ends.readStart(t)
+			return ends, err
+		})
+		return start, len(start.Prompt), err
+	})
+}
+
+// LastTime returns the time of the last record that has one, or 0. It looks into no compressed file.
+func (s *Snapshot) LastTime() (event.Time, error) {
 	type lastTime event.Time
-	last, err := transcript.Described(t, func(t *transcript.Transcript) (lastTime, error) {
-		last, err := t.LastTime()
+	last, err := Described(s, func(log *Snapshot) (lastTime, error) {
+		last, err := log.transcript().LastTime()
 		return lastTime(last), err
 	})
 	return event.Time(last), err

@@ -29,6 +29,7 @@ func SessionLog(root safeopen.Root, name string) LogFile { return ndjson.Session
 func Zstd(file LogFile) Storage { return ndjson.Zstd(file) }
 
 // Owner says whose log it is, which decides the heading of its pages and the paths in their links.
+// Use the zero Owner for a log that gets no pages. The cache then keeps it apart from the same file's pages.
 type Owner struct {
 	ID      string
 	IsAgent bool

@@ -9,7 +9,7 @@ import (
 // Log is what a session and an agent have in common.
 type Log struct {
 	// Current returns the log as it is now.
-	Current func() (*transcript.Transcript, error)
+	Current func() (*Snapshot, error)
 	// SourcePaths returns the files and directories that a backup must hold. People copy them
 	// to other places, so there are none if one of them also holds credentials.
 	SourcePaths func() []string
@@ -18,8 +18,11 @@ type Log struct {
 	TaskOutput func(taskID string) (*safeopen.Pieces, error)
 }
 
-// Transcript returns the log as it is now.
-func (l *Log) Transcript() (*transcript.Transcript, error) { return l.Current() }
+// Transcript is Current for the layers above, which use all of the engine.
+func (l *Log) Transcript() (*transcript.Transcript, error) {
+	log, err := l.Current()
+	return log.transcript(), err
+}
 
 // Session is one conversation. Every function answers for the present moment.
 type Session struct {

@@ -8,7 +8,6 @@ import (
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/log/decode"
 	"acpfs/internal/log/ndjson"
-	"acpfs/internal/log/transcript"
 	"acpfs/safeopen"
 )
 
@@ -39,32 +38,31 @@ func Optional[V any](value V, err error) (V, error) {
 // SideLog is a small log beside the transcripts that says one thing of each id, such
 // as its name. It is read again only when it has changed.
 type SideLog struct {
-	log transcript.Follower
+	log Follower
 	// byID spares each session a try of its own at a log that is missing.
 	byID cache.Fresh[map[string]string]
 }
 
 // Get returns what fold makes of the entries, oldest first, or nil if they cannot be read.
 func (l *SideLog) Get(
-	engine *transcript.Engine, file ndjson.File, fold func(byID map[string]string, entry jsonv.Value),
+	engine *Engine, file LogFile, fold func(byID map[string]string, entry jsonv.Value),
 ) map[string]string {
 	byID, _ := l.byID.Get(func(map[string]string) (map[string]string, error) { return l.read(engine, file, fold) })
 	return byID
 }
 
 func (l *SideLog) read(
-	engine *transcript.Engine, file ndjson.File, fold func(byID map[string]string, entry jsonv.Value),
+	engine *Engine, file LogFile, fold func(byID map[string]string, entry jsonv.Value),
 ) (map[string]string, error) {
-	t, err := l.log.GetFile(engine, file, func() transcript.Shape {
-		return transcript.Shape{Format: decode.Format{IsRecord: jsonv.Value.IsObject}}
-	})
+	format := func() decode.Format { return decode.Format{IsRecord: jsonv.Value.IsObject} }
+	log, err := l.log.Follow(engine, Owner{}, file, format)
 	if err != nil {
 		return nil, err
 	}
 	type foldedSideLog map[string]string
-	return transcript.Described(t, func(t *transcript.Transcript) (foldedSideLog, error) {
+	return Described(log, func(log *Snapshot) (foldedSideLog, error) {
 		byID := foldedSideLog{}
-		for entry, err := range t.Records(transcript.Scan{Span: t.All(), Undecoded: true}) {
+		for entry, err := range log.Find(nil) {
 			if err != nil {
 				return nil, err
 			}

@@ -74,32 +74,16 @@ func (s *muxStore) findClaudeSession(id string, dirs []string) *store.Session {
 
 // lineage yields Claude's sessions for this one and then for its fork ancestors.
 func (s *session) lineage(yield func(*store.Session) bool) {
-	var seen []*session
-	for link := s; link != nil; link = link.verifiedParent() {
-		if slices.Contains(seen, link) || len(seen) > MaxForkDepth {
-			return
-		}
+	for link := range store.Lineage(s, (*session).verifiedParent) {
 		for _, claude := range link.claudeSessions() {
 			if !yield(claude) {
 				return
 			}
 		}
-		seen = append(seen, link)
 	}
 }
 
-func (s *session) listRuns() ([]string, error) {
-	var all []string
-	for claude := range s.lineage {
-		runs, err := claude.Runs()
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, runs...)
-	}
-	slices.Sort(all)
-	return slices.Compact(all), nil
-}
+func (s *session) listRuns() ([]string, error) { return store.RunsOf(s.lineage) }
 
 func (s *session) listAgents(run string) ([]*store.Agent, error) {
 	if run != "" {

@@ -7,23 +7,15 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/ndjson"
-	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 )
 
-// MaxForkDepth bounds a chain of forks.
-const MaxForkDepth = 64
-
-// noCut is the last position of a log that is taken whole.
-const noCut = transcript.Newest - 1
-
 // sources composes the log: what each ancestor had when the next forked from it,
 // then the session's own records.
-func (s *session) sources() ([]ndjson.Source, error) {
-	var sources []ndjson.Source
+func (s *session) sources() ([]store.Segment, error) {
+	var sources []store.Segment
 	var chain []*session
-	through := noCut
+	through := store.ToTheEnd
 	for link := s; ; {
 		through = min(through, link.cut())
 		part, from, err := link.ownPart(through)
@@ -54,26 +46,26 @@ func (s *session) cut() event.Position {
 	truncation, _ := jsonv.Object(text)
 	after, isCut := truncation.Get("after").Number()
 	if !isCut {
-		return noCut
+		return store.ToTheEnd
 	}
 	return event.Position(after)
 }
 
 // ownPart returns the session's own records through a position, and where those before them are.
-func (s *session) ownPart(through event.Position) ([]ndjson.Source, historyFrom, error) {
+func (s *session) ownPart(through event.Position) ([]store.Segment, historyFrom, error) {
 	own, err := s.own()
 	if err != nil {
 		return nil, historyFrom{}, err
 	}
 	from := s.metadata().historyFrom
-	if all := own.Sources(own.All()); len(all) > 0 && all[0].Inherited {
+	if all := own.Segments(); len(all) > 0 && all[0].Inherited {
 		from = historyFrom{} // the daemon has copied that history in
 	}
-	part, err := between(own, from.through, through)
+	part, err := own.SegmentsBetween(from.through, through)
 	if err == nil {
 		part, err = withGapsMarked(own, part, from.through == 0)
 	}
-	if err == nil && through == noCut {
+	if err == nil && through == store.ToTheEnd {
 		part, err = withEndMarked(own, part)
 	}
 	return part, from, err
@@ -82,34 +74,14 @@ func (s *session) ownPart(through event.Position) ([]ndjson.Source, historyFrom,
 // whyUnusable says why a session cannot be the next ancestor in a chain of forks, or is "".
 func (s *muxStore) whyUnusable(id string, chain []*session) string {
 	switch {
-	case len(chain) > MaxForkDepth:
-		return fmt.Sprintf("is more than %d forks away", MaxForkDepth)
+	case len(chain) > store.MaxDepth:
+		return fmt.Sprintf("is more than %d forks away", store.MaxDepth)
 	case !store.IsListable(id) || !s.root.HasDir("sessions/"+id):
 		return "is not in this store"
 	case slices.Contains(chain, s.session(id)):
 		return "is itself a fork of this one"
 	}
 	return ""
-}
-
-// between returns the sources of a log's records above after, up to and including through.
-func between(t *transcript.Transcript, after, through event.Position) ([]ndjson.Source, error) {
-	span := t.All()
-	if after > 0 {
-		found, err := t.Cut(after + 1)
-		if err != nil {
-			return nil, err
-		}
-		span.From = found.From
-	}
-	if through < noCut {
-		found, err := t.Cut(through + 1)
-		if err != nil {
-			return nil, err
-		}
-		span.To = found.To
-	}
-	return t.Sources(span), nil
 }
 
 // verifiedParent returns the session that this was forked from, or nil. A claim of
@@ -131,11 +103,11 @@ func (s *session) verifiedParent() *session {
 
 // mentions reports whether the log has a fork's record of this kind that names a session.
 func (s *session) mentions(kind jsonv.Text, id string) bool {
-	t, err := s.Transcript()
+	t, err := s.current()
 	if err != nil {
 		return false
 	}
-	facts, _ := transcript.Gather(t, &forkFacts)
+	facts, _ := store.Gather(t, &forkFacts)
 	quoted := string(jsonv.Escape(id).Value())
 	return slices.ContainsFunc(facts, func(fact forkFact) bool {
 		return fact.Kind == kind && strings.Contains(fact.Message, quoted)

@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"slices"
 
-	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 )
 
 func recognisesFile(file *store.LoneFile) bool { return slices.ContainsFunc(file.Head, isRecord) }
 
-func openFile(file *store.LoneFile, engine *transcript.Engine) store.Store {
+func openFile(file *store.LoneFile, engine *store.Engine) store.Store {
 	empty := &muxStore{root: store.Nowhere, engine: engine}
 	s := empty.session(file.SessionID("")) // only the name of its directory has the daemon's id
 	s.lone = file

@@ -6,11 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"acpfs/internal/base/cache"
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/ndjson"
-	"acpfs/internal/log/transcript"
+	"acpfs/internal/store"
 )
 
 // Seqs may have gaps, so no record shows that a segment is missing. And damage has no seq,
@@ -21,10 +19,10 @@ import (
 // damage before it.
 const lossKind = "_acpfs/loss"
 
-func loss(seq event.Position, detail string) ndjson.Source {
+func loss(seq event.Position, detail string) store.Segment {
 	line := fmt.Sprintf(`{"seq":%d,"dir":"mux","kind":%q,"msg":{"detail":"%s"}}`+"\n",
 		seq, lossKind, jsonv.Escape(detail))
-	return ndjson.Source{Storage: ndjson.Literal(line)}
+	return store.Segment{Storage: store.Literal(line)}
 }
 
 func lossMark(detail jsonv.Text) event.Event {
@@ -33,8 +31,8 @@ func lossMark(detail jsonv.Text) event.Event {
 
 // withGapsMarked returns a run of a log's sources with a mark for each hole in their numbers.
 // startsLog is set if nothing should lie before them.
-func withGapsMarked(own *transcript.Transcript, sources []ndjson.Source, startsLog bool) ([]ndjson.Source, error) {
-	marked := make([]ndjson.Source, 0, len(sources))
+func withGapsMarked(own *store.Snapshot, sources []store.Segment, startsLog bool) ([]store.Segment, error) {
+	marked := make([]store.Segment, 0, len(sources))
 	expected := uint64(1)
 	for i, source := range sources {
 		number, isNumbered := segmentNumber(source)
@@ -51,7 +49,7 @@ func withGapsMarked(own *transcript.Transcript, sources []ndjson.Source, startsL
 	return marked, nil
 }
 
-func segmentNumber(source ndjson.Source) (number uint64, isNumbered bool) {
+func segmentNumber(source store.Segment) (number uint64, isNumbered bool) {
 	digits, _, _ := strings.Cut(path.Base(source.Storage.Path()), ".")
 	number, form := parseSegmentName(digits + ".ndjson")
 	return number, form != notSegment
@@ -66,31 +64,27 @@ func missingSegments(first, last uint64) string {
 
 // markGap returns the mark for a hole before the source at an index, or none if the seqs on
 // its two sides show that nothing was in it.
-func markGap(own *transcript.Transcript, sources []ndjson.Source, at int, what string) ([]ndjson.Source, error) {
-	type gapKey struct{ after ndjson.Source }
-	return cache.Load(own.Current(), gapKey{sources[at]}, func() ([]ndjson.Source, int, error) {
-		last, err := endRecord(own.Engine().Snapshot(sources[:at], own.Shape), transcript.Backward)
-		if err != nil {
+func markGap(own *store.Snapshot, sources []store.Segment, at int, what string) ([]store.Segment, error) {
+	type gapKey struct{ after store.Segment }
+	return store.Remember(own, gapKey{sources[at]}, func() ([]store.Segment, int, error) {
+		last, next, err := own.PositionsAround(sources[:at], sources[at:])
+		if err != nil || next == last+1 {
 			return nil, 0, err
 		}
-		next, err := endRecord(own.Engine().Snapshot(sources[at:], own.Shape), transcript.Forward)
-		if err != nil || next.position == last.position+1 {
-			return nil, 0, err
-		}
-		return []ndjson.Source{loss(last.position+1, what)}, 0, nil
+		return []store.Segment{loss(last+1, what)}, 0, nil
 	})
 }
 
 // withEndMarked adds a mark to a whole log's sources if it ends in damage. It does not look
 // into an archive, which would have to be decoded for every look at the session.
-func withEndMarked(own *transcript.Transcript, sources []ndjson.Source) ([]ndjson.Source, error) {
+func withEndMarked(own *store.Snapshot, sources []store.Segment) ([]store.Segment, error) {
 	if len(sources) == 0 {
 		return nil, nil
 	}
-	if _, isPlain := sources[len(sources)-1].Storage.(ndjson.File); !isPlain {
+	if _, isPlain := sources[len(sources)-1].Storage.(store.LogFile); !isPlain {
 		return sources, nil
 	}
-	end, err := transcript.Described(own, readLogEnd)
+	end, err := store.Described(own, readLogEnd)
 	if err != nil || !end.IsDamaged {
 		return sources, err
 	}
@@ -103,40 +97,7 @@ type logEnd struct {
 	IsDamaged bool
 }
 
-func readLogEnd(t *transcript.Transcript) (logEnd, error) {
-	last, err := endRecord(t, transcript.Backward)
-	if err != nil {
-		return logEnd{}, err
-	}
-	rest := transcript.Span{From: last.span.To, To: t.All().To}
-	return logEnd{Last: last.position, IsDamaged: hasText(t, rest)}, nil
-}
-
-func hasText(t *transcript.Transcript, span transcript.Span) bool {
-	for block, err := range t.Blocks(span) {
-		if err == nil && (block.Long != nil || strings.TrimSpace(block.Text) != "") {
-			return true
-		}
-	}
-	return false
-}
-
-type locatedRecord struct {
-	position event.Position
-	span     transcript.Span
-}
-
-// endRecord returns the first record going one way, or the zero value. It passes over the
-// segments that cannot be read, which fail the pages that need them.
-func endRecord(t *transcript.Transcript, direction transcript.Direction) (locatedRecord, error) {
-	for record, err := range t.Records(transcript.Scan{Span: t.All(), Direction: direction, Undecoded: true}) {
-		if transcript.IsUnreadable(err) {
-			continue
-		}
-		if err != nil {
-			return locatedRecord{}, err
-		}
-		return locatedRecord{record.Position, record.Span}, nil
-	}
-	return locatedRecord{}, nil
+func readLogEnd(log *store.Snapshot) (end logEnd, err error) {
+	end.Last, end.IsDamaged, err = log.LastPosition()
+	return end, err
 }

@@ -8,12 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"acpfs/internal/base/cache"
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
 	"acpfs/internal/log/decode"
-	"acpfs/internal/log/ndjson"
-	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 	"acpfs/safeopen"
 )
@@ -47,9 +44,9 @@ func parseSegmentName(name string) (number uint64, f form) {
 }
 
 // ownSources lists the session's own log, without what it takes from a fork's parent.
-func (s *session) ownSources() ([]ndjson.Source, error) {
+func (s *session) ownSources() ([]store.Segment, error) {
 	if s.lone != nil {
-		return []ndjson.Source{{Storage: s.lone.Storage}}, nil
+		return []store.Segment{{Storage: s.lone.Storage}}, nil
 	}
 	entries, err := store.Optional(s.store.root.ReadDir(s.dir + "/events"))
 	if err != nil {
@@ -66,10 +63,10 @@ func (s *session) ownSources() ([]ndjson.Source, error) {
 	if len(names) == 0 || s.isArchivedSince(names[numbers[len(numbers)-1]]) {
 		return s.archiveSources()
 	}
-	sources := make([]ndjson.Source, 0, len(names))
+	sources := make([]store.Segment, 0, len(names))
 	for _, number := range numbers {
 		storage := s.segmentStorage(names[number])
-		sources = append(sources, ndjson.Source{Storage: storage, Generation: generation, Inherited: number == 0})
+		sources = append(sources, store.Segment{Storage: storage, Generation: generation, Inherited: number == 0})
 	}
 	return sources, nil
 }
@@ -97,25 +94,25 @@ func (s *session) isArchivedSince(lastSegment string) bool {
 }
 
 // segmentStorage returns the lines that a name in events/ stands for.
-func (s *session) segmentStorage(name string) ndjson.Storage {
+func (s *session) segmentStorage(name string) store.Storage {
 	file := s.logFile("events/" + name)
 	switch _, form := parseSegmentName(name); form {
 	case zstdForm:
-		return ndjson.Zstd(file)
+		return store.Zstd(file)
 	case coldForm:
 		frames := s.logFile("cold-segments/" + strings.TrimSuffix(name, "cold.idx") + "zst")
-		return ndjson.Framed{File: frames, Index: coldIndex{s.store, file}}
+		return store.Framed{File: frames, Index: coldIndex{s.store, file}}
 	}
 	return file
 }
 
 // logFile returns one of the files that make up the session's log.
-func (s *session) logFile(name string) ndjson.File {
-	return ndjson.SessionLog(s.store.root, s.dir+"/"+name)
+func (s *session) logFile(name string) store.LogFile {
+	return store.SessionLog(s.store.root, s.dir+"/"+name)
 }
 
 // archiveSources lists the segments inside cold.zst, from its header alone.
-func (s *session) archiveSources() ([]ndjson.Source, error) {
+func (s *session) archiveSources() ([]store.Segment, error) {
 	contents, err := s.readArchive()
 	switch {
 	case err != nil:
@@ -123,7 +120,7 @@ func (s *session) archiveSources() ([]ndjson.Source, error) {
 	case contents != nil:
 		return contents.segments, nil
 	case s.store.root.HasFile(s.dir + "/" + cloudName):
-		return []ndjson.Source{notice(1, s.metadata().updated, "Not on this machine",
+		return []store.Segment{notice(1, s.metadata().updated, "Not on this machine",
 			"This session's log is only in cloud storage. Open the session in cmux to fetch it.")}, nil
 	}
 	return nil, nil
@@ -132,57 +129,49 @@ func (s *session) archiveSources() ([]ndjson.Source, error) {
 // archiveContents is what the header of cold.zst lists.
 type archiveContents struct {
 	names    []string // of all its files, as events/ had them
-	segments []ndjson.Source
+	segments []store.Segment
 }
 
 // readArchive returns nil if the session has no cold.zst.
 func (s *session) readArchive() (*archiveContents, error) {
 	archive := s.logFile(archiveName)
-	file, err := store.Optional(archive.Open())
-	if file == nil {
-		return nil, err
-	}
-	file.Close()
-	type contentsKey struct{ safeopen.Stamp }
 	const memberCost = 96
-	return cache.Load(s.store.engine.Tables(archive), contentsKey{file.Stamp}, func() (*archiveContents, int, error) {
-		header, err := transcript.DescribedFile(s.store.engine, archive, func() (header string, err error) {
-			err = ndjson.FirstZstdLine(archive, archiveHeaderLimit, func(lent string) { header = strings.Clone(lent) })
+	parse := func(*safeopen.File) (*archiveContents, int, error) {
+		header, err := store.DescribedFile(s.store.engine, archive, func() (header string, err error) {
+			err = store.FirstZstdLine(archive, archiveHeaderLimit, func(lent string) { header = strings.Clone(lent) })
 			return header, err
 		})
 		if err != nil {
 			return nil, 0, err
 		}
-		contents, err := parseArchiveHeader(ndjson.Zstd(archive), header)
+		contents, err := parseArchiveHeader(store.Zstd(archive), header)
 		if err != nil {
 			return nil, 0, err
 		}
 		return contents, memberCost * len(contents.names), nil
-	})
+	}
+	return store.Optional(store.RememberFile(s.store.engine, archive, parse))
 }
 
 // parseArchiveHeader locates the segments that a header lists back to back after itself.
-func parseArchiveHeader(archive ndjson.Storage, header string) (*archiveContents, error) {
-	malformed := func(why string) error {
-		return &ndjson.UnreadableError{Path: archive.Path(), Cause: errors.New(why)}
-	}
+func parseArchiveHeader(archive store.Storage, header string) (*archiveContents, error) {
 	object, _ := jsonv.Object(header)
 	if object.Get("schema") != `"acpmux.cold.v1"` {
-		return nil, malformed("its header is not acpmux.cold.v1")
+		return nil, store.Unreadable(archive, "its header is not acpmux.cold.v1")
 	}
 	contents := new(archiveContents)
 	offset := int64(len(header))
 	for file := range object.Get("files").Items() {
 		size, ok := file.Get("len").Number()
 		if !ok || size < 0 || size >= decode.SegmentStride {
-			return nil, malformed("its header gives a file no valid length")
+			return nil, store.Unreadable(archive, "its header gives a file no valid length")
 		}
 		name := file.Get("name").Copy()
 		contents.names = append(contents.names, name)
 		number, form := parseSegmentName(name)
 		if form == plainForm {
-			member := ndjson.Member{Offset: offset, Size: size}
-			segment := ndjson.Source{Storage: archive, Member: member, Inherited: number == 0}
+			member := store.Member{Offset: offset, Size: size}
+			segment := store.Segment{Storage: archive, Member: member, Inherited: number == 0}
 			contents.segments = append(contents.segments, segment)
 		}
 		offset += size
@@ -193,18 +182,12 @@ func parseArchiveHeader(archive ndjson.Storage, header string) (*archiveContents
 // coldIndex is a cold segment's .cold.idx.
 type coldIndex struct {
 	store *muxStore
-	file  ndjson.File
+	file  store.LogFile
 }
 
-func (c coldIndex) Frames() ([]ndjson.Frame, error) {
-	file, err := c.file.Open()
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	type framesKey struct{ safeopen.Stamp }
+func (c coldIndex) Frames() ([]store.Frame, error) {
 	const frameCost = 32
-	return cache.Load(c.store.engine.Tables(c.file), framesKey{file.Stamp}, func() ([]ndjson.Frame, int, error) {
+	return store.RememberFile(c.store.engine, c.file, func(file *safeopen.File) ([]store.Frame, int, error) {
 		text, err := file.ReadAll(store.SidecarLimit)
 		if err != nil {
 			return nil, 0, err
@@ -214,19 +197,19 @@ func (c coldIndex) Frames() ([]ndjson.Frame, error) {
 	})
 }
 
-func parseColdIndex(text string) ([]ndjson.Frame, error) {
+func parseColdIndex(text string) ([]store.Frame, error) {
 	index, _ := jsonv.Object(text)
 	if index.Get("schema") != `"acpmux.cold-seg.v1"` {
 		return nil, errors.New("its index is not acpmux.cold-seg.v1")
 	}
-	var frames []ndjson.Frame
+	var frames []store.Frame
 	var end int64
 	for chunk := range index.Get("chunks").Items() {
 		numbers := slices.Collect(chunk.Items())
 		if len(numbers) < 4 {
 			continue
 		}
-		frame := ndjson.Frame{
+		frame := store.Frame{
 			Offset: numbers[0].Int(), Size: numbers[1].Int(),
 			CompressedOffset: numbers[2].Int(), CompressedSize: numbers[3].Int(),
 		}
@@ -242,8 +225,8 @@ func parseColdIndex(text string) ([]ndjson.Frame, error) {
 // noticeKind is the kind of a record that acpfs puts where a log cannot be read.
 const noticeKind = "_acpfs/notice"
 
-func notice(seq event.Position, at event.Time, title, text string) ndjson.Source {
+func notice(seq event.Position, at event.Time, title, text string) store.Segment {
 	line := fmt.Sprintf(`{"seq":%d,"at":%d,"dir":"mux","kind":%q,"msg":{"title":"%s","text":"%s"}}`+"\n",
 		seq, at, noticeKind, jsonv.Escape(title), jsonv.Escape(text))
-	return ndjson.Source{Storage: ndjson.Literal(line)}
+	return store.Segment{Storage: store.Literal(line)}
 }

@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"acpfs/internal/base/cache"
 	"acpfs/internal/event"
-	"acpfs/internal/log/transcript"
+	"acpfs/internal/log/decode"
 	"acpfs/internal/store"
 	"acpfs/safeopen"
 )
@@ -18,16 +17,16 @@ type session struct {
 	id, dir string
 	lone    *store.LoneFile // the log, if it is one
 
-	meta   cache.Fresh[*metadata]
-	ownLog transcript.Follower
-	log    transcript.Follower
+	meta   store.Fresh[*metadata]
+	ownLog store.Follower
+	log    store.Follower
 }
 
 func newSession(in *muxStore, id string) *session {
 	s := &session{store: in, id: id, dir: "sessions/" + id}
 	s.exported = store.Session{
 		ID:       id,
-		Log:      store.Log{Current: s.Transcript, SourcePaths: s.SourcePaths, TaskOutput: s.TaskOutput},
+		Log:      store.Log{Current: s.current, SourcePaths: s.SourcePaths, TaskOutput: s.TaskOutput},
 		Location: s.Location, Exists: s.Exists, Modified: s.Modified, Info: s.Info,
 		ListRuns: s.listRuns, ListAgents: s.listAgents, ListInline: s.listInline, FindAgent: s.findAgent,
 		IsComplete: s.IsComplete,
@@ -88,19 +87,15 @@ func (s *session) decoder() *decoder {
 	return d
 }
 
-func (s *session) Transcript() (*transcript.Transcript, error) {
-	return s.log.Get(s.store.engine, s.sources, s.shape)
-}
+func (s *session) current() (*store.Snapshot, error) { return s.follow(&s.log, s.sources) }
 
-// own returns the session's own files as a log.
-func (s *session) own() (*transcript.Transcript, error) {
-	return s.ownLog.Get(s.store.engine, s.ownSources, s.shape)
-}
+// own returns the session's own files as a log, without what a fork takes from its source.
+func (s *session) own() (*store.Snapshot, error) { return s.follow(&s.ownLog, s.ownSources) }
 
-func (s *session) shape() transcript.Shape {
-	shape := store.SessionShape(s.id, s.decoder().format())
-	shape.Rider = transcript.Gathering(&agentFacts) // a search lists the agents next
-	return shape
+// follow gathers the agents on the way through an archive, since a search lists them next.
+func (s *session) follow(log *store.Follower, segments func() ([]store.Segment, error)) (*store.Snapshot, error) {
+	format := func() decode.Format { return s.decoder().format() }
+	return store.FollowGathering(log, s.store.engine, store.Owner{ID: s.id}, segments, format, &agentFacts)
 }
 
 func (s *session) Info() (store.Info, error) {
@@ -112,8 +107,8 @@ func (s *session) Info() (store.Info, error) {
 		Cwd:       m.cwd,
 		Branch:    m.branch,
 		Status:    m.status,
-		CreatedAt: cmp.Or(m.created, found.Created),
-		UpdatedAt: cmp.Or(found.updated, m.updated, m.created),
+		CreatedAt: cmp.Or(m.created, found.StartedAt),
+		UpdatedAt: cmp.Or(found.UpdatedAt, m.updated, m.created),
 		ForkOf:    cmp.Or(m.historyFrom.session, m.parent),
 		Wraps:     slices.DeleteFunc(slices.Concat(m.agentIDs, m.retiredIDs), isUnsafe),
 		Totals:    m.totals,
@@ -121,55 +116,21 @@ func (s *session) Info() (store.Info, error) {
 	}, err
 }
 
-// ends is what the log says where session.json lags behind it, or is not there yet.
-type ends struct {
-	start
-	updated event.Time
-}
-
-type start struct {
-	Prompt  string
-	Created event.Time
-}
-
-// readEnds reads no more than session.json leaves to find out, which is why it does not
-// use store.ReadEnds.
-func (s *session) readEnds(m *metadata) (ends, error) {
-	t, err := s.own()
+// readEnds asks the log for what session.json lacks: that file lags behind, and at first is not there.
+func (s *session) readEnds(m *metadata) (store.Ends, error) {
+	log, err := s.own()
 	if err != nil {
-		return ends{}, err
+		return store.Ends{}, err
 	}
-	var found ends
-	found.updated, err = store.LastTime(t)
-	if err == nil && found.updated == 0 && m.updated == 0 {
-		found.updated, err = t.ArchivedAt()
+	updated, err := log.LastTime()
+	if err == nil && updated == 0 && m.updated == 0 {
+		updated, err = log.ArchivedAt()
 	}
+	var found store.Ends
 	isDescribed := m.title != "" && m.created != 0
-	if err != nil || isDescribed {
-		return found, err
+	if err == nil && !isDescribed {
+		found, err = log.Start()
 	}
-	type startKey struct{}
-	found.start, err = cache.Load(t.Current(), startKey{}, func() (start, int, error) {
-		// It is decoded, so it depends on session.json too.
-		known, err := transcript.DescribedAs(t, "start", t.Setting(), readStart)
-		return known, len(known.Prompt), err
-	})
+	found.UpdatedAt = updated
 	return found, err
-}
-
-func readStart(t *transcript.Transcript) (start, error) {
-	var found start
-	var opening store.Opening
-	for record, err := range t.End(transcript.Scan{Direction: transcript.Forward}) {
-		if err != nil {
-			return found, err
-		}
-		found.Created = cmp.Or(found.Created, record.At)
-		opening.Read(record)
-		found.Prompt = opening.Title()
-		if opening.Request != "" {
-			break
-		}
-	}
-	return found, nil
 }

@@ -12,16 +12,13 @@ import (
 	"slices"
 	"strings"
 
-	"acpfs/internal/base/cache"
-	"acpfs/internal/base/parallel"
-	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 	"acpfs/safeopen"
 )
 
 // Claude says how to reach the Claude Code stores that hold sessions' agents.
 type Claude struct {
-	Open func(root safeopen.Root, engine *transcript.Engine) store.Store
+	Open func(root safeopen.Root, engine *store.Engine) store.Store
 	// Override is the one store to use, whatever a session's settings say.
 	Override string
 	// Defaults are the stores to try for a session whose settings name none.
@@ -45,7 +42,7 @@ func Kind(claude Claude) store.Kind {
 		Recognises:     recognises,
 		RecognisesFile: recognisesFile,
 		OpenFile:       openFile,
-		Open: func(root safeopen.Root, engine *transcript.Engine) store.Store {
+		Open: func(root safeopen.Root, engine *store.Engine) store.Store {
 			return &muxStore{root: root, engine: engine, claude: claude}
 		},
 	}
@@ -76,9 +73,9 @@ func recognises(root safeopen.Root) bool {
 
 type muxStore struct {
 	root     safeopen.Root
-	engine   *transcript.Engine
+	engine   *store.Engine
 	claude   Claude
-	sessions cache.Registry[string, *session]
+	sessions store.Registry[string, *session]
 }
 
 func (s *muxStore) session(id string) *session {
@@ -90,11 +87,11 @@ func (s *muxStore) List(progress func()) ([]*store.Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := parallel.Map(entries, func(entry safeopen.Entry) ([]*store.Session, error) {
+	found, err := store.ListEach(entries, func(entry safeopen.Entry) ([]*store.Session, error) {
 		return s.Find(entry.Name, progress)
 	})
 	s.sessions.Sweep()
-	return slices.Concat(found...), err
+	return found, err
 }
 
 func (s *muxStore) Find(id string, progress func()) ([]*store.Session, error) {

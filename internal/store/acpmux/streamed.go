@@ -7,7 +7,6 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 )
 
@@ -61,7 +60,7 @@ func decodeOwnChange(r *store.Record, change jsonv.Value) {
 }
 
 func (s *session) streamedAgents() ([]*store.Agent, error) {
-	t, err := s.Transcript()
+	t, err := s.current()
 	if err != nil {
 		return nil, err
 	}
@@ -69,8 +68,8 @@ func (s *session) streamedAgents() ([]*store.Agent, error) {
 }
 
 // findStreamed returns the agents that stream into the session's log, in the order of their starts.
-func (s *session) findStreamed(t *transcript.Transcript) ([]store.Inline, error) {
-	facts, err := transcript.Gather(t, &agentFacts)
+func (s *session) findStreamed(t *store.Snapshot) ([]store.Inline, error) {
+	facts, err := store.Gather(t, &agentFacts)
 	d := s.decoder()
 	facts = slices.DeleteFunc(facts, func(fact agentFact) bool { return d.isOwnThread(fact.ID) })
 	isWorkflow := map[string]bool{} // a workflow's agents never stream

@@ -6,7 +6,6 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 )
 
@@ -69,7 +68,7 @@ func lastPart(id string) string { return store.PathName(id[strings.LastIndexByte
 type agentFact struct {
 	ID, Parent, Label, State, CallID string
 	IsWorkflow                       bool
-	Span                             transcript.Span
+	Span                             store.Span
 	First, Last                      event.Time
 }
 

@@ -3,7 +3,6 @@ package acpmux
 import (
 	"slices"
 
-	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 )
 
@@ -17,19 +16,19 @@ func (s *session) IsComplete() bool {
 	if err != nil || s.lone != nil || s.metadata().isWatching || s.hasLostText() {
 		return false
 	}
-	has, err := transcript.Described(t, readHasStart)
+	has, err := store.Described(t, readHasStart)
 	if err != nil || !has {
 		return false
 	}
-	found, err := transcript.Gather(t, &takeoverFacts)
+	found, err := store.Gather(t, &takeoverFacts)
 	return err == nil && len(found) == 0
 }
 
 // hasStart is set if a log's first record is the first that the daemon wrote.
 type hasStart bool
 
-func readHasStart(t *transcript.Transcript) (hasStart, error) {
-	for record, err := range t.End(transcript.Scan{Direction: transcript.Forward, Undecoded: true}) {
+func readHasStart(t *store.Snapshot) (hasStart, error) {
+	for record, err := range t.Head() {
 		return err == nil && record.Position == 1, err
 	}
 	return false, nil

@@ -7,8 +7,6 @@ import (
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
 	"acpfs/internal/log/decode"
-	"acpfs/internal/log/ndjson"
-	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 )
 
@@ -22,19 +20,15 @@ type agent struct {
 
 func (a *agent) SourcePaths() []string { return []string{a.project.root.Path(agentFile(a.dir, a.id))} }
 
-func (a *agent) Transcript() (*transcript.Transcript, error) {
-	file := ndjson.File{Root: a.project.root, Name: agentFile(a.dir, a.id)}
-	return a.session.followers().agent(file.Name).GetFile(a.project.engine, file, func() transcript.Shape {
-		return store.AgentShape(a.run, a.id, a.project.format(owner{isAgent: true}))
-	})
+func (a *agent) current() (*store.Snapshot, error) {
+	file := store.LogFile{Root: a.project.root, Name: agentFile(a.dir, a.id)}
+	whose := store.Owner{ID: a.id, IsAgent: true, Run: a.run}
+	format := func() decode.Format { return a.project.format(owner{isAgent: true}) }
+	return a.session.followers().agent(file.Name).Follow(a.project.engine, whose, file, format)
 }
 
 func (a *agent) Info() (store.AgentInfo, error) {
-	t, err := a.Transcript()
-	if err != nil {
-		return store.AgentInfo{}, err
-	}
-	info, err := describeAgent(t)
+	info, err := store.DescribeAgent(a.current, endsTurn)
 	meta := store.Sidecar(a.project.root, path.Join(a.dir, agentPrefix+a.id+".meta.json"))
 	info.Label = cmp.Or(store.Title(meta.Get("description").Text()), info.Label)
 	info.Type = meta.Get("agentType").Copy()
@@ -54,25 +48,17 @@ func (a *agent) Info() (store.AgentInfo, error) {
 
 // lastTime avoids Info, which may read the whole of the session's log to learn the agent's state.
 func (a *agent) lastTime() event.Time {
-	t, err := a.Transcript()
-	if err != nil {
-		return 0
-	}
-	info, _ := describeAgent(t)
+	info, _ := store.DescribeAgent(a.current, endsTurn)
 	return info.UpdatedAt
 }
 
-// describeAgent takes an agent's label from its task, and its state from its last reply.
-func describeAgent(t *transcript.Transcript) (store.AgentInfo, error) {
-	ends, err := store.ReadEnds(t, func(last *decode.Record) bool {
-		return last.Line.Get("message", "stop_reason") == `"end_turn"`
-	})
-	return ends.AgentInfo(), err
+func endsTurn(last *decode.Record) bool {
+	return last.Line.Get("message", "stop_reason") == `"end_turn"`
 }
 
 // journalled returns how the agent ended, as its workflow run recorded it.
 func (a *agent) journalled() string {
-	file := ndjson.File{Root: a.project.root, Name: a.dir + "/journal.jsonl"}
+	file := store.LogFile{Root: a.project.root, Name: a.dir + "/journal.jsonl"}
 	byAgent := a.journal.Get(a.project.engine, file, func(byAgent map[string]string, entry jsonv.Value) {
 		id := entry.Get("agentId").Copy()
 		switch entry.Get("type").Text() {

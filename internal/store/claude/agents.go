@@ -98,7 +98,7 @@ func (s *session) agentsInFolder(run string) ([]*store.Agent, error) {
 			if id == "" || !entry.Type.IsRegular() || seen[id] {
 				continue
 			}
-			agents = append(agents, source.listedAgent(source.agentDir(run), run, id))
+			agents = append(agents, source.listedAgent(source.agentDir(run), run, id, isClientsOwn(id)))
 			seen[id] = true
 		}
 	}
@@ -133,14 +133,9 @@ func (s *session) agentsBesideOf(owner string) ([]*store.Agent, error) {
 	var agents []*store.Agent
 	owned, err := s.project.agentOwners()
 	for _, id := range owned.bySession[owner] {
-		agents = append(agents, s.listedAgent(".", "", id))
+		agents = append(agents, s.listedAgent(".", "", id, owner != s.id))
 	}
 	return agents, err
-}
-
-func (s *session) isWarmup(agent string) bool {
-	owner, _ := s.project.sessionOf(agent)
-	return owner == warmupOf(s.id)
 }
 
 // agentIn returns the agent whose log is in dir, or nil if it is missing. One whose log
@@ -153,11 +148,11 @@ func (s *session) agentIn(dir, run, id string) *store.Agent {
 	if err == nil {
 		file.Close()
 	}
-	return s.listedAgent(dir, run, id)
+	return s.listedAgent(dir, run, id, isClientsOwn(id))
 }
 
 // listedAgent returns the agent whose log is known to be in dir.
-func (s *session) listedAgent(dir, run, id string) *store.Agent {
+func (s *session) listedAgent(dir, run, id string, isUnlisted bool) *store.Agent {
 	return s.agents.Get(agentFile(dir, id), func() *store.Agent {
 		journal := s.journals.Get(dir, func() *store.SideLog { return new(store.SideLog) })
 		a := &agent{
@@ -166,9 +161,9 @@ func (s *session) listedAgent(dir, run, id string) *store.Agent {
 		}
 		return &store.Agent{
 			ID:   a.id,
-			Log:  store.Log{Current: a.Transcript, SourcePaths: a.SourcePaths},
+			Log:  store.Log{Current: a.current, SourcePaths: a.SourcePaths},
 			Info: a.Info, LastTime: a.lastTime,
-			IsUnlisted: isClientsOwn(id) || dir == "." && s.isWarmup(id),
+			IsUnlisted: isUnlisted,
 		}
 	})
 }

@@ -7,7 +7,6 @@ import (
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
 	"acpfs/internal/log/decode"
-	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 )
 
@@ -23,12 +22,12 @@ type ends struct {
 	MayHideTitle         bool     // the log starts before the window in which titles were looked for
 }
 
-func (s *session) readEnds() (ends, *transcript.Transcript, error) {
-	t, err := s.Transcript()
+func (s *session) readEnds() (ends, *store.Snapshot, error) {
+	t, err := s.current()
 	if err != nil {
 		return ends{}, nil, err
 	}
-	found, err := transcript.Described(t, func(t *transcript.Transcript) (ends, error) {
+	found, err := store.Described(t, func(t *store.Snapshot) (ends, error) {
 		var found ends
 		if err := found.readHead(t); err != nil {
 			return ends{}, err
@@ -43,7 +42,7 @@ func (s *session) readEnds() (ends, *transcript.Transcript, error) {
 }
 
 // readAtEnd parses the line of an undecoded record, sets its time and notes its title.
-func readAtEnd(t *transcript.Transcript, r *decode.Record) line {
+func readAtEnd(t *store.Snapshot, r *decode.Record) line {
 	l := owner{}.read(r)
 	t.OfferTitle(titleOf(r.Line, &l), r.Position)
 	return l
@@ -60,11 +59,11 @@ func memberOf(r *decode.Record, key jsonv.Text) jsonv.Value {
 }
 
 // readHead reads up to the first reply, whose line names a fork's source, and on to a request.
-func (e *ends) readHead(t *transcript.Transcript) error {
+func (e *ends) readHead(t *store.Snapshot) error {
 	var opening store.Opening
 	var command string // the last one before the reply, which is what the agent answered
 	replied := false
-	for r, err := range t.End(transcript.Scan{Direction: transcript.Forward, Undecoded: true}) {
+	for r, err := range t.Head() {
 		if err != nil {
 			return err
 		}
@@ -138,10 +137,10 @@ func isReply(r *decode.Record) bool {
 	return false
 }
 
-func (e *ends) readTail(t *transcript.Transcript) error {
+func (e *ends) readTail(t *store.Snapshot) error {
 	const leafCandidates = 16
 	titledByLeaf := strings.HasPrefix(e.Release, "1.") || strings.HasPrefix(e.Release, "2.0.")
-	for r, err := range t.End(transcript.Scan{Direction: transcript.Backward, Undecoded: true}) {
+	for r, err := range t.Tail() {
 		if err != nil {
 			return err
 		}
@@ -173,18 +172,14 @@ const titleWindow = 64 << 10
 // windowHints take in compactions too, as the lines after one may be replays with old times.
 var windowHints = store.Hints(titleWord, compactionWord)
 
-func (e *ends) readTitles(t *transcript.Transcript) error {
-	window, err := t.Tail(titleWindow)
-	if err != nil {
-		return err
-	}
-	for r, err := range t.Records(transcript.Scan{Span: window, Undecoded: true, Hints: windowHints}) {
+func (e *ends) readTitles(t *store.Snapshot) error {
+	for r, err := range t.FindInLast(titleWindow, windowHints) {
 		if err != nil {
 			return err
 		}
 		readAtEnd(t, r)
 		e.Updated = max(e.Updated, r.At)
 	}
-	e.MayHideTitle = t.All().From.Before(window.From)
+	e.MayHideTitle = t.Size() > titleWindow
 	return nil
 }

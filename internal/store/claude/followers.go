@@ -3,22 +3,21 @@ package claude
 import (
 	"sync"
 
-	"acpfs/internal/base/cache"
-	"acpfs/internal/log/transcript"
+	"acpfs/internal/store"
 )
 
 // followers keep up with the logs of one session.
 type followers struct {
-	log    transcript.Follower
-	agents cache.Registry[string, *transcript.Follower] // by path in the project folder
+	log    store.Follower
+	agents store.Registry[string, *store.Follower] // by path in the project folder
 }
 
-func (f *followers) agent(path string) *transcript.Follower {
-	return f.agents.Get(path, func() *transcript.Follower { return new(transcript.Follower) })
+func (f *followers) agent(path string) *store.Follower {
+	return f.agents.Get(path, func() *store.Follower { return new(store.Follower) })
 }
 
-// movable is the followers that go with an id from one project folder to the next.
-// The client moves a live session when it enters a worktree.
+// When a live session enters a worktree, the client moves its log to another project folder.
+// So that an open page goes on reading, movable keeps the followers by id, not by folder.
 type movable struct {
 	followers
 	mu   sync.Mutex // guards home

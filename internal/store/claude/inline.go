@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"acpfs/internal/event"
-	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 )
 
@@ -21,9 +20,9 @@ func (s *session) inlineAgents() ([]*store.Agent, error) {
 	return store.InlineAgents(t, func() []string { return []string{s.Location()} }, s.findInline)
 }
 
-func (s *session) findInline(t *transcript.Transcript) ([]store.Inline, error) {
+func (s *session) findInline(t *store.Snapshot) ([]store.Inline, error) {
 	const lineCost = 32
-	facts, err := transcript.Gather(t, inlineFacts)
+	facts, err := store.Gather(t, inlineFacts)
 	var agents []store.Inline
 	for _, c := range chainsOf(facts) {
 		agents = append(agents, store.Inline{
@@ -37,10 +36,10 @@ func (s *session) findInline(t *transcript.Transcript) ([]store.Inline, error) {
 	return agents, err
 }
 
-func (s *session) chainDescriber(c *chain) func(*store.AgentInfo, *transcript.Transcript) error {
-	return func(info *store.AgentInfo, own *transcript.Transcript) error {
-		var err error
-		*info, err = describeAgent(own)
+func (s *session) chainDescriber(c *chain) func(*store.AgentInfo, *store.Snapshot) error {
+	return func(info *store.AgentInfo, own *store.Snapshot) error {
+		ends, err := own.Ends(endsTurn)
+		*info = ends.AgentInfo()
 		if c.label != "" {
 			info.Label = c.label
 			info.CallID = c.id
@@ -57,7 +56,7 @@ type inlineFact struct {
 	Call, Label, Prompt string
 	UUID, Parent        string
 	Position            event.Position
-	Span                transcript.Span
+	Span                store.Span
 }
 
 var inlineFacts = &store.Extractor[inlineFact]{Extract: extractInline}
@@ -97,7 +96,7 @@ func sidechainFact(r *store.Record, l *line) inlineFact {
 type chain struct {
 	id, label string
 	lines     map[event.Position]bool
-	span      transcript.Span
+	span      store.Span
 }
 
 func chainsOf(facts []inlineFact) []*chain {

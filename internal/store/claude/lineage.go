@@ -6,23 +6,18 @@ import (
 	"strings"
 
 	"acpfs/internal/log/decode"
-	"acpfs/internal/log/transcript"
+	"acpfs/internal/store"
 	"acpfs/safeopen"
 )
-
-const maxAncestors = 64
 
 // lineage yields the session and those that it was forked from, the cheapest to find
 // first. A fork copies its source's conversation but not its folder.
 func (s *session) lineage(yield func(*session) bool) {
 	var known []*session
-	for next := s; next != nil && !slices.Contains(known, next); next = next.forkedFrom() {
+	for next := range store.Lineage(s, (*session).forkedFrom) {
 		known = append(known, next)
 		if !yield(next) {
 			return
-		}
-		if len(known) > maxAncestors {
-			break
 		}
 	}
 	if len(known) == 1 {
@@ -47,11 +42,11 @@ func (s *session) forkedFrom() *session {
 // otherSources returns the ancestors between a fork of a fork and the first source,
 // which only the copied replies in its own log name.
 func (s *session) otherSources(known []*session) []*session {
-	t, err := s.Transcript()
+	t, err := s.current()
 	if err != nil {
 		return nil
 	}
-	ids, _ := transcript.Gather(t, forkSources)
+	ids, _ := store.Gather(t, forkSources)
 	var more []*session
 	for _, id := range ids {
 		source := s.store.session(s.project, string(id))
@@ -59,7 +54,7 @@ func (s *session) otherSources(known []*session) []*session {
 			more = append(more, source)
 		}
 	}
-	return more[:min(len(more), maxAncestors)]
+	return more[:min(len(more), store.MaxDepth)]
 }
 
 // copiedFrom returns the session that a fork copied a line from, or "" for a line of its own.

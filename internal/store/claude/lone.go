@@ -20,7 +20,7 @@ func isOfTranscript(object jsonv.Value) bool {
 	return isRecord(object) && (l.isInChain() || l.kind == "summary" || l.kind == "file-history-snapshot")
 }
 
-func openFile(file *store.LoneFile, engine *transcript.Engine) store.Store {
+func openFile(file *store.LoneFile, engine *store.Engine) store.Store {
 	empty := &claudeStore{engine: engine, root: store.Nowhere, folders: store.Nowhere}
 	folder := empty.project("")
 	if id := loneAgentID(file); id != "" {

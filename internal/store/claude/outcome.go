@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"acpfs/internal/base/cache"
 	"acpfs/internal/event"
-	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 )
 
@@ -55,7 +53,7 @@ func extractOutcomes(found []outcome, r *store.Record, _ store.Context) []outcom
 // outcomeOf returns how an agent ended, or "". An end from before the agent's last record
 // does not count, since a message may have revived it.
 func (s *session) outcomeOf(agent string, lastRecord event.Time) string {
-	t, err := s.Transcript()
+	t, err := s.current()
 	if err != nil {
 		return ""
 	}
@@ -67,11 +65,11 @@ func (s *session) outcomeOf(agent string, lastRecord event.Time) string {
 }
 
 // lastOutcomes returns each agent's last outcome, worked out once for all of them.
-func lastOutcomes(t *transcript.Transcript) map[string]outcome {
+func lastOutcomes(t *store.Snapshot) map[string]outcome {
 	type outcomesKey struct{}
-	byAgent, _ := cache.Load(t.Current(), outcomesKey{}, func() (map[string]outcome, int, error) {
+	byAgent, _ := store.Remember(t, outcomesKey{}, func() (map[string]outcome, int, error) {
 		const outcomeCost = 128
-		all, err := transcript.Gather(t, outcomes)
+		all, err := store.Gather(t, outcomes)
 		byAgent := map[string]outcome{}
 		for _, o := range all {
 			byAgent[o.Agent] = o

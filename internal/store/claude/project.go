@@ -8,11 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"acpfs/internal/base/cache"
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/log/decode"
-	"acpfs/internal/log/ndjson"
-	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 	"acpfs/safeopen"
 )
@@ -20,10 +17,10 @@ import (
 // project is one folder of projects/. It is a root: the user may have made it a link.
 type project struct {
 	root      safeopen.Root
-	engine    *transcript.Engine
-	listing   cache.Fresh[projectFiles]
-	owners    cache.Fresh[agentOwners]
-	summaries cache.Fresh[summaries]
+	engine    *store.Engine
+	listing   store.Fresh[projectFiles]
+	owners    store.Fresh[agentOwners]
+	summaries store.Fresh[summaries]
 }
 
 type projectFiles struct {
@@ -81,8 +78,8 @@ func (p *project) holds(id string) bool {
 // sessionOf returns the session that a 2.0 agent's file belongs to. The two Warmup
 // agents of each launch belong to its warmupOf. ok is false while the file is empty.
 func (p *project) sessionOf(agent string) (session string, ok bool) {
-	file := ndjson.File{Root: p.root, Name: agentFile(".", agent)}
-	found, _ := transcript.DescribedFile(p.engine, file, func() (found agentOwner, err error) {
+	file := store.LogFile{Root: p.root, Name: agentFile(".", agent)}
+	found, _ := store.DescribedFile(p.engine, file, func() (found agentOwner, err error) {
 		err = file.FirstLine(func(line string) { found = ownerIn(line) })
 		return found, err
 	})
@@ -149,8 +146,8 @@ func (p *project) summaryOf(leaves []string) string {
 				next.read[id] = true
 				continue
 			}
-			log := ndjson.SessionLog(p.root, id+logSuffix)
-			own, _ := transcript.DescribedFile(p.engine, log, func() (fileSummaries, error) { return p.readSummaries(log) })
+			log := store.SessionLog(p.root, id+logSuffix)
+			own, _ := store.DescribedFile(p.engine, log, func() (fileSummaries, error) { return p.readSummaries(log) })
 			maps.Copy(next.byLeaf, own.ByLeaf)
 			next.read[id] = own.AreAll
 		}
@@ -171,10 +168,9 @@ type fileSummaries struct {
 	AreAll bool
 }
 
-func (p *project) readSummaries(log ndjson.File) (fileSummaries, error) {
+func (p *project) readSummaries(log store.LogFile) (fileSummaries, error) {
 	found := fileSummaries{ByLeaf: map[string]string{}}
-	t := p.engine.Snapshot([]ndjson.Source{{Storage: log}}, transcript.Shape{Format: decode.Format{IsRecord: isRecord}})
-	for r, err := range t.Records(transcript.Scan{Span: t.All(), Undecoded: true}) {
+	for r, err := range store.Peek(p.engine, log, decode.Format{IsRecord: isRecord}).Find(nil) {
 		if err != nil {
 			return found, err
 		}

@@ -3,11 +3,8 @@ package claude
 import (
 	"cmp"
 
-	"acpfs/internal/base/cache"
 	"acpfs/internal/event"
 	"acpfs/internal/log/decode"
-	"acpfs/internal/log/ndjson"
-	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 )
 
@@ -17,19 +14,19 @@ type session struct {
 	store   *claudeStore
 	project *project
 	id      string
-	log     ndjson.Storage
+	log     store.Storage
 	isLone  bool
 
 	movable  *movable
 	own      followers
-	agents   cache.Registry[string, *store.Agent]
-	journals cache.Registry[string, *store.SideLog]
+	agents   store.Registry[string, *store.Agent]
+	journals store.Registry[string, *store.SideLog]
 }
 
 func (s *session) export() {
 	s.exported = store.Session{
 		ID:       s.id,
-		Log:      store.Log{Current: s.Transcript, SourcePaths: s.SourcePaths},
+		Log:      store.Log{Current: s.current, SourcePaths: s.SourcePaths},
 		Location: s.Location, Exists: s.Exists, Modified: s.Modified, Info: s.Info,
 		ListRuns: s.listRuns, ListAgents: s.listAgents, ListInline: s.inlineAgents, FindAgent: s.findAgent,
 		Client: s.Client, Observe: s.Observe,
@@ -48,19 +45,18 @@ func (s *session) SourcePaths() []string {
 		paths = append(paths, s.project.root.Path(s.id))
 	}
 	beside, _ := s.agentsBeside()
-	for _, agent := range beside {
-		paths = append(paths, agent.SourcePaths()...)
-	}
-	return paths
+	return append(paths, store.PathsOf(beside)...)
 }
 
-func (s *session) Transcript() (*transcript.Transcript, error) {
-	return s.followers().log.GetFile(s.project.engine, s.log, func() transcript.Shape {
-		format := s.project.format(owner{})
-		format.Usage = &decode.Extractor[event.Usage]{Hints: usageHints, Extract: s.extractUsage}
-		format.Setting = s.origin
-		return store.SessionShape(s.id, format)
-	})
+func (s *session) current() (*store.Snapshot, error) {
+	return s.followers().log.Follow(s.project.engine, store.Owner{ID: s.id}, s.log, s.format)
+}
+
+func (s *session) format() decode.Format {
+	format := s.project.format(owner{})
+	format.Usage = &decode.Extractor[event.Usage]{Hints: usageHints, Extract: s.extractUsage}
+	format.Setting = s.origin
+	return format
 }
 
 func (s *session) Info() (store.Info, error) {
@@ -85,7 +81,7 @@ func (s *session) Info() (store.Info, error) {
 	return info, nil
 }
 
-func (s *session) title(t *transcript.Transcript, found *ends) string {
+func (s *session) title(t *store.Snapshot, found *ends) string {
 	logged := t.Title()
 	if logged.Rank == customTitle {
 		return logged.Text

@@ -13,10 +13,6 @@ import (
 	"sync/atomic"
 	"syscall"
 
-	"acpfs/internal/base/cache"
-	"acpfs/internal/base/parallel"
-	"acpfs/internal/log/ndjson"
-	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 	"acpfs/internal/store/cursor"
 	"acpfs/safeopen"
@@ -37,7 +33,7 @@ var Kind = store.Kind{
 	Recognises:     recognises,
 	RecognisesFile: recognisesFile,
 	OpenFile:       openFile,
-	Open: func(root safeopen.Root, engine *transcript.Engine) store.Store {
+	Open: func(root safeopen.Root, engine *store.Engine) store.Store {
 		return &claudeStore{engine: engine, root: root, folders: safeopen.Root(root.Path("projects"))}
 	},
 }
@@ -50,16 +46,16 @@ func recognises(root safeopen.Root) bool {
 const logSuffix = ".jsonl"
 
 type claudeStore struct {
-	engine   *transcript.Engine
+	engine   *store.Engine
 	root     safeopen.Root
 	folders  safeopen.Root
-	listed   cache.Fresh[[]*project]
-	tries    cache.Fresh[*atomic.Int64] // see isBeingWalked
-	projects cache.Registry[string, *project]
-	sessions cache.Registry[sessionKey, *session]
-	movables cache.Registry[string, *movable]
+	listed   store.Fresh[[]*project]
+	tries    store.Fresh[*atomic.Int64] // see isBeingWalked
+	projects store.Registry[string, *project]
+	sessions store.Registry[sessionKey, *session]
+	movables store.Registry[string, *movable]
 	clients  store.Clients
-	outputs  cache.Fresh[map[string][]string]
+	outputs  store.Fresh[map[string][]string]
 }
 
 type sessionKey struct {
@@ -117,7 +113,7 @@ func (s *claudeStore) project(name string) *project {
 func (s *claudeStore) session(p *project, id string) *session {
 	moves := s.movables.Get(id, func() *movable { return &movable{home: p} })
 	return s.sessions.Get(sessionKey{p, id}, func() *session {
-		log := ndjson.SessionLog(p.root, id+logSuffix)
+		log := store.SessionLog(p.root, id+logSuffix)
 		created := &session{store: s, project: p, id: id, log: log, movable: moves}
 		created.export()
 		return created
@@ -126,7 +122,7 @@ func (s *claudeStore) session(p *project, id string) *session {
 
 func (s *claudeStore) List(progress func()) ([]*store.Session, error) {
 	projects, err := s.listProjects()
-	sessions, unread := parallel.Gather(projects, func(p *project) ([]*store.Session, error) {
+	sessions, unread := store.ListEach(projects, func(p *project) ([]*store.Session, error) {
 		defer progress()
 		files, err := store.Optional(p.files())
 		sessions := make([]*store.Session, len(files.sessions))

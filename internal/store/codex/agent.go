@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	"acpfs/internal/base/jsonv"
-	"acpfs/internal/log/ndjson"
-	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 )
 
@@ -21,29 +19,22 @@ type agent struct {
 func (t *thread) agentOf(session string) *store.Agent {
 	return t.asAgent.Get(session, func() *store.Agent {
 		a := agent{thread: t, session: session}
-		return &store.Agent{ID: t.id, Log: store.Log{Current: a.Transcript, SourcePaths: t.ownPaths}, Info: a.Info}
+		return &store.Agent{ID: t.id, Log: store.Log{Current: a.current, SourcePaths: t.ownPaths}, Info: a.Info}
 	})
 }
 
-func (a agent) Transcript() (*transcript.Transcript, error) {
+func (a agent) current() (*store.Snapshot, error) {
 	t := a.thread
-	sources := func() ([]ndjson.Source, error) { return t.sources(asAgent, allOfIt) }
-	return t.agentLog.Get(t.store.engine, sources, func() transcript.Shape {
-		return store.AgentShape("", t.id, t.format())
-	})
+	sources := func() ([]store.Segment, error) { return t.sources(asAgent, allOfIt) }
+	return t.agentLog.FollowSegments(t.store.engine, store.Owner{ID: t.id, IsAgent: true}, sources, t.format)
 }
 
 func (a agent) Info() (store.AgentInfo, error) {
-	log, err := a.Transcript()
-	if err != nil {
-		return store.AgentInfo{}, err
-	}
-	ends, err := store.ReadEnds(log, nil)
+	info, err := store.DescribeAgent(a.current, nil)
 	h := a.thread.header()
-	info := ends.AgentInfo()
-	info.Label = labelOf(h, ends.Prompt)
+	info.Label = labelOf(h, info.Label)
 	info.Type = h.Role
-	info.StartedAt = cmp.Or(h.Created, ends.StartedAt)
+	info.StartedAt = cmp.Or(h.Created, info.StartedAt)
 	if h.Parent != a.session {
 		info.Parent = h.Parent
 	}
@@ -66,14 +57,15 @@ func (t *thread) listAgents(string) ([]*store.Agent, error) {
 		return nil, err
 	}
 	family, err := t.store.familyIn(files, noProgress)
-	var agents []*store.Agent
-	queue := slices.Clone(family.children[t.id])
-	for len(queue) > 0 {
-		child := queue[0]
-		agents = append(agents, t.store.thread(child).agentOf(t.id))
-		queue = append(queue[1:], family.children[child.id]...)
+	if err != nil {
+		return nil, err
 	}
-	return agents, err
+	return store.Descendants(t.id, func(parent string) (children []*store.Agent, _ error) {
+		for _, child := range family.children[parent] {
+			children = append(children, t.store.thread(child).agentOf(t.id))
+		}
+		return children, nil
+	})
 }
 
 // findAgent also finds the agents of a fork's source, which its inherited pages name.
@@ -81,25 +73,15 @@ func (t *thread) findAgent(_, id string) (*store.Agent, error) {
 	if !isUUID(id) {
 		return nil, fs.ErrNotExist
 	}
-	lineage := t.lineage()
+	sourceOf := func(id string) string { return t.store.thread(threadKey{id: id}).header().ForkOf }
+	lineage := slices.Collect(store.Lineage(t.id, sourceOf))
 	child := t.store.thread(threadKey{id: strings.Clone(id)})
 	ancestor := child.header().Parent
-	for depth := 0; ancestor != "" && depth < MaxDepth; depth++ {
+	for depth := 0; ancestor != "" && depth < store.MaxDepth; depth++ {
 		if slices.Contains(lineage, ancestor) {
 			return child.agentOf(ancestor), nil
 		}
 		ancestor = t.store.thread(threadKey{id: ancestor}).header().Parent
 	}
 	return nil, fs.ErrNotExist
-}
-
-// lineage returns the thread's id, then that of the thread it was forked from, and so on.
-func (t *thread) lineage() []string {
-	var ids []string
-	id := t.id
-	for id != "" && len(ids) <= MaxDepth {
-		ids = append(ids, id)
-		id = t.store.thread(threadKey{id: id}).header().ForkOf
-	}
-	return ids
 }

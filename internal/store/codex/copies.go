@@ -6,7 +6,6 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 )
 
@@ -58,23 +57,21 @@ func (d decoder) isCopiedTurn(turn jsonv.Text, at event.Time, c store.Context) b
 
 // turnsBefore returns the ids of the turns that the thread started before a time.
 func (t *thread) turnsBefore(end event.Time) map[jsonv.Text]bool {
-	log, err := t.Transcript()
+	log, err := t.current()
 	if err != nil {
 		return nil
 	}
-	// A decoder asks this, and so must wait for no pass and no checksum, as it would for a digest.
-	turns, _ := transcript.DescribedAs(log, fmt.Sprint("turns before ", int64(end)), "", func(log *transcript.Transcript) (map[jsonv.Text]bool, error) {
+	// A decoder asks this in the middle of a pass. Gather would wait for another pass, which might never start.
+	question := fmt.Sprint("turns before ", int64(end))
+	turns, _ := store.Answer(log, question, func(log *store.Snapshot) (map[jsonv.Text]bool, error) {
 		return readTurnsBefore(log, end)
 	})
 	return turns
 }
 
-func readTurnsBefore(log *transcript.Transcript, end event.Time) (map[jsonv.Text]bool, error) {
+func readTurnsBefore(log *store.Snapshot, end event.Time) (map[jsonv.Text]bool, error) {
 	turns := map[jsonv.Text]bool{}
-	log, done := log.Streamed()
-	defer done()
-	scan := transcript.Scan{Span: log.All(), Undecoded: true, Hints: store.Hints("task_started", "turn_started")}
-	for record, err := range log.Records(scan) {
+	for record, err := range log.Find(store.Hints("task_started", "turn_started")) {
 		if err != nil || envelope.TimeOf(record.Line) > end {
 			return turns, err
 		}

@@ -3,23 +3,23 @@ package codex
 import (
 	"strings"
 
-	"acpfs/internal/log/transcript"
+	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 )
 
 // toldCwd returns the directory that the client told the model of, or "". It is for old
 // releases, whose header has none. Whoever reads a log that cannot be read is told why.
-func toldCwd(log *transcript.Transcript) string {
-	told, _ := transcript.Described(log, readToldDir)
+func toldCwd(log *store.Snapshot) string {
+	told, _ := store.Described(log, readToldDir)
 	return string(told)
 }
 
 type toldDir string
 
-func readToldDir(log *transcript.Transcript) (toldDir, error) {
+func readToldDir(log *store.Snapshot) (toldDir, error) {
 	const mostRecords = 8 // it comes before the first prompt
 	seen := 0
-	for record, err := range log.End(transcript.Scan{Direction: transcript.Forward, Undecoded: true}) {
+	for record, err := range log.Head() {
 		if err != nil || seen == mostRecords {
 			return "", err
 		}

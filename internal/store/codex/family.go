@@ -1,6 +1,6 @@
 package codex
 
-import "acpfs/internal/base/parallel"
+import "acpfs/internal/store"
 
 // family says which threads are sessions, and which are whose sub-agents.
 type family struct {
@@ -17,9 +17,9 @@ func (s *codexStore) familyIn(files *listing, progress func()) (family, error) {
 // readFamily reads the first line of every thread that has not been read before.
 func (s *codexStore) readFamily(files *listing, progress func()) (family, error) {
 	keys := files.threads
-	parents, err := parallel.Map(keys, func(key threadKey) (string, error) {
+	parents, err := store.ListEach(keys, func(key threadKey) ([]string, error) {
 		defer progress()
-		return s.parentOf(files, files.byThread[key][0]), nil
+		return []string{s.parentOf(files, files.byThread[key][0])}, nil
 	})
 	found := family{children: map[string][]threadKey{}}
 	for i, parent := range parents {
@@ -46,7 +46,7 @@ func (s *codexStore) parentOf(files *listing, r rollout) string {
 	if !found {
 		return ""
 	}
-	for range MaxDepth {
+	for range store.MaxDepth {
 		next := s.header(ancestor).Parent
 		if next == "" {
 			return parent

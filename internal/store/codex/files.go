@@ -11,8 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"acpfs/internal/base/cache"
-	"acpfs/internal/base/parallel"
 	"acpfs/internal/store"
 	"acpfs/safeopen"
 )
@@ -58,7 +56,7 @@ const everything = "0"
 type finder struct {
 	mu     sync.Mutex // guards since
 	since  string
-	listed cache.Fresh[*listing]
+	listed store.Fresh[*listing]
 }
 
 // reach notes that a date has been asked for, and returns the oldest that has.
@@ -117,7 +115,7 @@ func earliestDate(uuid string) (date string, isDated bool) {
 
 func (s *codexStore) list(since string, progress func()) (*listing, error) {
 	w := walk{root: s.root, since: since, progress: progress}
-	found, unread := parallel.Gather([]folder{{path: liveDir}, {path: archiveDir}}, w.below)
+	found, unread := store.ListEach([]folder{{path: liveDir}, {path: archiveDir}}, w.below)
 	if unread != nil && len(found) == 0 {
 		return nil, unread
 	}
@@ -177,7 +175,7 @@ func (w walk) below(dir folder) ([]rollout, error) {
 	if inner == nil {
 		return own, err
 	}
-	deeper, errBelow := parallel.Gather(inner, w.below)
+	deeper, errBelow := store.ListEach(inner, w.below)
 	return append(deeper, own...), errors.Join(err, errBelow)
 }
 

@@ -4,11 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"acpfs/internal/base/cache"
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/log/decode"
-	"acpfs/internal/log/ndjson"
-	"acpfs/internal/log/transcript"
+	"acpfs/internal/store"
 )
 
 // A fork copies nothing. Its header names a base, which is another rollout, and the
@@ -22,7 +20,7 @@ type base struct {
 
 // bases returns the rollouts before a thread's own, oldest first. If the chain is broken,
 // gap has a line that stands in for the rest.
-func (t *thread) bases(own []rollout) (bases []base, gap []ndjson.Source, err error) {
+func (t *thread) bases(own []rollout) (bases []base, gap []store.Segment, err error) {
 	var visited []string
 	for _, r := range own {
 		visited = append(visited, r.id)
@@ -40,8 +38,8 @@ func (t *thread) bases(own []rollout) (bases []base, gap []ndjson.Source, err er
 			return bases, missing(h, "is not in this store"), nil
 		case slices.Contains(visited, older.id):
 			return bases, missing(h, "itself continues this one"), nil
-		case len(bases) >= MaxDepth:
-			return bases, missing(h, fmt.Sprintf("is more than %d forks away", MaxDepth)), nil
+		case len(bases) >= store.MaxDepth:
+			return bases, missing(h, fmt.Sprintf("is more than %d forks away", store.MaxDepth)), nil
 		}
 		bases = slices.Insert(bases, 0, base{older, end})
 		visited = append(visited, older.id)
@@ -61,7 +59,7 @@ const (
 )
 
 // inherited returns the history before a thread's own rollouts, oldest first.
-func (t *thread) inherited(own []rollout, as role, wanted extent) ([]ndjson.Source, error) {
+func (t *thread) inherited(own []rollout, as role, wanted extent) ([]store.Segment, error) {
 	bases, sources, err := t.bases(own)
 	if err != nil {
 		return nil, err
@@ -79,49 +77,22 @@ func (t *thread) inherited(own []rollout, as role, wanted extent) ([]ndjson.Sour
 
 // cut is a base's lines below an ordinal.
 type cut struct {
-	base      ndjson.Storage
+	base      store.Storage
 	end       int64
 	onlyStart bool
 }
 
-// sourcesOf finds a cut by ordinal: the header's byte offset goes stale when a file is rewritten.
-// The base's thread keeps it, for all the forks that descend from there.
-func (s *codexStore) sourcesOf(baseThread string, c cut) ([]ndjson.Source, error) {
-	whole := []ndjson.Source{{Storage: c.base, Inherited: true}}
-	follower := s.thread(threadKey{id: baseThread}).cuts.Get(c, func() *transcript.Follower {
-		return new(transcript.Follower)
-	})
-	log, err := follower.Get(s.engine,
-		func() ([]ndjson.Source, error) { return whole, nil },
-		func() transcript.Shape { return transcript.Shape{Format: decode.Format{IsRecord: isRecord}} })
+// sourcesOf cuts by ordinal, since the byte offset in the header goes stale when a file is rewritten.
+// The base's thread keeps the follower, which all the forks from there share.
+func (s *codexStore) sourcesOf(baseThread string, c cut) ([]store.Segment, error) {
+	whole := func() ([]store.Segment, error) { return []store.Segment{{Storage: c.base, Inherited: true}}, nil }
+	format := func() decode.Format { return decode.Format{IsRecord: isRecord} }
+	follower := s.thread(threadKey{id: baseThread}).cuts.Get(c, func() *store.Follower { return new(store.Follower) })
+	log, err := follower.FollowSegments(s.engine, store.Owner{}, whole, format)
 	if err != nil {
 		return nil, err
 	}
-	sources, err := cache.Load(log.Current(), c, func() ([]ndjson.Source, int, error) {
-		const sourceCost = 128
-		question := fmt.Sprint("cut at ", c.end, c.onlyStart)
-		end, err := transcript.DescribedAs(log, question, "", func(log *transcript.Transcript) (transcript.Place, error) {
-			return c.placeIn(log)
-		})
-		return log.Sources(transcript.Span{To: end}), sourceCost, err
-	})
-	// Whoever reads an unreadable base is told why. No cut is kept, as it may become readable.
-	if transcript.IsUnreadable(err) {
-		return whole, nil
-	}
-	return sources, err
-}
-
-// placeIn keeps a cut in an archive on disk, since it takes decoding all that lies before.
-func (c cut) placeIn(base *transcript.Transcript) (transcript.Place, error) {
-	find := func() (transcript.Place, error) { return base.CutBy(ordinalOf, c.end) }
-	switch {
-	case c.onlyStart:
-		return base.CutStartBy(ordinalOf, c.end)
-	case base.HasArchive():
-		return transcript.Digest(base, transcript.Key{Name: fmt.Sprint("cut ", c.end), Span: base.All()}, find)
-	}
-	return find()
+	return log.SegmentsBelow(ordinalOf, c.end, c.onlyStart)
 }
 
 func ordinalOf(object jsonv.Value) (int64, bool) { return object.Get("ordinal").Number() }
@@ -130,8 +101,8 @@ func ordinalOf(object jsonv.Value) (int64, bool) { return object.Get("ordinal").
 const noticeType = "acpfs_notice"
 
 // missing returns a line that stands in for the base of a header.
-func missing(h header, why string) []ndjson.Source {
+func missing(h header, why string) []store.Segment {
 	const format = `{"timestamp":%q,"type":%q,"payload":{"text":"%s"}}` + "\n"
 	text := jsonv.Escape("It is in rollout " + h.Base + ", which " + why + ".")
-	return []ndjson.Source{{Storage: ndjson.Literal(fmt.Sprintf(format, h.Created.String(), noticeType, text))}}
+	return []store.Segment{{Storage: store.Literal(fmt.Sprintf(format, h.Created.String(), noticeType, text))}}
 }

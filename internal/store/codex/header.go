@@ -6,8 +6,7 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/ndjson"
-	"acpfs/internal/log/transcript"
+	"acpfs/internal/store"
 	"acpfs/safeopen"
 )
 
@@ -40,7 +39,7 @@ func (s *codexStore) header(r rollout) header {
 		return known.header
 	}
 	var err error
-	known.header, err = transcript.DescribedFile(s.engine, ndjson.File{Root: s.root, Name: r.path}, func() (header, error) {
+	known.header, err = store.DescribedFile(s.engine, store.LogFile{Root: s.root, Name: r.path}, func() (header, error) {
 		return readHeader(s.root, r)
 	})
 	known.isRead = err == nil

@@ -14,7 +14,7 @@ import (
 
 func recognisesFile(file *store.LoneFile) bool { return slices.ContainsFunc(file.Head, isRecord) }
 
-func openFile(file *store.LoneFile, engine *transcript.Engine) store.Store {
+func openFile(file *store.LoneFile, engine *store.Engine) store.Store {
 	h := loneHeader(file.Head[0])
 	noTurns := func() map[jsonv.Text]bool { return nil }
 	layout := onefile.Layout{
@@ -22,7 +22,7 @@ func openFile(file *store.LoneFile, engine *transcript.Engine) store.Store {
 			return decoder{header: h, sourceTurns: noTurns}.format()
 		},
 		Describe: func(info *store.Info, _ safeopen.Root, _ onefile.File, log *transcript.Transcript) error {
-			info.Cwd = cmp.Or(h.Cwd, toldCwd(log))
+			info.Cwd = cmp.Or(h.Cwd, toldCwd((*store.Snapshot)(log)))
 			info.Branch = h.Branch
 			info.ForkOf = h.ForkOf
 			info.CreatedAt = cmp.Or(h.Created, info.CreatedAt)

@@ -3,7 +3,7 @@ package codex
 import (
 	"strings"
 
-	"acpfs/internal/log/ndjson"
+	"acpfs/internal/store"
 	"acpfs/safeopen"
 )
 
@@ -44,19 +44,19 @@ const (
 	asSession
 )
 
-func (r rollout) storage(root safeopen.Root, as role) ndjson.Storage {
-	file := ndjson.File{Root: root, Name: r.path, IsSessionLog: as == asSession}
+func (r rollout) storage(root safeopen.Root, as role) store.Storage {
+	file := store.LogFile{Root: root, Name: r.path, IsSessionLog: as == asSession}
 	if r.compressed {
-		return ndjson.Zstd(file)
+		return store.Zstd(file)
 	}
 	return file
 }
 
 // firstLine reads any rollout as a session's, since only that line tells whose it is.
 func (r rollout) firstLine(root safeopen.Root, use func(line string)) error {
-	file := ndjson.SessionLog(root, r.path)
+	file := store.SessionLog(root, r.path)
 	if r.compressed {
-		return ndjson.FirstZstdLine(file, ndjson.MaxLine, use)
+		return store.FirstZstdLine(file, store.MaxLine, use)
 	}
 	return file.FirstLine(use)
 }

@@ -11,10 +11,7 @@ import (
 	"slices"
 	"strconv"
 
-	"acpfs/internal/base/cache"
 	"acpfs/internal/base/jsonv"
-	"acpfs/internal/log/ndjson"
-	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 	"acpfs/safeopen"
 )
@@ -27,7 +24,7 @@ var Kind = store.Kind{
 	Recognises:     recognises,
 	RecognisesFile: recognisesFile,
 	OpenFile:       openFile,
-	Open: func(root safeopen.Root, engine *transcript.Engine) store.Store {
+	Open: func(root safeopen.Root, engine *store.Engine) store.Store {
 		return &codexStore{root: root, engine: engine}
 	},
 }
@@ -53,10 +50,10 @@ func isYearDir(entry safeopen.Entry) bool {
 
 type codexStore struct {
 	root    safeopen.Root
-	engine  *transcript.Engine
+	engine  *store.Engine
 	finder  finder
-	headers cache.Registry[string, *knownHeader]
-	threads cache.Registry[threadKey, *thread]
+	headers store.Registry[string, *knownHeader]
+	threads store.Registry[threadKey, *thread]
 	names   store.SideLog
 	clients store.Clients
 }
@@ -108,7 +105,7 @@ func (s *codexStore) Find(id string, progress func()) ([]*store.Session, error) 
 }
 
 func (s *codexStore) nameOf(id string) string {
-	file := ndjson.File{Root: s.root, Name: namesFile}
+	file := store.LogFile{Root: s.root, Name: namesFile}
 	names := s.names.Get(s.engine, file, func(names map[string]string, entry jsonv.Value) {
 		names[entry.Get("id").Copy()] = store.Title(entry.Get("thread_name").Text())
 	})

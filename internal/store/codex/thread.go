@@ -6,33 +6,27 @@ import (
 	"slices"
 	"strings"
 
-	"acpfs/internal/base/cache"
 	"acpfs/internal/event"
-	"acpfs/internal/log/ndjson"
-	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 )
-
-// MaxDepth bounds a chain of forks, and one of sub-agents.
-const MaxDepth = 64
 
 // thread is a session, or the log of a sub-agent.
 type thread struct {
 	threadKey
 	exported  store.Session
-	asAgent   cache.Registry[string, *store.Agent] // by the id of the session that lists it
+	asAgent   store.Registry[string, *store.Agent] // by the id of the session that lists it
 	store     *codexStore
-	log       transcript.Follower
-	agentLog  transcript.Follower
-	listedLog transcript.Follower
-	cuts      cache.Registry[cut, *transcript.Follower]
+	log       store.Follower
+	agentLog  store.Follower
+	listedLog store.Follower
+	cuts      store.Registry[cut, *store.Follower]
 }
 
 func newThread(in *codexStore, key threadKey) *thread {
 	t := &thread{store: in, threadKey: key}
 	t.exported = store.Session{
 		ID:       t.id,
-		Log:      store.Log{Current: t.Transcript, SourcePaths: t.SourcePaths},
+		Log:      store.Log{Current: t.current, SourcePaths: t.SourcePaths},
 		Location: t.Location, Exists: t.Exists, Modified: t.Modified, Info: t.Info,
 		ListAgents: t.listAgents, FindAgent: t.findAgent,
 		Client: t.Client, Observe: t.Observe,
@@ -65,7 +59,7 @@ func (t *thread) rollouts() ([]rollout, error) {
 	}
 	rollouts := files.byThread[t.threadKey]
 	if rollouts == nil {
-		return nil, transcript.ErrStale
+		return nil, store.ErrStale
 	}
 	return rollouts, nil
 }
@@ -78,25 +72,25 @@ func (t *thread) header() header {
 	return t.store.header(rollouts[0])
 }
 
-func (t *thread) Transcript() (*transcript.Transcript, error) { return t.follow(&t.log, allOfIt) }
+func (t *thread) current() (*store.Snapshot, error) { return t.follow(&t.log, allOfIt) }
 
-// listed returns a transcript whose ends are right, and that costs no archive a whole decode.
-func (t *thread) listed(own []rollout) (*transcript.Transcript, error) {
+// listed returns the log for a listing, which reads only its two ends. If a fork continues a compressed
+// rollout, finding where it leaves that takes decompressing it. So here the middle may be wrong.
+func (t *thread) listed(own []rollout) (*store.Snapshot, error) {
 	bases, _, _ := t.bases(own)
 	if slices.ContainsFunc(bases, func(b base) bool { return b.compressed }) {
 		return t.follow(&t.listedLog, onlyEnds)
 	}
-	return t.Transcript()
+	return t.current()
 }
 
-func (t *thread) follow(log *transcript.Follower, wanted extent) (*transcript.Transcript, error) {
-	sources := func() ([]ndjson.Source, error) { return t.sources(asSession, wanted) }
-	shape := func() transcript.Shape { return store.SessionShape(t.id, t.format()) }
-	return log.Get(t.store.engine, sources, shape)
+func (t *thread) follow(log *store.Follower, wanted extent) (*store.Snapshot, error) {
+	sources := func() ([]store.Segment, error) { return t.sources(asSession, wanted) }
+	return log.FollowSegments(t.store.engine, store.Owner{ID: t.id}, sources, t.format)
 }
 
 // sources is what the thread inherits, then all its own rollouts.
-func (t *thread) sources(as role, wanted extent) ([]ndjson.Source, error) {
+func (t *thread) sources(as role, wanted extent) ([]store.Segment, error) {
 	rollouts, err := t.rollouts()
 	if err != nil {
 		return nil, err
@@ -106,19 +100,15 @@ func (t *thread) sources(as role, wanted extent) ([]ndjson.Source, error) {
 		return nil, err
 	}
 	for _, r := range rollouts {
-		sources = append(sources, ndjson.Source{Storage: r.storage(t.store.root, as)})
+		sources = append(sources, store.Segment{Storage: r.storage(t.store.root, as)})
 	}
 	return sources, nil
 }
 
-// SourcePaths includes a fork's bases and the sub-agents' rollouts.
+// SourcePaths includes the rollouts that a fork continues, and those of the sub-agents.
 func (t *thread) SourcePaths() []string {
-	paths := t.ownPaths()
 	agents, _ := t.listAgents("")
-	for _, agent := range agents {
-		paths = append(paths, agent.SourcePaths()...)
-	}
-	return paths
+	return append(t.ownPaths(), store.PathsOf(agents)...)
 }
 
 func (t *thread) ownPaths() []string {
@@ -159,7 +149,7 @@ func (t *thread) Info() (store.Info, error) {
 	if info.Cwd == "" {
 		info.Cwd = toldCwd(log)
 	}
-	ends, err := store.ReadEnds(log, nil)
+	ends, err := log.Ends(nil)
 	info.Title = cmp.Or(info.Title, ends.Prompt)
 	info.HasPrompt = ends.Prompt != ""
 	info.CreatedAt = cmp.Or(h.Created, ends.StartedAt)

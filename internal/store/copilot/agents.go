@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"acpfs/internal/base/jsonv"
-	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 )
 
@@ -27,7 +26,7 @@ func agentOf(l store.Line) jsonv.Text {
 // sighting is a run of one subagent's lines. Its strings are its own.
 type sighting struct {
 	Agent, Parent jsonv.Text
-	Span          transcript.Span
+	Span          store.Span
 	Info          store.AgentInfo
 }
 
@@ -60,8 +59,8 @@ func extractSightings(seen []sighting, r *store.Record, _ store.Context) []sight
 }
 
 // findAgents returns a log's subagents in the order of their starts.
-func findAgents(t *transcript.Transcript) ([]store.Inline, error) {
-	seen, err := transcript.Gather(t, sightings)
+func findAgents(t *store.Snapshot) ([]store.Inline, error) {
+	seen, err := store.Gather(t, sightings)
 	var agents []store.Inline
 	indexByID := map[jsonv.Text]int{}
 	parents := map[jsonv.Text]jsonv.Text{}
@@ -82,8 +81,8 @@ func findAgents(t *transcript.Transcript) ([]store.Inline, error) {
 }
 
 // describeAgent takes the state from the agent's last line, since one that is revived logs no second end.
-func describeAgent(info *store.AgentInfo, own *transcript.Transcript) error {
-	ends, err := store.ReadEnds(own, nil)
+func describeAgent(info *store.AgentInfo, own *store.Snapshot) error {
+	ends, err := own.Ends(nil)
 	info.Label = cmp.Or(info.Label, ends.Prompt)
 	info.State = ends.State
 	return err

@@ -45,7 +45,7 @@ func newSession(in *fileStore, file File) *session {
 	s := &session{log: log{store: in, file: file}}
 	s.exported = store.Session{
 		ID:       file.ID,
-		Log:      store.Log{Current: s.Transcript, SourcePaths: s.SourcePaths},
+		Log:      store.Log{Current: snapshots(s.Transcript), SourcePaths: s.SourcePaths},
 		Location: s.Location, Exists: s.Exists, Modified: s.Modified, Info: s.Info,
 		ListAgents: s.listAgents,
 	}
@@ -103,7 +103,7 @@ func (s *session) listInline() ([]*store.Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	return store.InlineAgents(t, s.log.SourcePaths, s.store.layout.Inline)
+	return store.InlineAgents((*store.Snapshot)(t), s.log.SourcePaths, s.store.layout.Inline)
 }
 
 func (s *session) listAgents(string) ([]*store.Agent, error) {
@@ -127,7 +127,7 @@ func (s *session) listAgents(string) ([]*store.Agent, error) {
 func (s *session) agentIn(file File) *store.Agent {
 	return s.agents.Get(file, func() *store.Agent {
 		a := &agent{log{store: s.store, file: file}, s}
-		return &store.Agent{ID: file.ID, Log: store.Log{Current: a.Transcript, SourcePaths: a.SourcePaths}, Info: a.Info}
+		return &store.Agent{ID: file.ID, Log: store.Log{Current: snapshots(a.Transcript), SourcePaths: a.SourcePaths}, Info: a.Info}
 	})
 }
 
@@ -167,4 +167,11 @@ func (a *agent) modified() event.Time {
 		return modified
 	}
 	return 0
+}
+
+func snapshots(current func() (*transcript.Transcript, error)) func() (*store.Snapshot, error) {
+	return func() (*store.Snapshot, error) {
+		t, err := current()
+		return (*store.Snapshot)(t), err
+	}
 }

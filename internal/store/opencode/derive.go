@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"acpfs/internal/event"
-	"acpfs/internal/log/ndjson"
+	"acpfs/internal/store"
 )
 
 const (
@@ -20,24 +20,24 @@ const (
 // isNear also holds for a moment just ahead, as another machine's clock may be.
 func isNear(moment, now, margin event.Time) bool { return moment > now-margin && moment < now+margin }
 
-// derivation is a session as an ndjson.Derivation.
+// derivation is a session as an store.Derivation.
 type derivation struct{ session *session }
 
 func (d derivation) Path() string { return d.session.Location() }
 
-func (d derivation) Basis() ndjson.Basis {
-	basis := ndjson.Basis{Session: d.session.id}
+func (d derivation) Basis() store.Basis {
+	basis := store.Basis{Session: d.session.id}
 	if d.session.isSubagent {
 		h, _ := d.session.header()
 		basis.Session = h.parent
 	}
 	for _, name := range d.session.origin.everyFile() {
-		basis.Files = append(basis.Files, ndjson.File{Root: d.session.store.root, Name: name})
+		basis.Files = append(basis.Files, store.LogFile{Root: d.session.store.root, Name: name})
 	}
 	return basis
 }
 
-func (d derivation) Open() (ndjson.Original, error) {
+func (d derivation) Open() (store.Original, error) {
 	h, err := d.session.header()
 	if err != nil {
 		return nil, err
@@ -58,14 +58,14 @@ func (o original) isSettling() bool { return isNear(o.revision.changed, o.now, s
 
 // Stamp changes with the session alone, not with others in its database. It also changes
 // when time alone brings more lines.
-func (o original) Stamp() ndjson.Stamp {
+func (o original) Stamp() store.Stamp {
 	var tick event.Time
 	if o.isSettling() {
 		tick = o.now / (settling / 2)
 	}
 	isRecent := isNear(o.revision.changed, o.now, abandonment)
 	h := o.header
-	stamp := ndjson.Stamp{Revision: fmt.Sprintln(o.revision.digest, h.undoneFrom, h.title, h.directory, tick, isRecent)}
+	stamp := store.Stamp{Revision: fmt.Sprintln(o.revision.digest, h.undoneFrom, h.title, h.directory, tick, isRecent)}
 	stamp.File.Modified = o.revision.changed.UTC().UnixNano()
 	switch {
 	case o.now < o.revision.changed+settling:

@@ -9,10 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"acpfs/internal/base/cache"
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/ndjson"
 	"acpfs/internal/store"
 	"acpfs/safeopen"
 )
@@ -28,7 +26,7 @@ const (
 type fileOrigin struct {
 	root     safeopen.Root
 	imported func() map[string]bool
-	listed   cache.Fresh[fileListing]
+	listed   store.Fresh[fileListing]
 }
 
 type fileListing struct {
@@ -75,7 +73,7 @@ func (f *fileOrigin) list() (fileListing, error) {
 
 func (f *fileOrigin) readHeader(id, name string) header {
 	// Only this file tells whether the log is a session's or a subagent's.
-	text, _ := ndjson.SessionLog(f.root, name).ReadAll(store.SidecarLimit)
+	text, _ := store.SessionLog(f.root, name).ReadAll(store.SidecarLimit)
 	data, _ := jsonv.Object(text)
 	return header{
 		id: id, parent: data.Get("parentID").Copy(),
@@ -216,6 +214,6 @@ func readObject(open opener, dir, stem string) (part, error) {
 		return part{}, err
 	}
 	defer file.Close()
-	text, err := file.ReadAll(ndjson.MaxWholeLine)
+	text, err := file.ReadAll(store.MaxWholeLine)
 	return part{updated: event.Time(file.Stamp.Modified / 1e6), data: objectOf(text)}, err
 }

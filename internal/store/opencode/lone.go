@@ -18,14 +18,14 @@ func recognisesFile(file *store.LoneFile) bool {
 	return len(file.Head) > 0 && file.Head[0].Get("type").Text() == headerLine
 }
 
-func openFile(file *store.LoneFile, engine *transcript.Engine) store.Store {
+func openFile(file *store.LoneFile, engine *store.Engine) store.Store {
 	first := file.Head[0]
 	layout := onefile.Layout{
 		Format: func(root safeopen.Root, _ onefile.File) decode.Format {
 			return newFormat(root, first.Get("parentID").IsString())
 		},
 		Describe: func(info *store.Info, _ safeopen.Root, _ onefile.File, log *transcript.Transcript) error {
-			title, err := savedTitle(log)
+			title, err := savedTitle((*store.Snapshot)(log))
 			info.Title = cmp.Or(title, info.Title)
 			info.Cwd = first.Get("directory").Copy()
 			info.CreatedAt = event.TimeOf(first.Get("created"))
@@ -38,11 +38,10 @@ func openFile(file *store.LoneFile, engine *transcript.Engine) store.Store {
 }
 
 // savedTitle reads as far as the title's line, once for each version of the log.
-func savedTitle(log *transcript.Transcript) (string, error) {
+func savedTitle(log *store.Snapshot) (string, error) {
 	type title struct{ Text string }
-	found, err := transcript.Described(log, func(log *transcript.Transcript) (title, error) {
-		scan := transcript.Scan{Span: log.All(), Undecoded: true, Hints: decode.Hints(titleLine)}
-		for record, err := range log.Records(scan) {
+	found, err := store.Described(log, func(log *store.Snapshot) (title, error) {
+		for record, err := range log.Find(decode.Hints(titleLine)) {
 			if err != nil {
 				return title{}, err
 			}

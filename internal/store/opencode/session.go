@@ -6,11 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"acpfs/internal/base/cache"
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/ndjson"
-	"acpfs/internal/log/transcript"
+	"acpfs/internal/log/decode"
 	"acpfs/internal/store"
 	"acpfs/safeopen"
 )
@@ -18,15 +16,15 @@ import (
 // session is a session or, seen through agent, a subagent.
 type session struct {
 	exported store.Session
-	asAgent  cache.Registry[string, *store.Agent] // by the id of the session that lists it
+	asAgent  store.Registry[string, *store.Agent] // by the id of the session that lists it
 
 	store      *opencodeStore
 	origin     origin
 	id         string
 	isSubagent bool
 
-	described     cache.Fresh[header]
-	log, agentLog transcript.Follower
+	described     store.Fresh[header]
+	log, agentLog store.Follower
 }
 
 func (s *session) header() (header, error) {
@@ -43,7 +41,7 @@ func newSession(in *opencodeStore, from origin, h header) *session {
 	s := &session{store: in, origin: from, id: h.id, isSubagent: h.parent != ""}
 	s.exported = store.Session{
 		ID:       s.id,
-		Log:      store.Log{Current: s.Transcript, SourcePaths: s.SourcePaths},
+		Log:      store.Log{Current: s.current, SourcePaths: s.SourcePaths},
 		Location: s.Location, Exists: s.Exists, Modified: s.Modified, Info: s.Info,
 		ListAgents: s.listAgents, FindAgent: s.findAgent,
 	}
@@ -70,12 +68,11 @@ func (s *session) Exists() bool {
 
 func (s *session) Modified() event.Time { return store.Modified(s.store.root, s.origin.paths(s.id)...) }
 
-func (s *session) lines() ndjson.Storage { return ndjson.Derived{Derivation: derivation{s}} }
+func (s *session) lines() store.Storage { return store.Derived{Derivation: derivation{s}} }
 
-func (s *session) Transcript() (*transcript.Transcript, error) {
-	return s.log.GetFile(s.store.engine, s.lines(), func() transcript.Shape {
-		return store.SessionShape(s.id, newFormat(s.store.root, s.isSubagent))
-	})
+func (s *session) current() (*store.Snapshot, error) {
+	format := func() decode.Format { return newFormat(s.store.root, s.isSubagent) }
+	return s.log.Follow(s.store.engine, store.Owner{ID: s.id}, s.lines(), format)
 }
 
 // Info makes no lines.
@@ -121,21 +118,15 @@ func (s *session) firstRequest() (string, error) {
 
 // listAgents returns the session's subagents, at any depth.
 func (s *session) listAgents(string) ([]*store.Agent, error) {
-	var agents []*store.Agent
-	family := []string{s.id}
-	for i := 0; i < len(family); i++ {
-		children, err := s.origin.headers(selection{parent: family[i]})
-		if err != nil {
-			return agents, err
-		}
-		for _, child := range children {
-			if safeopen.IsPlainName(child.id) && child.id != s.id {
-				family = append(family, child.id)
-				agents = append(agents, s.store.session(s.origin, child).agentOf(s.id))
+	return store.Descendants(s.id, func(parent string) (children []*store.Agent, _ error) {
+		headers, err := s.origin.headers(selection{parent: parent})
+		for _, child := range headers {
+			if safeopen.IsPlainName(child.id) {
+				children = append(children, s.store.session(s.origin, child).agentOf(s.id))
 			}
 		}
-	}
-	return agents, nil
+		return children, err
+	})
 }
 
 // findAgent also finds the subagents that a fork's copied calls name, which stay with its source.
@@ -162,15 +153,14 @@ type agent struct {
 func (s *session) agentOf(top string) *store.Agent {
 	return s.asAgent.Get(top, func() *store.Agent {
 		a := agent{s, top}
-		log := store.Log{Current: a.Transcript, SourcePaths: s.SourcePaths}
+		log := store.Log{Current: a.current, SourcePaths: s.SourcePaths}
 		return &store.Agent{ID: s.id, Log: log, Info: a.Info, Location: s.Location()}
 	})
 }
 
-func (a agent) Transcript() (*transcript.Transcript, error) {
-	return a.agentLog.GetFile(a.store.engine, a.lines(), func() transcript.Shape {
-		return store.AgentShape("", a.id, newFormat(a.store.root, true))
-	})
+func (a agent) current() (*store.Snapshot, error) {
+	format := func() decode.Format { return newFormat(a.store.root, true) }
+	return a.agentLog.Follow(a.store.engine, store.Owner{ID: a.id, IsAgent: true}, a.lines(), format)
 }
 
 func (a agent) Info() (store.AgentInfo, error) {
@@ -178,12 +168,7 @@ func (a agent) Info() (store.AgentInfo, error) {
 	if err != nil {
 		return store.AgentInfo{}, err
 	}
-	t, err := a.Transcript()
-	if err != nil {
-		return store.AgentInfo{}, err
-	}
-	ends, err := store.ReadEnds(t, nil)
-	info := ends.AgentInfo()
+	info, err := store.DescribeAgent(a.current, nil)
 	// The title is "Review cart (@general subagent)".
 	label, kind, _ := strings.Cut(titleOf(h), " (@")
 	info.Label = cmp.Or(label, info.Label)

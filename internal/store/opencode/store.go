@@ -10,8 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"acpfs/internal/base/cache"
-	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 	"acpfs/safeopen"
 )
@@ -26,7 +24,7 @@ var Kind = store.Kind{
 		"storage/project", "storage/session_diff", "storage/session_share", "storage/todo",
 	},
 	Recognises: recognises,
-	Open: func(root safeopen.Root, engine *transcript.Engine) store.Store {
+	Open: func(root safeopen.Root, engine *store.Engine) store.Store {
 		s := &opencodeStore{root: root, engine: engine}
 		s.files = &fileOrigin{root: root, imported: s.idsInDatabases}
 		return s
@@ -87,10 +85,10 @@ func namedDatabase(root safeopen.Root) string {
 
 type opencodeStore struct {
 	root      safeopen.Root
-	engine    *transcript.Engine
+	engine    *store.Engine
 	files     *fileOrigin
-	databases cache.Fresh[[]*database]
-	sessions  cache.Registry[sessionKey, *session]
+	databases store.Fresh[[]*database]
+	sessions  store.Registry[sessionKey, *session]
 }
 
 type sessionKey struct {
