@@ -14,8 +14,9 @@ import (
 	"acpfs/internal/store"
 )
 
-// Logs of one id and kind, of which one is the start of the other, are copies, and make one
-// session. Logs of one id that differ are rivals for its name.
+// A session that is both in ~/.claude and in last week's backup has two logs, and the older is the
+// start of the newer. Such logs are copies, and are shown as one session. If two logs have one id
+// but differ, both are shown: the newer under the id, the other with a hash after it.
 
 // compare takes logs that cannot be read to differ, so that neither hides the other.
 func compare[Log sessionOrAgent](ours, theirs Log) transcript.Relation {
@@ -64,8 +65,8 @@ nextLog:
 // join makes one entry of each session's copies, and names every entry.
 func (c *Catalog) join(entries []Entry) []Entry {
 	joined := make([]Entry, 0, len(entries))
-	for _, rivals := range c.settleAll(groupByID(entries)) {
-		for i, set := range rivals {
+	for _, sets := range c.settleAll(groupByID(entries)) {
+		for i, set := range sets {
 			name := set.longest.ID
 			if i > 0 {
 				name = longName(set.all[0].Session)
@@ -116,12 +117,12 @@ func settle(entries []Entry) []copySet[Entry] {
 	isKept := func(entry Entry) bool { return !entry.Source.isLive }
 	live := slices.DeleteFunc(slices.Clone(entries), isKept)
 	kept := slices.DeleteFunc(slices.Clone(entries), isLive)
-	rivals := copySets(slices.Concat(live, kept), compareEntries)
-	slices.SortFunc(rivals, func(a, b copySet[Entry]) int {
+	sets := copySets(slices.Concat(live, kept), compareEntries)
+	slices.SortFunc(sets, func(a, b copySet[Entry]) int {
 		byTime := cmp.Compare(newestRecord(b.longest), newestRecord(a.longest))
 		return cmp.Or(byTime, strings.Compare(a.longest.Location(), b.longest.Location()))
 	})
-	return rivals
+	return sets
 }
 
 func compareEntries(ours, theirs Entry) transcript.Relation {
@@ -136,7 +137,7 @@ func (c *Catalog) entryOf(name string, set copySet[Entry]) Entry {
 	entry := set.longest
 	entry.Name = name
 	key := [2]string{entry.Source.Kind.Name, name}
-	_, wasMerged := c.merged.Load(key)
+	known, wasMerged := c.merged.Load(key)
 	if len(set.all) == 1 && !wasMerged {
 		return entry
 	}
@@ -144,7 +145,9 @@ func (c *Catalog) entryOf(name string, set copySet[Entry]) Entry {
 	for i, one := range set.all {
 		sessions[i] = one.Session
 	}
-	known, _ := c.merged.LoadOrStore(key, merge(sessions))
+	if !wasMerged {
+		known, _ = c.merged.LoadOrStore(key, merge(sessions))
+	}
 	entry.merged = known.(*merged)
 	entry.merged.set(sessions)
 	entry.Session = &entry.merged.session

@@ -21,39 +21,39 @@ type sessionOrAgent interface {
 // copies is one log that lies in several places, such as a live store and its backup. It lasts
 // while they come and go, so that a file that is open goes on reading.
 type copies[Log sessionOrAgent] struct {
-	places   atomic.Pointer[[]Log]
-	leader   cache.Fresh[Log]
+	logs     atomic.Pointer[[]Log]
+	chosen   cache.Fresh[Log]
 	follower transcript.Follower
 }
 
 // all returns the copies, earlier ones first in a tie.
-func (c *copies[Log]) all() []Log { return *c.places.Load() }
+func (c *copies[Log]) all() []Log { return *c.logs.Load() }
 
 func (c *copies[Log]) set(logs []Log) {
-	previous := c.places.Swap(&logs)
+	previous := c.logs.Swap(&logs)
 	if previous != nil && !slices.Equal(*previous, logs) {
-		c.leader.Expire()
+		c.chosen.Expire()
 	}
 }
 
 // longest returns the copy to read.
 func (c *copies[Log]) longest() Log {
-	leader, _ := c.leader.Get(func(Log) (Log, error) {
+	longest, _ := c.chosen.Get(func(Log) (Log, error) {
 		isReadable := func(log Log) bool {
 			_, err := log.Transcript()
 			return err == nil
 		}
 		logs := c.all()
 		first := max(slices.IndexFunc(logs, isReadable), 0)
-		leader := logs[first]
+		longest := logs[first]
 		for _, log := range logs[first+1:] {
-			if compare(log, leader) == transcript.Longer {
-				leader = log
+			if compare(log, longest) == transcript.Longer {
+				longest = log
 			}
 		}
-		return leader, nil
+		return longest, nil
 	})
-	return leader
+	return longest
 }
 
 // longestFirst returns every copy.
@@ -67,7 +67,7 @@ func (c *copies[Log]) longestFirst() []Log {
 func (c *copies[Log]) follow(reshape func(*transcript.Shape)) (*store.Snapshot, error) {
 	longest, err := c.longest().Transcript()
 	if err != nil {
-		c.leader.Expire() // the next try takes another
+		c.chosen.Expire() // the next try takes another
 		return nil, err
 	}
 	shape := longest.Shape

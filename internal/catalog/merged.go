@@ -65,11 +65,11 @@ func (m *merged) sourcePaths() []string {
 	return paths
 }
 
-// info is the longest copy's. A live client may have left its sign beside another.
+// info is the longest copy's, but the live client may have the session open in another store.
 func (m *merged) info() (store.Info, error) {
 	info, err := m.longest().Info()
 	if err != nil {
-		m.leader.Expire()
+		m.chosen.Expire()
 	}
 	info.Status = cmp.Or(info.Status, m.client().Status)
 	return info, err

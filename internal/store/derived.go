@@ -1,6 +1,9 @@
 package store
 
 import (
+	"iter"
+
+	"acpfs/internal/base/parallel"
 	"acpfs/internal/event"
 	"acpfs/internal/log/decode"
 	"acpfs/internal/log/ndjson"
@@ -37,4 +40,10 @@ func (s *Snapshot) Epoch() uint64 { return s.transcript().Epoch() }
 // At calls use with the record at a position, however long it is. It is for lines that are made from one record.
 func (s *Snapshot) At(position event.Position, use func(*decode.Record) error) error {
 	return s.transcript().At(position, transcript.Scan{Whole: true, Undecoded: true}, use)
+}
+
+// Ahead yields what load returns for each item, in order. It loads up to so many items before they are
+// wanted, so that reading a database and writing lines from it overlap.
+func Ahead[Item, Loaded any](items []Item, ahead int, load func(Item) (Loaded, error)) iter.Seq2[Loaded, error] {
+	return parallel.Stream(items, ahead, load)
 }

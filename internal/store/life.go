@@ -15,7 +15,7 @@ type Client struct {
 	Since event.Time
 }
 
-// Started reports whether a process is of this client's run, and not of an earlier one's.
+// Started reports whether this client started a process, and not one that had the session open before.
 func (c Client) Started(p event.Process) bool { return c.Since != 0 && p.StartedAt >= c.Since }
 
 // Clients is the live clients of one store. All its sessions share one look.
@@ -23,8 +23,8 @@ type Clients struct {
 	bySession cache.Fresh[map[string]Client]
 }
 
-// Of returns a session's client. look returns those of the whole store, by session id,
-// having checked each sign with package alive.
+// Of returns a session's client. look returns those of the whole store, by session id. A pid file or
+// a lock file outlasts a client that is killed, so look must check each with package alive.
 func (c *Clients) Of(id string, look func() map[string]Client) Client {
 	bySession, _ := c.bySession.Get(func(map[string]Client) (map[string]Client, error) { return look(), nil })
 	return bySession[id]

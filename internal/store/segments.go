@@ -33,6 +33,9 @@ type (
 	Frame = ndjson.Frame
 )
 
+// MaxSegmentBytes is more than any segment may hold.
+const MaxSegmentBytes = decode.SegmentStride
+
 // FollowSegments is Follow for a log in several parts. segments lists them, oldest first.
 func (f *Follower) FollowSegments(
 	engine *Engine, owner Owner, segments func() ([]Segment, error), format func() decode.Format,

@@ -72,7 +72,7 @@ func (s *muxStore) findClaudeSession(id string, dirs []string) *store.Session {
 	return nil
 }
 
-// lineage yields Claude's sessions for this one and then for its fork ancestors.
+// lineage yields the Claude Code sessions that this one ran, then those of its fork's source, and so on.
 func (s *session) lineage(yield func(*store.Session) bool) {
 	for link := range store.Lineage(s, (*session).verifiedParent) {
 		for _, claude := range link.claudeSessions() {

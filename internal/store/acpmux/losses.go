@@ -11,9 +11,10 @@ import (
 	"acpfs/internal/store"
 )
 
-// Seqs may have gaps, so no record shows that a segment is missing. And damage has no seq,
-// so at the very end of a log there is no record to mark it. In both places acpfs puts a
-// record of its own. Once real ones take its place, the log counts as rewritten.
+// If 000002.ndjson is lost, the seqs may go from 40 to 90. That proves nothing, as the daemon skips
+// seqs too, so only the files' names show the loss. And a broken last line has no later record
+// that could carry the note of it. In both places acpfs puts a record of its own. Once real ones
+// take its place, the log counts as rewritten.
 
 // lossKind is the kind of that record. Without a detail it only carries the mark of the
 // damage before it.

@@ -10,7 +10,6 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
 	"acpfs/internal/store"
 	"acpfs/safeopen"
 )
@@ -163,7 +162,7 @@ func parseArchiveHeader(archive store.Storage, header string) (*archiveContents,
 	offset := int64(len(header))
 	for file := range object.Get("files").Items() {
 		size, ok := file.Get("len").Number()
-		if !ok || size < 0 || size >= decode.SegmentStride {
+		if !ok || size < 0 || size >= store.MaxSegmentBytes {
 			return nil, store.Unreadable(archive, "its header gives a file no valid length")
 		}
 		name := file.Get("name").Copy()

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
 	"acpfs/internal/store"
 	"acpfs/safeopen"
 )
@@ -94,7 +93,7 @@ func (s *session) own() (*store.Snapshot, error) { return s.follow(&s.ownLog, s.
 
 // follow gathers the agents on the way through an archive, since a search lists them next.
 func (s *session) follow(log *store.Follower, segments func() ([]store.Segment, error)) (*store.Snapshot, error) {
-	format := func() decode.Format { return s.decoder().format() }
+	format := func() store.Format { return s.decoder().format() }
 	return store.FollowGathering(log, s.store.engine, store.Owner{ID: s.id}, segments, format, &agentFacts)
 }
 

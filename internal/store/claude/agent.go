@@ -6,7 +6,6 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
 	"acpfs/internal/store"
 )
 
@@ -23,7 +22,7 @@ func (a *agent) SourcePaths() []string { return []string{a.project.root.Path(age
 func (a *agent) current() (*store.Snapshot, error) {
 	file := store.LogFile{Root: a.project.root, Name: agentFile(a.dir, a.id)}
 	whose := store.Owner{ID: a.id, IsAgent: true, Run: a.run}
-	format := func() decode.Format { return a.project.format(owner{isAgent: true}) }
+	format := func() store.Format { return a.project.format(owner{isAgent: true}) }
 	return a.session.followers().agent(file.Name).Follow(a.project.engine, whose, file, format)
 }
 
@@ -52,7 +51,7 @@ func (a *agent) lastTime() event.Time {
 	return info.UpdatedAt
 }
 
-func endsTurn(last *decode.Record) bool {
+func endsTurn(last *store.Record) bool {
 	return last.Line.Get("message", "stop_reason") == `"end_turn"`
 }
 

@@ -6,12 +6,11 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
 	"acpfs/internal/store"
 )
 
-// ends is what the two ends of a session's log say. A listing reads them for every
-// session, so their lines are taken alone, with no look-back.
+// ends is what the two ends of a session's log say. A listing reads them for every session,
+// so each line is decoded by itself: a result, for one, is not matched with its call.
 type ends struct {
 	Cwd, Branch, Release string
 	Prompt               string // the title of last resort
@@ -19,7 +18,7 @@ type ends struct {
 	Worktree, WorktreeOf string // a worktree that the client made, and where from
 	Created, Updated     event.Time
 	Leaves               []string // the last lines' uuids, for releases that title by them
-	MayHideTitle         bool     // the log starts before the window in which titles were looked for
+	MayHideTitle         bool     // the log is longer than titleWindow, so a title may have been missed
 }
 
 func (s *session) readEnds() (ends, *store.Snapshot, error) {
@@ -42,14 +41,14 @@ func (s *session) readEnds() (ends, *store.Snapshot, error) {
 }
 
 // readAtEnd parses the line of an undecoded record, sets its time and notes its title.
-func readAtEnd(t *store.Snapshot, r *decode.Record) line {
+func readAtEnd(t *store.Snapshot, r *store.Record) line {
 	l := owner{}.read(r)
 	t.OfferTitle(titleOf(r.Line, &l), r.Position)
 	return l
 }
 
 // memberOf is r.Line.Get, but crosses none of the values before the one it wants.
-func memberOf(r *decode.Record, key jsonv.Text) jsonv.Value {
+func memberOf(r *store.Record, key jsonv.Text) jsonv.Value {
 	for _, member := range r.Members() {
 		if member.Key == key {
 			return member.Value
@@ -99,7 +98,7 @@ func (e *ends) readHead(t *store.Snapshot) error {
 }
 
 // noteWorktree reads a worktree-state line, which has no time.
-func (e *ends) noteWorktree(r *decode.Record) {
+func (e *ends) noteWorktree(r *store.Record) {
 	if r.At != 0 || e.Worktree != "" {
 		return
 	}
@@ -118,7 +117,7 @@ func (e *ends) repository() string {
 }
 
 // commandTitle returns the title that a record's command would give its session, or "".
-func commandTitle(r *decode.Record) string {
+func commandTitle(r *store.Record) string {
 	for i := range r.Events {
 		if e := &r.Events[i]; e.Topic == event.UserCommand && e.Subject != "" {
 			return store.Title(e.Subject + " " + e.Text)
@@ -127,7 +126,7 @@ func commandTitle(r *decode.Record) string {
 	return ""
 }
 
-func isReply(r *decode.Record) bool {
+func isReply(r *store.Record) bool {
 	for i := range r.Events {
 		switch r.Events[i].Kind {
 		case event.Answer, event.Thought, event.Call:

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"acpfs/internal/log/decode"
 	"acpfs/internal/store"
 	"acpfs/safeopen"
 )
@@ -69,9 +68,9 @@ func (l *line) copiedFrom() string {
 // forkSource is the id of the session that asked for a reply.
 type forkSource string
 
-var forkSources = &decode.Extractor[forkSource]{
-	Hints: decode.Hints("requestSessionId"),
-	Extract: func(ids []forkSource, r *decode.Record, _ decode.Context) []forkSource {
+var forkSources = &store.Extractor[forkSource]{
+	Hints: store.Hints("requestSessionId"),
+	Extract: func(ids []forkSource, r *store.Record, _ store.Context) []forkSource {
 		id := r.Line.Get("requestSessionId").Str()
 		if !safeopen.IsPlainName(id) || slices.Contains(ids, forkSource(id)) {
 			return ids

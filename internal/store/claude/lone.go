@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"acpfs/internal/base/jsonv"
-	"acpfs/internal/log/decode"
 	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 	"acpfs/internal/store/onefile"
@@ -51,7 +50,7 @@ func loneAgentID(file *store.LoneFile) string {
 // openAgentFile shows a subagent as a session. Its lines have its parent's session id, which it must not take.
 func openAgentFile(file *store.LoneFile, id string, folder *project) store.Store {
 	layout := onefile.Layout{
-		Format: func(safeopen.Root, onefile.File) decode.Format { return folder.format(owner{isAgent: true}) },
+		Format: func(safeopen.Root, onefile.File) store.Format { return folder.format(owner{isAgent: true}) },
 		Describe: func(info *store.Info, _ safeopen.Root, _ onefile.File, _ *transcript.Transcript) error {
 			info.Cwd = store.First(file.Head, "cwd")
 			info.Branch = store.First(file.Head, "gitBranch")

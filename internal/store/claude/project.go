@@ -9,12 +9,11 @@ import (
 	"sync"
 
 	"acpfs/internal/base/jsonv"
-	"acpfs/internal/log/decode"
 	"acpfs/internal/store"
 	"acpfs/safeopen"
 )
 
-// project is one folder of projects/. It is a root: the user may have made it a link.
+// project is one folder of projects/. The user may have made it a link, so it is a safeopen.Root of its own.
 type project struct {
 	root      safeopen.Root
 	engine    *store.Engine
@@ -75,8 +74,8 @@ func (p *project) holds(id string) bool {
 	return !errors.Is(err, fs.ErrNotExist) && p.root.HasDir(".")
 }
 
-// sessionOf returns the session that a 2.0 agent's file belongs to. The two Warmup
-// agents of each launch belong to its warmupOf. ok is false while the file is empty.
+// sessionOf returns the session that an agent's file of release 2.0 belongs to. That release also ran
+// two "Warmup" agents at each launch, for which it returns warmupOf(session). ok is false while the file is empty.
 func (p *project) sessionOf(agent string) (session string, ok bool) {
 	file := store.LogFile{Root: p.root, Name: agentFile(".", agent)}
 	found, _ := store.DescribedFile(p.engine, file, func() (found agentOwner, err error) {
@@ -170,7 +169,7 @@ type fileSummaries struct {
 
 func (p *project) readSummaries(log store.LogFile) (fileSummaries, error) {
 	found := fileSummaries{ByLeaf: map[string]string{}}
-	for r, err := range store.Peek(p.engine, log, decode.Format{IsRecord: isRecord}).Find(nil) {
+	for r, err := range store.Peek(p.engine, log, store.Format{IsRecord: isRecord}).Find(nil) {
 		if err != nil {
 			return found, err
 		}

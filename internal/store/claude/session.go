@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
 	"acpfs/internal/store"
 )
 
@@ -52,9 +51,9 @@ func (s *session) current() (*store.Snapshot, error) {
 	return s.followers().log.Follow(s.project.engine, store.Owner{ID: s.id}, s.log, s.format)
 }
 
-func (s *session) format() decode.Format {
+func (s *session) format() store.Format {
 	format := s.project.format(owner{})
-	format.Usage = &decode.Extractor[event.Usage]{Hints: usageHints, Extract: s.extractUsage}
+	format.Usage = &store.Extractor[event.Usage]{Hints: usageHints, Extract: s.extractUsage}
 	format.Setting = s.origin
 	return format
 }

@@ -109,7 +109,7 @@ func (s *claudeStore) project(name string) *project {
 	})
 }
 
-// session keeps id.
+// session holds on to id, so that must not be memory that the caller reuses.
 func (s *claudeStore) session(p *project, id string) *session {
 	moves := s.movables.Get(id, func() *movable { return &movable{home: p} })
 	return s.sessions.Get(sessionKey{p, id}, func() *session {

@@ -5,14 +5,13 @@ import (
 	"slices"
 
 	"acpfs/internal/base/jsonv"
-	"acpfs/internal/log/decode"
 	"acpfs/internal/store"
 )
 
 // A fork copies nothing. Its header names a base, which is another rollout, and the
 // ordinal at which it leaves that one. The base may have a base of its own.
 
-// base is a rollout that a thread continues, and the first ordinal of it that the thread lacks.
+// base is a file that a fork continues. With an end of 40, the fork starts with its lines 0 to 39.
 type base struct {
 	rollout
 	end int64
@@ -75,7 +74,7 @@ func (t *thread) inherited(own []rollout, as role, wanted extent) ([]store.Segme
 	return sources, nil
 }
 
-// cut is a base's lines below an ordinal.
+// cut is the lines of a file whose "ordinal" is below end.
 type cut struct {
 	base      store.Storage
 	end       int64
@@ -86,7 +85,7 @@ type cut struct {
 // The base's thread keeps the follower, which all the forks from there share.
 func (s *codexStore) sourcesOf(baseThread string, c cut) ([]store.Segment, error) {
 	whole := func() ([]store.Segment, error) { return []store.Segment{{Storage: c.base, Inherited: true}}, nil }
-	format := func() decode.Format { return decode.Format{IsRecord: isRecord} }
+	format := func() store.Format { return store.Format{IsRecord: isRecord} }
 	follower := s.thread(threadKey{id: baseThread}).cuts.Get(c, func() *store.Follower { return new(store.Follower) })
 	log, err := follower.FollowSegments(s.engine, store.Owner{}, whole, format)
 	if err != nil {

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"acpfs/internal/base/jsonv"
-	"acpfs/internal/log/decode"
 	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 	"acpfs/internal/store/onefile"
@@ -18,7 +17,7 @@ func openFile(file *store.LoneFile, engine *store.Engine) store.Store {
 	h := loneHeader(file.Head[0])
 	noTurns := func() map[jsonv.Text]bool { return nil }
 	layout := onefile.Layout{
-		Format: func(safeopen.Root, onefile.File) decode.Format {
+		Format: func(safeopen.Root, onefile.File) store.Format {
 			return decoder{header: h, sourceTurns: noTurns}.format()
 		},
 		Describe: func(info *store.Info, _ safeopen.Root, _ onefile.File, log *transcript.Transcript) error {

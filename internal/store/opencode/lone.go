@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
 	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 	"acpfs/internal/store/onefile"
@@ -21,7 +20,7 @@ func recognisesFile(file *store.LoneFile) bool {
 func openFile(file *store.LoneFile, engine *store.Engine) store.Store {
 	first := file.Head[0]
 	layout := onefile.Layout{
-		Format: func(root safeopen.Root, _ onefile.File) decode.Format {
+		Format: func(root safeopen.Root, _ onefile.File) store.Format {
 			return newFormat(root, first.Get("parentID").IsString())
 		},
 		Describe: func(info *store.Info, _ safeopen.Root, _ onefile.File, log *transcript.Transcript) error {
@@ -41,7 +40,7 @@ func openFile(file *store.LoneFile, engine *store.Engine) store.Store {
 func savedTitle(log *store.Snapshot) (string, error) {
 	type title struct{ Text string }
 	found, err := store.Described(log, func(log *store.Snapshot) (title, error) {
-		for record, err := range log.Find(decode.Hints(titleLine)) {
+		for record, err := range log.Find(store.Hints(titleLine)) {
 			if err != nil {
 				return title{}, err
 			}

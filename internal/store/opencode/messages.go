@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"acpfs/internal/base/parallel"
 	"acpfs/internal/event"
 	"acpfs/internal/log/sqlitefile"
+	"acpfs/internal/store"
 )
 
 // entry is a message that is yet to be read. It is left out if it has been deleted by then.
@@ -34,7 +34,7 @@ func (d *database) messages(id string, batchSize int) iter.Seq2[message, error] 
 			return
 		}
 		batches := slices.Collect(slices.Chunk(start.rest, batchSize))
-		for batch, err := range parallel.Stream(batches, batchesAhead, load) {
+		for batch, err := range store.Ahead(batches, batchesAhead, load) {
 			if !yieldBatch(yield, batch, err) {
 				return
 			}

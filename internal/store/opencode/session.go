@@ -8,7 +8,6 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
 	"acpfs/internal/store"
 	"acpfs/safeopen"
 )
@@ -71,7 +70,7 @@ func (s *session) Modified() event.Time { return store.Modified(s.store.root, s.
 func (s *session) lines() store.Storage { return store.Derived{Derivation: derivation{s}} }
 
 func (s *session) current() (*store.Snapshot, error) {
-	format := func() decode.Format { return newFormat(s.store.root, s.isSubagent) }
+	format := func() store.Format { return newFormat(s.store.root, s.isSubagent) }
 	return s.log.Follow(s.store.engine, store.Owner{ID: s.id}, s.lines(), format)
 }
 
@@ -159,7 +158,7 @@ func (s *session) agentOf(top string) *store.Agent {
 }
 
 func (a agent) current() (*store.Snapshot, error) {
-	format := func() decode.Format { return newFormat(a.store.root, true) }
+	format := func() store.Format { return newFormat(a.store.root, true) }
 	return a.agentLog.Follow(a.store.engine, store.Owner{ID: a.id, IsAgent: true}, a.lines(), format)
 }
 
