@@ -169,7 +169,7 @@ func TestAPanicFailsOnlyItsOwnRequest(t *testing.T) {
 	}
 	c.Close()
 	kind := claude.Kind
-	kind.Open = func(root safeopen.Root, engine *transcript.Engine) store.Store {
+	kind.OpenStore = func(root safeopen.Root, engine *transcript.Engine) store.Store {
 		return faultyStore{claude.Kind.Open(root, engine)}
 	}
 	tree := fs.New(catalog.New([]*catalog.Source{catalog.NewSource(transcript.NewEngine(transcript.DefaultBudgets), kind, safeopen.Root(root))}), fs.Options{PageBytes: 128 << 10})

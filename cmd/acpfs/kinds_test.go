@@ -100,7 +100,7 @@ func checkKindOfFile(t *testing.T, path string, own store.Kind, isLog bool) {
 	file, err := store.ReadLoneFile(path)
 	check(t, err)
 	for _, kind := range kinds("") {
-		recognised := kind.RecognisesFile != nil && kind.RecognisesFile(file)
+		recognised := kind.RecognisesFile(file)
 		switch {
 		case kind.Name != own.Name && recognised:
 			t.Errorf("%s takes %s for its own", kind.Name, path)

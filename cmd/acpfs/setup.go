@@ -55,7 +55,7 @@ func kinds(claudeDir string) []store.Kind {
 func sharedKind(kind store.Kind) store.Kind {
 	var opened cache.Registry[safeopen.Root, store.Store]
 	shared := kind
-	shared.Open = func(root safeopen.Root, engine *transcript.Engine) store.Store {
+	shared.OpenStore = func(root safeopen.Root, engine *transcript.Engine) store.Store {
 		return opened.Get(root, func() store.Store { return kind.Open(root, engine) })
 	}
 	return shared

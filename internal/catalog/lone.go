@@ -26,9 +26,6 @@ func recogniseFile(kinds []store.Kind, path string) (sighting, error) {
 	}
 	var tried []string
 	for _, kind := range kinds {
-		if kind.RecognisesFile == nil {
-			continue
-		}
 		if kind.RecognisesFile(file) {
 			return sighting{kind: kind, file: file}, nil
 		}
@@ -49,7 +46,7 @@ func recogniseFile(kinds []store.Kind, path string) (sighting, error) {
 func (s sighting) open(engine *transcript.Engine, root safeopen.Root) *Source {
 	kind := s.kind
 	if s.file != nil {
-		kind.Open = func(safeopen.Root, *transcript.Engine) store.Store { return kind.OpenFile(s.file, engine) }
+		kind.OpenStore = func(safeopen.Root, *transcript.Engine) store.Store { return kind.OpenFile(s.file, engine) }
 	} else {
 		engine.AddStore(root, s.identity)
 	}

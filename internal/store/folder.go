@@ -41,21 +41,30 @@ func (f folder) enter(name string) folder {
 	return inner
 }
 
+// enterMatches enters those of its entries that match a pattern and may be directories.
+func (f folder) enterMatches(pattern string, entries []safeopen.Entry) []folder {
+	var inner []folder
+	for _, entry := range entries {
+		if mayBeDir(entry) && matches(pattern, entry.Name) {
+			inner = append(inner, f.enter(entry.Name))
+		}
+	}
+	return inner
+}
+
 func (f folder) followsLink(name string) bool {
 	next, _, _ := strings.Cut(f.linked, "/")
 	return next != "" && matches(next, name)
 }
 
-// entries returns nothing for a folder that is not there.
-func (f folder) entries() ([]safeopen.Entry, error) {
-	entries, err := f.root.ReadDir(f.name)
-	if safeopen.IsMissing(err) {
-		return nil, nil
-	}
-	return entries, err
-}
+// entries returns nothing for a folder that is not there, or that is a link which may not be followed.
+func (f folder) entries() ([]safeopen.Entry, error) { return Optional(f.root.ReadDir(f.name)) }
 
 func isLink(entry safeopen.Entry) bool { return entry.Type&fs.ModeSymlink != 0 }
+
+func mayBeDir(entry safeopen.Entry) bool { return entry.Type.IsDir() || isLink(entry) }
+
+func isWild(pattern string) bool { return strings.ContainsAny(pattern, "*?[") }
 
 func matches(pattern, name string) bool {
 	isMatch, _ := path.Match(pattern, name)

@@ -1,12 +1,14 @@
 package store
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"acpfs/internal/base/jsonv"
@@ -124,6 +126,46 @@ func (f *LoneFile) Exists() bool {
 
 // Modified returns the file's mtime.
 func (f *LoneFile) Modified() event.Time { return Modified(f.File.Root, f.File.Name) }
+
+// OpenFile returns the store whose one session is a file that it recognises, and reads nothing yet.
+func (k Kind) OpenFile(file *LoneFile, engine *Engine) Store {
+	if k.OpenLone != nil {
+		return k.OpenLone(file, engine)
+	}
+	return file.OpenAs(k, engine, cmp.Or(file.facts(&k.Header).ID, uuidIn(file.File.Name)))
+}
+
+// facts finds the header even if something has been put before it.
+func (f *LoneFile) facts(header *Header) Facts {
+	if header.Is == nil {
+		return Facts{}
+	}
+	start := slices.IndexFunc(f.Head, header.Is)
+	return header.factsIn(f.Head[max(start, 0):])
+}
+
+// uuidIn returns the UUID that a file is named after, or "".
+func uuidIn(name string) string {
+	const uuidSize, uuidHyphens = 36, 4
+	id, _, _ := strings.Cut(name, ".")
+	if len(id) != uuidSize || strings.Count(id, "-") != uuidHyphens {
+		return ""
+	}
+	return id
+}
+
+// OpenAs is for a Kind.OpenLone that has worked out the id, and any lines that must stand before the file's.
+// The session is read and described as the given kind says.
+func (f *LoneFile) OpenAs(kind Kind, engine *Engine, id string, preface ...Segment) Store {
+	empty := &fileStore{kind: &kind, root: Nowhere, engine: engine}
+	disk := &onDisk{store: empty, file: f.File, lines: f.Storage}
+	if plain, isPlain := f.Storage.(LogFile); isPlain {
+		plain.Trailer = kind.Logs.Trailer
+		disk.lines = plain
+	}
+	disk.facts.Store(new(f.facts(&kind.Header)))
+	return f.Only(newFileSession(empty.fileOf(f.SessionID(id), empty.top(), disk), preface...))
+}
 
 // Only returns the store of one session, whose log is the file. It tells the session where it lies.
 func (f *LoneFile) Only(session *Session) Store {

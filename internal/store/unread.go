@@ -83,13 +83,20 @@ func (s *historySearch) walk(dir folder, isInHistory bool) {
 		isHistory := isInHistory || matchesAny(s.kind.History, inStore)
 		isFolder := entry.Type.IsDir() || isLink(entry) && dir.followsLink(entry.Name)
 		switch {
-		case matchesAny(s.kind.Known, inStore):
+		case matchesAny(s.kind.Known, inStore), s.isLog(dir, entry):
 		case isFolder && (isHistory || leadsToAny(s.kind.History, inStore)):
 			s.walk(dir.enter(entry.Name), isHistory)
 		case !isFolder && isHistory && slices.Contains(historyExtensions, path.Ext(entry.Name)):
 			s.add(dir, entry.Name)
 		}
 	}
+}
+
+// isLog reports whether the kind's Logs match a file. If no session is read from it, that is on
+// purpose, as when a newer release has rewritten it in another form.
+func (s *historySearch) isLog(dir folder, entry safeopen.Entry) bool {
+	pattern, id := s.kind.Logs.patternOf(dir.inStore, entry.Name)
+	return pattern != nil && entry.Type.IsRegular() && (!pattern.hasID() || IsListable(id))
 }
 
 func (s *historySearch) add(dir folder, name string) {

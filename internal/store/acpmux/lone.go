@@ -2,12 +2,9 @@ package acpmux
 
 import (
 	"cmp"
-	"slices"
 
 	"acpfs/internal/store"
 )
-
-func recognisesFile(file *store.LoneFile) bool { return slices.ContainsFunc(file.Head, isRecord) }
 
 func openFile(file *store.LoneFile, engine *store.Engine) store.Store {
 	empty := &muxStore{root: store.Nowhere, engine: engine}

@@ -39,10 +39,10 @@ func Kind(claude Claude) store.Kind {
 			"sessions/*/events/cut.json", "sessions/*/events/" + compactedName,
 			"sessions/*/events/[0-9]*.ndjson", "sessions/*/events/[0-9]*.ndjson.zst", "sessions/*/cold-segments",
 		},
-		Recognises:     recognises,
-		RecognisesFile: recognisesFile,
-		OpenFile:       openFile,
-		Open: func(root safeopen.Root, engine *store.Engine) store.Store {
+		IsStore:   recognises,
+		IsOwnLine: isRecord,
+		OpenLone:  openFile,
+		OpenStore: func(root safeopen.Root, engine *store.Engine) store.Store {
 			return &muxStore{root: root, engine: engine, claude: claude}
 		},
 	}

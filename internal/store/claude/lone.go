@@ -2,16 +2,10 @@ package claude
 
 import (
 	"cmp"
-	"slices"
 
 	"acpfs/internal/base/jsonv"
-	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
-	"acpfs/internal/store/onefile"
-	"acpfs/safeopen"
 )
-
-func recognisesFile(file *store.LoneFile) bool { return slices.ContainsFunc(file.Head, isOfTranscript) }
 
 // isOfTranscript is false for the lines of a workflow's journal, which also name a session.
 func isOfTranscript(object jsonv.Value) bool {
@@ -49,14 +43,13 @@ func loneAgentID(file *store.LoneFile) string {
 
 // openAgentFile shows a subagent as a session. Its lines have its parent's session id, which it must not take.
 func openAgentFile(file *store.LoneFile, id string, folder *project) store.Store {
-	layout := onefile.Layout{
-		Format: func(safeopen.Root, onefile.File) store.Format { return folder.format(owner{isAgent: true}) },
-		Describe: func(info *store.Info, _ safeopen.Root, _ onefile.File, _ *transcript.Transcript) error {
+	alone := store.Kind{
+		Format: func(store.File) store.Format { return folder.format(owner{isAgent: true}) },
+		Describe: func(info *store.Info, _ store.File, _ *store.Snapshot) error {
 			info.Cwd = store.First(file.Head, "cwd")
 			info.Branch = store.First(file.Head, "gitBranch")
 			return nil
 		},
 	}
-	agent := onefile.File{ID: file.SessionID(agentPrefix + id), Storage: file.Storage}
-	return layout.OpenLone(file, agent, folder.engine)
+	return file.OpenAs(alone, folder.engine, agentPrefix+id)
 }

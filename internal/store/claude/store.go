@@ -29,11 +29,11 @@ var Kind = store.Kind{
 		"projects/*/*/subagents/agent-*.*.json", // such as agent-ID.meta.json
 		"projects/*/*/subagents/workflows/*/agent-*.*.json", "projects/*/*/subagents/workflows/*/journal.jsonl",
 	},
-	Linked:         "projects/*",
-	Recognises:     recognises,
-	RecognisesFile: recognisesFile,
-	OpenFile:       openFile,
-	Open: func(root safeopen.Root, engine *store.Engine) store.Store {
+	Linked:    "projects/*",
+	IsStore:   recognises,
+	IsOwnLine: isOfTranscript,
+	OpenLone:  openFile,
+	OpenStore: func(root safeopen.Root, engine *store.Engine) store.Store {
 		return &claudeStore{engine: engine, root: root, folders: safeopen.Root(root.Path("projects"))}
 	},
 }

@@ -2,26 +2,20 @@ package codex
 
 import (
 	"cmp"
-	"slices"
 
 	"acpfs/internal/base/jsonv"
-	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
-	"acpfs/internal/store/onefile"
-	"acpfs/safeopen"
 )
-
-func recognisesFile(file *store.LoneFile) bool { return slices.ContainsFunc(file.Head, isRecord) }
 
 func openFile(file *store.LoneFile, engine *store.Engine) store.Store {
 	h := loneHeader(file.Head[0])
 	noTurns := func() map[jsonv.Text]bool { return nil }
-	layout := onefile.Layout{
-		Format: func(safeopen.Root, onefile.File) store.Format {
+	alone := store.Kind{
+		Format: func(store.File) store.Format {
 			return decoder{header: h, sourceTurns: noTurns}.format()
 		},
-		Describe: func(info *store.Info, _ safeopen.Root, _ onefile.File, log *transcript.Transcript) error {
-			info.Cwd = cmp.Or(h.Cwd, toldCwd((*store.Snapshot)(log)))
+		Describe: func(info *store.Info, _ store.File, log *store.Snapshot) error {
+			info.Cwd = cmp.Or(h.Cwd, toldCwd(log))
 			info.Branch = h.Branch
 			info.ForkOf = h.ForkOf
 			info.CreatedAt = cmp.Or(h.Created, info.CreatedAt)
@@ -29,11 +23,10 @@ func openFile(file *store.LoneFile, engine *store.Engine) store.Store {
 			return nil
 		},
 	}
-	session := onefile.File{ID: file.SessionID(h.ID), Storage: file.Storage}
 	if h.Base != "" {
-		session.Preface = missing(h, "is another file")[0].Storage
+		return file.OpenAs(alone, engine, h.ID, missing(h, "is another file")...)
 	}
-	return layout.OpenLone(file, session, engine)
+	return file.OpenAs(alone, engine, h.ID)
 }
 
 // loneHeader is empty for a file that has lost its first line. In release 0.20 that line has no type.

@@ -7,9 +7,6 @@ package codex
 
 import (
 	"errors"
-	"path/filepath"
-	"slices"
-	"strconv"
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/store"
@@ -18,35 +15,23 @@ import (
 
 // Kind is the Codex CLI.
 var Kind = store.Kind{
-	Name:           "codex",
-	Places:         store.UsualPlaces("CODEX_HOME", ".codex"),
-	History:        []string{liveDir, archiveDir},
-	Recognises:     recognises,
-	RecognisesFile: recognisesFile,
-	OpenFile:       openFile,
-	Open: func(root safeopen.Root, engine *store.Engine) store.Store {
+	Name:    "codex",
+	Places:  store.UsualPlaces("CODEX_HOME", ".codex"),
+	History: []string{liveDir, archiveDir},
+	Home:    ".codex",
+	// Only Codex writes these, some of them before its first session.
+	Marks: []string{
+		archiveDir + "/", namesFile, "config.toml", "installation_id", "version.json", liveDir + "/[0-9][0-9][0-9][0-9]/",
+	},
+	IsOwnLine: isRecord,
+	OpenLone:  openFile,
+	OpenStore: func(root safeopen.Root, engine *store.Engine) store.Store {
 		return &codexStore{root: root, engine: engine}
 	},
 }
 
 // namesFile is where renames and generated titles go.
 const namesFile = "session_index.jsonl"
-
-// homeFiles are written by Codex alone, some of them before its first session.
-var homeFiles = []string{namesFile, "config.toml", "installation_id", "version.json"}
-
-func recognises(root safeopen.Root) bool {
-	if filepath.Base(string(root)) == ".codex" && root.HasDir(".") {
-		return true
-	}
-	return root.HasDir(archiveDir) || slices.ContainsFunc(homeFiles, root.Lists) ||
-		slices.ContainsFunc(root.Sample(liveDir), isYearDir)
-}
-
-func isYearDir(entry safeopen.Entry) bool {
-	_, err := strconv.Atoi(entry.Name)
-	return err == nil && len(entry.Name) == len("2006") && entry.Type.IsDir()
-}
 
 type codexStore struct {
 	root    safeopen.Root

@@ -9,26 +9,25 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
-	"acpfs/internal/store/onefile"
 	"acpfs/internal/store/tool"
 	"acpfs/safeopen"
 )
 
-func describe(info *store.Info, root safeopen.Root, session onefile.File, t *transcript.Transcript) error {
-	h, err := transcript.Described(t, readHeader)
-	w := readWorkspace(root, session.ID)
+func describe(info *store.Info, session store.File, log *store.Snapshot) error {
+	w := readWorkspace(session.Store, session.ID)
 	info.Title = cmp.Or(w.title(), info.Title)
-	info.Cwd = cmp.Or(h.Cwd, w.Cwd)
-	info.Branch = cmp.Or(w.Branch, h.Branch)
-	info.ForkOf = h.ForkOf
-	info.UpdatedAt = max(info.UpdatedAt, h.Started)
-	if root != store.Nowhere {
+	info.Cwd = cmp.Or(info.Cwd, w.Cwd)
+	info.Branch = cmp.Or(w.Branch, info.Branch)
+	if !session.IsLone() {
 		info.Resume = []string{"copilot", "--resume=" + session.ID}
 	}
+	source, err := store.Described(log, readSource)
+	info.ForkOf = string(source)
 	return err
 }
+
+const workspaceFile = "workspace.yaml"
 
 // workspace is workspace.yaml, the only file that has the title.
 type workspace struct {
@@ -38,14 +37,10 @@ type workspace struct {
 	Branch      string `yaml:"branch"`
 }
 
-func workspacePath(id string) string { return path.Join(sessionsDir, id, "workspace.yaml") }
-
-func sidecars(session onefile.File) []string { return []string{workspacePath(session.ID)} }
-
 // readWorkspace gives what it can of a file that is missing, or caught in the middle of a write.
 func readWorkspace(root safeopen.Root, id string) workspace {
 	var w workspace
-	text, _ := root.ReadFile(workspacePath(id), store.SidecarLimit)
+	text, _ := root.ReadFile(path.Join(sessionsDir, id, workspaceFile), store.SidecarLimit)
 	_ = yaml.Unmarshal([]byte(text), &w)
 	return w
 }
@@ -57,46 +52,43 @@ func (w workspace) title() string {
 	return store.RequestTitle(jsonv.Escape(w.Name)) // which may be the first prompt, whole
 }
 
-// header is what a log says of its session as a whole.
+// header is what the decoder needs of a log's first line.
 type header struct {
-	ID, Cwd, Branch, ForkOf string
-	Started                 event.Time
+	ID      string
+	Started event.Time
 }
 
 func parseHeader(l store.Line) header {
-	return header{
-		ID:      l.Body.Get("sessionId").Copy(),
-		Cwd:     l.Body.Get("context", "cwd").Copy(),
-		Branch:  l.Body.Get("context", "branch").Copy(),
-		Started: l.Time(),
-	}
+	return header{ID: l.Body.Get("sessionId").Copy(), Started: l.Time()}
 }
 
-// readHeader knows a fork by its second line: that is a copy, so it is older than the first.
-func readHeader(t *transcript.Transcript) (header, error) {
-	var h header
-	for record, err := range t.End(transcript.Scan{Direction: transcript.Forward, Undecoded: true}) {
+// forkSource is the id of the session that a log is a fork of, or "".
+type forkSource string
+
+// readSource knows a fork by its second line: that is a copy, so it is older than the first.
+func readSource(log *store.Snapshot) (forkSource, error) {
+	var started event.Time
+	for record, err := range log.Head() {
 		if err != nil {
-			return h, err
+			return "", err
 		}
 		l := envelope.Parse(record.Line)
 		switch {
 		case l.Type == "session.start":
-			h = parseHeader(l)
+			started = l.Time()
 		case l.Time() == 0:
 			continue
-		case l.Time() < h.Started:
-			h.ForkOf, err = findSource(t, h.Started)
-			return h, err
+		case l.Time() < started:
+			return findSource(log, started)
 		default:
-			return h, nil
+			return "", nil
 		}
 	}
-	return h, nil
+	return "", nil
 }
 
 // findSource bisects a fork for the note that follows its copy. Only that names the source.
-func findSource(t *transcript.Transcript, forked event.Time) (string, error) {
+func findSource(log *store.Snapshot, forked event.Time) (forkSource, error) {
 	clock := func(object jsonv.Value) (int64, bool) {
 		l := envelope.Parse(object)
 		if l.Type == "session.start" {
@@ -104,20 +96,14 @@ func findSource(t *transcript.Transcript, forked event.Time) (string, error) {
 		}
 		return int64(l.Time()), l.Time() != 0
 	}
-	copyEnd, err := t.CutBy(clock, int64(forked))
-	if err != nil {
-		return "", err
-	}
 	linesLeft := 16
-	for record, err := range t.Records(transcript.Scan{
-		Span: transcript.Span{From: copyEnd, To: t.All().To}, Undecoded: true,
-	}) {
+	for record, err := range log.From(clock, int64(forked)) {
 		if err != nil || linesLeft == 0 {
 			return "", err
 		}
 		linesLeft--
 		if source := sourceIn(envelope.Parse(record.Line).Body); source != "" {
-			return source, nil
+			return forkSource(source), nil
 		}
 	}
 	return "", nil

@@ -7,7 +7,6 @@ import (
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
 	"acpfs/internal/store"
-	"acpfs/internal/store/onefile"
 	"acpfs/internal/store/tool"
 )
 
@@ -40,7 +39,7 @@ var schema = store.Schema[decoder]{
 	},
 }
 
-func formatOf(file onefile.File) store.Format {
+func formatOf(file store.File) store.Format {
 	format := schema.Format(decoder{isAgent: isAgent(file)})
 	format.IsRecord = func(object jsonv.Value) bool { return isMessage(object) || isTurnEnd(object) }
 	return format

@@ -8,47 +8,40 @@ import (
 	"strings"
 	"unicode"
 
-	"acpfs/internal/base/cache"
 	"acpfs/internal/base/jsonv"
-	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
-	"acpfs/internal/store/onefile"
 	"acpfs/internal/store/tool"
 	"acpfs/safeopen"
 )
-
-// describer describes the sessions of one store.
-type describer struct {
-	trusted cache.FreshByKey[safeopen.Root, string]
-}
 
 // trustedDir returns the directory of a project, if the user has trusted it.
 func trustedDir(project safeopen.Root) string {
 	return store.Sidecar(project, ".workspace-trusted").Get("workspacePath").Copy()
 }
 
-func (d *describer) describe(
-	info *store.Info, root safeopen.Root, session onefile.File, log *transcript.Transcript,
-) error {
+func describe(info *store.Info, session store.File, log *store.Snapshot) error {
 	dateByFile(info, session)
-	project := projectOf(session)
-	info.Cwd = d.trusted.Get(project, trustedDir)
+	if session.IsLone() {
+		return nil
+	}
+	project := session.Root
+	info.Cwd = store.Shared(session, string(project), func() string { return trustedDir(project) })
 	if info.Cwd == "" {
 		slug := filepath.Base(string(project))
 		// Whoever reads a log that cannot be read is told why.
-		called, _ := transcript.Described(log, func(log *transcript.Transcript) (calledCwd, error) { return readCalledCwd(log, slug) })
+		called, _ := store.Described(log, func(log *store.Snapshot) (calledCwd, error) { return readCalledCwd(log, slug) })
 		info.Cwd = string(called)
 	}
 	// Only the CLI's chats can be resumed, and it files them under a hash of their directory.
 	chat := fmt.Sprintf("chats/%x/%s", md5.Sum([]byte(info.Cwd)), session.ID)
-	if root.HasDir(chat) {
+	if session.Store.HasDir(chat) {
 		info.Resume = []string{"cursor-agent", "--resume", session.ID}
 	}
 	return nil
 }
 
 // dateByFile takes the mtime for the last activity, since only prompts have times.
-func dateByFile(info *store.Info, session onefile.File) {
+func dateByFile(info *store.Info, session store.File) {
 	if modified := session.Modified(); modified != store.AnyTime {
 		info.UpdatedAt = max(info.CreatedAt, info.UpdatedAt, modified)
 	}
@@ -60,8 +53,8 @@ var pathKeys = tool.Keys("path", "working_directory", "target_directory")
 type calledCwd string
 
 // readCalledCwd looks among a log's first calls for a path in the directory that has a project's slug.
-func readCalledCwd(log *transcript.Transcript, slug string) (calledCwd, error) {
-	for record, err := range log.End(transcript.Scan{Direction: transcript.Forward, Undecoded: true}) {
+func readCalledCwd(log *store.Snapshot, slug string) (calledCwd, error) {
+	for record, err := range log.Head() {
 		if err != nil {
 			return "", err
 		}

@@ -5,44 +5,39 @@
 package cursor
 
 import (
-	"errors"
-	"io/fs"
 	"path/filepath"
 	"slices"
-	"strings"
 
-	"acpfs/internal/base/parallel"
-	"acpfs/internal/log/decode"
-	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
-	"acpfs/internal/store/onefile"
-	"acpfs/safeopen"
 )
+
+// transcripts passes over the projects that start with "-", as Claude Code's do and no slug of Cursor's.
+const transcripts = "projects/[^\\-]*/agent-transcripts"
+
+const agentsDir = "subagents"
 
 // Kind is Cursor.
 var Kind = store.Kind{
-	Name:           "cursor",
-	Places:         places,
-	History:        []string{"projects/*/" + transcriptsDir, "chats"},
-	Known:          []string{"projects/*/" + transcriptsDir + "/*.jsonl", "chats/*/*/*.json"},
-	Linked:         "projects/*",
-	Recognises:     recognises,
-	RecognisesFile: recognisesFile,
-	OpenFile:       openFile,
-	Open:           open,
+	Name:   "cursor",
+	Places: places,
+	Logs: store.Logs{
+		Sessions: []store.Pattern{
+			{Path: transcripts + "/{id}/{id}.jsonl"},
+			{Path: transcripts + "/{id}.jsonl", IsOlder: true},
+			{Path: transcripts + "/{id}.txt", IsOlder: true, Convert: convertText},
+		},
+		Agents:       "{id}/" + agentsDir + "/*.jsonl",
+		KeepsOrphans: true,
+		Trailer:      trailer{},
+	},
+	Format:    formatOf,
+	Describe:  describe,
+	Linked:    "projects/*",
+	History:   []string{transcripts, "chats"},
+	Known:     []string{"chats/*/*/*.json"},
+	Home:      homeDir,
+	IsOwnLine: isMessage,
 }
-
-func open(root safeopen.Root, engine *transcript.Engine) store.Store {
-	layout := onefile.Layout{
-		Sessions: listSessions,
-		Agents:   listAgents,
-		Format:   formatIn,
-		Describe: new(describer).describe,
-	}
-	return layout.Open(root, engine)
-}
-
-func formatIn(_ safeopen.Root, file onefile.File) decode.Format { return formatOf(file) }
 
 const homeDir = ".cursor"
 
@@ -55,33 +50,5 @@ func places(getenv func(string) string) []string {
 	return slices.DeleteFunc(dirs, func(dir string) bool { return dir == "" })
 }
 
-func recognises(root safeopen.Root) bool {
-	if filepath.Base(string(root)) == homeDir && root.HasDir(".") {
-		return true
-	}
-	projects, _ := listProjects(root)
-	return slices.ContainsFunc(projects, func(project safeopen.Root) bool { return project.HasDir(transcriptsDir) })
-}
-
-// listProjects passes over the names that start with "-", as Claude Code's do and no slug of Cursor's.
-func listProjects(root safeopen.Root) ([]safeopen.Root, error) {
-	folders := safeopen.Root(root.Path("projects"))
-	entries, err := store.Optional(folders.ReadDir("."))
-	var projects []safeopen.Root
-	for _, entry := range entries {
-		mayBeFolder := entry.Type.IsDir() || entry.Type&fs.ModeSymlink != 0
-		if mayBeFolder && !strings.HasPrefix(entry.Name, "-") {
-			projects = append(projects, safeopen.Root(folders.Path(entry.Name)))
-		}
-	}
-	return projects, err
-}
-
-func listSessions(root safeopen.Root, progress func()) ([]onefile.File, error) {
-	projects, err := listProjects(root)
-	sessions, unread := parallel.Gather(projects, func(project safeopen.Root) ([]onefile.File, error) {
-		defer progress()
-		return sessionsOf(project, progress)
-	})
-	return sessions, errors.Join(err, unread)
-}
+// isAgent goes by the path, since an agent's lines are like a session's, and --store may name its file.
+func isAgent(file store.File) bool { return filepath.Base(filepath.Dir(file.Path())) == agentsDir }

@@ -11,11 +11,9 @@ import (
 	"acpfs/safeopen"
 )
 
-// textConverter makes a line of each message of the oldest generation, which is plain text. A
+// convertText makes a line of each message of the oldest generation, which is plain text. A
 // message stays as it stands, since nothing tells its marks of calls from a file's contents.
-type textConverter struct{}
-
-func (textConverter) Convert(w io.Writer, file *safeopen.File) error {
+func convertText(w io.Writer, file *safeopen.File) error {
 	lines := bufio.NewReader(io.NewSectionReader(file, 0, file.Stamp.Size))
 	role := "assistant" // text before the first mark is not known to be the person's
 	var text strings.Builder

@@ -1,7 +1,6 @@
 package gemini
 
 import (
-	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 )
 
@@ -26,8 +25,8 @@ var delegations = &store.Extractor[delegation]{
 	},
 }
 
-func describeAgent(info *store.AgentInfo, id string, session *transcript.Transcript) error {
-	all, err := transcript.Gather(session, delegations)
+func describeAgent(info *store.AgentInfo, id string, session *store.Snapshot) error {
+	all, err := store.Gather(session, delegations)
 	for _, d := range all {
 		if d.Agent == id {
 			info.Type = d.AgentType

@@ -13,7 +13,7 @@ import (
 // decoder reads the lines of one log.
 type decoder struct {
 	root safeopen.Root
-	header
+	store.Facts
 }
 
 func (d decoder) format() store.Format {
@@ -24,7 +24,7 @@ func (d decoder) format() store.Format {
 		Envelope:      envelope,
 		SideFile:      d.readSideFile,
 		SideFileAt:    store.SideFilesAt(d.root),
-		Setting:       func() string { return fmt.Sprint(d.header) },
+		Setting:       func() string { return fmt.Sprint(d.Facts) },
 		ProcessOutput: d.openProcessLog,
 		Edits:         store.Edits{Hints: editHints, Complete: completeEdits},
 		Processes:     &store.Extractor[event.ProcessChange]{Hints: processHints, Extract: extractProcesses},
@@ -132,7 +132,7 @@ func decodeNotice(r *store.Record, l *line) {
 }
 
 // inherits reports whether a fork has taken a message from its source.
-func (d decoder) inherits(l *line) bool { return d.ImportedFrom != "" && l.at < d.Started }
+func (d decoder) inherits(l *line) bool { return d.ForkOf != "" && l.at < d.Created }
 
 var (
 	titleHints = store.Hints("summary")

@@ -7,82 +7,25 @@ import (
 	"errors"
 	"io"
 	"strings"
-	"sync/atomic"
-	"time"
 
 	"acpfs/internal/base/jsonv"
-	"acpfs/internal/log/ndjson"
+	"acpfs/internal/store"
 	"acpfs/safeopen"
 )
 
-// document is a session of an old release, which empties the file and writes it again at
-// every step. It is read as the lines that a newer release would have appended.
-type document struct {
-	file ndjson.File
-	// lastWhole is the last state that lines were made from.
-	lastWhole atomic.Pointer[safeopen.Stamp]
-}
-
 var errNotWhole = errors.New("it is not one whole JSON document: Gemini CLI is rewriting it, or it was cut short")
 
-func (d *document) Path() string { return d.file.Path() }
-
-func (d *document) Basis() ndjson.Basis { return ndjson.BasisOf(d.file) }
-
-// Open answers with the last whole state while the file is being written. The engine
-// still has that state's lines, so readers notice nothing.
-func (d *document) Open() (ndjson.Original, error) {
-	const longestWrite = time.Minute
-	file, err := d.file.Open()
-	if err != nil {
-		return nil, err
-	}
-	state := &documentState{document: d, file: file, stamp: file.Stamp}
-	last := d.lastWhole.Load()
-	if last == nil || *last == file.Stamp {
-		return state, nil
-	}
-	_, err = state.read()
-	isRecent := time.Since(time.Unix(0, file.Stamp.Modified)) < longestWrite
-	if err != nil && isRecent {
-		state.stamp = *last
-	}
-	return state, nil
-}
-
-// documentState is a document at one moment.
-type documentState struct {
-	document *document
-	file     *safeopen.File
-	stamp    safeopen.Stamp
-	whole    jsonv.Value
-}
-
-func (s *documentState) Stamp() ndjson.Stamp { return ndjson.Stamp{File: s.stamp} }
-
-func (s *documentState) Close() { s.file.Close() }
-
-func (s *documentState) read() (jsonv.Value, error) {
-	if s.whole != "" {
-		return s.whole, nil
-	}
-	text, err := s.file.ReadAll(ndjson.MaxWholeLine)
-	if err != nil {
-		return "", err
-	}
-	whole, isObject := jsonv.Object(strings.TrimPrefix(text, byteOrderMark))
-	if !isObject || !whole.Get("messages").IsArray() {
-		return "", errNotWhole
-	}
-	s.whole = whole
-	return whole, nil
-}
-
-// WriteLines keeps what changes out of earlier lines, so that a step of the session is an append.
-func (s *documentState) WriteLines(w io.Writer) error {
-	whole, err := s.read()
+// convertDocument reads a session of an old release, which writes the whole file again at every step.
+// It makes the lines that a newer release would have appended. What a step changes, such as
+// lastUpdated, is kept out of the earlier lines, so that the step only adds lines.
+func convertDocument(w io.Writer, file *safeopen.File) error {
+	text, err := file.ReadAll(store.MaxWholeLine)
 	if err != nil {
 		return err
+	}
+	whole, isObject := jsonv.Object(strings.TrimPrefix(text, store.ByteOrderMark))
+	if !isObject || !whole.Get("messages").IsArray() {
+		return errNotWhole
 	}
 	lines := []jsonv.Value{whole.With("messages", "").With("lastUpdated", "").With("summary", "")}
 	for message := range whole.Get("messages").Items() {
@@ -102,7 +45,6 @@ func (s *documentState) WriteLines(w io.Writer) error {
 			return err
 		}
 	}
-	s.document.lastWhole.Store(&s.stamp)
 	return nil
 }
 

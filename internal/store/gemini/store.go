@@ -10,32 +10,40 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"acpfs/internal/base/cache"
 	"acpfs/internal/base/jsonv"
-	"acpfs/internal/log/decode"
-	"acpfs/internal/log/ndjson"
-	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
-	"acpfs/internal/store/onefile"
 	"acpfs/safeopen"
 )
 
-// Kind is Gemini CLI's store.
-var Kind = store.Kind{
-	Name:           "gemini",
-	Places:         places,
-	History:        []string{"tmp/*/chats", "tmp/*/checkpoint-*.json"},
-	Known:          []string{"tmp/*/chats/session-*.json", "tmp/*/chats/session-*.jsonl"},
-	Recognises:     recognises,
-	Open:           open,
-	RecognisesFile: recognisesFile,
-	OpenFile:       openFile,
-}
+const (
+	projectsDir = "tmp"
+	chats       = projectsDir + "/*/chats"
+)
 
-const projectsDir = "tmp"
+// Kind is Gemini CLI's store. A file's name has only the start of its session's id.
+var Kind = store.Kind{
+	Name:   "gemini",
+	Places: places,
+	Logs: store.Logs{
+		Sessions: []store.Pattern{
+			{Path: chats + "/session-*.jsonl"},
+			{Path: chats + "/session-*.json", Convert: convertDocument, ReadID: documentID},
+		},
+		Agents: "{id}/*.jsonl",
+		Choose: worthReading,
+	},
+	Header: store.Header{
+		Is: hasSessionID, ID: "sessionId", Time: "startTime", Complete: completeHeader, ReadsNext: true,
+	},
+	Format:        formatOf,
+	Describe:      describe,
+	DescribeAgent: describeAgent,
+	History:       []string{chats, projectsDir + "/*/checkpoint-*.json"},
+	Marks:         []string{chats + "/", projectsDir + "/*/.project_root"},
+	IsOwnLine:     isHeader,
+}
 
 func places(getenv func(string) string) []string {
 	const variable = "GEMINI_CLI_HOME"
@@ -45,73 +53,47 @@ func places(getenv func(string) string) []string {
 	return store.UsualPlaces(variable, ".gemini", ".cache/.gemini")(getenv)
 }
 
-func recognises(root safeopen.Root) bool {
-	projects, _ := root.ReadDir(projectsDir)
-	return slices.ContainsFunc(projects, func(project safeopen.Entry) bool {
-		folder := path.Join(projectsDir, project.Name)
-		return root.HasDir(folder+"/chats") || root.HasFile(folder+"/.project_root")
-	})
+func hasSessionID(line jsonv.Value) bool { return line.Get("sessionId").IsString() }
+
+// isHeader is false for an old release's document, even if that is all on one line.
+func isHeader(line jsonv.Value) bool {
+	return hasSessionID(line) && line.Get("projectHash").IsString() && line.Get("messages") == ""
 }
 
-// chats is one store.
-type chats struct {
-	root   safeopen.Root
-	engine *transcript.Engine
-	files  cache.Registry[string, *chatFile]
-	listed cache.Fresh[chatsListing]
-	// projectRoots has what each project folder itself says of its directory.
-	projectRoots cache.FreshByKey[string, string]
-	// directories has the directory of each project folder that projects.json accounts for.
-	directories cache.Fresh[map[string]string]
-}
+const importPrefix = "Imported session from "
 
-func open(root safeopen.Root, engine *transcript.Engine) store.Store {
-	s := &chats{root: root, engine: engine}
-	layout := &onefile.Layout{
-		Sessions:      s.sessions,
-		Agents:        s.agents,
-		Format:        s.format,
-		Describe:      s.describe,
-		DescribeAgent: describeAgent,
+// completeHeader takes for a fork's ForkOf the path that its first message names. describe makes an id of that.
+func completeHeader(facts *store.Facts, header, next jsonv.Value) {
+	facts.IsAgent = header.Get("kind").Text() == "subagent"
+	if next.Get("type").Text() != "info" {
+		return
 	}
-	return layout.Open(root, engine)
-}
-
-// nameOf returns the path of a log below the root.
-func nameOf(file onefile.File) string {
-	if old, isDocument := file.Storage.(ndjson.Derived); isDocument {
-		return old.Derivation.(*document).file.Name
+	if source, isFork := strings.CutPrefix(next.Get("content").Copy(), importPrefix); isFork {
+		facts.ForkOf = source
 	}
-	return file.Storage.(ndjson.File).Name
 }
 
-func (s *chats) format(_ safeopen.Root, file onefile.File) decode.Format {
-	name := nameOf(file)
-	isAgent := path.Base(path.Dir(name)) != "chats"
-	if isAgent {
-		return decoder{root: s.root, header: header{IsAgent: true}}.format()
+func formatOf(file store.File) store.Format {
+	if file.IsAgent {
+		return decoder{root: file.Store, Facts: store.Facts{IsAgent: true}}.format()
 	}
-	return decoder{root: s.root, header: s.file(name).header()}.format()
+	return decoder{root: file.Store, Facts: file.Header()}.format()
 }
 
-func (s *chats) describe(info *store.Info, _ safeopen.Root, session onefile.File, _ *transcript.Transcript) error {
-	name := nameOf(session)
-	h := s.file(name).header()
-	info.Cwd = s.directoryOf(path.Dir(path.Dir(name)))
-	info.ForkOf = s.idAt(h.ImportedFrom)
-	if h.ID != "" {
-		info.Resume = []string{"gemini", "--resume", h.ID}
+func describe(info *store.Info, session store.File, _ *store.Snapshot) error {
+	header := session.Header()
+	info.ForkOf = ""
+	if session.IsLone() {
+		return nil
+	}
+	if source, isInStore := session.Other(inStore(header.ForkOf, 3)); isInStore {
+		info.ForkOf = source.Header().ID
+	}
+	info.Cwd = directoryOf(session)
+	if header.ID != "" {
+		info.Resume = []string{"gemini", "--resume", header.ID}
 	}
 	return nil
-}
-
-// idAt returns the id of the session at a recorded path, or "" if this store does not have it.
-func (s *chats) idAt(recorded string) string {
-	name := inStore(recorded, 3)
-	if !isChatName(path.Base(name)) || path.Base(path.Dir(name)) != "chats" {
-		return ""
-	}
-	return s.file(name).header().ID
 }
 
 // inStore returns where in the store a recorded path lies, or "". The path is stale once a
@@ -130,40 +112,33 @@ func inStore(recorded string, depth int) string {
 	return path.Join(projectsDir, path.Join(names...))
 }
 
-// directoryOf returns the directory that a project's folder stands for, or "".
-func (s *chats) directoryOf(folder string) string {
-	if directory := s.projectRoots.Get(folder, s.readProjectRoot); directory != "" {
+// directoryOf returns the directory that the folder of a session's project stands for, or "".
+func directoryOf(session store.File) string {
+	folder := path.Dir(path.Dir(session.Name))
+	directory := store.Shared(session, folder, func() string { return readProjectRoot(session.Store, folder) })
+	if directory != "" {
 		return directory
 	}
-	byFolder, _ := s.directories.Get(func(map[string]string) (map[string]string, error) {
-		byFolder := map[string]string{}
-		for key, slug := range store.Sidecar(s.root, "projects.json").Get("projects").Members() {
-			directory := key.Clone().Plain()
-			hash := fmt.Sprintf("%x", sha256.Sum256([]byte(directory))) // an old release's name for the folder
-			byFolder[slug.Copy()] = directory
-			byFolder[hash] = directory
-		}
-		return byFolder, nil
-	})
+	byFolder := store.Shared(session, projectsFile, func() map[string]string { return readProjects(session.Store) })
 	return byFolder[path.Base(folder)]
 }
 
-func (s *chats) readProjectRoot(folder string) string {
+func readProjectRoot(root safeopen.Root, folder string) string {
 	const longestPath = 4 << 10
-	recorded, _ := s.root.ReadFile(folder+"/.project_root", longestPath)
+	recorded, _ := root.ReadFile(folder+"/.project_root", longestPath)
 	return strings.TrimSpace(recorded)
 }
 
-func recognisesFile(file *store.LoneFile) bool { return slices.ContainsFunc(file.Head, isHeader) }
+const projectsFile = "projects.json"
 
-func isHeader(line jsonv.Value) bool {
-	return line.Get("sessionId").IsString() && line.Get("projectHash").IsString() && line.Get("messages") == ""
-}
-
-func openFile(file *store.LoneFile, engine *transcript.Engine) store.Store {
-	h := headerOf(file.Head)
-	layout := onefile.Layout{
-		Format: func(root safeopen.Root, _ onefile.File) decode.Format { return decoder{root, h}.format() },
+// readProjects returns each project's directory, by the name of its folder.
+func readProjects(root safeopen.Root) map[string]string {
+	byFolder := map[string]string{}
+	for key, slug := range store.Sidecar(root, projectsFile).Get("projects").Members() {
+		directory := key.Clone().Plain()
+		hash := fmt.Sprintf("%x", sha256.Sum256([]byte(directory))) // an old release's name for the folder
+		byFolder[slug.Copy()] = directory
+		byFolder[hash] = directory
 	}
-	return layout.OpenLone(file, onefile.File{ID: file.SessionID(h.ID), Storage: file.Storage}, engine)
+	return byFolder
 }

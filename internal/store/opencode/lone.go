@@ -3,37 +3,30 @@ package opencode
 import (
 	"cmp"
 
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
-	"acpfs/internal/store/onefile"
-	"acpfs/safeopen"
 )
 
 // OpenCode writes no log, and its database holds credentials. So the backup of a session is a
 // saved whole/raw.jsonl, which has the lines that lines.go makes.
 
-func recognisesFile(file *store.LoneFile) bool {
-	return len(file.Head) > 0 && file.Head[0].Get("type").Text() == headerLine
+var savedHeader = store.Header{Is: isHeader, ID: "id", Cwd: "directory", Complete: completeHeader}
+
+func isHeader(line jsonv.Value) bool { return line.Get("type").Text() == headerLine }
+
+func completeHeader(facts *store.Facts, header, _ jsonv.Value) {
+	facts.Created = event.TimeOf(header.Get("created"))
+	facts.IsAgent = header.Get("parentID").IsString()
 }
 
-func openFile(file *store.LoneFile, engine *store.Engine) store.Store {
-	first := file.Head[0]
-	layout := onefile.Layout{
-		Format: func(root safeopen.Root, _ onefile.File) store.Format {
-			return newFormat(root, first.Get("parentID").IsString())
-		},
-		Describe: func(info *store.Info, _ safeopen.Root, _ onefile.File, log *transcript.Transcript) error {
-			title, err := savedTitle((*store.Snapshot)(log))
-			info.Title = cmp.Or(title, info.Title)
-			info.Cwd = first.Get("directory").Copy()
-			info.CreatedAt = event.TimeOf(first.Get("created"))
-			info.UpdatedAt = max(info.CreatedAt, info.UpdatedAt)
-			return err
-		},
-	}
-	session := onefile.File{ID: file.SessionID(first.Get("id").Copy()), Storage: file.Storage}
-	return layout.OpenLone(file, session, engine)
+func savedFormat(file store.File) store.Format { return newFormat(file.Store, file.Header().IsAgent) }
+
+func describeSaved(info *store.Info, file store.File, log *store.Snapshot) error {
+	title, err := savedTitle(log)
+	info.Title = cmp.Or(title, info.Title)
+	info.CreatedAt = file.Header().Created
+	return err
 }
 
 // savedTitle reads as far as the title's line, once for each version of the log.

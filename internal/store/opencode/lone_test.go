@@ -27,7 +27,7 @@ func openSaved(t *testing.T, lines string) *storetest.Tree {
 		t.Fatalf("these lines are not recognised:\n%.500s", lines)
 	}
 	open := func(_ safeopen.Root, engine *transcript.Engine) store.Store { return Kind.OpenFile(file, engine) }
-	return storetest.Open(t, store.Kind{Name: Kind.Name, Open: open}, name)
+	return storetest.Open(t, store.Kind{Name: Kind.Name, OpenStore: open}, name)
 }
 
 type description struct{ ID, Source, Title, Cwd, CreatedAt string }

@@ -4,13 +4,9 @@ import (
 	"path/filepath"
 	"testing"
 
-	"acpfs/internal/log/decode"
-	"acpfs/internal/log/ndjson"
 	"acpfs/internal/store"
-	"acpfs/internal/store/onefile"
 	"acpfs/internal/synth"
 	"acpfs/internal/testkit/storetest"
-	"acpfs/safeopen"
 )
 
 func TestSuite(t *testing.T) {
@@ -24,11 +20,10 @@ func FuzzOpenCode(f *testing.F) {
 	for _, id := range tree.List("sessions") {
 		synth.WriteFile(filepath.Join(seeds, id), tree.Read("sessions/"+id+"/whole/raw.jsonl"))
 	}
-	layout := onefile.Layout{
-		Sessions: func(root safeopen.Root, _ func()) ([]onefile.File, error) {
-			return []onefile.File{{ID: "one", Storage: ndjson.File{Root: root, Name: "lines"}}}, nil
-		},
-		Format: func(root safeopen.Root, _ onefile.File) decode.Format { return newFormat(root, false) },
+	anyLines := store.Kind{
+		Name:   Kind.Name,
+		Logs:   store.Logs{Sessions: []store.Pattern{{Path: "{id}"}}},
+		Format: savedFormat,
 	}
-	storetest.Fuzz(f, store.Kind{Name: Kind.Name, Open: layout.Open}, "lines", filepath.Join(seeds, "*"))
+	storetest.Fuzz(f, anyLines, "lines", filepath.Join(seeds, "*"))
 }

@@ -23,14 +23,14 @@ var Kind = store.Kind{
 		"opencode.db", "opencode-*.db", sessionsDir + "/*/*.json", messagesDir + "/*/*.json", partsDir + "/*/*.json",
 		"storage/project", "storage/session_diff", "storage/session_share", "storage/todo",
 	},
-	Recognises: recognises,
-	Open: func(root safeopen.Root, engine *store.Engine) store.Store {
+	IsStore: recognises,
+	OpenStore: func(root safeopen.Root, engine *store.Engine) store.Store {
 		s := &opencodeStore{root: root, engine: engine}
 		s.files = &fileOrigin{root: root, imported: s.idsInDatabases}
 		return s
 	},
-	RecognisesFile: recognisesFile,
-	OpenFile:       openFile,
+	// These are for --store FILE.
+	Header: savedHeader, Format: savedFormat, Describe: describeSaved,
 }
 
 // databaseVariable names a database, by an absolute path or one in the usual place.

@@ -7,10 +7,7 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
-	"acpfs/internal/log/ndjson"
-	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
-	"acpfs/internal/store/onefile"
 	"acpfs/internal/store/tool"
 )
 
@@ -41,22 +38,18 @@ var schema = store.Schema[decoder]{
 
 // decoder reads the log of a session, or of one of its agents.
 type decoder struct {
-	header  *lazyHeader // the session's
+	header  func() store.Facts // the session's
 	isAgent bool
 }
 
-func formatOf(engine *transcript.Engine, file onefile.File) store.Format {
-	d := decoder{header: &lazyHeader{engine: engine, storage: file.Storage}}
+func formatOf(file store.File) store.Format {
+	d := decoder{header: file.Header, isAgent: file.IsAgent}
 	edits := store.Edits{Hints: editHints}
-	derived, _ := file.Storage.(ndjson.Derived)
-	if agent, isAgent := derived.Derivation.(agentLog); isAgent {
-		d = decoder{header: &lazyHeader{engine: engine, storage: agent.host}, isAgent: true}
-		if agent.MayBeElsewhere {
-			edits.Complete = doubtRelativePaths
-		}
+	if file.IsElsewhere {
+		edits.Complete = doubtRelativePaths
 	}
 	format := schema.Format(d)
-	format.Setting = func() string { return fmt.Sprint(d.header.recall(), edits.Complete != nil) }
+	format.Setting = func() string { return fmt.Sprint(file.Header(), file.IsElsewhere) }
 	format.Edits = edits
 	format.Usage = &store.Extractor[event.Usage]{Hints: usageHints, Extract: d.extractUsage} // any line may have some
 	return format
@@ -70,11 +63,8 @@ func nameOf(r *store.Record, l store.Line) string {
 	return string(l.ID)
 }
 
-func (d decoder) start(r *store.Record, _ store.Line, _ store.Context) {
-	if !d.isAgent {
-		d.header.note(r)
-	}
-	if source := parseHeader(r.Line).ForkOf; source != "" {
+func (decoder) start(r *store.Record, _ store.Line, _ store.Context) {
+	if source := sourceOf(r.Line); source != "" {
 		r.Add(tool.Remark("Forked from session", jsonv.Escape(source)))
 	}
 }

@@ -5,51 +5,44 @@
 package pi
 
 import (
-	"errors"
-	"io/fs"
 	"path"
-	"slices"
 	"strings"
-	"time"
 
-	"acpfs/internal/base/parallel"
-	"acpfs/internal/log/decode"
-	"acpfs/internal/log/ndjson"
-	"acpfs/internal/log/transcript"
+	"acpfs/internal/base/jsonv"
+	"acpfs/internal/event"
 	"acpfs/internal/store"
-	"acpfs/internal/store/onefile"
-	"acpfs/safeopen"
 )
-
-// Kind is pi.
-var Kind = store.Kind{
-	Name:           "pi",
-	Places:         places,
-	History:        []string{sessionsDir, "--*--"},
-	Recognises:     recognises,
-	Open:           open,
-	RecognisesFile: recognisesFile,
-	OpenFile:       openFile,
-}
-
-func open(root safeopen.Root, engine *transcript.Engine) store.Store {
-	return layoutFor(engine).Open(root, engine)
-}
-
-func layoutFor(engine *transcript.Engine) *onefile.Layout {
-	return &onefile.Layout{
-		Sessions: listSessions,
-		Matching: listMatching,
-		Format:   func(_ safeopen.Root, file onefile.File) decode.Format { return formatOf(engine, file) },
-		Describe: describe,
-		Embedded: listAgents,
-	}
-}
 
 const (
-	sessionsDir = "sessions"
-	logSuffix   = ".jsonl"
+	project = "--*--"
+	// A log is named after its start and its id, unless the person has chosen another name.
+	startTime = "????-??-??T??-??-??-???Z_"
+	datedLog  = startTime + "{id}.jsonl"
 )
+
+// Kind is pi. Its store is its own directory, or one that stands in for its sessions/.
+var Kind = store.Kind{
+	Name:   "pi",
+	Places: places,
+	Logs: store.Logs{Sessions: []store.Pattern{
+		{Path: "sessions/" + project + "/" + datedLog},
+		{Path: "sessions/" + project + "/{id}.jsonl"},
+		{Path: "sessions/" + datedLog},
+		{Path: project + "/" + datedLog},
+		{Path: project + "/{id}.jsonl"},
+		{Path: datedLog},
+	}},
+	Header:   store.Header{Is: isHeader, ID: "id", Cwd: "cwd", Time: "timestamp", Complete: addSource},
+	Format:   formatOf,
+	Describe: describe,
+	Embedded: &store.Embedding{Find: embeddedAgents, Lines: entriesOf},
+	History:  []string{"sessions", project},
+	Home:     ".pi/agent",
+	Marks: []string{
+		"sessions/" + project + "/", "sessions/" + startTime + "*.jsonl",
+		startTime + "*.jsonl", project + "/" + startTime + "*.jsonl",
+	},
+}
 
 func places(getenv func(string) string) []string {
 	found := store.UsualPlaces("PI_CODING_AGENT_DIR", ".pi/agent")(getenv)
@@ -59,94 +52,51 @@ func places(getenv func(string) string) []string {
 	return found
 }
 
-// recognises takes pi's own directory, and one that stands in for its sessions/.
-func recognises(root safeopen.Root) bool {
-	if strings.HasSuffix(string(root), "/.pi/agent") {
-		return root.HasDir(".")
+func isHeader(line jsonv.Value) bool {
+	return line.Get("type").Text() == "session" && line.Get("id").IsString() && line.Get("cwd").IsString()
+}
+
+func addSource(facts *store.Facts, header, _ jsonv.Value) { facts.ForkOf = sourceOf(header) }
+
+// sourceOf returns the id of the session that a fork was made from, whose path is in its header.
+func sourceOf(header jsonv.Value) string {
+	source := header.Get("parentSession").Copy()
+	name := source[strings.LastIndexAny(source, `/\`)+1:]
+	if id, isDated := store.IDIn(datedLog, name); isDated {
+		return id
 	}
-	inSessions := root.Sample(sessionsDir)
-	if slices.ContainsFunc(inSessions, isProject) || slices.ContainsFunc(inSessions, isDatedLog) {
-		return true
+	return strings.TrimSuffix(name, ".jsonl")
+}
+
+// isCopy reports whether an entry of this time came from a fork's source. Copies keep their times.
+func isCopy(header store.Facts, at event.Time) bool {
+	return header.ForkOf != "" && at != 0 && at < header.Created
+}
+
+func describe(info *store.Info, file store.File, log *store.Snapshot) error {
+	if !file.IsLone() {
+		info.Resume = resumeCommand(file)
 	}
-	return slices.ContainsFunc(root.Sample("."), func(entry safeopen.Entry) bool {
-		return isDatedLog(entry) || isProject(entry) && slices.ContainsFunc(root.Sample(entry.Name), isDatedLog)
-	})
-}
-
-func isProject(entry safeopen.Entry) bool {
-	return !entry.Type.IsRegular() && isProjectName(entry.Name)
-}
-
-func isProjectName(name string) bool {
-	return strings.HasPrefix(name, "--") && strings.HasSuffix(name, "--")
-}
-
-func isDatedLog(entry safeopen.Entry) bool {
-	_, isDated := idOf(entry.Name)
-	return isDated && strings.HasSuffix(entry.Name, logSuffix)
-}
-
-// idOf returns the id in a log's name: <start time>_<id>.jsonl, unless the user has chosen another.
-func idOf(name string) (id string, isDated bool) {
-	const seconds = "2006-01-02T15-04-05"
-	stem := strings.TrimSuffix(name, logSuffix)
-	start, id, _ := strings.Cut(stem, "Z_")
-	if len(start) != len(seconds+"-000") {
-		return stem, false
+	name, err := log.TitleNearEnds()
+	if err != nil || name == "" {
+		return err
 	}
-	if _, err := time.Parse(seconds, start[:len(seconds)]); err != nil {
-		return stem, false
+	info.Title = name
+	if name == clearedName {
+		ends, err := log.Ends(nil)
+		info.Title = ends.Prompt
+		return err
 	}
-	return id, true
+	return nil
 }
 
-func listSessions(root safeopen.Root, progress func()) ([]onefile.File, error) {
-	return listMatching(root, "", progress)
-}
-
-// listMatching leaves out those logs of a project whose names do not hold a text.
-func listMatching(root safeopen.Root, text string, progress func()) ([]onefile.File, error) {
-	dir := sessionsDir
-	entries, err := root.ReadDir(dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		dir = "."
-		entries, err = store.Optional(root.ReadDir(dir))
+// resumeCommand names the file where pi would not find it by its id.
+func resumeCommand(file store.File) []string {
+	dir, name := path.Split(file.Name)
+	_, isDated := store.IDIn(datedLog, name)
+	isInProject, _ := path.Match(project, path.Base(dir))
+	if isDated && isInProject {
+		return []string{"pi", "--session", file.ID}
 	}
-	logs, unread := parallel.Gather(entries, func(entry safeopen.Entry) ([]onefile.File, error) {
-		defer progress()
-		switch {
-		case isDatedLog(entry):
-			return []onefile.File{logAt(root, dir, entry.Name)}, nil
-		case isProject(entry):
-			return logsIn(root, path.Join(dir, entry.Name), text)
-		}
-		return nil, nil
-	})
-	return logs, errors.Join(err, unread)
-}
-
-func logsIn(root safeopen.Root, project, text string) ([]onefile.File, error) {
-	entries, err := store.Optional(root.ReadDir(project))
-	var logs []onefile.File
-	for _, entry := range entries {
-		isLog := !entry.Type.IsDir() && strings.HasSuffix(entry.Name, logSuffix)
-		if isLog && strings.Contains(entry.Name, text) {
-			logs = append(logs, logAt(root, project, entry.Name))
-		}
-	}
-	return logs, err
-}
-
-func logAt(root safeopen.Root, dir, name string) onefile.File {
-	id, _ := idOf(name)
-	return onefile.File{ID: id, Storage: ndjson.SessionLog(root, path.Join(dir, name))}
-}
-
-func recognisesFile(file *store.LoneFile) bool {
-	return len(file.Head) > 0 && isHeader(file.Head[0])
-}
-
-func openFile(file *store.LoneFile, engine *transcript.Engine) store.Store {
-	session := onefile.File{ID: file.SessionID(file.Head[0].Get("id").Copy()), Storage: file.Storage}
-	return layoutFor(engine).OpenLone(file, session, engine)
+	return []string{"pi", "--session", file.Path()}
 }

@@ -30,7 +30,7 @@ func (d decoder) markPlace(r *store.Record, l store.Line, c store.Context) bool 
 	if previous == "" {
 		return true
 	}
-	if h := d.header.get(); h.ForkOf != "" && !h.isCopy(r.At) && h.isCopy(envelope.TimeOf(previous)) {
+	if h := d.header(); h.ForkOf != "" && !isCopy(h, r.At) && isCopy(h, envelope.TimeOf(previous)) {
 		mark := tool.Remark("Forked", "")
 		mark.Detail = "the copied turns end here"
 		r.Add(mark)

@@ -33,6 +33,6 @@ func (d decoder) extractUsage(facts []event.Usage, r *store.Record, _ store.Cont
 		Model:    spender.Get("model").Copy(),
 		Tokens:   tokens,
 		PriceUSD: logged.Get("cost", "total").Float(),
-		IsCopy:   d.header.get().isCopy(l.Time()),
+		IsCopy:   isCopy(d.header(), l.Time()),
 	})
 }

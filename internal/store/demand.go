@@ -1,11 +1,11 @@
-package onefile
+package store
 
 import (
 	"strings"
 	"sync"
 )
 
-// demand is what a store has been asked for so far: nothing, one id, or more. It only grows.
+// demand is which sessions a store has been asked for so far: none, those of one id, or more.
 type demand struct {
 	mu     sync.Mutex // guards both
 	first  string

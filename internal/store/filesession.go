@@ -1,0 +1,152 @@
+package store
+
+import (
+	"cmp"
+	"path"
+	"slices"
+
+	"acpfs/internal/base/cache"
+	"acpfs/safeopen"
+)
+
+// fileSession is a session whose log is one File.
+type fileSession struct {
+	Session
+	file File
+	// preface is lines that stand before the file's.
+	preface  []Segment
+	follower Follower
+	agents   cache.Registry[Storage, *Agent]
+}
+
+func newFileSession(file File, preface ...Segment) *Session {
+	s := &fileSession{file: file, preface: preface}
+	s.Session = Session{
+		ID:       file.ID,
+		Log:      Log{Current: s.current, SourcePaths: s.sourcePaths},
+		Location: file.Path,
+		Exists:   func() bool { return file.store.holds(&s.Session) },
+		Modified: file.Modified,
+		Info:     s.info,
+	}
+	switch kind := s.kind(); {
+	case kind.Embedded != nil:
+		s.ListAgents = s.embeddedAgents
+	case kind.Logs.Agents != "" && !file.IsLone():
+		s.ListAgents = s.agentsInFiles
+	}
+	if s.kind().Inline != nil {
+		s.ListInline = s.inlineAgents
+	}
+	return &s.Session
+}
+
+func (s *fileSession) kind() *Kind { return s.file.store.kind }
+
+func (f File) sourcePaths() []string { return []string{f.Path()} }
+
+func (s *fileSession) sourcePaths() []string {
+	paths := s.file.sourcePaths()
+	home := s.file.home
+	for _, sidecar := range s.kind().Logs.Sidecars {
+		if name := path.Join(home.name, withID(sidecar, s.ID)); home.root.HasFile(name) {
+			paths = append(paths, home.root.Path(name))
+		}
+	}
+	if s.kind().Logs.Agents == "" {
+		return paths
+	}
+	agents, _ := s.agentsInFiles("")
+	return append(paths, PathsOf(agents)...)
+}
+
+func (s *fileSession) current() (*Snapshot, error) {
+	segments := func() ([]Segment, error) { return slices.Concat(s.preface, []Segment{{Storage: s.file.storage}}), nil }
+	format := func() Format { return s.kind().Format(s.file) }
+	return s.follower.FollowSegments(s.file.store.engine, Owner{ID: s.ID}, segments, format)
+}
+
+func (s *fileSession) info() (Info, error) {
+	t, err := s.Transcript()
+	if err != nil {
+		return Info{}, err
+	}
+	t, done := t.Open() // so that the descriptions below open the file once between them
+	defer done()
+	log := (*Snapshot)(t)
+	ends, err := log.Ends(nil)
+	info := Info{Title: cmp.Or(t.Title().Text, ends.Prompt), CreatedAt: ends.StartedAt, UpdatedAt: ends.UpdatedAt}
+	info.HasPrompt = ends.Prompt != ""
+	if err != nil {
+		return info, err
+	}
+	facts := s.file.headerIn(log)
+	info.Cwd = facts.Cwd
+	info.Branch = facts.Branch
+	info.ForkOf = facts.ForkOf
+	info.UpdatedAt = max(info.UpdatedAt, facts.Created) // a new fork has only copies, which keep their times
+	if describe := s.kind().Describe; describe != nil {
+		err = describe(&info, s.file, log)
+	}
+	return info, err
+}
+
+func (s *fileSession) inlineAgents() ([]*Agent, error) {
+	log, err := s.current()
+	if err != nil {
+		return nil, err
+	}
+	return InlineAgents(log, s.file.sourcePaths, s.kind().Inline)
+}
+
+func (s *fileSession) agentsInFiles(string) ([]*Agent, error) {
+	if !s.file.store.mayHaveAgents(s.file) {
+		return nil, nil
+	}
+	files, err := s.file.store.agentFiles(s.file.home, s.ID, asAgents)
+	var agents []*Agent
+	for _, file := range files {
+		if safeopen.IsPlainName(file.ID) {
+			agents = append(agents, s.agentIn(file))
+		}
+	}
+	s.agents.Sweep()
+	return agents, err
+}
+
+func (s *fileSession) agentIn(file File) *Agent {
+	return s.agents.Get(file.storage, func() *Agent {
+		a := &fileAgent{file: file, session: s}
+		return &Agent{ID: file.ID, Log: Log{Current: a.current, SourcePaths: file.sourcePaths}, Info: a.info}
+	})
+}
+
+// fileAgent is an agent whose log is one File.
+type fileAgent struct {
+	file     File
+	session  *fileSession
+	follower Follower
+}
+
+func (a *fileAgent) current() (*Snapshot, error) {
+	format := func() Format { return a.session.kind().Format(a.file) }
+	return a.follower.Follow(a.file.store.engine, Owner{ID: a.file.ID, IsAgent: true}, a.file.storage, format)
+}
+
+func (a *fileAgent) info() (AgentInfo, error) {
+	info, err := DescribeAgent(a.current, nil)
+	if info.UpdatedAt == 0 { // its lines have no times
+		if modified := a.file.Modified(); modified != AnyTime {
+			info.UpdatedAt = modified
+		}
+	}
+	describe := a.session.kind().DescribeAgent
+	if describe == nil || err != nil {
+		return info, err
+	}
+	parent, err := a.session.current()
+	if err == nil {
+		err = describe(&info, a.file.ID, parent)
+	}
+	return info, err
+}

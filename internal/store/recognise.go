@@ -1,0 +1,59 @@
+package store
+
+import (
+	"slices"
+	"strings"
+
+	"acpfs/safeopen"
+)
+
+// Recognises reports whether a directory is a store of this kind.
+func (k Kind) Recognises(root safeopen.Root) bool {
+	if k.IsStore != nil {
+		return k.IsStore(root)
+	}
+	if k.Home != "" && strings.HasSuffix(string(root), "/"+k.Home) {
+		return root.HasDir(".")
+	}
+	return slices.ContainsFunc(k.marks(), k.top(root).has)
+}
+
+func (k Kind) marks() []string {
+	if k.Marks != nil {
+		return k.Marks
+	}
+	var dirs []string
+	for _, patterns := range k.Logs.byDir() {
+		dirs = append(dirs, patterns[0].dir+"/")
+	}
+	return dirs
+}
+
+// has reports whether something below the folder matches one of Kind.Marks. It opens no file.
+func (f folder) has(mark string) bool {
+	step, rest, isDir := strings.Cut(mark, "/")
+	switch {
+	case rest != "" && isWild(step):
+		entries, _ := f.entries()
+		return slices.ContainsFunc(f.enterMatches(step, entries), func(inner folder) bool { return inner.has(rest) })
+	case rest != "":
+		return f.enter(step).has(rest)
+	case isWild(step): // the directory may have thousands of entries, so a few must do
+		return slices.ContainsFunc(f.root.Sample(f.name), func(entry safeopen.Entry) bool {
+			return mayBeDir(entry) == isDir && matches(step, entry.Name)
+		})
+	case isDir:
+		inner := f.enter(step)
+		return inner.root.HasDir(inner.name)
+	}
+	return f.root.Lists(below(f.name, step))
+}
+
+// RecognisesFile reports whether a file's content is a log of this kind.
+func (k Kind) RecognisesFile(file *LoneFile) bool {
+	isOwn := k.IsOwnLine
+	if isOwn == nil {
+		isOwn = k.Header.Is
+	}
+	return isOwn != nil && slices.ContainsFunc(file.Head, isOwn)
+}
