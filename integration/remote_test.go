@@ -107,6 +107,22 @@ func TestAStoreOnANetworkFilesystem(t *testing.T) {
 	})
 }
 
+func TestAFirstSearchOfANetworkStoreTransfersALogOnce(t *testing.T) {
+	t.Parallel()
+	root, c := newClaude(t)
+	for c.Size < 20<<20 {
+		c.Turn(4000)
+	}
+	c.Close()
+	r := serveRemotely(t, root)
+	equal(t, "status", try(t, "/", `acpfs --store "$1" grep xylophone_overflow`, r.dir).status, 1)
+	transfers := float64(r.bytes.Load()) / float64(c.Size)
+	t.Logf("the log was transferred %.2f times, in %d requests", transfers, r.requests.Load())
+	if transfers > 1.5 { // it is about 1.25
+		t.Errorf("that is too much")
+	}
+}
+
 func TestAStoreThatStallsCostsOnlyItsOwnSessions(t *testing.T) {
 	t.Parallel()
 	root, c := newClaude(t)

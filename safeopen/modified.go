@@ -27,9 +27,8 @@ func (r Root) Modified(rel string) (time.Time, error) {
 
 func (r Root) lstat(rel string, st *unix.Stat_t) error {
 	if fs.ValidPath(rel) {
-		if root := r.enterKept(); root != nil {
-			defer root.leave()
-			return unix.Fstatat(root.fd, rel, st, unix.AT_SYMLINK_NOFOLLOW)
+		if root, isKept := r.keptDescriptor(); isKept {
+			return unix.Fstatat(root, rel, st, unix.AT_SYMLINK_NOFOLLOW)
 		}
 	}
 	return unix.Lstat(r.Path(rel), st)

@@ -6,10 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
-	"time"
 )
 
-func rootWith(t *testing.T, dir, text string) Root {
+func rootWith(t testing.TB, dir, text string) Root {
 	t.Helper()
 	if err := errors.Join(os.Mkdir(dir, 0o700), os.WriteFile(dir+"/file", []byte(text), 0o600)); err != nil {
 		t.Fatal(err)
@@ -17,37 +16,49 @@ func rootWith(t *testing.T, dir, text string) Root {
 	return Root(dir)
 }
 
-func TestAKeptRootThatIsReplacedIsOpenedAnew(t *testing.T) {
-	defer KeepRoots()()
-	dir := filepath.Join(t.TempDir(), "root")
-	for _, want := range []string{"old", "new"} {
-		root := rootWith(t, dir, want)
-		time.Sleep(keepFor)
-		if got, err := root.ReadFile("file", 10); got != want {
-			t.Errorf("read %q, %v; want %q", got, err, want)
+// keepRootsDuring is KeepRoots for one test, which must not be parallel.
+func keepRootsDuring(t testing.TB) {
+	KeepRoots()
+	t.Cleanup(func() {
+		for _, fd := range kept.roots {
+			closeFD(fd)
 		}
-		if err := os.Rename(dir, dir+want); err != nil {
-			t.Fatal(err)
-		}
-	}
+		kept.roots, kept.room = nil, 0
+	})
 }
 
-func TestKeptRootsAreBoundedAndAllClosedInTheEnd(t *testing.T) {
+func TestKeptRootsAreBoundedAndTheOthersAreStillRead(t *testing.T) {
 	dir := t.TempDir()
 	descriptors := func() int {
 		entries, _ := os.ReadDir("/dev/fd")
 		return len(entries)
 	}
+	keepRootsDuring(t)
 	before := descriptors()
-	release := KeepRoots()
-	for i := range 2 * mostKept {
-		if !rootWith(t, fmt.Sprint(dir, "/", i), "").HasFile("file") {
-			t.Errorf("root %d lacks its file", i)
+	for i := range 2 * mostKeptRoots {
+		want := fmt.Sprint(i)
+		root := rootWith(t, filepath.Join(dir, want), want)
+		for range 2 {
+			if got, err := root.ReadFile("file", 10); got != want {
+				t.Fatalf("read %q, %v; want %q", got, err, want)
+			}
 		}
 	}
-	during := descriptors()
-	release()
-	if after := descriptors(); during != before+mostKept || after != before {
-		t.Errorf("%d descriptors before, %d during and %d after", before, during, after)
+	if added := descriptors() - before; added > mostKeptRoots {
+		t.Errorf("%d descriptors stay open", added)
 	}
+}
+
+func BenchmarkOpen(b *testing.B) {
+	root := rootWith(b, filepath.Join(b.TempDir(), "root"), "text")
+	open := func(b *testing.B) {
+		for b.Loop() {
+			if _, err := root.Stat("file"); err != nil {
+				b.Fatal(err)
+			}
+		}
+	}
+	b.Run("anew", open)
+	keepRootsDuring(b)
+	b.Run("kept", open)
 }

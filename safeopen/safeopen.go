@@ -74,12 +74,14 @@ func (r Root) open(rel string, flags int) (int, error) {
 		return -1, refuse(r.Path(rel), "the path leaves its root")
 	}
 	defer end(begin(target{root: r}))
-	root, err := r.enter()
+	root, isKept, err := r.descriptor()
 	if err != nil {
 		return -1, err
 	}
-	defer root.leave()
-	fd, err := openBelow(root.fd, rel, flags)
+	if !isKept {
+		defer closeFD(root)
+	}
+	fd, err := openBelow(root, rel, flags)
 	if err != nil {
 		return -1, explain(r.Path(rel), err)
 	}

@@ -111,7 +111,7 @@ func (f *globalFlags) run(command func(*app, []string) error) func(*cobra.Comman
 		engine := newEngine(settings)
 		f.useCache(engine, settings)
 		if invoked.Name() != "mount" {
-			defer safeopen.KeepRoots()()
+			safeopen.KeepRoots()
 			statusLine.start(engine.BytesPassed)
 			defer statusLine.stop()
 		}

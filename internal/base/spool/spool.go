@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 )
 
+// ndjson's BenchmarkSmallDerived shows what staying in memory saves.
 const (
 	mostInMemory    = 1 << 20  // of one spool
 	mostInMemoryAll = 16 << 20 // of all spools together

@@ -70,6 +70,7 @@ func (v *View) segmentsBelow(keys Keys, key int64) (int, error) {
 	return low, nil
 }
 
+// firstKey reads a segment's first key once. BenchmarkBisectSegments shows what that saves.
 func (v *View) firstKey(keys Keys, segment int) (keyOrNone, error) {
 	known := &v.Segments[segment].firstKey
 	if first := known.Load(); first != nil {

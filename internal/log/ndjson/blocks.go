@@ -19,7 +19,7 @@ const (
 )
 
 // Reads start small, since many scans want one line, and grow to a size that still
-// fits the processor's cache.
+// fits the processor's cache. BenchmarkSmallReads shows what the small start saves.
 const (
 	firstRead   = 8 << 10
 	largestRead = 256 << 10
@@ -61,6 +61,7 @@ func (b Block) Detached() Block {
 
 type readBuffer = [largestRead]byte
 
+// buffers spares each scan a new readBuffer. BenchmarkSmallReads shows what that saves.
 var buffers = sync.Pool{New: func() any { return new(readBuffer) }}
 
 // asString shares b's memory, which the caller keeps unchanged while the string is in use.
@@ -146,8 +147,8 @@ func (s *scanner) next() (Block, error) {
 		if s.direction == Backward {
 			start = s.high - size
 		}
-		data, err := s.borrow(s.buffer[:size], start)
-		if err != nil {
+		data := s.buffer[:size]
+		if err := s.fill(data, start); err != nil {
 			return Block{}, err
 		}
 		if size < s.high-s.low {

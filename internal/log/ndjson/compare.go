@@ -70,7 +70,7 @@ func compareSegments(ours, theirs *Segment, memo cache.Memo) (Relation, error) {
 		ours, theirs         Source
 		ourStamp, theirStamp Stamp
 	}
-	pair := stampedPair{ours.Source, theirs.Source, ours.snapshot().stamp, theirs.snapshot().stamp}
+	pair := stampedPair{ours.Source, theirs.Source, ours.extent().stamp, theirs.extent().stamp}
 	return cache.Load(memo, pair, func() (Relation, int, error) {
 		const pairCost = 512
 		agree, err := agreementOf(ours, theirs, memo).extend(ourLines, theirLines)
@@ -95,8 +95,8 @@ func agreementOf(one, other *Segment, memo cache.Memo) *agreement {
 		one, other = other, one
 	}
 	// The key must not keep the segments alive.
-	type pair struct{ one, other weak.Pointer[backing] }
-	key := pair{weak.Make(one.backing), weak.Make(other.backing)}
+	type pair struct{ one, other weak.Pointer[location] }
+	key := pair{weak.Make(one.location), weak.Make(other.location)}
 	known, _ := cache.Load(memo, key, func() (*agreement, int, error) { return new(agreement), 0, nil })
 	return known
 }

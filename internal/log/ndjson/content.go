@@ -19,25 +19,15 @@ type content struct {
 	io.ReaderAt
 	end   int64
 	close func()
-	// witness, if it is set, is told what is read.
-	witness *witness
+	// read, if it is set, gets a checksum of all that is read.
+	read *checksumSet
 }
 
 // ReadAt implements io.ReaderAt.
 func (c content) ReadAt(p []byte, offset int64) (int, error) {
 	n, err := c.ReaderAt.ReadAt(p, offset)
-	c.witness.note(p[:n], offset)
+	c.read.note(p[:n], offset)
 	return n, err
-}
-
-// borrow is fill, but spares the copy of bytes that are in memory. The caller must not change them.
-func (c content) borrow(buffer []byte, offset int64) ([]byte, error) {
-	file, _ := c.ReaderAt.(openFile)
-	if data, found := file.inMemory(offset, len(buffer)); found {
-		c.witness.note(data, offset)
-		return data, nil
-	}
-	return buffer, c.fill(buffer, offset)
 }
 
 // fill reads exactly len(p) bytes, which the view says are there.

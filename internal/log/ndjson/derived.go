@@ -103,7 +103,7 @@ func (d Derived) spool(spools *Spools, stamp Stamp) (*spooled, error) {
 
 // openAsSeen serves a view from the spool that it was made from. An original that changes
 // all the time would otherwise be derived again for each read.
-func (s Source) openAsSeen(spools *Spools, seen *snapshot) (opened, error) {
+func (s Source) openAsSeen(spools *Spools, seen *extent) (opened, error) {
 	derived, isDerived := s.Storage.(Derived)
 	if !isDerived || seen == nil {
 		return s.Storage.open(spools)
@@ -119,9 +119,9 @@ type openDerived struct{ *spooled }
 
 func (d openDerived) Close() { d.release() }
 
-// snapshot lets a segment be read if the lines were made as far as its limit, even
+// extent lets a segment be read if the lines were made as far as its limit, even
 // though making the rest failed.
-func (d openDerived) snapshot(limit int64) (*snapshot, error) {
+func (d openDerived) extent(limit int64) (*extent, error) {
 	c := content{ReaderAt: d, end: d.Size()}
 	switch {
 	case limit > 0 && limit <= d.Size():
@@ -135,11 +135,11 @@ func (d openDerived) snapshot(limit int64) (*snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &snapshot{stamp: d.stamp, end: end, fingerprint: d.hash.Sum64(), hashedTo: d.Size()}, nil
+	return &extent{stamp: d.stamp, end: end, fingerprint: d.hash.Sum64(), hashedTo: d.Size()}, nil
 }
 
 // holds compares every byte, since any part of a document or a database may change.
-func (d openDerived) holds(seen *snapshot) bool {
+func (d openDerived) holds(seen *extent) bool {
 	if d.Size() <= seen.hashedTo {
 		return d.Size() == seen.hashedTo && d.hash.Sum64() == seen.fingerprint
 	}

@@ -3,7 +3,6 @@ package ndjson
 import (
 	"bytes"
 	"io"
-	"sync"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -99,15 +98,6 @@ func (f openFile) readWhole() openFile {
 	return f
 }
 
-// inMemory returns some of the file's bytes, if it was read whole. They last until it is closed.
-func (f openFile) inMemory(offset int64, size int) (data []byte, found bool) {
-	end := offset + int64(size)
-	if f.whole == nil || end > int64(len(f.whole)) {
-		return nil, false
-	}
-	return f.whole[offset:end], true
-}
-
 // isAsOpened reports whether reads still give the bytes that the file had when it was opened.
 func (f openFile) isAsOpened() bool {
 	if f.whole != nil {
@@ -118,8 +108,8 @@ func (f openFile) isAsOpened() bool {
 }
 
 func (f openFile) ReadAt(p []byte, offset int64) (int, error) {
-	if data, found := f.inMemory(offset, len(p)); found {
-		return copy(p, data), nil
+	if f.whole != nil && offset+int64(len(p)) <= int64(len(f.whole)) {
+		return copy(p, f.whole[offset:]), nil
 	}
 	return f.File.ReadAt(p, offset)
 }
@@ -134,15 +124,10 @@ func (f openFile) Close() {
 // fingerprintSize takes in a record's own id and time in every store.
 const fingerprintSize = 1024
 
-type tailBuffer = [fingerprintSize]byte
-
-var tailBuffers = sync.Pool{New: func() any { return new(tailBuffer) }}
-
-func (f openFile) snapshot(int64) (*snapshot, error) {
+func (f openFile) extent(int64) (*extent, error) {
 	c := content{ReaderAt: f, end: f.Stamp.Size}
-	buffer := tailBuffers.Get().(*tailBuffer)
-	defer tailBuffers.Put(buffer)
-	tail, err := c.tail(buffer[:], c.end)
+	buffer := make([]byte, fingerprintSize)
+	tail, err := c.tail(buffer, c.end)
 	if err != nil {
 		return nil, err
 	}
@@ -150,18 +135,18 @@ func (f openFile) snapshot(int64) (*snapshot, error) {
 		if c.end, err = c.lastLineEnd(); err != nil {
 			return nil, err
 		}
-		if tail, err = c.tail(buffer[:], c.end); err != nil {
+		if tail, err = c.tail(buffer, c.end); err != nil {
 			return nil, err
 		}
 	}
 	if size := f.trailerSize(tail); size > 0 {
 		c.end -= size
-		if tail, err = c.tail(buffer[:], c.end); err != nil {
+		if tail, err = c.tail(buffer, c.end); err != nil {
 			return nil, err
 		}
 	}
 	fingerprint := xxhash.Sum64(tail)
-	return &snapshot{stamp: Stamp{File: f.Stamp}, end: c.end, fingerprint: fingerprint, hashedTo: c.end}, nil
+	return &extent{stamp: Stamp{File: f.Stamp}, end: c.end, fingerprint: fingerprint, hashedTo: c.end}, nil
 }
 
 // trailerSize returns how many of a file's last bytes are its trailer, with any blank lines after it.
@@ -178,16 +163,15 @@ func (f openFile) trailerSize(tail []byte) int64 {
 }
 
 // holds takes a file that has grown, and still has its last lines, to be appended to.
-func (f openFile) holds(seen *snapshot) bool {
+func (f openFile) holds(seen *extent) bool {
 	then := seen.stamp.File
 	return f.Stamp == then || f.Stamp.SameFile(then) && f.Stamp.Size > then.Size && hasTail(f, seen)
 }
 
-// hasTail reports whether storage has the last bytes of a plain file's snapshot.
-func hasTail(storage io.ReaderAt, seen *snapshot) bool {
-	buffer := tailBuffers.Get().(*tailBuffer)
-	defer tailBuffers.Put(buffer)
-	tail, err := content{ReaderAt: storage}.tail(buffer[:], seen.hashedTo)
+// hasTail reports whether storage has the last bytes of a plain file's extent.
+func hasTail(storage io.ReaderAt, seen *extent) bool {
+	buffer := make([]byte, fingerprintSize)
+	tail, err := content{ReaderAt: storage}.tail(buffer, seen.hashedTo)
 	return err == nil && xxhash.Sum64(tail) == seen.fingerprint
 }
 

@@ -74,15 +74,15 @@ func tile(frames []Frame, fileSize int64) bool {
 
 func (f *framedFile) Close() { f.file.Close() }
 
-func (f *framedFile) snapshot(int64) (*snapshot, error) {
-	seen := &snapshot{stamp: Stamp{File: f.file.Stamp}}
+func (f *framedFile) extent(int64) (*extent, error) {
+	seen := &extent{stamp: Stamp{File: f.file.Stamp}}
 	for _, frame := range f.frames {
 		seen.end += frame.Size
 	}
 	return seen, nil
 }
 
-func (f *framedFile) holds(seen *snapshot) bool { return f.file.Stamp == seen.stamp.File }
+func (f *framedFile) holds(seen *extent) bool { return f.file.Stamp == seen.stamp.File }
 
 func (f *framedFile) ReadAt(p []byte, offset int64) (n int, err error) {
 	for n < len(p) {

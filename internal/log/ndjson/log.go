@@ -1,10 +1,9 @@
 // Package ndjson reads lines, forward and backward, from logs that other programs
 // append to and rewrite. A log is one or more segments, each in some Storage.
 //
-// A View is a fixed extent of a log,
-// which later appends do not change. Views share an Epoch for as long as the log
-// only grows, so whatever was worked out from a span of one holds for the next.
-// Nothing stays open between requests, unless it is pinned.
+// A View is a log up to where it ended at one moment, so later appends do not change it. Views share an
+// Epoch for as long as the log only grows, and whatever was worked out from one then holds for the next.
+// A request reads through View.Open. No file stays open between requests, unless it is pinned.
 package ndjson
 
 import (
@@ -91,8 +90,8 @@ func NewView(sources []Source, spools *Spools) *View {
 
 func (v *View) add(sources []Source, spools *Spools) {
 	for _, source := range sources {
-		at := &backing{source: source, spools: spools, started: time.Now()}
-		v.Segments = append(v.Segments, &Segment{Source: source, epoch: v.epoch, backing: at})
+		at := &location{source: source, spools: spools, started: time.Now()}
+		v.Segments = append(v.Segments, &Segment{Source: source, epoch: v.epoch, location: at})
 	}
 }
 

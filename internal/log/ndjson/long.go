@@ -6,9 +6,9 @@ import (
 	"acpfs/internal/base/cache"
 )
 
-// A line that outruns the read buffer is costly to find the ends of, and marks, look-backs
-// and neighbours all come upon it. So its extent is kept until the log is rewritten, and its
-// abridged form for as long as there is room.
+// A line with a picture in it may have many megabytes, and the pages on both sides of it must find its
+// ends. So where it lies is kept until the log is rewritten, and its abridged form while there is room.
+// BenchmarkLongLine shows what they save.
 
 // LongLine describes a line that was abridged.
 type LongLine struct {

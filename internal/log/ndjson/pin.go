@@ -8,7 +8,8 @@ import (
 	"acpfs/safeopen"
 )
 
-// A pin keeps a segment's storage open, to be read once it has no name any more.
+// A file that is open can be read to its end after it is deleted, and so should transcript.md. So while
+// that is open, the files of its log are pinned: each is kept open, to be read if its name has gone.
 
 // pinnedStorages counts for the whole process, as the limit on descriptors does.
 var pinnedStorages atomic.Int64
@@ -19,7 +20,7 @@ const mostPinnedDerived = 8
 // Pin keeps the lines of span readable until release is called, even if the log is deleted.
 // When it cannot keep all, it keeps the newest.
 func (v *View) Pin(span Span) (release func()) {
-	var backings []*backing
+	var locations []*location
 	derived := map[Derived]bool{}
 	segments := v.Segments[span.From.Segment:min(span.To.Segment+1, len(v.Segments))]
 	for _, segment := range slices.Backward(segments) {
@@ -29,70 +30,70 @@ func (v *View) Pin(span Span) (release func()) {
 		if len(derived) > mostPinnedDerived {
 			break
 		}
-		segment.backing.pin()
-		backings = append(backings, segment.backing)
+		segment.location.pin()
+		locations = append(locations, segment.location)
 	}
 	return func() {
-		for _, b := range backings {
-			b.unpin()
+		for _, l := range locations {
+			l.unpin()
 		}
 	}
 }
 
-func (b *backing) pin() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.pins++
-	if b.pinned == nil {
-		b.repin()
+func (l *location) pin() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.pins++
+	if l.pinned == nil {
+		l.repin()
 	}
 }
 
-func (b *backing) unpin() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.pins--
-	if b.pins == 0 {
-		b.dropPinned()
+func (l *location) unpin() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.pins--
+	if l.pins == 0 {
+		l.dropPinned()
 	}
 }
 
 // repin pins the storage that the lines are in now. A failure shows when they are read.
-func (b *backing) repin() {
-	b.dropPinned()
+func (l *location) repin() {
+	l.dropPinned()
 	if pinnedStorages.Load() >= int64(safeopen.DescriptorsForOpenFiles()) {
 		return
 	}
-	storage, err := b.openAt(b.source, b.seen, 0)
+	storage, err := l.openAt(l.source, l.seen, 0)
 	if err != nil {
 		return
 	}
 	pinnedStorages.Add(1)
-	b.pinned = share(&pinned{opened: storage})
+	l.pinned = share(&pinned{opened: storage})
 }
 
-func (b *backing) dropPinned() {
-	if b.pinned != nil {
-		b.pinned.Close()
-		b.pinned = nil
+func (l *location) dropPinned() {
+	if l.pinned != nil {
+		l.pinned.Close()
+		l.pinned = nil
 	}
 }
 
 // openPinned returns the pinned storage if there is one, and it still has the lines.
-func (b *backing) openPinned() (opened, *snapshot, bool) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.pinned == nil {
+func (l *location) openPinned() (opened, *extent, bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.pinned == nil {
 		return nil, nil, false
 	}
-	if file, isFile := b.pinned.opened.(*pinned).opened.(openFile); isFile {
+	if file, isFile := l.pinned.opened.(*pinned).opened.(openFile); isFile {
 		now, err := file.restated()
-		if err != nil || b.admit(b.source, now) != nil {
+		if err != nil || l.admit(l.source, now) != nil {
 			return nil, nil, false
 		}
 	}
-	b.pinned.users.Add(1)
-	return b.pinned, b.seen, true
+	l.pinned.users.Add(1)
+	return l.pinned, l.seen, true
 }
 
 // pinned is an open storage that several requests may read at once.

@@ -9,24 +9,24 @@ import (
 	"acpfs/safeopen"
 )
 
-// Proof is what one process has read of a segment. With it another process can tell whether what
-// the first worked out still holds: by a stat if the files were settled, and else by the checksums.
+// Proof is stored in the cache beside what was worked out from a segment. With it a later process tells
+// whether the file is still the same: by stat if it had been at rest, and else by reading the same bytes.
 type Proof struct {
 	_            struct{} `cbor:",toarray"`
 	Segment      int
 	Lines, Place uint64 // hashes of the source
 	Files        []FileState
-	Session      string // of the Basis
+	Session      string // set if the files hold many sessions
 	IsSettled    bool
 	// IsPlain is set for a plain file, and MayGrow for a segment that can be appended to.
 	IsPlain, MayGrow bool
 	// Extent is nil if the segment was only streamed, and not to its end.
-	Extent    *Extent
+	Extent    *StoredExtent
 	Checksums []Checksum
 }
 
-// Extent is a snapshot as it is stored.
-type Extent struct {
+// StoredExtent is an extent as the cache on disk keeps it.
+type StoredExtent struct {
 	_                struct{} `cbor:",toarray"`
 	End, HashedTo    int64
 	Fingerprint      uint64
@@ -39,8 +39,8 @@ type Extent struct {
 func (v *View) Proofs() (proofs []Proof, isComplete bool) {
 	v = v.unstreamed()
 	for i, segment := range v.Segments {
-		checksums := segment.backing.read.all()
-		if segment.snapshot() != nil || checksums != nil {
+		checksums := segment.location.read.all()
+		if segment.extent() != nil || checksums != nil {
 			proof := v.StateProof(i)
 			proof.Checksums = checksums
 			proofs = append(proofs, proof)
@@ -58,8 +58,8 @@ func (v *View) StateProof(index int) Proof {
 		Files: state.files, Session: s.Storage.basis().Session, IsSettled: s.isSettled(state),
 		IsPlain: s.isPlainFile(), MayGrow: index == len(v.Segments)-1 && !s.IsArchive(),
 	}
-	if seen := s.snapshot(); seen != nil {
-		proof.Extent = seen.extent()
+	if seen := s.extent(); seen != nil {
+		proof.Extent = seen.stored()
 	}
 	return proof
 }
@@ -69,20 +69,20 @@ func (f File) Proof() Proof {
 	return Proof{Files: stateOf([]File{f}, time.Now()).files}
 }
 
-func (s *snapshot) extent() *Extent {
-	return &Extent{
+func (s *extent) stored() *StoredExtent {
+	return &StoredExtent{
 		End: s.end, HashedTo: s.hashedTo, Fingerprint: s.fingerprint,
 		Revision: s.stamp.Revision, Revised: s.stamp.File.Modified, Expires: s.stamp.Expires,
 	}
 }
 
-// snapshot takes the stamp of the file as it is now, whose device and inode may have other numbers.
-func (e *Extent) snapshot(file safeopen.Stamp) *snapshot {
+// restore takes the stamp of the file as it is now, whose device and inode may have other numbers.
+func (e *StoredExtent) restore(file safeopen.Stamp) *extent {
 	stamp := Stamp{File: file}
 	if e.Revision != "" {
 		stamp = Stamp{File: safeopen.Stamp{Modified: e.Revised}, Revision: e.Revision, Expires: e.Expires}
 	}
-	return &snapshot{stamp: stamp, end: e.End, fingerprint: e.Fingerprint, hashedTo: e.HashedTo}
+	return &extent{stamp: stamp, end: e.End, fingerprint: e.Fingerprint, hashedTo: e.HashedTo}
 }
 
 // Verdict is what a view makes of some proofs.
@@ -138,18 +138,18 @@ func (s *Segment) isAsProved(proof *Proof) bool {
 func areAlike(a, b []FileState) bool { return slices.EqualFunc(a, b, FileState.isLike) }
 
 func (s *Segment) adopt(proof *Proof) {
-	s.backing.read.adopt(proof.Checksums)
+	s.location.read.adopt(proof.Checksums)
 	file := s.state().stamp
 	if proof.Extent == nil {
 		s.streamedAt.CompareAndSwap(nil, &Stamp{File: file})
 		return
 	}
-	s.takeExtent(proof.Extent.snapshot(file))
+	s.takeExtent(proof.Extent.restore(file))
 }
 
 // takeExtent fixes the segment's extent without opening it, unless that is fixed already.
-func (s *Segment) takeExtent(found *snapshot) {
-	seen := s.backing.adopt(found)
+func (s *Segment) takeExtent(found *extent) {
+	seen := s.location.adopt(found)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.seen == nil {
@@ -166,7 +166,7 @@ func (s *Segment) reread(r *reader, proof *Proof) (holds bool, err error) {
 	if err != nil || !proof.MayGrow && end != s.clip(proof.Extent.End) {
 		return false, err
 	}
-	known := s.backing.read.all()
+	known := s.location.read.all()
 	isKnown := func(c Checksum) bool { return slices.Contains(known, c) }
 	found, err := parallel.Map(slices.DeleteFunc(slices.Clone(proof.Checksums), isKnown), func(c Checksum) (bool, error) {
 		lines, err := r.open(s)
@@ -205,7 +205,7 @@ func (p *Proof) IsObsolete(isListed func(session string) bool) bool {
 		return !isShortage(err)
 	}
 	defer file.Close()
-	return !hasTail(file, p.Extent.snapshot(file.Stamp))
+	return !hasTail(file, p.Extent.restore(file.Stamp))
 }
 
 // Modified returns the newest mtime of the proof's files, in Unix nanoseconds.

@@ -11,7 +11,8 @@ import (
 // request reads through a reader of its own. BenchmarkSmallReads shows what that saves.
 
 const (
-	// smallLog is the size up to which one read of a whole file takes about as long as those of its two ends.
+	// smallLog is the size up to which one read of a whole file takes about as long as those of its
+	// two ends. BenchmarkSmallLog shows what reading it whole saves.
 	smallLog = 64 << 10
 	// mostOpenSegments is enough for a pass on a few cores, and for looks back into the segment before.
 	mostOpenSegments = 4

@@ -10,18 +10,18 @@ import (
 	"acpfs/safeopen"
 )
 
-// Segment is a source with a fixed extent, which is taken when it is first read:
-// opening a log of a thousand segments looks at one.
+// Segment is one file of a log, such as acpmux starts every few megabytes. Where it ends is fixed when
+// it is first read, so to open a log of a thousand segments looks at one.
 type Segment struct {
 	Source
 	epoch    *epoch
-	backing  *backing
+	location *location
 	mu       sync.Mutex // guards seen
-	seen     *snapshot
+	seen     *extent
 	firstKey atomic.Pointer[keyOrNone]
 	files    atomic.Pointer[filesState] // nil until state is asked
-	// member is set in a streamed view. streamedAt is the state that was first streamed.
-	member     *member
+	// streamed is set in a streamed view. streamedAt is the stamp of the archive when it was first decoded.
+	streamed   *streamedSegment
 	streamedAt atomic.Pointer[Stamp]
 }
 
@@ -29,7 +29,7 @@ type Segment struct {
 func (s *Segment) End() (int64, error) { return s.end(nil) }
 
 func (s *Segment) end(r *reader) (int64, error) {
-	if seen := s.snapshot(); seen != nil {
+	if seen := s.extent(); seen != nil {
 		return s.clip(seen.end), nil
 	}
 	c, err := r.open(s)
@@ -65,7 +65,7 @@ func (s *Segment) isPlainFile() bool {
 	return is
 }
 
-func (s *Segment) snapshot() *snapshot {
+func (s *Segment) extent() *extent {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.seen
@@ -73,8 +73,8 @@ func (s *Segment) snapshot() *snapshot {
 
 // open returns the segment's bytes, which the caller must close.
 func (s *Segment) open() (content, error) {
-	if s.member != nil {
-		return s.member.content()
+	if s.streamed != nil {
+		return s.streamed.content()
 	}
 	storage, err := s.openStorage(0)
 	if err != nil {
@@ -87,20 +87,20 @@ func (s *Segment) open() (content, error) {
 
 // contentIn is for a storage that openStorage has returned. It leaves close unset.
 func (s *Segment) contentIn(storage opened) content {
-	return content{ReaderAt: storage, end: s.clip(s.snapshot().end), witness: &s.backing.read}
+	return content{ReaderAt: storage, end: s.clip(s.extent().end), read: &s.location.read}
 }
 
 // openStorage fixes the segment's extent at the first open, and at later ones makes sure
 // that the storage still holds it. A plain file of at most wholeUpTo bytes is read into memory.
 func (s *Segment) openStorage(wholeUpTo int64) (opened, error) {
-	storage, latest, err := s.backing.open(wholeUpTo)
+	storage, latest, err := s.location.open(wholeUpTo)
 	if err != nil {
 		explained := s.explain(err)
 		if !safeopen.IsMissing(err) {
 			return nil, explained
 		}
 		var isPinned bool
-		if storage, latest, isPinned = s.backing.openPinned(); !isPinned {
+		if storage, latest, isPinned = s.location.openPinned(); !isPinned {
 			return nil, explained
 		}
 	}
@@ -118,7 +118,7 @@ func (s *Segment) refresh(source Source, last bool) (*Segment, error) {
 	if !source.takesSameLines(s.Source) {
 		return nil, ErrStale
 	}
-	seen := s.snapshot()
+	seen := s.extent()
 	if seen == nil {
 		if err := s.checkAsStreamed(source); err != nil {
 			return nil, err
@@ -136,7 +136,7 @@ func (s *Segment) refresh(source Source, last bool) (*Segment, error) {
 			return s.successor(source, seen), nil
 		}
 	}
-	now, err := s.backing.look(source)
+	now, err := s.location.look(source)
 	if err != nil {
 		return nil, err
 	}
@@ -146,8 +146,8 @@ func (s *Segment) refresh(source Source, last bool) (*Segment, error) {
 	return s.successor(source, now), nil
 }
 
-// hasStampOf is true of a segment that has not been read, whose snapshot is nil.
-func (s *Segment) hasStampOf(seen *snapshot) (bool, error) {
+// hasStampOf is true of a segment that has not been read, whose extent is nil.
+func (s *Segment) hasStampOf(seen *extent) (bool, error) {
 	if seen == nil {
 		return true, nil
 	}
@@ -155,14 +155,14 @@ func (s *Segment) hasStampOf(seen *snapshot) (bool, error) {
 	return stamp == seen.stamp, err
 }
 
-func (s *Segment) successor(source Source, seen *snapshot) *Segment {
-	next := &Segment{Source: source, epoch: s.epoch, backing: s.backing, seen: seen}
+func (s *Segment) successor(source Source, seen *extent) *Segment {
+	next := &Segment{Source: source, epoch: s.epoch, location: s.location, seen: seen}
 	next.streamedAt.Store(s.streamedAt.Load())
 	return next
 }
 
-// explain keeps a segment that is gone apart from one that cannot be read. Neither
-// may pass for a name that does not exist.
+// explain turns the error of a read into ErrStale if the file has gone, and else into an UnreadableError.
+// Neither may pass for a name that does not exist. A shortage stays as it is.
 func (s *Segment) explain(err error) error {
 	if errors.Is(err, ErrStale) || safeopen.IsMissing(err) {
 		s.epoch.foundStale.Store(true)

@@ -23,7 +23,7 @@ type Source struct {
 type Member struct{ Offset, Size int64 }
 
 // open opens the lines as they are now, or as they were seen if a spool still has those.
-func (s Source) open(spools *Spools, seen *snapshot) (opened, error) {
+func (s Source) open(spools *Spools, seen *extent) (opened, error) {
 	storage, err := s.openAsSeen(spools, seen)
 	if err != nil || s.Member == (Member{}) {
 		return storage, err
@@ -49,7 +49,7 @@ func (s Source) takesSameLines(other Source) bool {
 	return s.Start == other.Start && s.Limit == other.Limit && s.Inherited == other.Inherited
 }
 
-// mayBe reports whether two sources can be one storage, perhaps renamed, so that a snapshot
+// mayBe reports whether two sources can be one storage, perhaps renamed, so that an extent
 // of one means something to the other.
 func (s Source) mayBe(other Source) bool {
 	_, isFile := s.Storage.(File)
@@ -66,8 +66,8 @@ func (m openMember) ReadAt(p []byte, offset int64) (int, error) {
 	return io.NewSectionReader(m.opened, m.Offset, m.Size).ReadAt(p, offset)
 }
 
-func (m openMember) snapshot(limit int64) (*snapshot, error) {
-	archive, err := m.opened.snapshot(m.Offset + cmp.Or(limit, m.Size))
+func (m openMember) extent(limit int64) (*extent, error) {
+	archive, err := m.opened.extent(m.Offset + cmp.Or(limit, m.Size))
 	if err != nil {
 		return nil, err
 	}

@@ -44,7 +44,8 @@ type spooled struct {
 	spool.Spool
 	hash xxhash.Digest
 	err  error // what ended the filling early; the bytes before it are good
-	// prefixHashes has the hash of the bytes before an offset, for the views of earlier states.
+	// prefixHashes has the hash of the bytes before an offset. A request that began when there were only
+	// those bytes checks them at each read. BenchmarkOlderView shows what remembering saves.
 	prefixHashes sync.Map
 
 	isFilled bool

@@ -15,7 +15,7 @@ import (
 // three as they were. git calls such a file racily clean. A file is settled once that cannot happen.
 const settlingTime = 2 * time.Second
 
-// Basis is what a storage's lines are made from.
+// Basis names the files that a storage's lines are made from, such as a database and its write-ahead log.
 type Basis struct {
 	// Files has none if only reading the lines can tell whether they have changed.
 	Files []File
@@ -126,7 +126,7 @@ func (s *Segment) state() *filesState {
 	if known := s.files.Load(); known != nil {
 		return known
 	}
-	state := stateOf(s.Storage.basis().Files, s.backing.started)
+	state := stateOf(s.Storage.basis().Files, s.location.started)
 	if _, isLiteral := s.Storage.(Literal); isLiteral {
 		state.isSettled = true
 	}
@@ -136,14 +136,14 @@ func (s *Segment) state() *filesState {
 
 // isSettled also sees a file that has changed between the look and the first read.
 func (s *Segment) isSettled(state *filesState) bool {
-	seen := s.snapshot()
+	seen := s.extent()
 	isOneFile := seen != nil && seen.stamp.Revision == ""
 	return state.isSettled && (!isOneFile || seen.stamp.File == state.stamp)
 }
 
 // mayExpire reports whether a read has shown that time alone may bring other lines.
 func (s *Segment) mayExpire() bool {
-	seen := s.snapshot()
+	seen := s.extent()
 	return seen != nil && seen.stamp.Expires != 0
 }
 

@@ -32,14 +32,15 @@ type Stamp struct {
 type opened interface {
 	io.ReaderAt
 	Close()
-	// snapshot notes the state of the lines before limit, or with 0 of all.
-	snapshot(limit int64) (*snapshot, error)
-	// holds reports whether the lines plainly still start with those of a snapshot of this storage.
-	holds(seen *snapshot) bool
+	// extent returns how far the lines go now. It looks no further than limit, unless that is 0.
+	extent(limit int64) (*extent, error)
+	// holds reports whether a cheap check shows that the storage has at most grown since an extent was taken.
+	holds(seen *extent) bool
 }
 
-// snapshot is enough of a storage's state to tell an append from a rewrite.
-type snapshot struct {
+// extent is how far a storage's lines went at one moment, with a hash of the last of them. If the
+// storage later is longer and still has those, it was appended to and not rewritten.
+type extent struct {
 	stamp Stamp
 	end   int64 // after the last whole line
 	// fingerprint is a hash of bytes before hashedTo. The storage chooses which.
@@ -63,9 +64,9 @@ type openLiteral struct{ *strings.Reader }
 
 func (openLiteral) Close() {}
 
-func (l openLiteral) snapshot(int64) (*snapshot, error) { return &snapshot{end: l.Size()}, nil }
+func (l openLiteral) extent(int64) (*extent, error) { return &extent{end: l.Size()}, nil }
 
-func (openLiteral) holds(*snapshot) bool { return true }
+func (openLiteral) holds(*extent) bool { return true }
 
 // UnreadableError is a segment that exists but cannot be read.
 type UnreadableError struct {

@@ -6,9 +6,9 @@ import (
 	"slices"
 )
 
-// An archive can be decoded only from its start. Reading it anywhere takes a spool, but a
-// pass from start to end need not pay for one: it decodes as it goes, and keeps in memory
-// as much as a look-back can reach. To the code above, such a segment is a growing log.
+// An archive can be decoded only from its start. To read it anywhere takes a temporary copy, but a pass
+// from start to end needs none: it decodes as it goes, and keeps in memory as much as a decoder may look
+// back. TestListingAndSearchingArchivesNeedsNoSpool shows that it writes nothing to $TMPDIR.
 
 const (
 	// keptBehind is a look-back's reach, and room for the stretch that it ends in.
@@ -21,10 +21,10 @@ const (
 
 // stream is the state of one pass. It is not for concurrent use.
 type stream struct {
-	origin  *View // the view that is streamed
-	decoded *View // reads what has been decoded so far
-	windows map[Storage]*window
-	chunks  []*window // the owner of each chunk in memory, oldest first
+	origin    *View // the view that is streamed
+	decoded   *View // reads what has been decoded so far
+	decodings map[Storage]*decoding
+	chunks    []*decoding // the owner of each chunk in memory, oldest first
 }
 
 // IsArchive reports whether the segment is in a zstd stream, which is decoded from its start.
@@ -39,24 +39,24 @@ func (s *Segment) NeedsSpool() bool {
 		return false
 	}
 	stamp, err := s.Storage.stamp()
-	return err != nil || !s.backing.spools.has(s.Storage.(Derived).Derivation, stamp)
+	return err != nil || !s.location.spools.has(s.Storage.(Derived).Derivation, stamp)
 }
 
 // Streamed returns a view of the same lines for one forward pass, by one goroutine, until
 // done is called. A read further back than a look-back reaches is served from a spool.
 func (v *View) Streamed() (streamed *View, done func()) {
-	s := &stream{origin: v, windows: map[Storage]*window{}}
+	s := &stream{origin: v, decodings: map[Storage]*decoding{}}
 	segments := slices.Clone(v.Segments)
 	for i, segment := range segments {
 		if !segment.NeedsSpool() {
 			continue
 		}
-		if s.windows[segment.Storage] == nil {
-			s.windows[segment.Storage] = &window{stream: s}
+		if s.decodings[segment.Storage] == nil {
+			s.decodings[segment.Storage] = &decoding{stream: s}
 		}
-		member := &member{window: s.windows[segment.Storage], segment: segment}
-		member.last = member
-		segments[i] = &Segment{Source: segment.Source, epoch: v.epoch, backing: segment.backing, member: member}
+		part := &streamedSegment{decoding: s.decodings[segment.Storage], segment: segment}
+		part.last = part
+		segments[i] = &Segment{Source: segment.Source, epoch: v.epoch, location: segment.location, streamed: part}
 	}
 	decoded, closeFiles := v.Open()
 	s.decoded = new(*decoded)
@@ -70,7 +70,7 @@ func (v *View) Streamed() (streamed *View, done func()) {
 	}
 }
 
-// unstreamed returns the view whose segments have the extents, and so the proofs.
+// unstreamed returns the view that Streamed was called on. Only its segments know where they end.
 func (v *View) unstreamed() *View {
 	if v.stream != nil {
 		return v.stream.origin
@@ -78,25 +78,25 @@ func (v *View) unstreamed() *View {
 	return v
 }
 
-var errLineOutrunsWindow = errors.New("a line is too long to hold in memory")
+var errLineOutrunsMemory = errors.New("a line is too long to hold in memory")
 
 // DecodeTo is End for a segment of a streamed view. It first decodes the lines up to an offset,
 // and keeps in memory those from needed on, with all that they may look back to.
 func (s *Segment) DecodeTo(needed, offset int64) (end int64, err error) {
-	if m := s.member; m != nil {
-		if err := m.reach(s.inStorage(needed), s.inStorage(offset), MaxLine); err != nil {
+	if streamed := s.streamed; streamed != nil {
+		if err := streamed.reach(s.inStorage(needed), s.inStorage(offset), MaxLine); err != nil {
 			return 0, s.explain(err)
 		}
-		if !m.isWhole && m.end < s.inStorage(offset) {
-			return 0, errLineOutrunsWindow
+		if !streamed.isWhole && streamed.end < s.inStorage(offset) {
+			return 0, errLineOutrunsMemory
 		}
 	}
 	return s.End()
 }
 
 func (s *stream) close() {
-	for _, w := range s.windows {
-		w.close()
+	for _, d := range s.decodings {
+		d.close()
 	}
 	s.trim(0)
 }
@@ -134,13 +134,13 @@ func (s *stream) blocks(span Span, maxLine int64) iter.Seq2[Block, error] {
 func (s *stream) yieldSegment(span Span, maxLine int64, yield func(Block, error) bool) (more bool) {
 	index := span.From.Segment
 	segment := s.decoded.Segments[index]
-	m := segment.member
-	if m == nil {
+	streamed := segment.streamed
+	if streamed == nil {
 		return s.yieldDecoded(span, maxLine, yield)
 	}
 	at := Place{index, max(span.From.Offset, segment.Start)}
 	for step := int64(firstRead); at.Before(span.To); step = min(4*step, largestStep) {
-		end, err := m.step(segment.inStorage(at.Offset), step, maxLine)
+		end, err := streamed.step(segment.inStorage(at.Offset), step, maxLine)
 		end -= segment.Member.Offset
 		if err != nil {
 			return yield(Block{Place: Place{Segment: index}}, segment.explain(err))
@@ -152,7 +152,7 @@ func (s *stream) yieldSegment(span Span, maxLine int64, yield func(Block, error)
 		if span.To.Before(lines.To) {
 			lines.To = span.To
 		}
-		long := m.long
+		long := streamed.long
 		if long.Long != nil && long.Place.Offset == segment.inStorage(at.Offset) && lines.To.Offset-at.Offset > maxLine {
 			long.Place = at
 			more = yield(long, nil)

@@ -41,7 +41,8 @@ func (c *connection) disconnect() {
 	}
 }
 
-// pool lends connections, so that several cores can read at once.
+// pool lends connections, so that several cores can read at once. Keeping them between reads
+// is measured by tools/bench, in "acpfs cat index/sessions.tsv, opencode-2000".
 type pool struct {
 	lent chan struct{} // has an element for each connection in use
 

@@ -14,24 +14,24 @@ import (
 	"acpfs/safeopen"
 )
 
-func TestOverlappingReadsOnManyCoresWitnessEachByteOnce(t *testing.T) {
+func TestOverlappingReadsOnManyCoresSumEachByteOnce(t *testing.T) {
 	data := make([]byte, 1<<20)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
-	var w witness
+	var set checksumSet
 	var readers sync.WaitGroup
 	for seed := range uint64(4) {
 		readers.Go(func() {
 			random := rand.New(rand.NewPCG(seed, 0))
 			for range 100 {
 				from := random.IntN(len(data))
-				w.note(data[from:min(from+random.IntN(8<<10), len(data))], int64(from))
+				set.note(data[from:min(from+random.IntN(8<<10), len(data))], int64(from))
 			}
-			w.note(data, 0)
+			set.note(data, 0)
 		})
 	}
 	readers.Wait()
 	var end int64
-	for _, e := range w.all() {
+	for _, e := range set.all() {
 		same, err := e.isIn(bytes.NewReader(data))
 		if e.From != end || !same || err != nil {
 			t.Fatalf("after %d comes %+v, whose sum holds: %v, %v", end, e, same, err)
@@ -39,7 +39,7 @@ func TestOverlappingReadsOnManyCoresWitnessEachByteOnce(t *testing.T) {
 		end = e.To
 	}
 	if end != int64(len(data)) {
-		t.Errorf("the extents end at %d", end)
+		t.Errorf("the checksums end at %d", end)
 	}
 }
 
