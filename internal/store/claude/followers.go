@@ -20,8 +20,9 @@ func (f *followers) agent(path string) *store.Follower {
 // So that an open page goes on reading, movable keeps the followers by id, not by folder.
 type movable struct {
 	followers
-	mu   sync.Mutex // guards home
-	home *project
+	mu       sync.Mutex // guards the rest
+	home     *project   // the folder whose session has the followers
+	sessions []*session // one for each folder that has had the id
 }
 
 // followers returns those of the session's id, unless a session in another folder has them.

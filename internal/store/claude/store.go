@@ -52,15 +52,9 @@ type claudeStore struct {
 	listed   store.Fresh[[]*project]
 	tries    store.Fresh[*atomic.Int64] // see isBeingWalked
 	projects store.Registry[string, *project]
-	sessions store.Registry[sessionKey, *session]
-	movables store.Registry[string, *movable]
+	movables store.Registry[string, *movable] // by session id
 	clients  store.Clients
 	outputs  store.Fresh[map[string][]string]
-}
-
-type sessionKey struct {
-	project *project
-	id      string
 }
 
 // listProjects returns each project folder once, however many links lead to it.
@@ -111,13 +105,18 @@ func (s *claudeStore) project(name string) *project {
 
 // session holds on to id, so that must not be memory that the caller reuses.
 func (s *claudeStore) session(p *project, id string) *session {
-	moves := s.movables.Get(id, func() *movable { return &movable{home: p} })
-	return s.sessions.Get(sessionKey{p, id}, func() *session {
-		log := store.SessionLog(p.root, id+logSuffix)
-		created := &session{store: s, project: p, id: id, log: log, movable: moves}
-		created.export()
-		return created
-	})
+	m := s.movables.Get(id, func() *movable { return &movable{home: p} })
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, known := range m.sessions {
+		if known.project == p {
+			return known
+		}
+	}
+	created := &session{store: s, project: p, id: id, log: store.SessionLog(p.root, id+logSuffix), movable: m}
+	created.export()
+	m.sessions = append(m.sessions, created)
+	return created
 }
 
 func (s *claudeStore) List(progress func()) ([]*store.Session, error) {
@@ -131,7 +130,6 @@ func (s *claudeStore) List(progress func()) ([]*store.Session, error) {
 		}
 		return sessions, err
 	})
-	s.sessions.Sweep()
 	s.movables.Sweep()
 	return sessions, errors.Join(err, unread)
 }
