@@ -25,6 +25,17 @@ linters:
           deny:
             - pkg: acpfs/internal/log/ndjson
               desc: use package transcript
+        kinds: # a kind knows its format, and nothing of the engine
+          files:
+            - "**/internal/store/*/*.go"
+            - "!$test"
+          deny:
+            - pkg: acpfs/internal/log/transcript
+              desc: use package store
+            - pkg: acpfs/internal/log/ndjson
+              desc: use package store
+            - pkg: acpfs/internal/log/decode
+              desc: use package store
     errcheck:
       exclude-functions: # deferred clean-ups, and prints whose writer keeps or ignores its error
         - (*os.File).Close

@@ -110,7 +110,7 @@ func mergeAgents(key mergedAgentKey, agents []*store.Agent) *mergedAgent {
 	a.set(agents)
 	rename := func(shape *transcript.Shape) {
 		if key.id != agents[0].ID {
-			*shape = store.AgentShape(key.run, key.id, shape.Format)
+			*shape = store.Owner{ID: key.id, IsAgent: true, Run: key.run}.Shape(shape.Format)
 		}
 	}
 	a.agent = store.Agent{

@@ -8,8 +8,6 @@ import (
 	"strings"
 
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
-	"acpfs/internal/log/transcript"
 	"acpfs/safeopen"
 )
 
@@ -129,16 +127,6 @@ func AgentDir(run, id string) string {
 		id = run + "/" + id
 	}
 	return "trajectories/" + id + "/"
-}
-
-// SessionShape returns the shape of a session's transcript.
-func SessionShape(id string, format decode.Format) transcript.Shape {
-	return transcript.Shape{Format: format, Heading: "Session " + id}
-}
-
-// AgentShape returns the shape of an agent's transcript.
-func AgentShape(run, id string, format decode.Format) transcript.Shape {
-	return transcript.Shape{Format: format, Heading: "Agent " + id, Dir: AgentDir(run, id)}
 }
 
 // PickAgent returns the agent with this id from a listing that may have failed with err.

@@ -13,7 +13,7 @@ type Ends struct {
 	// Prompt is the person's first request, or an agent's task, as a title.
 	Prompt               string
 	StartedAt, UpdatedAt event.Time
-	// State is how the last turn ended, in the words of AgentInfo.
+	// State is how the last turn ended: "completed", "failed", "cancelled", or "" if it has not.
 	State string
 }
 
@@ -32,16 +32,12 @@ func DescribeAgent(current func() (*Snapshot, error), isComplete func(last *deco
 	return ends.AgentInfo(), err
 }
 
-// Ends is ReadEnds for a snapshot.
+// Ends reads the log's two ends, once until it changes. If it ends in a compressed file, that file's mtime dates it.
+//
+// The state comes from the last record that has events. isComplete, which may be nil, is for an agent
+// that logs no end of a turn: Claude Code only gives its last reply a stop_reason of "end_turn".
 func (s *Snapshot) Ends(isComplete func(last *decode.Record) bool) (Ends, error) {
-	return ReadEnds(s.transcript(), isComplete)
-}
-
-// ReadEnds reads a log's ends once for each version of it. The state comes from its last
-// record that has events. isComplete, which may be nil, is for a store that ends a turn
-// with no event of its own. A session that ends in an archive is dated by that file.
-func ReadEnds(t *transcript.Transcript, isComplete func(last *decode.Record) bool) (Ends, error) {
-	return transcript.Described(t, func(t *transcript.Transcript) (Ends, error) {
+	return transcript.Described(s.transcript(), func(t *transcript.Transcript) (Ends, error) {
 		var ends Ends
 		if err := ends.readStart(t); err != nil {
 			return ends, err

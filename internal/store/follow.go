@@ -36,11 +36,12 @@ type Owner struct {
 	Run     string // the workflow run of an agent, if it has one
 }
 
-func (o Owner) shape(format decode.Format) transcript.Shape {
+// Shape tells the engine how to show the owner's log. No kind needs it.
+func (o Owner) Shape(format Format) transcript.Shape {
 	if o.IsAgent {
-		return AgentShape(o.Run, o.ID, format)
+		return transcript.Shape{Format: format, Heading: "Agent " + o.ID, Dir: AgentDir(o.Run, o.ID)}
 	}
-	return SessionShape(o.ID, format)
+	return transcript.Shape{Format: format, Heading: "Session " + o.ID}
 }
 
 // Follower keeps up with one log as it grows. Keep one for as long as the log exists: to whoever
@@ -49,7 +50,7 @@ type Follower struct{ follower transcript.Follower }
 
 // Follow returns the log as it is now. It calls format only if the log has changed.
 func (f *Follower) Follow(engine *Engine, owner Owner, lines Storage, format func() decode.Format) (*Snapshot, error) {
-	t, err := f.follower.GetFile(engine, lines, func() transcript.Shape { return owner.shape(format()) })
+	t, err := f.follower.GetFile(engine, lines, func() transcript.Shape { return owner.Shape(format()) })
 	return (*Snapshot)(t), err
 }
 

@@ -55,7 +55,7 @@ func InlineAgents(log *Snapshot, sourcePaths func() []string, find FindInline) (
 		var agents []*Agent
 		var cost int
 		for _, inline := range found {
-			own := log.transcript().Within(inline.Span, AgentShape("", inline.ID, inline.Format))
+			own := log.transcript().Within(inline.Span, Owner{ID: inline.ID, IsAgent: true}.Shape(inline.Format))
 			agents = append(agents, inline.agent((*Snapshot)(own), sourcePaths))
 			cost += agentCost + inline.Bytes
 		}

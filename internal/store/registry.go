@@ -10,8 +10,6 @@ type (
 	Registry[K comparable, V any] = cache.Registry[K, V]
 	// Fresh keeps a value for a moment, so that a burst of requests shares one read of a directory.
 	Fresh[V any] = cache.Fresh[V]
-	// FreshByKey is a Fresh for each key.
-	FreshByKey[K comparable, V any] = cache.FreshByKey[K, V]
 )
 
 // ListEach lists several places at once, such as the folders of projects. It returns all that list

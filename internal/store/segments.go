@@ -40,7 +40,7 @@ const MaxSegmentBytes = decode.SegmentStride
 func (f *Follower) FollowSegments(
 	engine *Engine, owner Owner, segments func() ([]Segment, error), format func() decode.Format,
 ) (*Snapshot, error) {
-	t, err := f.follower.Get(engine, segments, func() transcript.Shape { return owner.shape(format()) })
+	t, err := f.follower.Get(engine, segments, func() transcript.Shape { return owner.Shape(format()) })
 	return (*Snapshot)(t), err
 }
 
@@ -51,7 +51,7 @@ func FollowGathering[Fact any](
 	extractor *decode.Extractor[Fact],
 ) (*Snapshot, error) {
 	t, err := f.follower.Get(engine, segments, func() transcript.Shape {
-		shape := owner.shape(format())
+		shape := owner.Shape(format())
 		shape.Rider = transcript.Gathering(extractor)
 		return shape
 	})

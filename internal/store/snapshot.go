@@ -40,8 +40,8 @@ func (s *Snapshot) Find(words []needle.Needle) Records {
 	}
 }
 
-// FindInFirst is Find for the records that start in the first so many bytes.
-func (s *Snapshot) FindInFirst(bytes int64, words []needle.Needle) Records {
+// findInFirst is Find for the records that start in the first so many bytes.
+func (s *Snapshot) findInFirst(bytes int64, words []needle.Needle) Records {
 	return s.transcript().Between(1, event.Position(bytes), transcript.Scan{Undecoded: true, Hints: words})
 }
 

@@ -19,7 +19,7 @@ func (s *Snapshot) offerTitlesNearEnds() error {
 	if err != nil || s.Size() <= window {
 		return err
 	}
-	return s.offerTitlesIn(s.FindInFirst(window, hints))
+	return s.offerTitlesIn(s.findInFirst(window, hints))
 }
 
 func (s *Snapshot) offerTitlesIn(records Records) error {
