@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"strings"
 
-	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
 	"acpfs/internal/store"
 )
@@ -47,16 +46,6 @@ func readAtEnd(t *store.Snapshot, r *store.Record) line {
 	return l
 }
 
-// memberOf is r.Line.Get, but crosses none of the values before the one it wants.
-func memberOf(r *store.Record, key jsonv.Text) jsonv.Value {
-	for _, member := range r.Members() {
-		if member.Key == key {
-			return member.Value
-		}
-	}
-	return ""
-}
-
 // readHead reads up to the first reply, whose line names a fork's source, and on to a request.
 func (e *ends) readHead(t *store.Snapshot) error {
 	var opening store.Opening
@@ -71,10 +60,10 @@ func (e *ends) readHead(t *store.Snapshot) error {
 		e.noteWorktree(r)
 		e.Created = cmp.Or(e.Created, r.At)
 		if e.Release == "" {
-			e.Release = memberOf(r, "version").Copy()
+			e.Release = r.Member("version").Copy()
 		}
 		if e.Cwd == "" {
-			e.Cwd = memberOf(r, "cwd").Copy()
+			e.Cwd = r.Member("cwd").Copy()
 		}
 		if opening.Request == "" {
 			opening.Request = requestApart(r, &l)
@@ -102,7 +91,7 @@ func (e *ends) noteWorktree(r *store.Record) {
 	if r.At != 0 || e.Worktree != "" {
 		return
 	}
-	state := memberOf(r, "worktreeSession")
+	state := r.Member("worktreeSession")
 	e.Worktree = state.Get("worktreePath").Copy()
 	e.WorktreeOf = state.Get("originalCwd").Copy()
 }
@@ -146,15 +135,15 @@ func (e *ends) readTail(t *store.Snapshot) error {
 		readAtEnd(t, r)
 		e.Updated = max(e.Updated, r.At)
 		e.noteWorktree(r)
-		uuid := memberOf(r, "uuid")
+		uuid := r.Member("uuid")
 		if uuid == "" || r.At == 0 {
 			continue
 		}
 		if e.Branch == "" {
-			e.Branch = memberOf(r, "gitBranch").Copy()
+			e.Branch = r.Member("gitBranch").Copy()
 		}
 		if e.Cwd == "" {
-			e.Cwd = memberOf(r, "cwd").Copy()
+			e.Cwd = r.Member("cwd").Copy()
 		}
 		if !titledByLeaf || len(e.Leaves) == leafCandidates {
 			break

@@ -52,7 +52,7 @@ func requestApart(r *store.Record, l *line) string {
 	if l.kind != "user" || l.injected || l.compactSummary {
 		return ""
 	}
-	if plan := memberOf(r, "planContent").Text(); plan != "" {
+	if plan := r.Member("planContent").Text(); plan != "" {
 		return store.RequestTitle(plan)
 	}
 	for b := range l.blocks {
