@@ -84,6 +84,7 @@ func (d *markdownDraft) add(record *transcript.Record) (shown, partial bool) {
 
 // addChunk takes a record that only goes on with the open message, as most of a streamed log do.
 // It spares the making of an item, which is far larger than most chunks.
+// Benchmark: acpfs grep with an empty cache, on acpmux-300M.
 func (d *markdownDraft) addChunk(record *transcript.Record) (isTaken bool) {
 	isOpen := d.message > event.Breaks
 	if !isOpen || record.Cut || !d.layout.ShowsOnlyChunk(&record.Record) || record.Flow() != d.message {

@@ -17,8 +17,8 @@ type benchCase struct {
 	// baseline is timed in the same run. Its terms are summed, each times its weight.
 	baseline []term
 	target   float64 // as a ratio to the baseline; 0 for none
-	// appends adds a turn to the log after before.
-	appends bool
+	// appends adds to the session's log, after before.
+	appends func(store, log string) error
 	// patterns chooses what $PATTERN stands for. The slowest is reported.
 	patterns func(*runner) ([]pattern, error)
 }
@@ -133,10 +133,10 @@ var onePage = [][]benchCase{
 	ofEach(benchCase{
 		name:     "cat latest.md, after an append",
 		before:   "cat $S/latest.md",
-		appends:  true,
+		appends:  appendTurn,
 		command:  "cat $S/latest.md",
 		baseline: tail,
-	}, "claude-270M"),
+	}, "claude-270M", "claude-progress"),
 	ofEach(benchCase{
 		name:     "cat latest.md, beside grep -r",
 		during:   "grep -r " + rare + " $S/pages $S/events",
@@ -150,11 +150,11 @@ var passes = [][]benchCase{
 	work("ls $S/pages", wc, 3.5, large...),
 	work("ls $S/pages", wcOfOne, 3.5, realStore),
 	work("ls $S/pages", wc, 7, "acpmux-60M", "acpmux-resent"),
-	work("ls $S/pages", wc, 0, "opencode-50M"),
+	work("ls $S/pages", wc, 0, "opencode-50M", "claude-orphans"),
 	ofEach(benchCase{
 		name:     "ls pages, after an append",
 		before:   "ls $S/pages",
-		appends:  true,
+		appends:  appendTurn,
 		command:  "ls $S/pages",
 		baseline: wc,
 	}, "claude-270M"),
@@ -163,6 +163,14 @@ var passes = [][]benchCase{
 	work("cat $S/whole/transcript.md", wc, 0, large...),
 	work("cat $S/whole/transcript.md", wc, 0, "acpmux-60M"),
 	work("acpfs cat $S/whole/transcript.md", wc, 7, "claude-270M"),
+	work("acpfs cat $S/whole/transcript.md", wc, 0, "claude-long-lines"),
+	ofEach(benchCase{
+		name:     "ls -l whole/transcript.md, after an append",
+		before:   "ls -l $S/whole/transcript.md",
+		appends:  appendChunk,
+		command:  "ls -l $S/whole/transcript.md",
+		baseline: wc,
+	}, "acpmux-long-message"),
 	work("cat $S/whole/outline.md", wc, 0, "claude-270M"),
 	work("cat $S/whole/chat.md", wc, 0, "claude-1M", "claude-270M"),
 	work("cat $S/whole/share.md", wc, 0, "claude-1M", "claude-270M"),

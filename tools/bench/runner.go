@@ -17,8 +17,6 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
-
-	"acpfs/internal/synth"
 )
 
 const copySuffix = ".copy"
@@ -217,7 +215,7 @@ func (r *runner) timeMounted(c benchCase) (time.Duration, error) {
 			return 0, err
 		}
 	}
-	if c.appends {
+	if c.appends != nil {
 		before, err := os.Stat(r.variables["LOG"])
 		if err != nil {
 			return 0, err
@@ -227,14 +225,11 @@ func (r *runner) timeMounted(c benchCase) (time.Duration, error) {
 		defer os.Chtimes(r.variables["LOG"], time.Time{}, before.ModTime())
 		//nolint:errcheck // a longer store does the next run no harm
 		defer os.Truncate(r.variables["LOG"], before.Size())
-		s := synth.New(2)
-		s.Now = s.Now.AddDate(5, 0, 0)
-		log := s.Claude(r.store, "/srv/almanac", id)
-		log.Parent = `"elsewhere"`
-		log.Bash("make", log.Code(4000), 0)
-		log.Close()
+		if err := c.appends(r.store, r.variables["LOG"]); err != nil {
+			return 0, err
+		}
 	}
-	if c.appends || c.before != "" {
+	if c.appends != nil || c.before != "" {
 		time.Sleep(time.Second) // until nothing is trusted any more
 	}
 	if c.during != "" {

@@ -31,6 +31,10 @@ var generators = map[string]generator{
 	"claude-jobs": jobs,
 	"claude-run":  workflow,
 
+	"claude-orphans":    orphans,
+	"claude-progress":   progress,
+	"claude-long-lines": longLines,
+
 	"acpmux-1M":   func(dir string, s *synth.Source, _ int64) { chat(dir, s, 50) },
 	"acpmux-60M":  func(dir string, s *synth.Source, scale int64) { chat(dir, s, 3000*scale) },
 	"acpmux-300M": func(dir string, s *synth.Source, scale int64) { chat(dir, s, 15000*scale) },
@@ -38,7 +42,8 @@ var generators = map[string]generator{
 	"acpmux-archive": func(dir string, s *synth.Source, scale int64) {
 		synth.Archive(chat(dir, s, 50000*scale))
 	},
-	"acpmux-resent": resent,
+	"acpmux-resent":       resent,
+	"acpmux-long-message": longMessage,
 
 	"codex-270M": codex,
 	"codex-2000": manyThreads,

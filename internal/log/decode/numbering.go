@@ -3,7 +3,6 @@ package decode
 import (
 	"iter"
 
-	"acpfs/internal/base/cache"
 	"acpfs/internal/base/needle"
 	"acpfs/internal/event"
 	"acpfs/internal/log/ndjson"
@@ -16,8 +15,7 @@ type Numbering interface {
 	// NewFinder starts a scan.
 	NewFinder(log Log, request Request) Finder
 	// Locate returns the span that separates the records below a position from the rest.
-	// memo lasts until the log changes.
-	Locate(log Log, position event.Position, memo cache.Memo) (ndjson.Span, error)
+	Locate(log Log, position event.Position) (ndjson.Span, error)
 	// IsRepeat reports whether a record is an earlier one, logged again. A scan that starts there cannot tell.
 	IsRepeat(log Log, r *Record) bool
 }

@@ -16,6 +16,7 @@ import (
 //
 // So the first is checked and cut into a jsonv.Stencil, and the others are compared with that. Then one
 // is decoded, and the others get its event with their own text.
+// Benchmark: ls pages, on acpmux-60M.
 
 // Chunks is a format's promise that this is sound: if Decode turns a line into one streamed event with
 // the line's text, it does the same for any line that differs only in numbers and in a text that is not empty.

@@ -20,9 +20,7 @@ import (
 type finder struct {
 	log
 	decode.Request
-	// isProbe is set if only positions matter, and no notices of damage.
-	isProbe bool
-	yield   func(*split.Record, error) bool
+	yield func(*split.Record, error) bool
 
 	found   []record // in the current block
 	pending pendingDamage

@@ -3,29 +3,20 @@ package numbered
 import (
 	"iter"
 
-	"acpfs/internal/base/cache"
 	"acpfs/internal/event"
 	"acpfs/internal/log/decode"
 	"acpfs/internal/log/ndjson"
 	"acpfs/internal/log/split"
 )
 
-// Locate bisects the log. It remembers the answer, since a page starts where the one before it ends.
-func (n BySeq) Locate(l decode.Log, position event.Position, memo cache.Memo) (ndjson.Span, error) {
-	type locatedKey struct{ position event.Position }
-	if known, found := cache.Peek[ndjson.Span](memo, locatedKey{position}); found {
-		return known, nil
-	}
+// Locate bisects the log.
+func (n BySeq) Locate(l decode.Log, position event.Position) (ndjson.Span, error) {
 	numbered := log{l, n}
 	between, exists, err := numbered.bisect(position)
-	if err != nil {
+	if err != nil || exists {
 		return between, err
 	}
-	if !exists {
-		return between, numbered.checkMissing(position, between.To)
-	}
-	memo.Put(locatedKey{position}, between, 0)
-	return between, nil
+	return between, numbered.checkMissing(position, between.To)
 }
 
 func (l log) bisect(position event.Position) (between ndjson.Span, exists bool, err error) {
@@ -54,7 +45,6 @@ func (l log) records(span ndjson.Span, isProbe bool) iter.Seq2[*split.Record, er
 		splitter := split.New(l.Format.IsRecord)
 		defer splitter.Release()
 		f := l.newFinder(decode.Request{Span: span, IsLocated: !isProbe, Splitter: splitter})
-		f.isProbe = isProbe
 		f.Records(l.View.Blocks(span, forward, ndjson.MaxLine))(yield)
 	}
 }

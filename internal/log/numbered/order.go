@@ -32,13 +32,10 @@ func (f *finder) putInOrder(start ndjson.Place) {
 	if len(f.found) == 0 {
 		return
 	}
-	var before, after []record
 	count := len(f.found)
-	// Lines that are consecutive for longer than mostMoved are not moved, whatever lies beyond.
-	// The first may still have the seq of the line before, which a mere probe need not know.
-	if !f.isProbe || count <= mostMoved || !isConsecutive(f.found[:mostMoved+1]) {
-		before = f.neighbours(&f.found[0], backward)
-	}
+	before := f.neighbours(&f.found[0], backward)
+	// Lines that are consecutive for longer than mostMoved are not moved, whatever follows.
+	var after []record
 	if count <= mostMoved || !isConsecutive(f.found[count-mostMoved-1:]) {
 		after = f.neighbours(&f.found[count-1], forward)
 	}
@@ -78,6 +75,7 @@ func (f *finder) dropLeadingRepeats(startsSpan bool) {
 }
 
 // continuesScan reports whether a block's seqs simply go on from the last one, as nearly all do.
+// That spares a look at its neighbours. Benchmark: ls pages, on acpmux-60M.
 func (f *finder) continuesScan(startsSpan bool) bool {
 	last := f.last
 	if f.held != nil {

@@ -46,6 +46,7 @@ type Splitter struct {
 	isRecord func(object jsonv.Value) bool
 }
 
+// Benchmark: acpfs cat index/sessions.tsv, on claude-2000.
 var splitters = sync.Pool{New: func() any { return new(Splitter) }}
 
 // New returns a splitter, which must be released. isRecord tells a whole record from an object

@@ -15,7 +15,7 @@ const Newest = event.Position(math.MaxInt64)
 // A backward scan starts at its end and a forward one at its start, and either must
 // skip records of the other side that share a line with its own.
 func (t *Transcript) Locate(position event.Position) (Span, error) {
-	between, err := t.numbering().Locate(t.log(), position, t.Current())
+	between, err := t.numbering().Locate(t.log(), position)
 	return Span{From: t.clamp(between.From), To: t.clamp(between.To)}, err
 }
 

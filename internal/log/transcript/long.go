@@ -10,8 +10,8 @@ import (
 )
 
 // The bulk of a long line is seldom shown: it is pictures, or a copy of the history. To
-// tell, the line is decoded abridged and again hollow. If the events are the same, then
-// nothing that was cut bears on them, and the line need never be held.
+// tell, the line is decoded twice: with its long parts shortened (abridged), and with them left out
+// (hollow). If the events are the same, those parts are not shown, and the line need never be held.
 
 // isCut reports whether abridging has taken anything from the events of the current record.
 func (w *walker) isCut(long *ndjson.LongLine) bool {
@@ -81,6 +81,7 @@ func (t *Transcript) admitIfLarge(section Span) (leave func()) {
 	leaveLimit := limit.enter()
 	return func() {
 		// Its long lines are garbage now. Left to its own pace, the collector would let several pile up.
+		// Benchmark: the peak memory of acpfs cat whole/transcript.md, on claude-long-lines.
 		runtime.GC()
 		limit.steps.Add(1)
 		leaveLimit()

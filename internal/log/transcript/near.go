@@ -18,7 +18,8 @@ const (
 	longestNearLine = decode.StretchBytes / 2
 )
 
-// nearSearch is the first part of a look-back, which examines lines one by one.
+// nearSearch is the first part of a look-back. A result usually follows its call at once, so a few
+// lines are examined one by one before any table is made. Benchmark: ls pages, on claude-270M.
 type nearSearch struct {
 	*lookBack
 	query decode.Query
@@ -136,6 +137,7 @@ func (s *nearSearch) takeLine() nearLine {
 
 // blockBehind returns some lines that end at a place, in memory of their own. Of a long line it has only
 // the end. It is kept, since all the records near a block's start look at the same lines.
+// Benchmark: ls pages, on claude-orphans.
 func (b *lookBack) blockBehind(place Place) ndjson.Block {
 	if block, isKept := b.behind[place]; isKept {
 		return block
@@ -157,7 +159,7 @@ func (b *lookBack) blockBehind(place Place) ndjson.Block {
 }
 
 // prefersTables reports whether the near lines are in a table that is at hand, and which
-// gives the same answers.
+// gives the same answers. Benchmark: ls pages, on claude-orphans.
 func (b *lookBack) prefersTables(q decode.Query) bool {
 	if q.NotBefore != 0 || q.Index.Hints != nil {
 		return false

@@ -4,7 +4,6 @@ import (
 	"iter"
 	"math"
 
-	"acpfs/internal/base/cache"
 	"acpfs/internal/event"
 	"acpfs/internal/log/decode"
 	"acpfs/internal/log/ndjson"
@@ -24,7 +23,7 @@ func (t *Transcript) numbering() decode.Numbering {
 
 func (t *Transcript) log() decode.Log { return decode.Log{View: t.view, Format: &t.Format} }
 
-func (byOffset) Locate(log decode.Log, position event.Position, _ cache.Memo) (Span, error) {
+func (byOffset) Locate(log decode.Log, position event.Position) (Span, error) {
 	offset := int64(max(position-1, 0))
 	place := Place{Segment: int(offset / decode.SegmentStride), Offset: offset % decode.SegmentStride}
 	from, err := log.View.LineStart(place)
@@ -70,6 +69,7 @@ func (f *offsetFinder) Records(blocks iter.Seq2[ndjson.Block, error]) iter.Seq2[
 }
 
 // yieldLineByLine spares a scan that stops early the check of the rest of its block.
+// Benchmark: acpfs cat index/sessions.tsv, on claude-2000.
 func (f *offsetFinder) yieldLineByLine(block ndjson.Block, yield func(*split.Record, error) bool) (more bool) {
 	for line := range block.Lines(f.Direction) {
 		if !f.yieldBlock(line, yield) {

@@ -11,6 +11,7 @@ import (
 // A log may have hundreds of MB of lines with no events, such as a command's progress. No
 // section or page ends among them, so every append would have them read again. Scans that
 // want only events remember such quiet spans, and pass over them.
+// Benchmark: cat latest.md after an append, on claude-progress.
 
 // shortestQuietSpan is the least that is worth remembering.
 const shortestQuietSpan = decode.StretchBytes

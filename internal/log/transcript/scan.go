@@ -36,6 +36,7 @@ type Scan struct {
 
 // Retreat lets the consumer of a backward scan have some records again. A page that would end inside
 // a streamed message gives that message up to the next page, and a new scan would check its lines twice.
+// Benchmark: ls pages, on acpmux-60M.
 type Retreat struct{ finder decode.Finder }
 
 // Below makes the scan go on with the record below one that it has yielded, and reports

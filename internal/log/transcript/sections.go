@@ -12,9 +12,9 @@ import (
 // SectionBytes is the distance between marks.
 const SectionBytes = 4 << 20
 
-// Sections cuts the transcript at marks: the first record after each SectionBytes of a
-// segment that no streamed message runs across. Appends never move a mark, so sections
-// are worked on in parallel and remembered, and only the last one changes.
+// Sections cuts a long log into parts that are worked on in parallel and remembered. A log of 9 MiB
+// is cut near 4 and 8 MiB, at the next record that is not inside a streamed message. Such a place
+// is a mark. Appends never move a mark, so only the last section changes.
 func (t *Transcript) Sections() ([]Span, error) { return t.keptSections(t.All()) }
 
 // Extent is All with the place where the log ends now, for the key of a digest of all of it. It asks the
@@ -44,6 +44,7 @@ func (t *Transcript) keptSections(all Span) ([]Span, error) {
 
 // FirstSection returns the first of several Sections without finding the marks of the others.
 // It reports false if there is no mark near the start.
+// Benchmark: acpfs cat whole/transcript.md | head, on claude-1G.
 func (t *Transcript) FirstSection() (first Span, found bool) {
 	start := t.All()
 	near := Place{Segment: start.From.Segment, Offset: start.From.Offset + 2*SectionBytes}

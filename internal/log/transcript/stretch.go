@@ -5,8 +5,6 @@ import (
 	"iter"
 	"slices"
 	"strings"
-	"sync"
-	"unsafe"
 
 	"acpfs/internal/base/cache"
 	"acpfs/internal/base/jsonv"
@@ -52,32 +50,6 @@ func (b *lookBack) spanOf(s decode.Stretch, end int64) Span {
 		span.From = other.To
 	}
 	return span
-}
-
-// stretchBuffer holds a stretch, and a short line that runs across its end.
-type stretchBuffer = [decode.StretchBytes + decode.ShortLineBytes]byte
-
-var stretchBuffers = sync.Pool{New: func() any { return new(stretchBuffer) }}
-
-// lacksHints tells with one read that none of a stretch's short lines has a hint, as is usual.
-func (b *lookBack) lacksHints(s decode.Stretch, end int64, hints []needle.Needle) (bool, error) {
-	segment := b.transcript.view.Segments[s.Segment]
-	// The byte before the stretch is left out, as a read that is off by one is far slower to copy.
-	from := max(b.spanOf(s, end).From.Offset, s.Start().Offset, segment.Start)
-	if from >= end {
-		return true, nil
-	}
-	segmentEnd, err := segment.End()
-	if err != nil {
-		return false, err
-	}
-	buffer := stretchBuffers.Get().(*stretchBuffer)
-	defer stretchBuffers.Put(buffer)
-	bytes := buffer[:min(end+decode.ShortLineBytes, segmentEnd)-from]
-	if _, err := b.transcript.view.Bytes(s.Segment).ReadAt(bytes, from); err != nil {
-		return false, err
-	}
-	return !needle.HoldsAny(unsafe.String(&bytes[0], len(bytes)), hints), nil
 }
 
 // linesOf yields the lines of a stretch that ends at an offset. If there are hints, it
@@ -129,6 +101,7 @@ func (b *lookBack) yieldCutLine(from Place, onlyIfShort bool, yield func(ndjson.
 }
 
 // table keeps the last few at hand, since a look-back may go through dozens for each record.
+// Benchmark: ls pages, on claude-orphans.
 func (b *lookBack) table(s decode.Stretch, index *decode.Index) (keyTable, error) {
 	const mostAtHand = 4 * decode.LookBackBytes / decode.StretchBytes
 	key := stretchKey{stretch: s, index: index}
@@ -149,12 +122,6 @@ func (b *lookBack) table(s decode.Stretch, index *decode.Index) (keyTable, error
 func (b *lookBack) rememberedTable(s decode.Stretch, index *decode.Index) (keyTable, error) {
 	const keyCost = 96
 	return rememberOf(b.transcript, stretchKey{stretch: s, index: index}, func(end int64) (keyTable, int, error) {
-		if index.Hints != nil {
-			isEmpty, err := b.lacksHints(s, end, index.Hints)
-			if isEmpty || err != nil {
-				return nil, 0, err
-			}
-		}
 		var table keyTable
 		var keys []jsonv.Text
 		cost := 0
@@ -216,16 +183,8 @@ func (b *lookBack) Clock(s decode.Stretch) event.Time {
 	return at
 }
 
-type knownFact struct {
-	key   stretchKey
-	value any
-}
-
 func (b *lookBack) Know(s decode.Stretch, fact *decode.Fact) any {
 	key := stretchKey{stretch: s, fact: fact}
-	if b.known.key == key {
-		return b.known.value
-	}
 	value, err := rememberOf(b.transcript, key, func(int64) (any, int, error) {
 		value := fact.Of(s, b)
 		return value, 0, b.failure
@@ -233,6 +192,5 @@ func (b *lookBack) Know(s decode.Stretch, fact *decode.Fact) any {
 	if err != nil {
 		b.fail(err)
 	}
-	b.known = knownFact{key, value}
 	return value
 }

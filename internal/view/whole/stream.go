@@ -51,6 +51,7 @@ func (s *sectionStream) extend(t *transcript.Transcript, to transcript.Place) er
 
 // renderTranscript pauses in a last section that has outgrown the others, as one does while
 // a long message streams in, so that an append costs only itself.
+// Benchmark: ls -l whole/transcript.md after an append, on acpmux-long-message.
 func renderTranscript(out []byte, t *transcript.Transcript, s section) (rendering, error) {
 	stream := takePaused(t, s)
 	pauses := mayPause(t, s)
