@@ -6,7 +6,7 @@ import (
 )
 
 // Stencil is a well-formed object with blanks: its members that are numbers, and one string at
-// any depth, its piece. Whatever fills those blanks with numbers and a string is well-formed
+// any depth. Whatever fills those blanks with numbers and a string is well-formed
 // too, and comparing bytes is several times faster than checking grammar.
 //
 // A stencil shares memory with the object that it was cut from. The zero value fits nothing.
@@ -17,8 +17,8 @@ type Stencil struct {
 }
 
 type blank struct {
-	before  string // all from the previous blank's end
-	isPiece bool
+	before   string // all from the previous blank's end
+	isString bool
 }
 
 // mostBlanks bounds what Fit has to remember.
@@ -42,18 +42,18 @@ func (s *Stencil) Clear() {
 	*s = Stencil{blanks: s.blanks[:0], members: s.members[:0]}
 }
 
-// Cut takes the shape of an object and its members, as AppendObject returns them. The piece is
+// Cut takes the shape of an object and its members, as AppendObject returns them. The blank string is
 // the first string that follows opening, which is a key in quotes, a colon and a quote.
 // If there is none, the stencil is left as it was.
-func (s *Stencil) Cut(object Value, members []Member, opening string) (piece Text, found bool) {
+func (s *Stencil) Cut(object Value, members []Member, opening string) (filling Text, found bool) {
 	text := string(object)
 	keyAt := strings.Index(text, opening)
 	// After a bracket or a comma, a quote that a letter follows can only open a string.
 	if keyAt < 1 || text[keyAt-1] != '{' && text[keyAt-1] != ',' {
 		return "", false
 	}
-	pieceStart := keyAt + len(opening) - 1
-	pieceEnd := stringEnd(text, pieceStart)
+	blankStart := keyAt + len(opening) - 1
+	blankEnd := stringEnd(text, blankStart)
 
 	s.Clear()
 	at := 0 // the end of the last blank
@@ -65,9 +65,9 @@ func (s *Stencil) Cut(object Value, members []Member, opening string) (piece Tex
 		case isDigit(text[start]):
 			s.blanks = append(s.blanks, blank{before: text[at:start]})
 			at = end
-		case start <= pieceStart && pieceStart < end:
-			s.blanks = append(s.blanks, blank{before: text[at:pieceStart], isPiece: true})
-			at = pieceEnd
+		case start <= blankStart && blankStart < end:
+			s.blanks = append(s.blanks, blank{before: text[at:blankStart], isString: true})
+			at = blankEnd
 		}
 		cut.end = anchor{len(s.blanks), end - at}
 		s.members = append(s.members, cut)
@@ -76,11 +76,11 @@ func (s *Stencil) Cut(object Value, members []Member, opening string) (piece Tex
 	if len(s.blanks) > mostBlanks {
 		s.Clear()
 	}
-	return object[pieceStart:pieceEnd].Text(), true
+	return object[blankStart:blankEnd].Text(), true
 }
 
 // Fit is AppendObject for a text that is the stencil with its blanks filled, and no space around it.
-func (s *Stencil) Fit(members []Member, text string) (piece Text, all []Member, fits bool) {
+func (s *Stencil) Fit(members []Member, text string) (filling Text, all []Member, fits bool) {
 	var ends [mostBlanks + 1]int // after so many blanks
 	at := 0
 	for i := range s.blanks {
@@ -89,8 +89,8 @@ func (s *Stencil) Fit(members []Member, text string) (piece Text, all []Member, 
 			return "", members, false
 		}
 		at += len(blank.before)
-		if blank.isPiece {
-			piece, at = readString(text, at)
+		if blank.isString {
+			filling, at = readString(text, at)
 		} else {
 			at = readInteger(text, at)
 		}
@@ -108,7 +108,7 @@ func (s *Stencil) Fit(members []Member, text string) (piece Text, all []Member, 
 		end := ends[member.end.blanks] + member.end.past
 		members = append(members, Member{member.key, Value(text[start:end])})
 	}
-	return piece, members, true
+	return filling, members, true
 }
 
 // readInteger crosses the digits of a whole number, eight at a time. What follows a blank is never

@@ -6,15 +6,15 @@ import (
 	"testing"
 )
 
-func cutStencil(t *testing.T, line string) (stencil *Stencil, piece Text, found bool) {
+func cutStencil(t *testing.T, line string) (stencil *Stencil, filling Text, found bool) {
 	t.Helper()
 	object, members, isObject := AppendObject(nil, line)
 	if !isObject {
 		t.Fatalf("%s is no object", line)
 	}
 	stencil = new(Stencil)
-	piece, found = stencil.Cut(object, members, `"text":"`)
-	return stencil, piece, found
+	filling, found = stencil.Cut(object, members, `"text":"`)
+	return stencil, filling, found
 }
 
 func TestStencilCutsOnlyAtAKey(t *testing.T) {
@@ -24,8 +24,8 @@ func TestStencilCutsOnlyAtAKey(t *testing.T) {
 		`{"x\"text":"c"}`:            "",
 		`{"text":1}`:                 "",
 	} {
-		if _, piece, found := cutStencil(t, line); piece != want || found != (want != "") {
-			t.Errorf("%s: piece %q, want %q", line, piece, want)
+		if _, filling, found := cutStencil(t, line); filling != want || found != (want != "") {
+			t.Errorf("%s: filling %q, want %q", line, filling, want)
 		}
 	}
 }
@@ -41,14 +41,14 @@ func TestStencilAgreesWithTheCheck(t *testing.T) {
 			lines = append(lines, model[:at]+edit+model[at:], model[:at]+edit+model[at+1:])
 		}
 		for _, line := range lines {
-			piece, got, fits := stencil.Fit(nil, line)
+			filling, got, fits := stencil.Fit(nil, line)
 			if !fits {
 				continue
 			}
 			fitting++
 			object, want, _ := AppendObject(nil, line)
-			if string(object) != line || !slices.Equal(got, want) || piece != object.Get("msg", "text").Text() {
-				t.Errorf("%s: piece %q and members %q, want %q", line, piece, got, want)
+			if string(object) != line || !slices.Equal(got, want) || filling != object.Get("msg", "text").Text() {
+				t.Errorf("%s: filling %q and members %q, want %q", line, filling, got, want)
 			}
 		}
 	}
