@@ -186,7 +186,7 @@ func (b Book) Size(r Range) (Size, error) {
 }
 
 // recordsOf yields a page's records, newest first. It searches for them only if cutting has not told where they lie.
-// Benchmark: rg with an empty cache, on acpmux-1G.
+// Benchmark: grep -r events, on acpmux-60M.
 func (b Book) recordsOf(page Page) records {
 	if !page.StartsAlone || !page.EndsAlone {
 		return b.Between(page.First, page.Last+1, newestFirst)

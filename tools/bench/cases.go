@@ -159,6 +159,7 @@ var passes = [][]benchCase{
 		baseline: wc,
 	}, "claude-270M"),
 	work("ls $S/events", wc, 0, "claude-270M", "acpmux-60M", "codex-270M"),
+	work("grep -r "+rare+" $S/events", wc, 0, "acpmux-60M"),
 	work("acpfs ls $S/pages", wc, 3.5, "claude-270M"),
 	work("cat $S/whole/transcript.md", wc, 0, large...),
 	work("cat $S/whole/transcript.md", wc, 0, "acpmux-60M"),
