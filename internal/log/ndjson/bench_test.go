@@ -3,9 +3,14 @@ package ndjson
 import (
 	"io"
 	"iter"
+	"os"
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/klauspost/compress/zstd"
+
+	"acpfs/internal/base/cache"
 )
 
 // Each benchmark exercises one mechanism for speed, whose comment names it.
@@ -114,5 +119,62 @@ func BenchmarkBisectSegments(b *testing.B) {
 	for b.Loop() {
 		_, err := view.Bisect(keys, segments*linesEach/3)
 		mustSucceed(b, err)
+	}
+}
+
+func compress(b *testing.B, text string) string {
+	encoder, err := zstd.NewWriter(nil)
+	mustSucceed(b, err)
+	return string(encoder.EncodeAll([]byte(text), nil))
+}
+
+// BenchmarkCompareArchives compares an archive with its backup.
+func BenchmarkCompareArchives(b *testing.B) {
+	archive := compress(b, strings.Repeat(usualLine, 1000))
+	_, ours := writeLog(b, archive)
+	_, theirs := writeLog(b, archive)
+	for b.Loop() {
+		spools := new(Spools)
+		viewOf := func(file []Source) *View { return NewView([]Source{{Storage: Zstd(file[0].Storage.(File))}}, spools) }
+		_, err := viewOf(ours).Compare(viewOf(theirs), cache.NewBudget(1<<20).For(nil))
+		mustSucceed(b, err)
+		spools.dropIdle()
+	}
+}
+
+// BenchmarkCompareAfterAppend compares a live log with its backup after each new line.
+func BenchmarkCompareAfterAppend(b *testing.B) {
+	text := strings.Repeat(usualLine, 10_000)
+	path, live := writeLog(b, text)
+	_, backup := writeLog(b, text)
+	file, err := os.OpenFile(path, os.O_APPEND|os.O_WRONLY, 0)
+	mustSucceed(b, err)
+	defer file.Close()
+	ours, theirs, memo := NewView(live, nil), NewView(backup, nil), cache.NewBudget(1<<20).For(nil)
+	for b.Loop() {
+		_, err = file.WriteString(usualLine)
+		mustSucceed(b, err)
+		ours, err = ours.Refresh(live, nil)
+		mustSucceed(b, err)
+		_, err = ours.Compare(theirs, memo)
+		mustSucceed(b, err)
+	}
+}
+
+type oneFrame Frame
+
+func (f oneFrame) Frames() ([]Frame, error) { return []Frame{Frame(f)}, nil }
+
+// BenchmarkScanFrame reads a frame that is larger than one read.
+func BenchmarkScanFrame(b *testing.B) {
+	text := strings.Repeat(usualLine, 2000)
+	frame := compress(b, text)
+	_, file := writeLog(b, frame)
+	index := oneFrame{Size: int64(len(text)), CompressedSize: int64(len(frame))}
+	view := NewView([]Source{{Storage: Framed{file[0].Storage.(File), index}}}, nil)
+	for b.Loop() {
+		for _, err := range view.Blocks(view.All(), Forward, MaxLine) {
+			mustSucceed(b, err)
+		}
 	}
 }

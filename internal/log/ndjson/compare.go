@@ -81,8 +81,8 @@ func compareSegments(ours, theirs *Segment, memo cache.Memo) (Relation, error) {
 	})
 }
 
-// agreement is how far two segments have been compared. It holds until either is rewritten, which
-// is noticed because the bytes were read through their views.
+// agreement is how far two segments have been compared, so that a live log and its backup are not read
+// again after each append. It holds until either is rewritten. BenchmarkCompareAfterAppend shows what it saves.
 type agreement struct {
 	mu   sync.Mutex // guards both; held while comparing
 	size int64
@@ -123,7 +123,7 @@ func (a *agreement) extend(ours, theirs *io.SectionReader) (agree bool, err erro
 }
 
 // haveOneOriginal reports whether both are made from files with the same bytes, such as two
-// copies of an archive. Neither then has to be decoded.
+// copies of an archive. Neither then has to be decoded. BenchmarkCompareArchives shows what that saves.
 func haveOneOriginal(ours, theirs Source, memo cache.Memo) bool {
 	ourFile, oursIsFile := ours.original()
 	theirFile, theirsIsFile := theirs.original()

@@ -99,6 +99,7 @@ func (f *framedFile) ReadAt(p []byte, offset int64) (n int, err error) {
 	return n, nil
 }
 
+// decode keeps the last frame for the next read. BenchmarkScanFrame shows what that saves.
 func (f *framedFile) decode(i int) error {
 	if i == f.current {
 		return nil
