@@ -36,7 +36,7 @@ type Process struct {
 	Origin     string
 	OutputFile string
 	// RunByStore is set for a process that the store's own program runs. It outlives the
-	// agent, and its session is a store.TaskRunner, which has its output.
+	// agent, and store.Log.TaskOutput has its output.
 	RunByStore bool
 
 	// Where there is no file, the record at OutputRecord may hold the output.
