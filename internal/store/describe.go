@@ -37,17 +37,19 @@ func DescribeAgent(current func() (*Snapshot, error), isComplete func(last *deco
 // The state comes from the last record that has events. isComplete, which may be nil, is for an agent
 // that logs no end of a turn: Claude Code only gives its last reply a stop_reason of "end_turn".
 func (s *Snapshot) Ends(isComplete func(last *decode.Record) bool) (Ends, error) {
-	return transcript.Described(s.transcript(), func(t *transcript.Transcript) (Ends, error) {
-		var ends Ends
-		if err := ends.readStart(t); err != nil {
-			return ends, err
-		}
-		err := ends.readEnd(t, isComplete)
-		if err == nil && ends.UpdatedAt == 0 {
-			ends.UpdatedAt, err = t.ArchivedAt()
-		}
+	return Described(s, func(log *Snapshot) (Ends, error) { return readEnds(log.transcript(), isComplete) })
+}
+
+func readEnds(t *transcript.Transcript, isComplete func(last *decode.Record) bool) (Ends, error) {
+	var ends Ends
+	if err := ends.readStart(t); err != nil {
 		return ends, err
-	})
+	}
+	err := ends.readEnd(t, isComplete)
+	if err == nil && ends.UpdatedAt == 0 {
+		ends.UpdatedAt, err = t.ArchivedAt()
+	}
+	return ends, err
 }
 
 // Start is Ends with only Prompt and StartedAt, for a store that knows the rest from elsewhere.

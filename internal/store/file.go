@@ -39,6 +39,8 @@ type onDisk struct {
 	lines  ndjson.Storage
 	readID func(start io.Reader) string
 	facts  atomic.Pointer[Facts] // nil until no later line can change them
+	// seenFacts are those that a listing came across while it read the log's ends.
+	seenFacts atomic.Pointer[Facts]
 }
 
 // Path returns the file's absolute path.
@@ -83,7 +85,10 @@ func Shared[V any](f File, key string, look func() V) V {
 }
 
 func (s *fileStore) fileOf(id string, home folder, disk *onDisk) File {
-	return File{ID: id, Store: s.root, Root: disk.file.Root, Name: disk.file.Name, home: home, storage: disk.lines, onDisk: disk}
+	return File{
+		ID: id, Store: s.root, Root: disk.file.Root, Name: disk.file.Name,
+		home: home, storage: disk.lines, onDisk: disk,
+	}
 }
 
 func (s *fileStore) sessionFile(dir folder, name, id string, pattern *Pattern) File {

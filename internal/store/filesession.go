@@ -66,6 +66,22 @@ func (s *fileSession) current() (*Snapshot, error) {
 	return s.follower.FollowSegments(s.file.store.engine, Owner{ID: s.ID}, segments, format)
 }
 
+// endsAndHeader is one description, since a listing pays for each that it fetches from the cache.
+type endsAndHeader struct {
+	Ends
+	Facts    Facts
+	HasFacts bool
+}
+
+func (s *fileSession) readEnds(log *Snapshot) (found endsAndHeader, err error) {
+	found.Facts, found.HasFacts = s.kind().Header.factsAtStart(log)
+	if found.HasFacts && !s.file.IsLone() {
+		s.file.seenFacts.Store(new(found.Facts)) // the decoder may ask for them in the next step
+	}
+	found.Ends, err = readEnds(log.transcript(), nil)
+	return found, err
+}
+
 func (s *fileSession) info() (Info, error) {
 	t, err := s.Transcript()
 	if err != nil {
@@ -74,13 +90,16 @@ func (s *fileSession) info() (Info, error) {
 	t, done := t.Open() // so that the descriptions below open the file once between them
 	defer done()
 	log := (*Snapshot)(t)
-	ends, err := log.Ends(nil)
+	ends, err := Described(log, s.readEnds)
 	info := Info{Title: cmp.Or(t.Title().Text, ends.Prompt), CreatedAt: ends.StartedAt, UpdatedAt: ends.UpdatedAt}
 	info.HasPrompt = ends.Prompt != ""
 	if err != nil {
 		return info, err
 	}
-	facts := s.file.headerIn(log)
+	facts := ends.Facts
+	if !ends.HasFacts || s.file.IsLone() { // the lines before a lone file's header are passed over
+		facts = s.file.Header()
+	}
 	info.Cwd = facts.Cwd
 	info.Branch = facts.Branch
 	info.ForkOf = facts.ForkOf

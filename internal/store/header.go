@@ -3,6 +3,7 @@ package store
 import (
 	"bufio"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 	"sync"
@@ -70,37 +71,44 @@ type factsSoFar struct {
 
 // Header returns what the log's header says, or for an Embedded agent its session's. It is empty if the
 // file cannot be read: whoever reads the log is told why.
-func (f File) Header() Facts { return f.header(f.readFacts) }
+func (f File) Header() Facts {
+	if seen := f.seenFacts.Load(); seen != nil {
+		return *seen
+	}
+	return f.cachedHeader()
+}
 
-func (f File) header(read func() (factsSoFar, error)) Facts {
+// Setting is Format.Setting for a decoder that asks for the Header or for IsElsewhere. It always goes
+// by the cache, so that the next process can find the log's pages there without opening the file.
+func (f File) Setting() string { return fmt.Sprint(f.cachedHeader(), f.IsElsewhere) }
+
+func (f File) cachedHeader() Facts {
 	if final := f.facts.Load(); final != nil {
 		return *final
 	}
 	if f.store.kind.Header.Is == nil {
 		return Facts{}
 	}
-	found, err := DescribedFile(f.store.engine, f.file, read)
+	found, err := DescribedFile(f.store.engine, f.file, f.readFacts)
 	if err == nil && found.IsFinal {
 		f.facts.Store(&found.Facts)
 	}
 	return found.Facts
 }
 
-// headerIn is Header for a log that is open. It opens the file again only if the first line is no record.
-func (f File) headerIn(log *Snapshot) Facts {
-	header := &f.store.kind.Header
-	if header.ReadsNext {
-		return f.Header()
+// factsAtStart reads the header of a log that is open anyway, which spares a listing a second open of
+// each file. It finds nothing if the first line is no record, or is not all that is needed.
+func (h *Header) factsAtStart(log *Snapshot) (facts Facts, found bool) {
+	if h.Is == nil || h.ReadsNext {
+		return Facts{}, false
 	}
-	return f.header(func() (factsSoFar, error) {
-		for r, err := range log.Head() {
-			if err == nil && r.Position == 1 && r.Alone {
-				return factsSoFar{header.factsIn([]jsonv.Value{r.Line}), true}, nil
-			}
-			break
+	for r, err := range log.Head() {
+		if err == nil && r.Position == 1 && r.Alone {
+			return h.factsIn([]jsonv.Value{r.Line}), true
 		}
-		return f.readFacts()
-	})
+		break
+	}
+	return Facts{}, false
 }
 
 func (f File) readFacts() (factsSoFar, error) {

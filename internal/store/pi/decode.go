@@ -2,7 +2,6 @@ package pi
 
 import (
 	"cmp"
-	"fmt"
 	"strconv"
 
 	"acpfs/internal/base/jsonv"
@@ -49,7 +48,7 @@ func formatOf(file store.File) store.Format {
 		edits.Complete = doubtRelativePaths
 	}
 	format := schema.Format(d)
-	format.Setting = func() string { return fmt.Sprint(file.Header(), file.IsElsewhere) }
+	format.Setting = file.Setting
 	format.Edits = edits
 	format.Usage = &store.Extractor[event.Usage]{Hints: usageHints, Extract: d.extractUsage} // any line may have some
 	return format
