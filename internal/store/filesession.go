@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"acpfs/internal/base/cache"
+	"acpfs/internal/event"
 	"acpfs/safeopen"
 )
 
@@ -24,9 +25,9 @@ func newFileSession(file File, preface ...Segment) *Session {
 	s.Session = Session{
 		ID:       file.ID,
 		Log:      Log{Current: s.current, SourcePaths: s.sourcePaths},
-		Location: file.Path,
-		Exists:   func() bool { return file.store.holds(&s.Session) },
-		Modified: file.Modified,
+		Location: func() string { return s.file.Path() },
+		Exists:   func() bool { return s.file.store.holds(&s.Session) },
+		Modified: func() event.Time { return s.file.Modified() },
 		Info:     s.info,
 	}
 	switch kind := s.kind(); {
@@ -83,15 +84,12 @@ func (s *fileSession) readEnds(log *Snapshot) (found endsAndHeader, err error) {
 }
 
 func (s *fileSession) info() (Info, error) {
-	t, err := s.Transcript()
+	log, err := s.current()
 	if err != nil {
 		return Info{}, err
 	}
-	t, done := t.Open() // so that the descriptions below open the file once between them
-	defer done()
-	log := (*Snapshot)(t)
 	ends, err := Described(log, s.readEnds)
-	info := Info{Title: cmp.Or(t.Title().Text, ends.Prompt), CreatedAt: ends.StartedAt, UpdatedAt: ends.UpdatedAt}
+	info := Info{Title: cmp.Or(log.Title().Text, ends.Prompt), CreatedAt: ends.StartedAt, UpdatedAt: ends.UpdatedAt}
 	info.HasPrompt = ends.Prompt != ""
 	if err != nil {
 		return info, err

@@ -39,7 +39,11 @@ func (l *lister) list() ([]File, error) {
 	for _, patterns := range l.store.kind.Logs.byDir() {
 		dirs, dirsErr := l.expand(patterns[0].dir)
 		found, err := parallel.Gather(dirs, func(dir folder) ([]File, error) { return l.filesIn(dir, patterns) })
-		files = append(files, found...)
+		if files == nil {
+			files = found // usually the only ones, and there may be many thousands
+		} else {
+			files = append(files, found...)
+		}
 		failure = errors.Join(failure, dirsErr, err)
 	}
 	files, err := l.withIDs(files)
