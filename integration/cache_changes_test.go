@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"acpfs/internal/synth"
+	"acpfs/internal/testkit/generate"
 )
 
 var (
@@ -271,7 +272,7 @@ func TestTheQuietestEditsAreSeen(t *testing.T) {
 	})
 	bothAges(tests, "a row of OpenCode's", func(t *testing.T, age func()) {
 		root := t.TempDir()
-		o := synth.New(1).OpenCode(root)
+		o := generate.NewOpenCode(synth.New(1), root)
 		defer o.Close()
 		o.Session("ses_1", "/srv/kiln")
 		o.Turn(1000)
@@ -346,7 +347,7 @@ func TestTextThatLeavesAStoreLeavesTheCache(t *testing.T) {
 	}
 	bothAges(tests, "a deleted session of OpenCode's", func(t *testing.T, age func()) {
 		root := t.TempDir()
-		o := synth.New(1).OpenCode(root)
+		o := generate.NewOpenCode(synth.New(1), root)
 		defer o.Close()
 		o.Session("ses_kept", "/srv/kiln")
 		o.Turn(100)

@@ -9,13 +9,14 @@ import (
 	"time"
 
 	"acpfs/internal/synth"
+	"acpfs/internal/testkit/generate"
 )
 
 func TestCopilotIsFoundSearchedAndFollowed(t *testing.T) {
 	t.Parallel()
 	const id = "c0b11070-0000-4000-8000-000000000009"
 	dir := t.TempDir()
-	c := synth.New(1).Copilot(dir+"/.copilot", "/srv/kiln", id)
+	c := generate.NewCopilot(synth.New(1), dir+"/.copilot", "/srv/kiln", id)
 	defer c.Close()
 	c.Prompt("Why is the glaze crazing?")
 	c.Bash("make tiles", "no clay", 3)

@@ -9,13 +9,14 @@ import (
 	"time"
 
 	"acpfs/internal/synth"
+	"acpfs/internal/testkit/generate"
 )
 
 const cursorID = "c5000000-0000-4000-8000-000000000009"
 
 // newCursor writes a session of one turn, and returns the size of its log before the last line.
-func newCursor(root string) (c *synth.Cursor, lasting int64) {
-	c = synth.New(1).Cursor(root, "/srv/kiln", cursorID)
+func newCursor(root string) (c *generate.Cursor, lasting int64) {
+	c = generate.NewCursor(synth.New(1), root, "/srv/kiln", cursorID)
 	c.Prompt("Why is the glaze crazing?")
 	c.Call("Shell", `"command":"make tiles"`)
 	lasting = c.Size

@@ -8,12 +8,13 @@ import (
 	"testing"
 
 	"acpfs/internal/synth"
+	"acpfs/internal/testkit/generate"
 )
 
 func TestGeminiRepliesShowOnceAsTheyAreAppendedAgain(t *testing.T) {
 	home := t.TempDir()
 	const id = "tidetables"
-	log := synth.New(1).Gemini(filepath.Join(home, ".gemini"), "/srv/shop", id)
+	log := generate.NewGemini(synth.New(1), filepath.Join(home, ".gemini"), "/srv/shop", id)
 	log.Prompt("Try the walrus.")
 	log.Flush()
 	for _, variable := range []string{"HOME=" + home, "GEMINI_CLI_HOME=" + home} {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"acpfs/internal/synth"
+	"acpfs/internal/testkit/generate"
 )
 
 // readCalls returns how often a script's commands read.
@@ -32,11 +33,11 @@ func TestWhatDescribesEverySessionReadsEachSmallLogInOneCall(t *testing.T) {
 		besides int
 	}{
 		"claude":  {func(root string) smallSession { return s.Claude(root, "/p", s.UUID()) }, 0},
-		"pi":      {func(root string) smallSession { return s.Pi(root, "/p", s.UUID()) }, 0},
-		"cursor":  {func(root string) smallSession { return s.Cursor(root, "/p", s.UUID()) }, 0},
+		"pi":      {func(root string) smallSession { return generate.NewPi(s, root, "/p", s.UUID()) }, 0},
+		"cursor":  {func(root string) smallSession { return generate.NewCursor(s, root, "/p", s.UUID()) }, 0},
 		"codex":   {func(root string) smallSession { return s.Codex(root, "/p", 0, "") }, 1},
-		"gemini":  {func(root string) smallSession { return s.Gemini(root, "/p", s.UUID()) }, 1},
-		"copilot": {func(root string) smallSession { return s.Copilot(root, "/p", s.UUID()) }, 1},
+		"gemini":  {func(root string) smallSession { return generate.NewGemini(s, root, "/p", s.UUID()) }, 1},
+		"copilot": {func(root string) smallSession { return generate.NewCopilot(s, root, "/p", s.UUID()) }, 1},
 	} {
 		root := t.TempDir()
 		for range count {

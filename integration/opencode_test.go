@@ -11,13 +11,14 @@ import (
 	"time"
 
 	"acpfs/internal/synth"
+	"acpfs/internal/testkit/generate"
 )
 
 func TestOpenCodeIsFoundFollowedAndSearched(t *testing.T) {
 	t.Parallel()
 	home := t.TempDir()
 	data := filepath.Join(home, ".local/share")
-	o := synth.New(1).OpenCode(filepath.Join(data, "opencode"))
+	o := generate.NewOpenCode(synth.New(1), filepath.Join(data, "opencode"))
 	defer o.Close()
 	o.Session("ses_1", "/srv/kiln")
 	o.Prompt("Why does the glaze craze?")
@@ -68,7 +69,7 @@ func TestTheBackupRecipeSavesOpenCodeWithoutItsDatabase(t *testing.T) {
 func TestOneOpenCodeSessionCostsOnlyItself(t *testing.T) {
 	t.Parallel()
 	root := t.TempDir()
-	o := synth.New(1).OpenCode(root)
+	o := generate.NewOpenCode(synth.New(1), root)
 	o.Session("ses_large", "/srv/kiln")
 	for o.Size < 10<<20 {
 		o.Turn(40_000)

@@ -10,12 +10,13 @@ import (
 	"time"
 
 	"acpfs/internal/synth"
+	"acpfs/internal/testkit/generate"
 )
 
 func TestPiIsFoundFollowedAndSearched(t *testing.T) {
 	home := t.TempDir()
 	root := filepath.Join(home, ".pi/agent")
-	log := synth.New(1).Pi(root, "/srv/shop", "tides")
+	log := generate.NewPi(synth.New(1), root, "/srv/shop", "tides")
 	defer log.Close()
 	log.Turn(200)
 	firstTurn := log.Leaf

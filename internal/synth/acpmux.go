@@ -64,7 +64,7 @@ func (m *Mux) Record(dir, kind, msg string) {
 		m.Roll()
 	}
 	m.Seq++
-	m.Line(`{"seq":%d,"at":%d,"dir":%q,"kind":%q,"msg":%s}`, m.Seq, m.tick().UnixMilli(), dir, kind, msg)
+	m.Line(`{"seq":%d,"at":%d,"dir":%q,"kind":%q,"msg":%s}`, m.Seq, m.Tick().UnixMilli(), dir, kind, msg)
 }
 
 // Update appends a session/update. fields are the update's other members.
@@ -180,38 +180,38 @@ func (m *Mux) Process(task, command, state, outputFile string) {
 // Segments returns the paths of a session's plain segments, in order.
 func Segments(dir string) []string {
 	paths, err := filepath.Glob(filepath.Join(dir, "events", "*.ndjson"))
-	must(err)
+	Must(err)
 	return paths
 }
 
 // Archive moves a session's log into cold.zst, as the daemon does.
 func Archive(dir string) {
 	compaction, err := filepath.Glob(filepath.Join(dir, "events", "compacted.json"))
-	must(err)
+	Must(err)
 	paths := append(Segments(dir), compaction...)
 	var files []string
 	for _, path := range paths {
 		info, err := os.Stat(path)
-		must(err)
+		Must(err)
 		files = append(files, fmt.Sprintf(`{"name":%q,"len":%d}`, filepath.Base(path), info.Size()))
 	}
 	log := NewLog(filepath.Join(dir, "cold.zst.tmp-1"))
 	out, err := zstd.NewWriter(log.out)
-	must(err)
+	Must(err)
 	_, err = fmt.Fprintf(out, `{"schema":"acpmux.cold.v1","files":[%s]}`+"\n", strings.Join(files, ","))
-	must(err)
+	Must(err)
 	for _, path := range paths {
 		bytes, err := os.ReadFile(path)
-		must(err)
+		Must(err)
 		_, err = out.Write(bytes)
-		must(err)
+		Must(err)
 	}
 	_, err = fmt.Fprintln(out, `{"sha256":[]}`)
-	must(err)
-	must(out.Close())
+	Must(err)
+	Must(out.Close())
 	log.Close()
-	must(os.Rename(log.Path, filepath.Join(dir, "cold.zst")))
+	Must(os.Rename(log.Path, filepath.Join(dir, "cold.zst")))
 	// The segments go all at once, so no reader lists some of them.
-	must(os.Rename(filepath.Join(dir, "events"), filepath.Join(dir, "events.cold-drop")))
-	must(os.RemoveAll(filepath.Join(dir, "events.cold-drop")))
+	Must(os.Rename(filepath.Join(dir, "events"), filepath.Join(dir, "events.cold-drop")))
+	Must(os.RemoveAll(filepath.Join(dir, "events.cold-drop")))
 }

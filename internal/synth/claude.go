@@ -52,7 +52,7 @@ func (c *Claude) Chain(kind, fields string) {
 	uuid := Quote(c.UUID())
 	c.Line(`{"parentUuid":%s,"isSidechain":%t,"type":%q,%s,"uuid":%s,"timestamp":%q,"userType":"external",`+
 		`"entrypoint":"cli","cwd":%s,"sessionId":%q,"version":"2.1.358","gitBranch":"main"}`,
-		c.Parent, c.agent != "", kind, fields, uuid, c.timestamp(), Quote(c.Cwd), c.ID)
+		c.Parent, c.agent != "", kind, fields, uuid, c.Timestamp(), Quote(c.Cwd), c.ID)
 	c.Parent = uuid
 }
 

@@ -25,13 +25,13 @@ func (s *Source) Codex(root, cwd string, firstOrdinal int, header string) *Codex
 	c.Append("session_meta", fmt.Sprintf(
 		`{"id":%q,"timestamp":%q,"cwd":%s,"cli_version":"0.177.4","source":"cli","base_instructions":{"text":%s},`+
 			`"history_mode":"paginated","git":{"branch":"main"}%s}`,
-		c.ID, c.timestamp(), Quote(cwd), Quote(c.Words(20<<10)), header))
+		c.ID, c.Timestamp(), Quote(cwd), Quote(c.Words(20<<10)), header))
 	return c
 }
 
 // Append appends a line whose payload is JSON.
 func (c *Codex) Append(kind, payload string) {
-	c.Line(`{"timestamp":%q,"ordinal":%d,"type":%q,"payload":%s}`, c.timestamp(), c.Ordinal, kind, payload)
+	c.Line(`{"timestamp":%q,"ordinal":%d,"type":%q,"payload":%s}`, c.Timestamp(), c.Ordinal, kind, payload)
 	c.Ordinal++
 }
 

@@ -31,12 +31,14 @@ func New(seed uint64) *Source {
 	return &Source{Rand: rand.New(rand.NewPCG(seed, 1)), Now: time.Date(2026, 3, 14, 9, 12, 0, 0, time.UTC)}
 }
 
-func (s *Source) tick() time.Time {
+// Tick moves the clock on by a few seconds at most, and returns the new time.
+func (s *Source) Tick() time.Time {
 	s.Now = s.Now.Add(time.Duration(200+s.IntN(4000)) * time.Millisecond)
 	return s.Now
 }
 
-func (s *Source) timestamp() string { return s.tick().Format("2006-01-02T15:04:05.000Z") }
+// Timestamp moves the clock on, and returns it as most logs write a time.
+func (s *Source) Timestamp() string { return s.Tick().Format("2006-01-02T15:04:05.000Z") }
 
 // UUID returns a version 4 UUID.
 func (s *Source) UUID() string {
@@ -46,7 +48,7 @@ func (s *Source) UUID() string {
 
 // TimeUUID returns a version 7 UUID for the present moment.
 func (s *Source) TimeUUID() string {
-	ms := s.tick().UnixMilli()
+	ms := s.Tick().UnixMilli()
 	return fmt.Sprintf("%08x-%04x-7%s", ms>>16, ms&0xffff, s.UUID()[15:])
 }
 
@@ -106,16 +108,16 @@ type Log struct {
 
 // NewLog opens the file at path for appending, and makes the directories above it.
 func NewLog(path string) *Log {
-	must(os.MkdirAll(filepath.Dir(path), 0o700))
+	Must(os.MkdirAll(filepath.Dir(path), 0o700))
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-	must(err)
+	Must(err)
 	return &Log{Path: path, file: file, out: bufio.NewWriterSize(file, 64<<10)}
 }
 
 // Raw appends bytes as they are.
 func (l *Log) Raw(text string) {
 	_, err := l.out.WriteString(text)
-	must(err)
+	Must(err)
 	l.Size += int64(len(text))
 }
 
@@ -123,22 +125,23 @@ func (l *Log) Raw(text string) {
 func (l *Log) Line(format string, args ...any) { l.Raw(fmt.Sprintf(format, args...) + "\n") }
 
 // Flush makes what has been appended visible.
-func (l *Log) Flush() { must(l.out.Flush()) }
+func (l *Log) Flush() { Must(l.out.Flush()) }
 
 // Close flushes and closes the file.
 func (l *Log) Close() {
 	l.Flush()
-	must(l.file.Close())
+	Must(l.file.Close())
 }
 
 // WriteFile replaces the file at path by rename.
 func WriteFile(path, text string) {
-	must(os.MkdirAll(filepath.Dir(path), 0o700))
-	must(os.WriteFile(path+".tmp-1", []byte(text), 0o600))
-	must(os.Rename(path+".tmp-1", path))
+	Must(os.MkdirAll(filepath.Dir(path), 0o700))
+	Must(os.WriteFile(path+".tmp-1", []byte(text), 0o600))
+	Must(os.Rename(path+".tmp-1", path))
 }
 
-func must(err error) {
+// Must panics on an error.
+func Must(err error) {
 	if err != nil {
 		panic(err)
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"acpfs/internal/synth"
+	"acpfs/internal/testkit/generate"
 )
 
 // writer adds to one session of a kind that keeps each in one file.
@@ -24,22 +25,22 @@ func startClaude(s *synth.Source, dir, cwd, session string) writer {
 }
 
 func startGemini(s *synth.Source, dir, cwd, session string) writer {
-	g := s.Gemini(dir, cwd, session)
+	g := generate.NewGemini(s, dir, cwd, session)
 	return writer{g.Log, g.Turn, func(text string) { g.Shell("", "make tune", text, 2) }, g.Close}
 }
 
 func startCopilot(s *synth.Source, dir, cwd, session string) writer {
-	c := s.Copilot(dir, cwd, session)
+	c := generate.NewCopilot(s, dir, cwd, session)
 	return writer{c.Log, c.Turn, func(text string) { c.Bash("make tune", text, 2) }, c.Close}
 }
 
 func startPi(s *synth.Source, dir, cwd, session string) writer {
-	p := s.Pi(dir, cwd, session)
+	p := generate.NewPi(s, dir, cwd, session)
 	return writer{p.Log, p.Turn, func(text string) { p.Bash("make tune", text, 2) }, p.Close}
 }
 
 func startCursor(s *synth.Source, dir, cwd, session string) writer {
-	c := s.Cursor(dir, cwd, session)
+	c := generate.NewCursor(s, dir, cwd, session)
 	return writer{c.Log, c.Turn, c.Answer, c.Finish}
 }
 

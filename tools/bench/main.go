@@ -86,7 +86,7 @@ func runCases(cases []benchCase, o options) (err error) {
 	fmt.Println("| Work | Store | Cache | ms | Baseline ms | Ratio | Target | Peak memory | Cache's size |")
 	fmt.Println("|---|---|---|--:|--:|--:|--:|--:|--:|")
 	for _, c := range cases {
-		store, err := generate(c.store, o)
+		store, err := writeStore(c.store, o)
 		if err != nil {
 			return err
 		}

@@ -4,11 +4,12 @@ import (
 	"fmt"
 
 	"acpfs/internal/synth"
+	"acpfs/internal/testkit/generate"
 )
 
 func init() {
 	generators["opencode-50M"] = func(dir string, s *synth.Source, scale int64) {
-		o := s.OpenCode(dir)
+		o := generate.NewOpenCode(s, dir)
 		defer o.Close()
 		o.Session(id, "/srv/almanac")
 		fillOpenCode(o, 17*megabyte*scale, 4000)
@@ -19,7 +20,7 @@ func init() {
 }
 
 func manyOpenCodeSessions(dir string, s *synth.Source, scale int64) {
-	o := s.OpenCode(dir)
+	o := generate.NewOpenCode(s, dir)
 	defer o.Close()
 	for i := range 2000 * scale {
 		session := fmt.Sprintf("ses_%026x", s.Uint64())
@@ -34,7 +35,7 @@ func manyOpenCodeSessions(dir string, s *synth.Source, scale int64) {
 	}
 }
 
-func fillOpenCode(o *synth.OpenCode, bytes int64, outputBytes int) {
+func fillOpenCode(o *generate.OpenCode, bytes int64, outputBytes int) {
 	o.Exec("BEGIN")
 	for o.Size < bytes {
 		o.Turn(outputBytes)

@@ -58,8 +58,8 @@ var generators = map[string]generator{
 	"cursor-2000":  manySessions(startCursor),
 }
 
-// generate writes a store unless an earlier run has, and returns its directory.
-func generate(name string, o options) (string, error) {
+// writeStore writes a store unless an earlier run has, and returns its directory.
+func writeStore(name string, o options) (string, error) {
 	const generatorsVersion = "3" // raise it when what they write changes
 	if name == realStore && o.megabytes == 0 {
 		return filepath.Abs(o.store)

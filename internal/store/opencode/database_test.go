@@ -8,6 +8,7 @@ import (
 
 	"acpfs/internal/log/sqlitefile"
 	"acpfs/internal/synth"
+	"acpfs/internal/testkit/generate"
 	"acpfs/internal/testkit/storetest"
 	"acpfs/safeopen"
 )
@@ -30,7 +31,7 @@ func TestABatchIsReadByTheClientsIndexes(t *testing.T) {
 
 func TestMessagesAndPartsKeepTheirOrderAcrossBatches(t *testing.T) {
 	dir := t.TempDir()
-	o := synth.New(1).OpenCode(dir)
+	o := generate.NewOpenCode(synth.New(1), dir)
 	defer o.Close()
 	o.Session("ses_1", "/srv")
 	var want []string
@@ -65,7 +66,7 @@ func TestMessagesAndPartsKeepTheirOrderAcrossBatches(t *testing.T) {
 
 func TestAListingIsNotTrustedAfterAChange(t *testing.T) {
 	dir := t.TempDir()
-	o := synth.New(1).OpenCode(dir)
+	o := generate.NewOpenCode(synth.New(1), dir)
 	defer o.Close()
 	o.Session("ses_1", "/srv")
 	d := newDatabase(safeopen.Root(dir), "opencode.db")

@@ -13,6 +13,7 @@ import (
 	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 	"acpfs/internal/synth"
+	"acpfs/internal/testkit/generate"
 	"acpfs/internal/testkit/storetest"
 	"acpfs/safeopen"
 )
@@ -77,7 +78,7 @@ func TestASavedSubagentsTaskIsFromItsParent(t *testing.T) {
 
 func TestAGeneratedTitleIsAppendedAndANewOneMovesNoPage(t *testing.T) {
 	dir := t.TempDir()
-	o := synth.New(1).OpenCode(dir)
+	o := generate.NewOpenCode(synth.New(1), dir)
 	defer o.Close()
 	const session = "sessions/ses_1"
 	setTitle := func(title string) *storetest.Tree {

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"acpfs/internal/synth"
+	"acpfs/internal/testkit/generate"
 	"acpfs/safeopen"
 )
 
@@ -35,7 +36,7 @@ func opensOf(t *testing.T, path string, work func()) int {
 
 func TestTheLinesOfASmallSessionTakeOneRead(t *testing.T) {
 	dir := t.TempDir()
-	o := synth.New(1).OpenCode(dir)
+	o := generate.NewOpenCode(synth.New(1), dir)
 	o.Session("ses_1", "/srv")
 	for range 4 {
 		o.Turn(1000)

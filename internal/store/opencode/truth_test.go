@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"acpfs/internal/synth"
+	"acpfs/internal/testkit/generate"
 	"acpfs/internal/testkit/storetest"
 )
 
@@ -93,7 +94,7 @@ func TestReadingLeavesTheStoreAsItIs(t *testing.T) {
 
 func TestLinesOnlyGrowWhileAReplyIsWritten(t *testing.T) {
 	dir := t.TempDir()
-	o := synth.New(1).OpenCode(dir)
+	o := generate.NewOpenCode(synth.New(1), dir)
 	defer o.Close()
 	o.Now = time.Now().Add(-30 * time.Minute) // settled, and not abandoned
 	o.Session("ses_1", "/srv")
@@ -113,21 +114,21 @@ func TestLinesOnlyGrowWhileAReplyIsWritten(t *testing.T) {
 	reply := o.Message("assistant")
 	text := o.Part(reply, `{"type":"text","text":""}`)
 	look("an empty text")
-	o.Rewrite(text, fmt.Sprintf(`{"type":"text","text":"Building.","time":{"end":%d}}`, o.Tick()))
+	o.Rewrite(text, fmt.Sprintf(`{"type":"text","text":"Building.","time":{"end":%d}}`, o.NextMilli()))
 	slow := o.Part(reply, call("slow", "pending", ""))
 	look("a pending call")
-	start := fmt.Sprintf(`"start":%d`, o.Tick())
+	start := fmt.Sprintf(`"start":%d`, o.NextMilli())
 	o.Rewrite(slow, call("slow", "running", start))
 	quick := o.Part(reply, call("quick", "running", start))
 	look("two running calls")
-	o.Rewrite(quick, call("quick", "completed", fmt.Sprintf(`%s,"end":%d`, start, o.Tick())))
+	o.Rewrite(quick, call("quick", "completed", fmt.Sprintf(`%s,"end":%d`, start, o.NextMilli())))
 	look("the later call's end")
 	o.Prompt("And test it.")
 	look("a prompt mid-turn")
 	if !strings.Contains(lines, "quick is completed") || !strings.Contains(lines, "And test it.") {
 		t.Errorf("a running call holds back what follows it:\n%s", lines)
 	}
-	ended := fmt.Sprintf(`%s,"end":%d`, start, o.Tick())
+	ended := fmt.Sprintf(`%s,"end":%d`, start, o.NextMilli())
 	o.Rewrite(slow, call("slow", "completed", ended))
 	look("the earlier call's end")
 	o.Complete(reply, "tool-calls")
@@ -143,7 +144,7 @@ func TestLinesOnlyGrowWhileAReplyIsWritten(t *testing.T) {
 
 func TestRepliesToCallsAreThePersonsAndHeadersStayOut(t *testing.T) {
 	dir := t.TempDir()
-	o := synth.New(1).OpenCode(dir)
+	o := generate.NewOpenCode(synth.New(1), dir)
 	o.Session("ses_1", "/srv")
 	reply := o.Message("assistant")
 	o.Part(reply, `{"type":"tool","tool":"bash","callID":"a","state":{"status":"error","input":{"command":"rm x"},`+

@@ -10,6 +10,7 @@ import (
 
 	"acpfs/internal/store/pi"
 	"acpfs/internal/synth"
+	"acpfs/internal/testkit/generate"
 	"acpfs/internal/testkit/storetest"
 )
 
@@ -72,7 +73,7 @@ func TestAnAgentInAnotherDirectoryPatchesNoFileOfTheSession(t *testing.T) {
 
 func TestALineCutByACrashIsNoRewind(t *testing.T) {
 	root := t.TempDir()
-	log := synth.New(1).Pi(root, "/srv/shop", "crashed")
+	log := generate.NewPi(synth.New(1), root, "/srv/shop", "crashed")
 	log.Turn(100)
 	log.Raw(`{"type":"message","id":"0000dead","parentId":"` + log.Leaf + `","timest` + "\n\n")
 	log.Turn(100)
@@ -85,7 +86,7 @@ func TestALineCutByACrashIsNoRewind(t *testing.T) {
 
 func TestANameNearTheStartOfALongSession(t *testing.T) {
 	root := t.TempDir()
-	log := synth.New(1).Pi(root, "/srv/shop", "long")
+	log := generate.NewPi(synth.New(1), root, "/srv/shop", "long")
 	log.Turn(100)
 	log.Append("session_info", `"name":"Named early"`)
 	for log.Size < 2<<20 {

@@ -14,6 +14,7 @@ import (
 	"acpfs/internal/store/codex"
 	"acpfs/internal/store/opencode"
 	"acpfs/internal/synth"
+	"acpfs/internal/testkit/generate"
 	"acpfs/internal/testkit/storetest"
 )
 
@@ -61,7 +62,7 @@ func codexPatch(t *testing.T, edits []loggedEdit) string {
 // openCodePatch logs edits as OpenCode's apply_patch does: with the whole file before and after.
 func openCodePatch(t *testing.T, edits []loggedEdit) string {
 	dir := t.TempDir()
-	db := synth.New(1).OpenCode(dir)
+	db := generate.NewOpenCode(synth.New(1), dir)
 	db.Session("ses_1", "/w")
 	reply := db.Message("assistant")
 	for i, e := range edits {

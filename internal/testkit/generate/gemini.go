@@ -1,44 +1,46 @@
-package synth
+package generate
 
 import (
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
+
+	"acpfs/internal/synth"
 )
 
 // Gemini writes a session of Gemini CLI.
 type Gemini struct {
-	*Source
-	*Log
+	*synth.Source
+	*synth.Log
 }
 
-// Gemini starts a session in the store at root. id has at least eight characters.
-func (s *Source) Gemini(root, cwd, id string) *Gemini {
+// NewGemini starts a session in the store at root. id has at least eight characters.
+func NewGemini(s *synth.Source, root, cwd, id string) *Gemini {
 	project := filepath.Join(root, "tmp", filepath.Base(cwd))
-	WriteFile(filepath.Join(project, ".project_root"), cwd)
+	synth.WriteFile(filepath.Join(project, ".project_root"), cwd)
 	name := s.Now.Format("session-2006-01-02T15-04-") + id[:8] + ".jsonl"
-	g := &Gemini{Source: s, Log: NewLog(filepath.Join(project, "chats", name))}
+	g := &Gemini{Source: s, Log: synth.NewLog(filepath.Join(project, "chats", name))}
 	g.Line(`{"sessionId":%q,"projectHash":"%x","startTime":%q,"lastUpdated":%[3]q,"kind":"main"}`,
-		id, sha256.Sum256([]byte(cwd)), s.timestamp())
+		id, sha256.Sum256([]byte(cwd)), s.Timestamp())
 	g.Prompt("<session_context>\n" + s.Code(2000) + "</session_context>")
 	return g
 }
 
-func (g *Gemini) touch() { g.Line(`{"$set":{"lastUpdated":%q}}`, g.timestamp()) }
+func (g *Gemini) touch() { g.Line(`{"$set":{"lastUpdated":%q}}`, g.Timestamp()) }
 
 func (g *Gemini) user(part string) {
-	g.Line(`{"id":%q,"timestamp":%q,"type":"user","content":[%s]}`, g.UUID(), g.timestamp(), part)
+	g.Line(`{"id":%q,"timestamp":%q,"type":"user","content":[%s]}`, g.UUID(), g.Timestamp(), part)
 	g.touch()
 }
 
 // Prompt appends what the user typed.
-func (g *Gemini) Prompt(text string) { g.user(`{"text":` + Quote(text) + `}`) }
+func (g *Gemini) Prompt(text string) { g.user(`{"text":` + synth.Quote(text) + `}`) }
 
 // Answer appends a reply, and returns its members, which later lines may repeat.
 func (g *Gemini) Answer(text string) (reply string) {
 	reply = fmt.Sprintf(`"id":%q,"timestamp":%q,"type":"gemini","content":%s,"thoughts":[],`+
 		`"tokens":{"input":1400,"output":50,"cached":800,"thoughts":0,"tool":0,"total":1450},"model":"gemini-sample"`,
-		g.UUID(), g.timestamp(), Quote(text))
+		g.UUID(), g.Timestamp(), synth.Quote(text))
 	g.Line("{%s}", reply)
 	g.touch()
 	return reply
@@ -48,8 +50,8 @@ func (g *Gemini) Answer(text string) (reply string) {
 func (g *Gemini) Shell(text, command, output string, exit int) {
 	reply := g.Answer(text)
 	id := fmt.Sprintf("run_shell_command_%d_0", g.Now.UnixMilli())
-	call := fmt.Sprintf(`"id":%q,"name":"run_shell_command","args":{"command":%s}`, id, Quote(command))
-	g.Line(`{%s,"toolCalls":[{%s,"status":"scheduled","timestamp":%q}]}`, reply, call, g.timestamp())
+	call := fmt.Sprintf(`"id":%q,"name":"run_shell_command","args":{"command":%s}`, id, synth.Quote(command))
+	g.Line(`{%s,"toolCalls":[{%s,"status":"scheduled","timestamp":%q}]}`, reply, call, g.Timestamp())
 
 	told := "<untrusted_context>\nOutput: " + output
 	if exit != 0 {
@@ -57,9 +59,9 @@ func (g *Gemini) Shell(text, command, output string, exit int) {
 	}
 	told += "\nProcess Group PGID: 70\n</untrusted_context>"
 	result := fmt.Sprintf(`{"functionResponse":{"id":%q,"name":"run_shell_command","response":{"output":%s}}}`,
-		id, Quote(told))
+		id, synth.Quote(told))
 	g.Line(`{%s,"toolCalls":[{%s,"status":"success","timestamp":%q,"result":[%s],"resultDisplay":%s}]}`,
-		reply, call, g.timestamp(), result, Quote(output))
+		reply, call, g.Timestamp(), result, synth.Quote(output))
 	g.user(result)
 }
 

@@ -1,28 +1,30 @@
-package synth
+package generate
 
 import (
 	"fmt"
 	"path/filepath"
 	"strings"
+
+	"acpfs/internal/synth"
 )
 
 // Pi writes a session of pi.
 type Pi struct {
-	*Source
-	*Log
+	*synth.Source
+	*synth.Log
 	// Leaf is the id of the next entry's parent. Setting it to an earlier one rewinds.
 	Leaf string
 }
 
-// Pi starts a session in the store at root.
-func (s *Source) Pi(root, cwd, id string) *Pi {
-	started := s.timestamp()
+// NewPi starts a session in the store at root.
+func NewPi(s *synth.Source, root, cwd, id string) *Pi {
+	started := s.Timestamp()
 	project := "-" + strings.ReplaceAll(cwd, "/", "-") + "--"
 	name := strings.NewReplacer(":", "-", ".", "-").Replace(started) + "_" + id + ".jsonl"
-	p := &Pi{Source: s, Log: NewLog(filepath.Join(root, "sessions", project, name))}
-	p.Line(`{"type":"session","version":3,"id":%q,"timestamp":%q,"cwd":%s}`, id, started, Quote(cwd))
+	p := &Pi{Source: s, Log: synth.NewLog(filepath.Join(root, "sessions", project, name))}
+	p.Line(`{"type":"session","version":3,"id":%q,"timestamp":%q,"cwd":%s}`, id, started, synth.Quote(cwd))
 	p.Append("model_change", `"provider":"local","modelId":"model-a"`)
-	p.message(`"role":"system","content":` + Quote(s.Words(5<<10)))
+	p.message(`"role":"system","content":` + synth.Quote(s.Words(5<<10)))
 	return p
 }
 
@@ -30,10 +32,10 @@ func (s *Source) Pi(root, cwd, id string) *Pi {
 func (p *Pi) Append(kind, members string) {
 	parent := "null"
 	if p.Leaf != "" {
-		parent = Quote(p.Leaf)
+		parent = synth.Quote(p.Leaf)
 	}
 	p.Leaf = fmt.Sprintf("%08x", p.Uint32())
-	p.Line(`{"type":%q,"id":%q,"parentId":%s,"timestamp":%q,%s}`, kind, p.Leaf, parent, p.timestamp(), members)
+	p.Line(`{"type":%q,"id":%q,"parentId":%s,"timestamp":%q,%s}`, kind, p.Leaf, parent, p.Timestamp(), members)
 }
 
 func (p *Pi) message(members string) {
@@ -49,20 +51,20 @@ func (p *Pi) reply(block, stopReason string) {
 
 // Prompt appends what the user typed.
 func (p *Pi) Prompt(text string) {
-	p.message(`"role":"user","content":[{"type":"text","text":` + Quote(text) + `}]`)
+	p.message(`"role":"user","content":[{"type":"text","text":` + synth.Quote(text) + `}]`)
 }
 
 // Bash appends a command with its output.
 func (p *Pi) Bash(command, output string, exit int) {
 	id := fmt.Sprintf("toolu_%016x", p.Uint64())
-	call := fmt.Sprintf(`{"type":"toolCall","id":%q,"name":"bash","arguments":{"command":%s}}`, id, Quote(command))
+	call := fmt.Sprintf(`{"type":"toolCall","id":%q,"name":"bash","arguments":{"command":%s}}`, id, synth.Quote(command))
 	p.reply(call, "toolUse")
 	if exit != 0 {
 		output += fmt.Sprintf("\n\nCommand exited with code %d", exit)
 	}
 	p.message(fmt.Sprintf(
 		`"role":"toolResult","toolCallId":%q,"toolName":"bash","content":[{"type":"text","text":%s}],"isError":%t`,
-		id, Quote(output), exit != 0))
+		id, synth.Quote(output), exit != 0))
 }
 
 // Turn appends a prompt, a few commands with outputs of about outputBytes, and an answer.
@@ -72,5 +74,5 @@ func (p *Pi) Turn(outputBytes int) {
 		output := p.Code(outputBytes/2 + p.IntN(outputBytes+1))
 		p.Bash(fmt.Sprintf("go test -run %d ./...", p.IntN(1000)), output, p.IntN(12)/11)
 	}
-	p.reply(`{"type":"text","text":`+Quote(p.Words(100+p.IntN(600)))+`}`, "stop")
+	p.reply(`{"type":"text","text":`+synth.Quote(p.Words(100+p.IntN(600)))+`}`, "stop")
 }

@@ -1,39 +1,41 @@
-package synth
+package generate
 
 import (
 	"fmt"
 	"path/filepath"
+
+	"acpfs/internal/synth"
 )
 
 // Copilot writes a session of Copilot CLI.
 type Copilot struct {
-	*Source
-	*Log
+	*synth.Source
+	*synth.Log
 	id, lastLine string
 }
 
-// Copilot starts a session in the store at root.
-func (s *Source) Copilot(root, cwd, id string) *Copilot {
+// NewCopilot starts a session in the store at root.
+func NewCopilot(s *synth.Source, root, cwd, id string) *Copilot {
 	dir := filepath.Join(root, "session-state", id)
-	c := &Copilot{Source: s, Log: NewLog(filepath.Join(dir, "events.jsonl")), id: id}
-	WriteFile(filepath.Join(dir, "workspace.yaml"),
-		fmt.Sprintf("id: %s\ncwd: %s\nbranch: main\nname: %s\nuser_named: false\n", id, Quote(cwd), Quote(s.Words(40))))
+	c := &Copilot{Source: s, Log: synth.NewLog(filepath.Join(dir, "events.jsonl")), id: id}
+	synth.WriteFile(filepath.Join(dir, "workspace.yaml"),
+		fmt.Sprintf("id: %s\ncwd: %s\nbranch: main\nname: %s\nuser_named: false\n", id, synth.Quote(cwd), synth.Quote(s.Words(40))))
 	c.append("session.start", `"sessionId":%q,"producer":"copilot-agent","context":{"cwd":%s,"branch":"main"}`,
-		id, Quote(cwd))
-	c.append("system.message", `"role":"system","content":%s`, Quote(s.Words(20<<10)))
+		id, synth.Quote(cwd))
+	c.append("system.message", `"role":"system","content":%s`, synth.Quote(s.Words(20<<10)))
 	return c
 }
 
 func (c *Copilot) append(kind, members string, args ...any) {
 	id := c.UUID()
 	c.Line(`{"type":%q,"data":{%s},"id":%q,"timestamp":%q,"parentId":%q}`,
-		kind, fmt.Sprintf(members, args...), id, c.timestamp(), c.lastLine)
+		kind, fmt.Sprintf(members, args...), id, c.Timestamp(), c.lastLine)
 	c.lastLine = id
 }
 
 // Prompt appends what the user typed.
 func (c *Copilot) Prompt(text string) {
-	c.append("user.message", `"content":%s,"transformedContent":%[1]s,"delivery":"idle"`, Quote(text))
+	c.append("user.message", `"content":%s,"transformedContent":%[1]s,"delivery":"idle"`, synth.Quote(text))
 }
 
 func (c *Copilot) reply(text, requests string) {
@@ -41,7 +43,7 @@ func (c *Copilot) reply(text, requests string) {
 	c.append("session.usage_record", `"usage":{"model":"sample","inputTokens":1400,"outputTokens":50,`+
 		`"cacheReadTokens":1100,"cacheWriteTokens":200,"accounting":{"sourceSessionId":%q}}`, c.id)
 	c.append("assistant.message", `"messageId":%q,"model":"sample","content":%s,"toolRequests":[%s]`,
-		c.UUID(), Quote(text), requests)
+		c.UUID(), synth.Quote(text), requests)
 }
 
 // Answer appends what the agent said.
@@ -53,13 +55,13 @@ func (c *Copilot) Answer(text string) {
 // Bash appends a command with its output.
 func (c *Copilot) Bash(command, output string, exit int) {
 	id := fmt.Sprintf("toolu_%016x", c.Uint64())
-	arguments := `{"command":` + Quote(command) + `}`
+	arguments := `{"command":` + synth.Quote(command) + `}`
 	c.reply("", fmt.Sprintf(`{"toolCallId":%q,"name":"bash","arguments":%s}`, id, arguments))
 	c.append("tool.execution_start", `"toolCallId":%q,"toolName":"bash","arguments":%s,"model":"sample"`, id, arguments)
 	output += fmt.Sprintf("\n<shellId: 0 completed with exit code %d>", exit)
 	c.append("tool.execution_complete",
 		`"toolCallId":%q,"shellExecution":{"exitCode":%d},"success":true,"result":{"content":%s}`,
-		id, exit, Quote(output))
+		id, exit, synth.Quote(output))
 	c.append("assistant.turn_end", `"turnId":"0"`)
 }
 

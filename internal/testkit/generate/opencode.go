@@ -1,9 +1,11 @@
-package synth
+package generate
 
 import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"acpfs/internal/synth"
 
 	"github.com/ncruces/go-sqlite3"
 )
@@ -21,7 +23,7 @@ CREATE INDEX part_message_id_id_idx ON part (message_id, id);`
 
 // OpenCode writes an OpenCode database. Each row is committed as it is written, as by the client.
 type OpenCode struct {
-	*Source
+	*synth.Source
 	// Size counts the bytes of the current session's rows.
 	Size    int64
 	conn    *sqlite3.Conn
@@ -29,37 +31,37 @@ type OpenCode struct {
 	rows    int
 }
 
-// OpenCode makes the database of the store at root.
-func (s *Source) OpenCode(root string) *OpenCode {
-	must(os.MkdirAll(root, 0o700))
+// NewOpenCode makes the database of the store at root.
+func NewOpenCode(s *synth.Source, root string) *OpenCode {
+	synth.Must(os.MkdirAll(root, 0o700))
 	conn, err := sqlite3.Open(filepath.Join(root, "opencode.db"))
-	must(err)
-	must(conn.Exec(openCodeSchema))
+	synth.Must(err)
+	synth.Must(conn.Exec(openCodeSchema))
 	return &OpenCode{Source: s, conn: conn}
 }
 
 // Close folds the write-ahead log into the database, and removes it.
-func (o *OpenCode) Close() { must(o.conn.Close()) }
+func (o *OpenCode) Close() { synth.Must(o.conn.Close()) }
 
 // Exec runs a statement.
 func (o *OpenCode) Exec(query string, args ...any) {
 	statement, _, err := o.conn.Prepare(query)
-	must(err)
+	synth.Must(err)
 	for i, arg := range args {
-		must(statement.BindText(i+1, fmt.Sprint(arg)))
+		synth.Must(statement.BindText(i+1, fmt.Sprint(arg)))
 	}
-	must(statement.Exec())
-	must(statement.Close())
+	synth.Must(statement.Exec())
+	synth.Must(statement.Close())
 }
 
-// Tick returns a later moment each time, in Unix milliseconds.
-func (o *OpenCode) Tick() int64 { return o.tick().UnixMilli() }
+// NextMilli returns a later moment each time, in Unix milliseconds.
+func (o *OpenCode) NextMilli() int64 { return o.Tick().UnixMilli() }
 
 // Session starts the session that later rows belong to.
 func (o *OpenCode) Session(id, cwd string) {
 	o.session = id
 	o.Size = 0
-	o.Exec(`INSERT INTO session VALUES (?1, NULL, ?2, ?3, NULL, ?4, ?4)`, id, cwd, o.Words(30), o.Tick())
+	o.Exec(`INSERT INTO session VALUES (?1, NULL, ?2, ?3, NULL, ?4, ?4)`, id, cwd, o.Words(30), o.NextMilli())
 }
 
 func (o *OpenCode) newID(prefix string) string {
@@ -70,7 +72,7 @@ func (o *OpenCode) newID(prefix string) string {
 // Message adds a message, and returns its id.
 func (o *OpenCode) Message(role string) string {
 	id := o.newID("msg")
-	now := o.Tick()
+	now := o.NextMilli()
 	data := fmt.Sprintf(`{"role":%q,"time":{"created":%d},"modelID":"claude-sample"}`, role, now)
 	o.Exec(`INSERT INTO message VALUES (?1, ?2, ?3, ?3, ?4)`, id, o.session, now, data)
 	return id
@@ -81,32 +83,32 @@ func (o *OpenCode) Complete(message, finish string) {
 	const tokens = `{"input":11,"output":50,"reasoning":0,"cache":{"read":1100,"write":200}}`
 	o.Exec(`UPDATE message SET time_updated = ?2,
 		data = json_set(data, '$.time.completed', ?2 + 0, '$.finish', ?3, '$.tokens', json(?4)) WHERE id = ?1`,
-		message, o.Tick(), finish, tokens)
+		message, o.NextMilli(), finish, tokens)
 }
 
 // Part adds a part whose data is JSON, and returns its id.
 func (o *OpenCode) Part(message, data string) string {
 	id := o.newID("prt")
 	o.Size += int64(len(data))
-	o.Exec(`INSERT INTO part VALUES (?1, ?2, ?3, ?4, ?4, ?5)`, id, message, o.session, o.Tick(), data)
+	o.Exec(`INSERT INTO part VALUES (?1, ?2, ?3, ?4, ?4, ?5)`, id, message, o.session, o.NextMilli(), data)
 	return id
 }
 
 // Rewrite replaces a part's data.
 func (o *OpenCode) Rewrite(part, data string) {
-	o.Exec(`UPDATE part SET time_updated = ?2, data = ?3 WHERE id = ?1`, part, o.Tick(), data)
+	o.Exec(`UPDATE part SET time_updated = ?2, data = ?3 WHERE id = ?1`, part, o.NextMilli(), data)
 }
 
 // Prompt adds what the user typed.
 func (o *OpenCode) Prompt(text string) {
-	o.Part(o.Message("user"), `{"type":"text","text":`+Quote(text)+`}`)
+	o.Part(o.Message("user"), `{"type":"text","text":`+synth.Quote(text)+`}`)
 }
 
 // Answer adds a reply that ends the turn.
 func (o *OpenCode) Answer(text string) {
 	reply := o.Message("assistant")
-	times := fmt.Sprintf(`{"start":%d,"end":%d}`, o.Tick(), o.Tick())
-	o.Part(reply, `{"type":"text","text":`+Quote(text)+`,"time":`+times+`}`)
+	times := fmt.Sprintf(`{"start":%d,"end":%d}`, o.NextMilli(), o.NextMilli())
+	o.Part(reply, `{"type":"text","text":`+synth.Quote(text)+`,"time":`+times+`}`)
 	o.Complete(reply, "stop")
 }
 
@@ -116,7 +118,7 @@ func (o *OpenCode) Bash(command, output string, exit int) {
 	o.Part(reply, `{"type":"step-start"}`)
 	o.Part(reply, fmt.Sprintf(`{"type":"tool","tool":"bash","callID":"toolu_%016x","state":{"status":"completed",`+
 		`"input":{"command":%s},"output":%s,"metadata":{"output":%[3]s,"exit":%d},"time":{"start":%d,"end":%d}}}`,
-		o.Uint64(), Quote(command), Quote(output), exit, o.Tick(), o.Tick()))
+		o.Uint64(), synth.Quote(command), synth.Quote(output), exit, o.NextMilli(), o.NextMilli()))
 	o.Part(reply, `{"type":"step-finish","reason":"tool-calls"}`)
 	o.Complete(reply, "tool-calls")
 }
