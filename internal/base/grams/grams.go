@@ -97,7 +97,8 @@ func foldBeyondASCII(text []byte, buffer *[]byte) []byte {
 	if copied == 0 {
 		return text
 	}
-	*buffer = append(folded, text[copied:]...)
+	folded = append(folded, text[copied:]...)
+	*buffer = folded
 	return *buffer
 }
 
