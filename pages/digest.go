@@ -29,6 +29,7 @@ func (b Book) keyOf(digest string, section Section) transcript.Key {
 }
 
 // pageBuffers hold a page while it is searched or compressed.
+// Benchmark, together with the buffers of package diskcache: acpfs grep, all hits, on real.
 var pageBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // Visitor is given a page and its text, which it must not keep, or else why the page cannot be read.

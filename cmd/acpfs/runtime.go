@@ -10,6 +10,7 @@ import (
 // Go collects once the heap has doubled, which for a small heap is every 4 MiB. A higher GOGC
 // mends that, but lets a large heap grow fivefold, and a memory limit would keep a mount that
 // needs more collecting without rest. So GOGC starts high, and falls to Go's own as the heap grows.
+// Benchmark: acpfs grep with an empty cache, on real.
 const (
 	usualGCPercent   = 100
 	highestGCPercent = 400

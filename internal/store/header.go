@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"sync"
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
@@ -150,13 +149,9 @@ func (r *watchedReader) Read(p []byte) (int, error) {
 // ByteOrderMark is what some editors put at the start of a file that they save.
 const ByteOrderMark = "\ufeff"
 
-var lineReaders = sync.Pool{New: func() any { return bufio.NewReader(nil) }}
-
 func firstObjects(log io.Reader, count int) []jsonv.Value {
 	var objects []jsonv.Value
-	lines := lineReaders.Get().(*bufio.Reader)
-	defer lineReaders.Put(lines)
-	lines.Reset(log)
+	lines := bufio.NewReader(log)
 	for len(objects) < count {
 		line, err := lines.ReadString('\n')
 		if object, isObject := jsonv.Object(strings.TrimPrefix(line, ByteOrderMark)); isObject {

@@ -33,6 +33,7 @@ func (r textsRef) fileName(id ID) string { return fmt.Sprintf("%s%016x-%016x", t
 type TextWriter struct{ table, body []byte }
 
 // scratchBuffers hold a text while it is compressed.
+// Benchmark, together with the buffers of package pages: acpfs grep, all hits, on real.
 var scratchBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // Add compresses the next text. It leaves out one that would take too much memory, which then reads as a miss.

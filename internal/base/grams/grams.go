@@ -9,7 +9,6 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -30,14 +29,9 @@ const (
 // hashOf mixes a gram. Setting bit 5 of each byte makes ASCII letters lower case.
 func hashOf(gram uint32) uint32 { return uint32(uint64(gram|0x20202020) * 0x9e3779b97f4a7c15 >> 40) }
 
-var foldBuffers = sync.Pool{New: func() any { return new([]byte) }}
-
 // Of returns the filter of a text.
 func Of(text []byte) Filter {
-	buffer := foldBuffers.Get().(*[]byte)
-	defer foldBuffers.Put(buffer)
-	text = foldBeyondASCII(text, buffer)
-
+	text = foldBeyondASCII(text)
 	size := min(max(1<<bits.Len(uint(len(text)/4)), smallest), largest)
 	words := make([]uint64, size/8)
 	mask := uint32(8*size - 1)
@@ -75,9 +69,9 @@ func Fold(r rune) rune {
 }
 
 // foldBeyondASCII returns the text itself if it has no letter to fold, as is usual.
-func foldBeyondASCII(text []byte, buffer *[]byte) []byte {
+func foldBeyondASCII(text []byte) []byte {
 	const stride = 64
-	folded := (*buffer)[:0]
+	var folded []byte
 	copied := 0
 	for at := 0; at < len(text); {
 		end := min(at+stride, len(text))
@@ -97,9 +91,7 @@ func foldBeyondASCII(text []byte, buffer *[]byte) []byte {
 	if copied == 0 {
 		return text
 	}
-	folded = append(folded, text[copied:]...)
-	*buffer = folded
-	return *buffer
+	return append(folded, text[copied:]...)
 }
 
 // Word is the hashes of a word's grams. One of under four bytes has none, and passes every filter.
@@ -108,7 +100,7 @@ type Word []uint32
 // NewWord returns a word for looking up in any case.
 func NewWord(word string) Word {
 	var hashes Word
-	for text := foldBeyondASCII([]byte(word), new([]byte)); len(text) >= gramBytes; text = text[1:] {
+	for text := foldBeyondASCII([]byte(word)); len(text) >= gramBytes; text = text[1:] {
 		hashes = append(hashes, hashOf(binary.LittleEndian.Uint32(text)))
 	}
 	slices.Sort(hashes)

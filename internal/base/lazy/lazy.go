@@ -1,4 +1,5 @@
 // Package lazy puts off work that most commands never need, so that they start sooner.
+// Benchmark: acpfs cat latest.md, on claude-1G.
 package lazy
 
 import (

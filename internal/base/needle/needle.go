@@ -1,5 +1,6 @@
 // Package needle finds a fixed word in raw JSON, where strings.Index is slow: it
 // stops at every occurrence of the word's first byte, and text is full of those.
+// Benchmark: acpfs cat whole/usage.tsv with an empty cache, on claude-270M.
 package needle
 
 import "strings"

@@ -67,7 +67,7 @@ func mustBePlainData(t reflect.Type) {
 	}
 }
 
-// noteBuffers hold a note while it is decoded.
+// noteBuffers hold a note while it is decoded. Benchmark: acpfs grep with a full cache, on real.
 var noteBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // useNote lends use a value's note, and reports whether that was sound.

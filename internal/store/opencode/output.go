@@ -23,6 +23,7 @@ type output struct {
 	err    error // of the first write that failed
 }
 
+// buffers spares each session a new one. Benchmark: acpfs cat index/sessions.tsv, on opencode-2000.
 var buffers = sync.Pool{New: func() any { return new(jsonv.Builder) }}
 
 func newOutput(to io.Writer) *output { return &output{to: to, buffer: buffers.Get().(*jsonv.Builder)} }

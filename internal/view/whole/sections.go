@@ -49,6 +49,7 @@ type measurement struct {
 	SideFiles []transcript.SideFile
 }
 
+// buffers hold a section while it is rendered. Benchmark: cat whole/transcript.md, on acpmux-60M.
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
 func spareBuffer() []byte { return (*buffers.Get().(*[]byte))[:0] }
