@@ -84,10 +84,13 @@ func (s *fileSession) readEnds(log *Snapshot) (found endsAndHeader, err error) {
 }
 
 func (s *fileSession) info() (Info, error) {
-	log, err := s.current()
+	t, err := s.Transcript()
 	if err != nil {
 		return Info{}, err
 	}
+	t, done := t.Open() // so that the descriptions below open the file once between them
+	defer done()
+	log := (*Snapshot)(t)
 	ends, err := Described(log, s.readEnds)
 	info := Info{Title: cmp.Or(log.Title().Text, ends.Prompt), CreatedAt: ends.StartedAt, UpdatedAt: ends.UpdatedAt}
 	info.HasPrompt = ends.Prompt != ""

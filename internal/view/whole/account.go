@@ -29,8 +29,8 @@ type agentAccount struct {
 	replies []*reply
 }
 
-// Accounts gathers the account of each session as that is described, so that a small log is read once
-// for both. Its zero value is ready.
+// Accounts gathers the account of each session as that is described, so that one walk of the stores
+// serves both. Its zero value is ready.
 type Accounts struct {
 	mu     sync.Mutex // guards byName
 	byName map[string]account
