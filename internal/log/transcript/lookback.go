@@ -26,6 +26,9 @@ type lookBack struct {
 	splitter   *split.Splitter // has the records that were found in them
 	// failure is a read that failed, so that what the format made of the record may be wrong.
 	failure error
+	// known is the last fact asked for, which the next line is likely to ask for again. It spares the
+	// cores a wait for the memo's lock. Benchmark: ls pages, on claude-270M.
+	known knownFact
 	// behind is what look-backs have had to read before the block, by the place that they read back from.
 	behind map[Place]ndjson.Block
 	// tables are those that the scan has used lately.

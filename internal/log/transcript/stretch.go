@@ -183,8 +183,16 @@ func (b *lookBack) Clock(s decode.Stretch) event.Time {
 	return at
 }
 
+type knownFact struct {
+	key   stretchKey
+	value any
+}
+
 func (b *lookBack) Know(s decode.Stretch, fact *decode.Fact) any {
 	key := stretchKey{stretch: s, fact: fact}
+	if b.known.key == key {
+		return b.known.value
+	}
 	value, err := rememberOf(b.transcript, key, func(int64) (any, int, error) {
 		value := fact.Of(s, b)
 		return value, 0, b.failure
@@ -192,5 +200,6 @@ func (b *lookBack) Know(s decode.Stretch, fact *decode.Fact) any {
 	if err != nil {
 		b.fail(err)
 	}
+	b.known = knownFact{key, value}
 	return value
 }
