@@ -8,14 +8,17 @@ import (
 )
 
 // Go collects once the heap has doubled, which for a small heap is every 4 MiB. A higher GOGC
-// mends that, but lets a large heap grow fivefold, and a memory limit would keep a mount that
-// needs more collecting without rest. So GOGC starts high, and falls to Go's own as the heap grows.
+// mends that, but lets a large heap grow fivefold, and a fixed memory limit would keep a mount that
+// needs more collecting without rest. So GOGC starts high and falls to Go's own as the heap grows,
+// and the limit rises once the heap comes near it.
 // Benchmark: acpfs grep with an empty cache, on real.
 const (
 	usualGCPercent   = 100
 	highestGCPercent = 400
 	// extraGarbageBytes may pile up between two collections, beyond what Go would allow.
 	extraGarbageBytes = 16 << 20
+	// usualLimitBytes keeps the process, with its code, under 128 MiB.
+	usualLimitBytes = 100 << 20
 )
 
 // tuneCollector leaves the collector alone if the user has set it.
@@ -25,9 +28,10 @@ func tuneCollector() {
 	}
 }
 
-// paceCollector sets GOGC for a heap of some size, and again after each collection.
+// paceCollector sets GOGC and the limit for a heap of some size, and again after each collection.
 func paceCollector(liveBytes uint64) {
 	debug.SetGCPercent(gcPercentFor(liveBytes))
+	debug.SetMemoryLimit(max(usualLimitBytes, int64(liveBytes+liveBytes*2/3)))
 	garbage := new(*byte) // the next collection frees it, and so runs its cleanup
 	runtime.AddCleanup(garbage, func(struct{}) { paceCollector(liveHeapBytes()) }, struct{}{})
 }
