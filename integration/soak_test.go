@@ -238,7 +238,9 @@ func TestSoak(t *testing.T) {
 	within(t, 10*time.Second, "closing all but the spools", func() bool { return descriptors() <= idle+spools })
 	t.Logf("checked %d MB, %d reads refused; peak memory %d MiB halfway and %d MiB at the end; %d threads; descriptors %d before and %d after",
 		checked.Load()/1e6, refused.Load(), halfway>>10, peak>>10, threads, idle, descriptors())
-	if checked.Load() < 1e6 || peak > halfway*3/2+32<<10 || threads > 100 {
+	// The race detector multiplies memory and slows reads twentyfold, so only a run without it can level off.
+	keepsGrowing := !racing && peak > halfway*3/2+32<<10
+	if checked.Load() < 1e6 || keepsGrowing || threads > 100 {
 		t.Error("too little was read, or something did not level off")
 	}
 	equal(t, "the stores that only acpfs touched", sh(t, still, fingerprint), before)
