@@ -92,15 +92,7 @@ func TestALogWithAnOldMtimeIsStillAmongTheNewest(t *testing.T) {
 
 func TestListingSessionsReadsOnlyTheEndsOfEachLog(t *testing.T) {
 	const count, size = 4, 8 << 20
-	root := t.TempDir()
-	s := synth.New(1)
-	for range count {
-		c := s.Claude(root, "/p", s.UUID())
-		for c.Size < size {
-			c.Turn(4000)
-		}
-		c.Close()
-	}
+	root, _ := claudeHistory(t, count, size)
 	for _, script := range []string{`acpfs ls --store "$1" recent`, `acpfs sessions --store "$1" --since 2000-01-01`} {
 		if read := bytesRead(t, script, root); read > count*size/10 {
 			t.Errorf("%s read %d bytes of %d", script, read, count*size)

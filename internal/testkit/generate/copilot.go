@@ -66,11 +66,4 @@ func (c *Copilot) Bash(command, output string, exit int) {
 }
 
 // Turn appends a prompt, a few commands with outputs of about outputBytes, and an answer.
-func (c *Copilot) Turn(outputBytes int) {
-	c.Prompt(c.Words(40 + c.IntN(200)))
-	for range 2 + c.IntN(4) {
-		output := c.Code(outputBytes/2 + c.IntN(outputBytes+1))
-		c.Bash(fmt.Sprintf("go test -run %d ./...", c.IntN(1000)), output, c.IntN(12)/11)
-	}
-	c.Answer(c.Words(100 + c.IntN(600)))
-}
+func (c *Copilot) Turn(outputBytes int) { writeTurn(c, c.Source, outputBytes) }

@@ -124,11 +124,4 @@ func (o *OpenCode) Bash(command, output string, exit int) {
 }
 
 // Turn adds a prompt, a few commands with outputs of about outputBytes, and an answer.
-func (o *OpenCode) Turn(outputBytes int) {
-	o.Prompt(o.Words(40 + o.IntN(200)))
-	for range 2 + o.IntN(4) {
-		output := o.Code(outputBytes/2 + o.IntN(outputBytes+1))
-		o.Bash(fmt.Sprintf("go test -run %d ./...", o.IntN(1000)), output, o.IntN(12)/11)
-	}
-	o.Answer(o.Words(100 + o.IntN(600)))
-}
+func (o *OpenCode) Turn(outputBytes int) { writeTurn(o, o.Source, outputBytes) }
