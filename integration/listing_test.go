@@ -31,15 +31,13 @@ func TestWhatDescribesEverySessionReadsEachSmallLogInOneCall(t *testing.T) {
 		start func(root string) smallSession
 		// besides is the reads of a header or a sidecar.
 		besides int
-		// forAgents is 1 if a pass also looks for agents in the log itself.
-		forAgents int
 	}{
-		"claude":  {func(root string) smallSession { return s.Claude(root, "/p", s.UUID()) }, 0, 0},
-		"pi":      {func(root string) smallSession { return generate.NewPi(s, root, "/p", s.UUID()) }, 0, 1},
-		"cursor":  {func(root string) smallSession { return generate.NewCursor(s, root, "/p", s.UUID()) }, 0, 0},
-		"codex":   {func(root string) smallSession { return s.Codex(root, "/p", 0, "") }, 1, 0},
-		"gemini":  {func(root string) smallSession { return generate.NewGemini(s, root, "/p", s.UUID()) }, 1, 0},
-		"copilot": {func(root string) smallSession { return generate.NewCopilot(s, root, "/p", s.UUID()) }, 1, 1},
+		"claude":  {func(root string) smallSession { return s.Claude(root, "/p", s.UUID()) }, 0},
+		"pi":      {func(root string) smallSession { return generate.NewPi(s, root, "/p", s.UUID()) }, 0},
+		"cursor":  {func(root string) smallSession { return generate.NewCursor(s, root, "/p", s.UUID()) }, 0},
+		"codex":   {func(root string) smallSession { return s.Codex(root, "/p", 0, "") }, 1},
+		"gemini":  {func(root string) smallSession { return generate.NewGemini(s, root, "/p", s.UUID()) }, 1},
+		"copilot": {func(root string) smallSession { return generate.NewCopilot(s, root, "/p", s.UUID()) }, 1},
 	} {
 		root := t.TempDir()
 		for range count {
@@ -52,8 +50,8 @@ func TestWhatDescribesEverySessionReadsEachSmallLogInOneCall(t *testing.T) {
 		// A pass leaves the cache out, as reads of that would be counted too.
 		for script, readsOfLog := range map[string]int{
 			index: 1,
-			`acpfs cat --no-cache --store "$1" whole/usage.tsv`:            2 + c.forAgents, // to describe it, and to count its tokens
-			`acpfs sessions --no-cache --store "$1" quagga || test $? = 1`: 2 + c.forAgents, // to describe it, and to search it
+			`acpfs cat --no-cache --store "$1" whole/usage.tsv`:            1,
+			`acpfs sessions --no-cache --store "$1" quagga || test $? = 1`: 2, // to describe it, and to search it
 		} {
 			if calls := readCalls(t, script, root); calls > count*(readsOfLog+c.besides)+count/2 {
 				t.Errorf("%s: %s: %d reads for %d logs", kind, script, calls, count)

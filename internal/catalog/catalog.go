@@ -175,9 +175,12 @@ func withHash(name, path string) string {
 func pathHash(path string) string { return fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(path))) }
 
 // Describe reads an entry's description.
-func Describe(entry Entry) Described {
+func Describe(entry Entry) Described { return DescribeThrough(entry, entry.Session) }
+
+// DescribeThrough is Describe for a caller that has opened the entry's session.
+func DescribeThrough(entry Entry, opened *store.Session) Described {
 	info, err := transcript.Retry(func() (store.Info, error) {
-		info, err := parallel.Guard(entry.Info)
+		info, err := parallel.Guard(opened.Info)
 		if errors.Is(err, transcript.ErrStale) && !entry.Exists() {
 			return info, errGone
 		}

@@ -68,11 +68,13 @@ func (f *Finder) Run(sessions *catalog.Choice) iter.Seq2[Verdict, error] {
 
 func (f *Finder) judge(session *catalog.Described) Verdict {
 	v := Verdict{Session: session}
+	opened, done := session.Open()
+	defer done()
 	for _, w := range f.words {
 		if w.Pattern.MatchString(session.Info.Title) {
 			continue
 		}
-		line, found := v.find(w)
+		line, found := v.find(opened, w)
 		if !found {
 			return v
 		}
@@ -86,11 +88,11 @@ func (f *Finder) judge(session *catalog.Described) Verdict {
 }
 
 // find returns the first line that it meets with a word, in the session's log or else in an agent's.
-func (v *Verdict) find(w *Search) (line string, found bool) {
-	if line, found := v.findIn(&v.Session.Log, w); found {
+func (v *Verdict) find(session *store.Session, w *Search) (line string, found bool) {
+	if line, found := v.findIn(&session.Log, w); found {
 		return line, true
 	}
-	agents, err := trajectories.All(v.Session.Session)
+	agents, err := trajectories.All(session)
 	if err != nil {
 		v.Unread = append(v.Unread, fmt.Errorf("sessions/%s/trajectories: %w", v.Session.Name, err))
 	}

@@ -29,8 +29,8 @@ type Embedded struct {
 	IsElsewhere bool
 }
 
-func (s *fileSession) embeddedAgents(string) ([]*Agent, error) {
-	log, err := s.current()
+func (s *fileSession) embeddedAgents(current Current) ([]*Agent, error) {
+	log, err := current()
 	if err != nil {
 		return nil, err
 	}

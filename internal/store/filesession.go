@@ -24,22 +24,28 @@ func newFileSession(file File, preface ...Segment) *Session {
 	s := &fileSession{file: file, preface: preface}
 	s.Session = Session{
 		ID:       file.ID,
-		Log:      Log{Current: s.current, SourcePaths: s.sourcePaths},
+		Log:      Log{SourcePaths: s.sourcePaths},
 		Location: func() string { return s.file.Path() },
 		Exists:   func() bool { return s.file.store.holds(&s.Session) },
 		Modified: func() event.Time { return s.file.Modified() },
-		Info:     s.info,
 	}
-	switch kind := s.kind(); {
-	case kind.Embedded != nil:
-		s.ListAgents = s.embeddedAgents
-	case kind.Logs.Agents != "" && !file.IsLone():
+	if s.kind().Logs.Agents != "" && !file.IsLone() {
 		s.ListAgents = s.agentsInFiles
 	}
-	if s.kind().Inline != nil {
-		s.ListInline = s.inlineAgents
-	}
+	s.ReadFrom = s.readFrom
+	s.readFrom(&s.Session, s.current)
 	return &s.Session
+}
+
+func (s *fileSession) readFrom(session *Session, current Current) {
+	session.Current = current
+	session.Info = func() (Info, error) { return s.info(current) }
+	if s.kind().Embedded != nil {
+		session.ListAgents = func(string) ([]*Agent, error) { return s.embeddedAgents(current) }
+	}
+	if s.kind().Inline != nil {
+		session.ListInline = func() ([]*Agent, error) { return s.inlineAgents(current) }
+	}
 }
 
 func (s *fileSession) kind() *Kind { return s.file.store.kind }
@@ -83,14 +89,13 @@ func (s *fileSession) readEnds(log *Snapshot) (found endsAndHeader, err error) {
 	return found, err
 }
 
-func (s *fileSession) info() (Info, error) {
-	t, err := s.Transcript()
+func (s *fileSession) info(current Current) (Info, error) {
+	log, err := current()
 	if err != nil {
 		return Info{}, err
 	}
-	t, done := t.Open() // so that the descriptions below open the file once between them
+	log, done := log.open() // so that the descriptions below open the file once between them
 	defer done()
-	log := (*Snapshot)(t)
 	ends, err := Described(log, s.readEnds)
 	info := Info{Title: cmp.Or(log.Title().Text, ends.Prompt), CreatedAt: ends.StartedAt, UpdatedAt: ends.UpdatedAt}
 	info.HasPrompt = ends.Prompt != ""
@@ -111,8 +116,8 @@ func (s *fileSession) info() (Info, error) {
 	return info, err
 }
 
-func (s *fileSession) inlineAgents() ([]*Agent, error) {
-	log, err := s.current()
+func (s *fileSession) inlineAgents(current Current) ([]*Agent, error) {
+	log, err := current()
 	if err != nil {
 		return nil, err
 	}

@@ -6,10 +6,12 @@ import (
 	"acpfs/safeopen"
 )
 
+// Current returns a log as it is now.
+type Current = func() (*Snapshot, error)
+
 // Log is what a session and an agent have in common.
 type Log struct {
-	// Current returns the log as it is now.
-	Current func() (*Snapshot, error)
+	Current Current
 	// SourcePaths returns the files and directories that a backup must hold. People copy them
 	// to other places, so there are none if one of them also holds credentials.
 	SourcePaths func() []string
@@ -56,6 +58,30 @@ type Session struct {
 	// IsComplete is for a Kind that Wraps. It reports that this session began the conversation
 	// with the agent that it runs, and has lost none of it.
 	IsComplete func() bool
+	// ReadFrom is for Open. It makes the functions of a copy of the session take its log from current.
+	ReadFrom func(session *Session, current Current)
+}
+
+// Open returns the session for one request, which reads its log through one reader until done is called.
+// So to describe a small log, count its tokens and look for agents in it takes one read, not three.
+func (s *Session) Open() (opened *Session, done func()) {
+	if s.ReadFrom == nil {
+		return s, func() {}
+	}
+	first, err := s.Current()
+	if err != nil {
+		return s, func() {} // whoever reads it is told why
+	}
+	openLog, done := first.open()
+	opened = new(*s)
+	s.ReadFrom(opened, func() (*Snapshot, error) {
+		log, err := s.Current()
+		if log == first {
+			return openLog, err
+		}
+		return log, err
+	})
+	return opened, done
 }
 
 // Info describes a session. What its store does not record is empty.

@@ -17,6 +17,11 @@ type Snapshot transcript.Transcript
 
 func (s *Snapshot) transcript() *transcript.Transcript { return (*transcript.Transcript)(s) }
 
+func (s *Snapshot) open() (opened *Snapshot, done func()) {
+	t, done := s.transcript().Open()
+	return (*Snapshot)(t), done
+}
+
 // Records is a run of records that are not decoded: each has its Line, but no time and no events.
 // A record is valid only until the next.
 type Records = iter.Seq2[*decode.Record, error]

@@ -118,8 +118,11 @@ func (j *journal) readUpTo(size int64) {
 	}
 	data := make([]byte, size-j.indexRead)
 	n, _ := j.index.ReadAt(data, j.indexRead)
-	j.indexRead += int64(readFrames(data[:n], j.seed, j.apply))
+	j.takeIn(data[:n])
 }
+
+// takeIn applies the frames that start at indexRead.
+func (j *journal) takeIn(frames []byte) { j.indexRead += int64(readFrames(frames, j.seed, j.apply)) }
 
 // apply takes in a record whose frame has a size.
 func (j *journal) apply(r record, size int) {
@@ -205,15 +208,21 @@ func appendTo(file *os.File, data []byte) (end int64, err error) {
 	return file.Seek(0, io.SeekCurrent)
 }
 
-// append writes a record and reads it back, which tells whether it counts. The texts that it has
-// replaced are deleted.
+// append writes a record and takes it in, after any that others have just written, which tells whether
+// it counts. The texts that it has replaced are deleted.
 func (j *journal) append(r record) error {
 	before := j.entries[r.id].textFiles()
-	end, err := appendTo(j.index, r.appendFrame(nil, j.seed))
+	frame := r.appendFrame(nil, j.seed)
+	end, err := appendTo(j.index, frame)
 	if err != nil {
 		return err
 	}
-	j.readUpTo(end)
+	if isNext := end-int64(len(frame)) == j.indexRead; isNext {
+		j.indexSize = end
+		j.takeIn(frame)
+	} else {
+		j.readUpTo(end)
+	}
 	after := j.entries[r.id].textFiles()
 	for _, name := range before {
 		if !slices.Contains(after, name) {

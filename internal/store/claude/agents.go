@@ -119,7 +119,7 @@ func (s *session) findAgent(run, id string) (*store.Agent, error) {
 			return found, nil
 		}
 	}
-	inline, err := s.inlineAgents()
+	inline, err := s.inlineAgents(s.current)
 	return store.PickAgent(inline, id, err)
 }
 

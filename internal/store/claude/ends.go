@@ -20,8 +20,8 @@ type ends struct {
 	MayHideTitle         bool     // the log is longer than titleWindow, so a title may have been missed
 }
 
-func (s *session) readEnds() (ends, *store.Snapshot, error) {
-	t, err := s.current()
+func readEnds(current store.Current) (ends, *store.Snapshot, error) {
+	t, err := current()
 	if err != nil {
 		return ends{}, nil, err
 	}

@@ -12,8 +12,8 @@ import (
 // Release 1.0 wrote its agents' lines into the session's log, with no id. Each agent
 // is one chain of sidechain lines, and is named after the Task call with its prompt.
 
-func (s *session) inlineAgents() ([]*store.Agent, error) {
-	found, t, err := s.readEnds()
+func (s *session) inlineAgents(current store.Current) ([]*store.Agent, error) {
+	found, t, err := readEnds(current)
 	if !strings.HasPrefix(found.Release, "1.") {
 		return nil, err
 	}

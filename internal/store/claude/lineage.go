@@ -31,7 +31,7 @@ func (s *session) lineage(yield func(*session) bool) {
 
 // forkedFrom returns the session that the first reply was copied from, or nil.
 func (s *session) forkedFrom() *session {
-	found, _, err := s.readEnds()
+	found, _, err := readEnds(s.current)
 	if err != nil || found.ForkOf == "" {
 		return nil
 	}

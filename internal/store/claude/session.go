@@ -25,11 +25,18 @@ type session struct {
 func (s *session) export() {
 	s.exported = store.Session{
 		ID:       s.id,
-		Log:      store.Log{Current: s.current, SourcePaths: s.SourcePaths},
-		Location: s.Location, Exists: s.Exists, Modified: s.Modified, Info: s.Info,
-		ListRuns: s.listRuns, ListAgents: s.listAgents, ListInline: s.inlineAgents, FindAgent: s.findAgent,
-		Client: s.Client, Observe: s.Observe,
+		Log:      store.Log{SourcePaths: s.SourcePaths},
+		Location: s.Location, Exists: s.Exists, Modified: s.Modified,
+		ListRuns: s.listRuns, ListAgents: s.listAgents, FindAgent: s.findAgent,
+		Client: s.Client, Observe: s.Observe, ReadFrom: s.readFrom,
 	}
+	s.readFrom(&s.exported, s.current)
+}
+
+func (s *session) readFrom(session *store.Session, current store.Current) {
+	session.Current = current
+	session.Info = func() (store.Info, error) { return s.info(current) }
+	session.ListInline = func() ([]*store.Agent, error) { return s.inlineAgents(current) }
 }
 
 func (s *session) Location() string { return s.project.root.Path(s.id + logSuffix) }
@@ -58,8 +65,8 @@ func (s *session) format() store.Format {
 	return format
 }
 
-func (s *session) Info() (store.Info, error) {
-	found, t, err := s.readEnds()
+func (s *session) info(current store.Current) (store.Info, error) {
+	found, t, err := readEnds(current)
 	if err != nil {
 		return store.Info{}, err
 	}

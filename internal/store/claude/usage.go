@@ -35,7 +35,7 @@ func (s *session) extractUsage(reports []event.Usage, r *store.Record, _ store.C
 
 // origin is all that inherits takes from the start of the log.
 func (s *session) origin() string {
-	found, _, _ := s.readEnds()
+	found, _, _ := readEnds(s.current)
 	return found.ForkOf + " " + strconv.FormatInt(int64(found.Created), 10)
 }
 
@@ -43,13 +43,13 @@ func (s *session) inherits(r *store.Record, l *line) bool {
 	switch {
 	case l.kind == "cost-state":
 		// A fork's total includes its source's, and nothing says how much that was.
-		found, _, _ := s.readEnds()
+		found, _, _ := readEnds(s.current)
 		return found.ForkOf != ""
 	case l.release.HasPrefix("1."):
 		// A resume copied the conversation to a new log, and gave each copy the time of the
 		// copying. No model answers so soon after a log's first line.
 		const copyingMilliseconds = 10
-		found, _, _ := s.readEnds()
+		found, _, _ := readEnds(s.current)
 		return r.At != 0 && r.At >= found.Created && r.At < found.Created+copyingMilliseconds
 	}
 	return false

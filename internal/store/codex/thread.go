@@ -26,12 +26,18 @@ func newThread(in *codexStore, key threadKey) *thread {
 	t := &thread{store: in, threadKey: key}
 	t.exported = store.Session{
 		ID:       t.id,
-		Log:      store.Log{Current: t.current, SourcePaths: t.SourcePaths},
-		Location: t.Location, Exists: t.Exists, Modified: t.Modified, Info: t.Info,
+		Log:      store.Log{SourcePaths: t.SourcePaths},
+		Location: t.Location, Exists: t.Exists, Modified: t.Modified, ReadFrom: t.readFrom,
 		ListAgents: t.listAgents, FindAgent: t.findAgent,
 		Client: t.Client, Observe: t.Observe,
 	}
+	t.readFrom(&t.exported, t.current)
 	return t
+}
+
+func (t *thread) readFrom(session *store.Session, current store.Current) {
+	session.Current = current
+	session.Info = func() (store.Info, error) { return t.info(current) }
 }
 
 // Location is no file's path, since archiving moves those.
@@ -76,12 +82,12 @@ func (t *thread) current() (*store.Snapshot, error) { return t.follow(&t.log, al
 
 // listed returns the log for a listing, which reads only its two ends. If a fork continues a compressed
 // rollout, finding where it leaves that takes decompressing it. So here the middle may be wrong.
-func (t *thread) listed(own []rollout) (*store.Snapshot, error) {
+func (t *thread) listed(own []rollout, current store.Current) (*store.Snapshot, error) {
 	bases, _, _ := t.bases(own)
 	if slices.ContainsFunc(bases, func(b base) bool { return b.compressed }) {
 		return t.follow(&t.listedLog, onlyEnds)
 	}
-	return t.current()
+	return current()
 }
 
 func (t *thread) follow(log *store.Follower, wanted extent) (*store.Snapshot, error) {
@@ -122,7 +128,7 @@ func (t *thread) ownPaths() []string {
 	return paths
 }
 
-func (t *thread) Info() (store.Info, error) {
+func (t *thread) info(current store.Current) (store.Info, error) {
 	rollouts, err := t.rollouts()
 	if err != nil {
 		return store.Info{}, err
@@ -142,7 +148,7 @@ func (t *thread) Info() (store.Info, error) {
 	if strings.HasPrefix(newest.path, archiveDir) {
 		info.Status = "archived"
 	}
-	log, err := t.listed(rollouts)
+	log, err := t.listed(rollouts, current)
 	if err != nil {
 		return info, err
 	}

@@ -144,7 +144,7 @@ var errReusedPID = errors.New("its log was written much later, perhaps by anothe
 
 // openProcessLog opens a background command's log. That is named by the pid alone, so a
 // later command may have taken it over.
-func (d decoder) openProcessLog(p *event.Process) (*safeopen.File, error) {
+func (d *decoder) openProcessLog(p *event.Process) (*safeopen.File, error) {
 	file, err := d.root.Open(projectsDir + "/background-processes/background-" + p.TaskID + ".log")
 	if err != nil {
 		return nil, err

@@ -16,7 +16,7 @@ type decoder struct {
 	store.Facts
 }
 
-func (d decoder) format() store.Format {
+func (d *decoder) format() store.Format {
 	return store.Format{
 		Decode:        d.decode,
 		IsRecord:      isRecord,
@@ -89,7 +89,7 @@ func isRecord(object jsonv.Value) bool {
 	return isMessage || l.isHeader || l.changed != "" || l.rewindTo != "" || object.Get("$patch") != ""
 }
 
-func (d decoder) decode(r *store.Record, c store.Context) {
+func (d *decoder) decode(r *store.Record, c store.Context) {
 	l := lineOf(r.Members())
 	r.At = l.at
 	switch {
@@ -132,7 +132,7 @@ func decodeNotice(r *store.Record, l *line) {
 }
 
 // inherits reports whether a fork has taken a message from its source.
-func (d decoder) inherits(l *line) bool { return d.ForkOf != "" && l.at < d.Created }
+func (d *decoder) inherits(l *line) bool { return d.ForkOf != "" && l.at < d.Created }
 
 var (
 	titleHints = store.Hints("summary")
@@ -140,7 +140,7 @@ var (
 )
 
 // extractTitles passes over an agent's summary, which is its answer.
-func (d decoder) extractTitles(titles []store.LoggedTitle, r *store.Record, _ store.Context) []store.LoggedTitle {
+func (d *decoder) extractTitles(titles []store.LoggedTitle, r *store.Record, _ store.Context) []store.LoggedTitle {
 	summary := r.Line.Get("$set", "summary").Text()
 	if summary == "" || d.IsAgent {
 		return titles
@@ -148,7 +148,7 @@ func (d decoder) extractTitles(titles []store.LoggedTitle, r *store.Record, _ st
 	return append(titles, store.LoggedTitle{Text: store.Title(summary), Rank: 1})
 }
 
-func (d decoder) extractUsage(reports []event.Usage, r *store.Record, _ store.Context) []event.Usage {
+func (d *decoder) extractUsage(reports []event.Usage, r *store.Record, _ store.Context) []event.Usage {
 	l := lineOf(r.Members())
 	if !l.tokens.IsObject() {
 		return reports

@@ -97,7 +97,7 @@ func startsTurn(l *line) bool {
 		return false
 	}
 	var scratch store.Record
-	decoder{}.decodeSpeech(&scratch, l)
+	new(decoder).decodeSpeech(&scratch, l)
 	return slices.ContainsFunc(scratch.Events, func(e event.Event) bool {
 		return e.Kind == event.Prompt && e.Arrival == event.AsTurn
 	})

@@ -14,7 +14,7 @@ import (
 func (l *line) isSynthetic() bool { return l.model == "" && l.content.IsArray() && l.calls == "" }
 
 // decodeReply shows what a reply has gained since it was last logged.
-func (d decoder) decodeReply(r *store.Record, l *line, c store.Context) {
+func (d *decoder) decodeReply(r *store.Record, l *line, c store.Context) {
 	if l.isSynthetic() {
 		if d.inherits(l) {
 			decodeInheritedCopy(r, l)

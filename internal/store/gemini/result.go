@@ -145,7 +145,7 @@ func cutSideFile(e *event.Event) {
 	}
 }
 
-func (d decoder) readSideFile(name string) (string, error) {
+func (d *decoder) readSideFile(name string) (string, error) {
 	text, err := store.SideFiles(d.root)(name)
 	whole := event.Event{Text: unwrapped(jsonv.Escape(text))}
 	if strings.HasPrefix(path.Base(name), shellTool) {

@@ -75,9 +75,9 @@ func completeHeader(facts *store.Facts, header, next jsonv.Value) {
 
 func formatOf(file store.File) store.Format {
 	if file.IsAgent {
-		return decoder{root: file.Store, Facts: store.Facts{IsAgent: true}}.format()
+		return (&decoder{root: file.Store, Facts: store.Facts{IsAgent: true}}).format()
 	}
-	return decoder{root: file.Store, Facts: file.Header()}.format()
+	return (&decoder{root: file.Store, Facts: file.Header()}).format()
 }
 
 func describe(info *store.Info, session store.File, _ *store.Snapshot) error {

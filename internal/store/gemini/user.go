@@ -22,7 +22,7 @@ const (
 	filesEnd       = "--- End of content ---"
 )
 
-func (d decoder) decodeUser(r *store.Record, l *line, c store.Context) {
+func (d *decoder) decodeUser(r *store.Record, l *line, c store.Context) {
 	if isResults(l) {
 		d.decodeResults(r, l, c)
 		return
@@ -52,7 +52,7 @@ var textKey = store.WordOf(`"text"`)
 
 // decodeResults reads the message that hands results to the model. The reply before it has
 // them already, unless that is a compaction's copy, of which a fork has no original.
-func (d decoder) decodeResults(r *store.Record, l *line, c store.Context) {
+func (d *decoder) decodeResults(r *store.Record, l *line, c store.Context) {
 	mayHaveWords := textKey.In(string(l.content))
 	isInherited := d.inherits(l)
 	if !isInherited && (!mayHaveWords || isCompactionCopy(l, c)) {
@@ -86,7 +86,7 @@ func inside(text jsonv.Text, element string) jsonv.Text {
 }
 
 // decodeSpeech tells the person's words from what the client has added to them.
-func (d decoder) decodeSpeech(r *store.Record, l *line) {
+func (d *decoder) decodeSpeech(r *store.Record, l *line) {
 	sent := event.Event{Kind: event.Prompt}
 	files := event.Event{Kind: event.Notice, Topic: event.Remark, Title: "Referenced files"}
 	var fromHooks []event.Event
@@ -125,7 +125,7 @@ func isElement(text jsonv.Text, tag string) bool {
 }
 
 // addSpeech takes what was sent to the model, and what was typed if the log has that too.
-func (d decoder) addSpeech(r *store.Record, sent event.Event, typed jsonv.Text) {
+func (d *decoder) addSpeech(r *store.Record, sent event.Event, typed jsonv.Text) {
 	switch {
 	case typed != "" && typed != sent.Text: // such as a custom command, and the prompt that it stands for
 		expansion := sent.Text

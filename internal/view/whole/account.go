@@ -38,8 +38,10 @@ type Accounts struct {
 
 // Describe is catalog.Describe, and keeps the session's account.
 func (a *Accounts) Describe(entry catalog.Entry) catalog.Described {
-	session := catalog.Describe(entry)
-	found, err := parallel.Guard(func() (account, error) { return readAccount(entry.Session), nil })
+	opened, done := entry.Open()
+	defer done()
+	session := catalog.DescribeThrough(entry, opened)
+	found, err := parallel.Guard(func() (account, error) { return readAccount(opened), nil })
 	found.problem = cmp.Or(err, found.problem)
 	a.mu.Lock()
 	defer a.mu.Unlock()
