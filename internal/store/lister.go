@@ -186,20 +186,23 @@ func choose(files []File, pick func([]File) []File) []File {
 	if pick == nil {
 		return files
 	}
-	var ids []string
-	byID := make(map[string][]File, len(files))
+	counts := make(map[string]int, len(files))
 	for _, file := range files {
-		if byID[file.ID] == nil {
-			ids = append(ids, file.ID)
-		}
-		byID[file.ID] = append(byID[file.ID], file)
+		counts[file.ID]++
 	}
-	chosen := make([]File, 0, len(ids))
-	for _, id := range ids {
-		if same := byID[id]; len(same) > 1 {
-			chosen = append(chosen, pick(same)...)
-		} else {
-			chosen = append(chosen, same...)
+	if len(counts) == len(files) {
+		return files
+	}
+	chosen := make([]File, 0, len(counts))
+	rivals := map[string][]File{}
+	for _, file := range files {
+		if counts[file.ID] == 1 {
+			chosen = append(chosen, file)
+			continue
+		}
+		rivals[file.ID] = append(rivals[file.ID], file)
+		if hasAll := len(rivals[file.ID]) == counts[file.ID]; hasAll {
+			chosen = append(chosen, pick(rivals[file.ID])...)
 		}
 	}
 	return chosen

@@ -86,14 +86,23 @@ func describe(info *store.Info, session store.File, _ *store.Snapshot) error {
 	if session.IsLone() {
 		return nil
 	}
-	if source, isInStore := session.Other(inStore(header.ForkOf, 3)); isInStore {
-		info.ForkOf = source.Header().ID
+	if header.ForkOf != "" {
+		info.ForkOf = idAt(header.ForkOf, session)
 	}
 	info.Cwd = directoryOf(session)
 	if header.ID != "" {
 		info.Resume = []string{"gemini", "--resume", header.ID}
 	}
 	return nil
+}
+
+// idAt returns the id of the log at a recorded path in a session's store, or "".
+func idAt(recorded string, session store.File) string {
+	log, isInStore := session.Other(inStore(recorded, 3))
+	if !isInStore {
+		return ""
+	}
+	return log.Header().ID
 }
 
 // inStore returns where in the store a recorded path lies, or "". The path is stale once a
