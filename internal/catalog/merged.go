@@ -41,6 +41,7 @@ func merge(sessions []*store.Session) *merged {
 		Client:     m.client,
 		Observe:    m.observe,
 		IsComplete: func() bool { return isComplete(m.longest()) },
+		ReadFrom:   func(session *store.Session, current store.Current) { session.Current = current },
 	}
 	return m
 }

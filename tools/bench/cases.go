@@ -263,6 +263,7 @@ var others = [][]benchCase{
 	}, "claude-run"),
 
 	ofEach(benchCase{name: "cat latest.md", command: "cat $S/latest.md", baseline: zstd}, "acpmux-archive"),
+	ofEach(benchCase{name: "cat whole/usage.tsv", command: "cat whole/usage.tsv", baseline: zstd}, "acpmux-archive"),
 	ofEach(benchCase{name: "rg", command: "rg " + rare + " .", baseline: zstd}, "acpmux-archive"),
 	ofEach(benchCase{name: "mount", command: "mount", baseline: []term{{1, "true"}}},
 		"claude-1M", "claude-2000", "acpmux-1G"),

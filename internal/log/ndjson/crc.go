@@ -5,8 +5,9 @@ import (
 	"sync"
 )
 
-// Pages are read backward, but a CRC can only be continued forward. So the CRCs of neighbouring
-// reads are joined. A CRC is a remainder of polynomials, and putting n bytes after a text
+// A log that is followed is read a line at a time, and a CRC for each read would take memory without bound.
+// Pages are read backward, so a CRC cannot simply be continued. Those of neighbouring reads are joined
+// instead. A CRC is a remainder of polynomials, and putting n bytes after a text
 // multiplies its remainder by x to the power 8n. Go's hash/crc32 has no function for that.
 
 // joinCRCs returns the CRC-32 of two texts laid end to end.

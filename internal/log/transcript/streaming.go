@@ -4,6 +4,7 @@ import "acpfs/internal/log/decode"
 
 // An archive can be decoded only from its start. So a pass that is to leave digests goes forward
 // through it, and works on each section as soon as it has found the mark that ends it.
+// That spares a spool as large as the log. Benchmark: whole/usage.tsv of acpmux-archive with an empty cache.
 
 // concurrentStreams bounds memory. Each holds two sections and a look-back's reach, some 26 MiB,
 // beside its decoder, and the collector doubles that.
