@@ -61,3 +61,15 @@ func TestAFileThatIsNoTranscriptIsRefusedWithTheCause(t *testing.T) {
 		contains(t, r.stderr, cause)
 	}
 }
+
+func TestALoneDocumentOrTextReadsAsItDoesInItsStore(t *testing.T) {
+	const script = `cd "testdata/stores/$1"; cp $2 "$HOME/any name"
+		said() { acpfs cat --store "$1" "sessions/$2*/whole/chat.md" | grep -v '^\(- \|# \)'; }
+		said . "$3" > "$HOME/want"; grep -q '^## User' "$HOME/want"
+		diff "$HOME/want" <(said "$HOME/any name" '')
+		acpfs sessions --store "$HOME/any name" | cut -f2`
+	const text = "c5000000-0000-4000-8000-000000000004"
+	equal(t, "cursor", sh(t, ".", script, "cursor", "projects/home-dev-kiln/agent-transcripts/"+text+".txt", text), "cursor")
+	const document = "tmp/97c6*/chats/session-2027-01-02T11-28-3ba0b48e.json"
+	equal(t, "gemini", sh(t, ".", script, "gemini", document, "3ba0b48e"), "gemini")
+}

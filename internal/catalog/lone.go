@@ -24,19 +24,25 @@ func recogniseFile(kinds []store.Kind, path string) (sighting, error) {
 	if err != nil {
 		return sighting{}, fmt.Errorf("the transcript %s cannot be read: %w", path, err)
 	}
+	kind, recognised, err := store.RecogniseFile(kinds, file)
+	if err != nil {
+		return sighting{}, fmt.Errorf("the transcript %s cannot be read: %w", path, err)
+	}
+	if recognised != nil {
+		return sighting{kind: kind, file: recognised}, nil
+	}
 	var tried []string
 	for _, kind := range kinds {
-		if kind.RecognisesFile(file) {
-			return sighting{kind: kind, file: file}, nil
-		}
 		tried = append(tried, kind.Name)
 	}
 	cause := "its first records are of none of the kinds " + strings.Join(tried, ", ")
 	switch {
 	case info.Size() == 0:
 		cause = "it is empty"
+	case file.IsDatabase():
+		cause = "it is a database with no history that acpfs reads"
 	case file.Head == nil:
-		cause = "it does not start with lines of JSON in UTF-8, plain or compressed with zstd"
+		cause = "it is no agent's document, and does not start with lines of JSON in UTF-8, plain or compressed with zstd"
 	}
 	return sighting{}, absence(fmt.Sprintf(
 		"%s is not a transcript: %s; name an agent's log, or its directory, such as ~/.claude", path, cause))

@@ -97,11 +97,7 @@ func (s *fileStore) sessionFile(dir folder, name, id string, pattern *Pattern) F
 		file.Trailer = s.kind.Logs.Trailer
 	}
 	return s.fileOf(id, dir, s.onDisk.Get(file, func() *onDisk {
-		disk := &onDisk{store: s, file: file, lines: file, readID: pattern.ReadID}
-		if pattern.Convert != nil {
-			disk.lines = ndjson.Derived{Derivation: &document{file: file, convert: pattern.Convert}}
-		}
-		return disk
+		return &onDisk{store: s, file: file, lines: pattern.linesOf(file), readID: pattern.ReadID}
 	}))
 }
 

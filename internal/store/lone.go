@@ -20,10 +20,12 @@ import (
 // LoneFile is a transcript that the user has named by itself. Nothing beside it may be read.
 type LoneFile struct {
 	File ndjson.File
-	// Storage is the file's lines, decompressed if need be.
+	// Start is the file's first 4 KiB, less any byte-order mark.
+	Start string
+	// Storage is the file's lines, decompressed or converted if need be.
 	Storage ndjson.Storage
 	// Head is the JSON objects among its first lines, and Tail those among its last, newest
-	// first. A compressed file has no Tail.
+	// first. Only a plain file of JSON Lines has a Tail.
 	Head, Tail []jsonv.Value
 }
 
@@ -37,36 +39,49 @@ func ReadLoneFile(path string) (*LoneFile, error) {
 		return nil, err
 	}
 	file := ndjson.SessionLog(safeopen.Root(filepath.Dir(target)), filepath.Base(target))
-	isCompressed, err := isZstd(file)
+	start, err := readStart(file)
 	if err != nil {
 		return nil, err
 	}
-	lone := &LoneFile{File: file, Storage: file}
-	if isCompressed {
+	lone := &LoneFile{File: file, Start: start, Storage: file}
+	if lone.IsDatabase() {
+		return lone, nil
+	}
+	const zstdMagic = "\x28\xb5\x2f\xfd"
+	if strings.HasPrefix(start, zstdMagic) {
 		lone.Storage = ndjson.Zstd(file)
+		return lone, lone.readHead()
 	}
-	view := ndjson.NewView([]ndjson.Source{{Storage: lone.Storage}}, new(ndjson.Spools))
-	streamed, done := view.Streamed()
-	defer done()
-	lone.Head, err = objectsAtEnd(streamed, ndjson.Forward)
-	if err == nil && !isCompressed {
-		lone.Tail, err = objectsAtEnd(view, ndjson.Backward)
+	if err := lone.readHead(); err != nil {
+		return nil, err
 	}
+	lone.Tail, err = objectsAtEnd(lone.view(), ndjson.Backward)
 	return lone, err
 }
 
-func isZstd(file ndjson.File) (bool, error) {
-	const magic = "\x28\xb5\x2f\xfd"
+func readStart(file ndjson.File) (string, error) {
+	const size = 4 << 10
 	opened, err := file.Open()
 	if err != nil {
-		return false, err
+		return "", err
 	}
 	defer opened.Close()
-	var start [len(magic)]byte
-	if _, err := opened.ReadAt(start[:], 0); err != nil && !errors.Is(err, io.EOF) {
-		return false, err
-	}
-	return string(start[:]) == magic, nil
+	start, err := io.ReadAll(io.NewSectionReader(opened, 0, size))
+	return strings.TrimPrefix(string(start), ByteOrderMark), err
+}
+
+// IsDatabase reports whether the file is an SQLite database.
+func (f *LoneFile) IsDatabase() bool { return strings.HasPrefix(f.Start, "SQLite format 3\x00") }
+
+func (f *LoneFile) view() *ndjson.View {
+	return ndjson.NewView([]ndjson.Source{{Storage: f.Storage}}, new(ndjson.Spools))
+}
+
+func (f *LoneFile) readHead() (err error) {
+	streamed, done := f.view().Streamed()
+	defer done()
+	f.Head, err = objectsAtEnd(streamed, ndjson.Forward)
+	return err
 }
 
 func objectsAtEnd(view *ndjson.View, direction ndjson.Direction) ([]jsonv.Value, error) {

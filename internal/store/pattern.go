@@ -36,6 +36,23 @@ type Pattern struct {
 	Convert func(w io.Writer, file *safeopen.File) error
 	// ReadID is for a file that needs Convert and has no id in its path. It is given the start of the file.
 	ReadID func(start io.Reader) string
+	// IsStart is for a file that needs Convert and has no ReadID. It tells one of any name by its first bytes.
+	IsStart func(start string) bool
+}
+
+func (p *Pattern) mayStartWith(start string) bool {
+	if p.ReadID != nil {
+		return p.ReadID(strings.NewReader(start)) != ""
+	}
+	return p.IsStart != nil && p.IsStart(start)
+}
+
+// linesOf returns the lines of a file that the pattern matches.
+func (p *Pattern) linesOf(file ndjson.File) ndjson.Storage {
+	if p.Convert == nil {
+		return file
+	}
+	return ndjson.Derived{Derivation: &document{file: file, convert: p.Convert}}
 }
 
 // idMark stands for a session's id in a pattern.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -49,7 +50,46 @@ func (f folder) has(mark string) bool {
 	return f.root.Lists(below(f.name, step))
 }
 
-// RecognisesFile reports whether a file's content is a log of this kind.
+// RecogniseFile returns the first kind that knows a file's content, and the file as that kind reads it.
+// With no such kind it returns a nil file. Logs are tried first, since each kind tells those most surely.
+func RecogniseFile(kinds []Kind, file *LoneFile) (Kind, *LoneFile, error) {
+	for _, kind := range kinds {
+		if kind.RecognisesFile(file) {
+			return kind, file, nil
+		}
+	}
+	var failure error
+	for _, kind := range kinds {
+		if kind.IsOwnFile != nil && kind.IsOwnFile(file) {
+			return kind, file, nil
+		}
+		converted, err := kind.convert(file)
+		if converted != nil && kind.RecognisesFile(converted) {
+			return kind, converted, nil
+		}
+		if file.Head == nil { // else it is some other program's log, which only starts like a document
+			failure = cmp.Or(failure, err)
+		}
+	}
+	return Kind{}, nil, failure
+}
+
+// convert returns the file as the lines that one of the kind's patterns makes of it, or nil.
+func (k Kind) convert(file *LoneFile) (*LoneFile, error) {
+	for _, pattern := range k.Logs.Sessions {
+		if pattern.Convert == nil || !pattern.mayStartWith(file.Start) {
+			continue
+		}
+		converted := &LoneFile{File: file.File, Start: file.Start, Storage: pattern.linesOf(file.File)}
+		if err := converted.readHead(); err != nil {
+			return nil, err
+		}
+		return converted, nil
+	}
+	return nil, nil
+}
+
+// RecognisesFile reports whether a file's lines are a log of this kind.
 func (k Kind) RecognisesFile(file *LoneFile) bool {
 	isOwn := k.IsOwnLine
 	if isOwn == nil {

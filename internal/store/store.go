@@ -57,6 +57,8 @@ type Kind struct {
 	IsStore   func(root safeopen.Root) bool
 	OpenStore func(root safeopen.Root, engine *Engine) Store
 	OpenLone  func(file *LoneFile, engine *Engine) Store
+	// IsOwnFile tells a file that has no lines of the kind's, such as its database. OpenLone is then given it.
+	IsOwnFile func(file *LoneFile) bool
 }
 
 // Store is a directory of sessions. It returns the same *Session for the same files.

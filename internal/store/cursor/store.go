@@ -24,7 +24,7 @@ var Kind = store.Kind{
 		Sessions: []store.Pattern{
 			{Path: transcripts + "/{id}/{id}.jsonl"},
 			{Path: transcripts + "/{id}.jsonl", IsOlder: true},
-			{Path: transcripts + "/{id}.txt", IsOlder: true, Convert: convertText},
+			{Path: transcripts + "/{id}.txt", IsOlder: true, Convert: convertText, IsStart: startsWithUser},
 		},
 		Agents:       "{id}/" + agentsDir + "/*.jsonl",
 		KeepsOrphans: true,

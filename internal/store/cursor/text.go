@@ -38,6 +38,11 @@ func convertText(w io.Writer, file *safeopen.File) error {
 	}
 }
 
+func startsWithUser(start string) bool {
+	first, _, _ := strings.Cut(strings.TrimSpace(start), "\n")
+	return strings.TrimSpace(first) == "user:"
+}
+
 func writeMessage(w io.Writer, role, text string) error {
 	content := jsonv.Escape(strings.Trim(text, "\r\n"))
 	if content == "" {
