@@ -3,11 +3,9 @@ package opencode
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
-	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
 	"acpfs/internal/log/sqlitefile"
 	"acpfs/safeopen"
@@ -29,7 +27,10 @@ type revisionAt struct {
 }
 
 // historyTables are the only ones that can be queried. Others hold credentials.
-var historyTables = []string{"session", "message", "part", "session_message", "event"}
+var historyTables = []string{
+	"project", "session", "message", "part", "event",
+	"session_v2", "session_message", "session_part", "session_inbox", "kv", // release 2's
+}
 
 func newDatabase(root safeopen.Root, name string) *database {
 	return &database{file: sqlitefile.New(root, name, historyTables...)}
@@ -41,9 +42,16 @@ func (d *database) everyFile() []string { return d.file.PossibleFiles() }
 
 func (d *database) holdsCredentials() bool { return true }
 
+// ids has those of deleted sessions too, where a row is left of them.
 func (d *database) ids() ([]string, error) {
-	return sqlitefile.Read(d.file, func(r *sqlitefile.Reader) ([]string, error) {
-		return sqlitefile.Rows(r, func(row sqlitefile.Row) string { return row.Text(0) }, `SELECT id FROM session`)
+	return sqlitefile.Read(d.file, func(r *sqlitefile.Reader) (ids []string, _ error) {
+		for _, table := range present(r, "session", "session_v2") {
+			err := r.Each(func(row sqlitefile.Row) { ids = append(ids, row.Text(0)) }, `SELECT id FROM `+table)
+			if err != nil {
+				return nil, err
+			}
+		}
+		return ids, nil
 	})
 }
 
@@ -83,36 +91,6 @@ func (d *database) headers(which selection) ([]header, error) {
 	return found, err
 }
 
-func readHeaders(r *sqlitefile.Reader, which selection) ([]header, error) {
-	if r.IsEmpty() { // the client has only just made the file
-		return nil, nil
-	}
-	query := `SELECT id, parent_id, EXISTS (SELECT 1 FROM session AS p WHERE p.id = s.parent_id),
-		title, directory, time_created, time_updated, revert FROM session AS s `
-	var args []string
-	switch {
-	case which.id != "":
-		query += `WHERE id = ?`
-		args = []string{which.id}
-	case which.parent != "":
-		query += `WHERE parent_id = ?`
-		args = []string{which.parent}
-	}
-	headers, err := sqlitefile.Rows(r, headerOfRow, query, args...)
-	slices.SortFunc(headers, func(a, b header) int { return strings.Compare(a.id, b.id) })
-	return headers, err
-}
-
-func headerOfRow(row sqlitefile.Row) header {
-	undo, _ := jsonv.Object(row.Text(7))
-	return header{
-		id: row.Text(0), parent: row.Text(1), hasParent: row.Int(2) != 0,
-		title: row.Text(3), directory: row.Text(4),
-		created: event.Time(row.Int(5)), updated: event.Time(row.Int(6)),
-		undoneFrom: undo.Get("messageID").Copy(),
-	}
-}
-
 // present returns those of some tables that the database has, as they vary between releases.
 func present(r *sqlitefile.Reader, tables ...string) []string {
 	return slices.DeleteFunc(tables, func(table string) bool { return !r.Has(table) })
@@ -135,7 +113,10 @@ func (d *database) revision(id string) (revision, error) {
 
 func readRevision(r *sqlitefile.Reader, id string) (revision, error) {
 	var found revision
-	for _, table := range present(r, "message", "part", "session_message") {
+	for _, table := range present(r, "message", "part", "session_message", "session_part", "session_inbox") {
+		if table == "session_inbox" {
+			table = `(SELECT session_id, payload AS data, time_created AS time_updated FROM session_inbox)`
+		}
 		query := `SELECT count(*), sum(octet_length(data)), sum(time_updated % 1000000000), max(time_updated)
 			FROM ` + table + ` WHERE session_id = ?`
 		totals, err := sqlitefile.Rows(r, func(row sqlitefile.Row) revision {

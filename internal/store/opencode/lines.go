@@ -31,7 +31,8 @@ type lineWriter struct {
 	original
 	out *output
 
-	round []message
+	round   []message
+	waiting []message
 	// isUsers is set if the round's reply is a command that the person ran.
 	isUsers bool
 	cost    float64
@@ -49,10 +50,15 @@ func (w *lineWriter) start() {
 		b.Optional("parentID", jsonv.Escape(w.header.parent))
 		b.String("directory", w.header.directory)
 		b.Int("created", int64(w.header.created))
+		b.Optional("forkOf", jsonv.Escape(w.header.forkOf))
 	}})
 }
 
 func (w *lineWriter) add(m message) {
+	if m.isWaiting {
+		w.waiting = append(w.waiting, m)
+		return
+	}
 	w.hasMetUndoneFrom = w.hasMetUndoneFrom || m.id == w.header.undoneFrom
 	isUndone := m.isUndone || w.hasMetUndoneFrom
 	if w.isInUndo && !isUndone {
@@ -63,11 +69,11 @@ func (w *lineWriter) add(m message) {
 	}
 	w.isInUndo = isUndone
 	w.isInCopy = w.isCopy(m)
-	if isUndone && !m.isReply() {
+	if isUndone && m.isPrompt() {
 		w.undoneTurns++
 	}
 	if m.isReply() {
-		isUsers := len(w.round) > 0 && announcesCommand(w.round[len(w.round)-1])
+		isUsers := m.isUsersCommand || len(w.round) > 0 && announcesCommand(w.round[len(w.round)-1])
 		w.endRound(false)
 		w.isUsers = isUsers
 	}
@@ -82,6 +88,12 @@ func (w *lineWriter) finish() {
 		w.endUndo()
 	}
 	w.endRound(true)
+	// A client that runs will deliver them, and they get their lines then.
+	if !isNear(w.revision.changed, w.now, abandonment) {
+		for _, m := range w.waiting {
+			w.out.write(promptLineOf(m, false))
+		}
+	}
 }
 
 // isCopy goes by time, since a fork has no link to its source.
@@ -101,9 +113,12 @@ func (w *lineWriter) endUndo() {
 // endRound writes the round. Only the last can still be under way.
 func (w *lineWriter) endRound(isLast bool) {
 	var lines []line
-	isUnderWay := false
+	var isUnderWay, isTurnOpen, hasJustFailed bool
 	var completed event.Time
 	for _, m := range w.round {
+		isTurnOpen = m.leavesTurnOpen || isTurnOpen && !m.isTurnEnd
+		repeatsFailure := m.isTurnEnd && hasJustFailed
+		hasJustFailed = m.fields.get("error").IsSet()
 		if m.isReply() {
 			completed = m.completed()
 			isUnderWay = isLast && completed == 0
@@ -112,8 +127,8 @@ func (w *lineWriter) endRound(isLast bool) {
 				w.hasTurnEnded = true
 				lines = append(lines, titleLines(w.header, lines[len(lines)-1].final)...)
 			}
-		} else if m.parts != nil {
-			lines = append(lines, promptLineOf(m, isUnderWay || m.created < completed))
+		} else if m.parts != nil && !repeatsFailure {
+			lines = append(lines, promptLineOf(m, isUnderWay || isTurnOpen || m.created < completed))
 		}
 	}
 	w.round = nil
@@ -155,6 +170,7 @@ func promptLineOf(m message, isMidTurn bool) line {
 	return line{promptLine, m.created, m.created, func(b *jsonv.Builder) {
 		b.String("messageID", m.id)
 		addFlag(b, "midTurn", isMidTurn)
+		addFlag(b, "undelivered", m.isWaiting)
 		b.Array("parts", func() {
 			for _, p := range m.parts {
 				b.Value("", p.data)
@@ -171,9 +187,7 @@ func addFlag(b *jsonv.Builder, key jsonv.Text, isSet bool) {
 
 func (w *lineWriter) replyLines(m message, isUnderWay bool) []line {
 	r := replyWriter{message: m, isUnderWay: isUnderWay, isUsers: w.isUsers, now: w.now, reached: m.created}
-	for _, p := range m.parts {
-		r.addPart(p)
-	}
+	r.addParts()
 	if isUnderWay {
 		return r.lines
 	}

@@ -95,19 +95,31 @@ func loadAll(r *sqlitefile.Reader, entries []entry) ([]message, error) {
 
 // entries orders by time first, since the clock in an id wraps.
 func entries(r *sqlitefile.Reader, id string) ([]entry, error) {
+	old, oldErr := release1Entries(r, id)
+	current, currentErr := release2Entries(r, id)
+	old, upgradeErr := sinceUpgrade(r, id, old, current)
+	waiting, waitingErr := waitingEntries(r, id)
+	all := slices.Concat(old, current)
+	slices.SortStableFunc(all, func(a, b entry) int { return cmp.Compare(a.created, b.created) })
+	return append(all, waiting...), cmp.Or(oldErr, currentErr, upgradeErr, waitingErr)
+}
+
+func release1Entries(r *sqlitefile.Reader, id string) ([]entry, error) {
+	if !r.Has("message") {
+		return nil, nil
+	}
 	const query = `SELECT id, time_created FROM message WHERE session_id = ? ORDER BY time_created, id`
 	stored, err := sqlitefile.Rows(r, storedEntry, query, id)
 	if err != nil {
 		return nil, err
 	}
 	undone, err := undoneEntries(r, id)
-	if err != nil {
-		return nil, err
-	}
-	ofSecondEngine, err := secondEngineEntries(r, id)
-	all := slices.Concat(undone, stored, ofSecondEngine)
-	slices.SortStableFunc(all, func(a, b entry) int { return cmp.Compare(a.created, b.created) })
-	return all, err
+	return append(undone, stored...), err
+}
+
+// loadedEntry is the entry of a message that has been read already.
+func loadedEntry(m message) entry {
+	return entry{m.id, m.created, func(*sqlitefile.Reader) ([]message, error) { return []message{m}, nil }}
 }
 
 func storedEntry(row sqlitefile.Row) entry {

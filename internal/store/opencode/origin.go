@@ -39,6 +39,9 @@ type header struct {
 	created, updated event.Time
 	// undoneFrom is the first message that an undo has abandoned, until the next prompt deletes it.
 	undoneFrom string
+	// checkout is the main directory of its repository, or "/" if it is in none.
+	checkout      string
+	forkOf, agent string
 }
 
 type revision struct {
@@ -51,7 +54,7 @@ type activity struct {
 	last        event.Time
 }
 
-// message is a prompt, or one reply of the model.
+// message is a prompt, one reply of the model, or something that the client put between them.
 type message struct {
 	id      string
 	created event.Time
@@ -59,7 +62,15 @@ type message struct {
 	parts   []part
 	// isUndone is set if an undo has deleted it.
 	isUndone bool
+
+	// Only release 2 tells the rest.
+	isWaiting      bool // a prompt that is yet to be delivered
+	isUsersCommand bool // a reply that stands for a ! command
+	leavesTurnOpen bool // a reply after which a prompt is mid-turn
+	isTurnEnd      bool
 }
+
+func (m *message) isPrompt() bool { return m.fields.get("role").Text() == "user" }
 
 func (m *message) isReply() bool { return m.fields.get("role").Text() == "assistant" }
 

@@ -27,6 +27,24 @@ func (r *replyWriter) add(kind jsonv.Text, at, final event.Time, data jsonv.Valu
 	}})
 }
 
+// addParts puts the thinking of a compaction last, since the summary belongs right under the mark before it.
+func (r *replyWriter) addParts() {
+	isSummary := r.fields.get("summary").True()
+	var thoughts []part
+	for _, p := range r.parts {
+		if isSummary && p.data.Get("type").Text() == "reasoning" {
+			thoughts = append(thoughts, p)
+		} else {
+			r.addPart(p)
+		}
+	}
+	if !r.isUnderWay {
+		for _, p := range thoughts {
+			r.addPart(p)
+		}
+	}
+}
+
 func (r *replyWriter) addPart(p part) {
 	switch kind := p.data.Get("type").Text(); kind {
 	case "step-start", "step-finish", "patch", "snapshot":

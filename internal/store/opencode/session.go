@@ -83,12 +83,22 @@ func (s *session) Info() (store.Info, error) {
 	active, err := s.origin.activity(s.id)
 	info := store.Info{
 		Title: titleOf(h), Cwd: h.directory, CreatedAt: h.created, UpdatedAt: max(h.updated, active.last),
+		ForkOf: h.forkOf, Repository: repositoryOf(h),
 		Resume: []string{"opencode", "--session", s.id}, HasPrompt: active.hasMessages,
 	}
 	if info.Title == "" && active.hasMessages {
 		info.Title, err = s.firstRequest()
 	}
 	return info, err
+}
+
+// repositoryOf returns the main checkout of a session that ran in another worktree, or else "".
+func repositoryOf(h header) string {
+	below, isInside := strings.CutPrefix(h.directory, h.checkout)
+	if h.checkout == "/" || isInside && (below == "" || below[0] == '/' || below[0] == '\\') {
+		return ""
+	}
+	return h.checkout
 }
 
 // titleOf returns "" for the placeholder that a session has until a title is generated.
@@ -133,7 +143,8 @@ func (s *session) findAgent(_, id string) (*store.Agent, error) {
 	agents, err := s.listAgents("")
 	found, err := store.PickAgent(agents, id, err)
 	h, _ := s.header()
-	if err == nil || id == "" || !strings.Contains(h.title, "(fork #") {
+	isFork := h.forkOf != "" || strings.Contains(h.title, "(fork #")
+	if err == nil || id == "" || !isFork {
 		return found, err
 	}
 	others, _ := s.origin.headers(selection{id: id})
@@ -168,10 +179,10 @@ func (a agent) Info() (store.AgentInfo, error) {
 		return store.AgentInfo{}, err
 	}
 	info, err := store.DescribeAgent(a.current, nil)
-	// The title is "Review cart (@general subagent)".
+	// In release 1 the title is "Review cart (@general subagent)".
 	label, kind, _ := strings.Cut(titleOf(h), " (@")
 	info.Label = cmp.Or(label, info.Label)
-	info.Type = strings.TrimSuffix(kind, " subagent)")
+	info.Type = cmp.Or(strings.TrimSuffix(kind, " subagent)"), h.agent)
 	if h.parent != a.top {
 		info.Parent = h.parent
 	}

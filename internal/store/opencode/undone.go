@@ -46,9 +46,7 @@ func undoneEntries(r *sqlitefile.Reader, id string) ([]entry, error) {
 		m := message{id: data.Get("id").Str(), fields: fieldsOf(data), isUndone: true}
 		m.created = event.TimeOf(data.Get("time", "created"))
 		m.parts = partsOf[m.id]
-		entries = append(entries, entry{m.id, m.created, func(*sqlitefile.Reader) ([]message, error) {
-			return []message{m}, nil
-		}})
+		entries = append(entries, loadedEntry(m))
 	}
 	return entries, err
 }
