@@ -76,6 +76,9 @@ func sumOf(parts []activity) activity {
 
 func (a *activity) add(record *event.Record) {
 	for i := range record.Events {
+		if record.Events[i].Arrival == event.Queued { // it counts when it runs
+			continue
+		}
 		kind := record.Events[i].Kind
 		if kind == event.Prompt {
 			a.Prompts++

@@ -100,8 +100,11 @@ type Event struct {
 	// AsksPerson is set for a call or notice whose text the person answers, such as a question or
 	// a plan to approve. chat.md shows that text too.
 	AsksPerson bool
-	Change     OutputChange
-	Arrival    Arrival
+	// IsRepeat is set for words that an earlier event has too, as when a queued prompt runs. Pages
+	// show them only there, so Detail says where that is.
+	IsRepeat bool
+	Change   OutputChange
+	Arrival  Arrival
 
 	ID    jsonv.Text
 	Owner jsonv.Text // the subagent that this belongs to, if it streams into its parent's log
@@ -155,6 +158,7 @@ type Arrival string
 const (
 	AsTurn       Arrival = ""                // it starts a turn
 	MidTurn      Arrival = "mid-turn"        // it steers a turn that is under way
+	Queued       Arrival = "queued"          // it waits for a turn, which may never come
 	WithRefusal  Arrival = "refusing a call" // typed when refusing a call or a plan
 	WithApproval Arrival = "approving a call"
 	AsAnswer     Arrival = "answering a question"

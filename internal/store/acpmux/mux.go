@@ -14,6 +14,7 @@ import (
 func isTranscriptEvent(kind string) bool {
 	switch kind {
 	case "user_message", "_acpmux/message", "queued", "dequeued", "prompt_retracted", "prompt_refused",
+		"removed", "retracted",
 		"steer_withdrawn", "steer_read", "turn_started", "turn_silent", "turn_heard", "turn_retrying", "turn_result",
 		"background_turn", "native_history", "message_superseded", "failover", "policy_unenforced",
 		"forked", "fork_start_failed", "imported", "session_offer", "session_offer_decision",
@@ -34,14 +35,10 @@ func decodeMux(r *store.Record, msg jsonv.Value, c store.Context) {
 		decodePrompt(r, msg, c)
 	case "_acpmux/message":
 		decodeAgentMessage(r, msg)
-	case "queued":
-		decodeQueued(r, msg, "Queued")
-	case "queue_updated":
-		decodeQueued(r, msg, "Changed in the queue")
-	case "queue_removed":
-		decodeDropped(r, msg, c, event.TakenBack)
-	case "prompt_refused", "queue_declined":
-		decodeDropped(r, msg, c, event.Undelivered)
+	case "queued", "queue_updated":
+		decodeQueued(r, msg, c)
+	case "queue_removed", "removed", "retracted", "prompt_refused", "queue_declined":
+		decodeDropped(r, msg, c)
 	case "turn_started":
 		r.Add(event.Event{Kind: event.TurnStart, Resets: true})
 	case "turn_end", "turn_error", "turn_result":
@@ -49,9 +46,11 @@ func decodeMux(r *store.Record, msg jsonv.Value, c store.Context) {
 	case "permission_request":
 		decodeRequest(r, msg)
 	case "permission_auto":
-		decodeAutomatic(r, msg)
+		decodeAutomatic(r, msg, c)
 	case "permission_decision":
 		decodeDecision(r, msg, c)
+	case "permission_chat_allowance":
+		decodeAllowance(r, msg)
 	case "elevation_request", "secret_request":
 		decodeSecretRequest(r, msg)
 	case "elevation_decision", "secret_decision":

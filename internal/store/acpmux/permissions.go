@@ -80,34 +80,99 @@ func (q request) questionNotice() event.Event {
 	return e
 }
 
-// decodeAutomatic reads an answer that a policy gave, with nobody asked.
-func decodeAutomatic(r *store.Record, msg jsonv.Value) {
+// decodeAutomatic reads an answer that the daemon gave. Nobody was asked, unless the policy changed meanwhile.
+func decodeAutomatic(r *store.Record, msg jsonv.Value, c store.Context) {
 	q := parseRequest(msg)
-	if len(q.questions()) > 0 {
+	isQuestion := len(q.questions()) > 0
+	if isQuestion && earlier(c, permissionRecords, msg.Get("permissionId").Text()) == "" {
 		r.Add(q.questionNotice())
 	}
 	verb := q.choice(msg.Get("optionId").Text()).verb()
 	if msg.Get("cancelled").True() {
 		verb = "refused"
 	}
-	r.Add(q.notice(verb+" by policy", msg.Get("policy").Text()))
+	e := q.notice(verb+" by policy", policyOf(msg))
+	if reason := msg.Get("reason").Text(); reason != "" {
+		e = q.notice(verb+" by acpmux", reason)
+	}
+	e.AsksPerson = isQuestion
+	r.Add(e)
+}
+
+// policyOf names what answered a request. The session's policy is logged even where it did not.
+func policyOf(msg jsonv.Value) jsonv.Text {
+	switch {
+	case msg.Get("fullAccess").IsString():
+		return "full access"
+	case msg.Get("chatAllowance").True():
+		return "allowed for this chat"
+	case msg.Get("rule").IsString():
+		return "a rule"
+	}
+	return msg.Get("policy").Text()
+}
+
+// decodeAllowance reads the switch by which the person allows a chat's later requests too.
+func decodeAllowance(r *store.Record, msg jsonv.Value) {
+	e := event.Event{Kind: event.Notice, Topic: event.Permission, Title: "Permission for this chat", Verb: "ended"}
+	if msg.Get("active").True() {
+		e.Verb = "given"
+	}
+	r.Add(e)
+}
+
+// decider is who settled a request. With neither name it is the session's own person.
+type decider struct {
+	agent  jsonv.Text // another session's agent, or the daemon
+	person jsonv.Text // in a shared chat
+}
+
+func parseDecider(msg jsonv.Value) decider {
+	by := msg.Get("answeredBy")
+	switch {
+	case msg.Get("outcome", "_meta", "acpmux", "reason").IsSet(): // such as that nobody attended
+		return decider{agent: "acpmux"}
+	case by.Get("session").IsString():
+		return decider{agent: tool.First(by, tool.Keys("name", "session"))}
+	case by.Get("device").IsSet(): // the person's phone
+		return decider{}
+	}
+	return decider{person: by.Get("name").Text()}
+}
+
+func (d decider) name() jsonv.Text { return cmp.Or(d.agent, d.person, "the user") }
+
+// answer returns the decider's words in reply to a question.
+func (d decider) answer(text jsonv.Text) event.Event {
+	e := event.Event{Kind: event.Prompt, Arrival: event.AsAnswer, Text: text, Detail: labelled("from ", d.person)}
+	if d.agent != "" {
+		e.Kind = event.Message
+		e.Title = d.agent
+	}
+	return e
 }
 
 func decodeDecision(r *store.Record, msg jsonv.Value, c store.Context) {
-	q := parseRequest(earlier(c, permissionRequests, msg.Get("permissionId").Text()))
+	asked := earlier(c, permissionRecords, msg.Get("permissionId").Text())
+	if asked.Get("kind").Text() == "permission_auto" { // which has told of this decision
+		return
+	}
+	q := parseRequest(asked.Get("msg"))
+	by := parseDecider(msg)
 	outcome := msg.Get("outcome")
 	chosen := q.choice(outcome.Get("optionId").Text())
-	answers := outcome.Get("_meta", "updatedInput", "answers")
+	input := outcome.Get("_meta", "updatedInput")
+	cause := tool.First(outcome.Get("_meta", "acpmux"), tool.Keys("message", "reason"))
 	isQuestion := len(q.questions()) > 0
-	e := q.notice(chosen.verb()+" by the user", chosen.label)
-	switch {
+	e := q.notice(chosen.verb()+" by "+by.name(), cmp.Or(cause, chosen.label))
+	switch answers := input.Get("answers"); {
 	case outcome.Get("outcome").Text() == "cancelled":
-		e = q.notice("cancelled", "")
+		e = q.notice("cancelled"+labelled(" by ", cmp.Or(by.agent, by.person)), cause)
 	case answers.IsObject() && !answers.IsEmpty():
-		decodeAnswers(r, q, answers)
+		decodeAnswers(r, q, by, input)
 		return
 	case isQuestion && !chosen.kind.HasPrefix("reject"):
-		r.Add(event.Event{Kind: event.Prompt, Arrival: event.AsAnswer, Text: chosen.label})
+		r.Add(by.answer(chosen.label))
 		return
 	}
 	// Where chat.md has the question or the plan, it must have the reply too.
@@ -116,17 +181,19 @@ func decodeDecision(r *store.Record, msg jsonv.Value, c store.Context) {
 }
 
 // decodeAnswers reads Claude's answers, which go by their questions' words, and Codex's, which go by ids.
-func decodeAnswers(r *store.Record, q request, answers jsonv.Value) {
+func decodeAnswers(r *store.Record, q request, by decider, input jsonv.Value) {
 	questions := q.questions()
-	for key, answer := range answers.Members() {
-		e := event.Event{Kind: event.Prompt, Arrival: event.AsAnswer, Text: answerText(answer)}
+	for key, answer := range input.Get("answers").Members() {
+		notes := input.Get("annotations", key, "notes").Text()
+		e := by.answer(answerText(answer) + labelled(`\n\nNote: `, notes))
 		if len(questions) != 1 { // else it is plain what this answers
-			e.Detail = key
+			words := key
 			for _, question := range questions {
 				if question.Get("id").Text() == key {
-					e.Detail = wordsOf(question)
+					words = wordsOf(question)
 				}
 			}
+			e.Detail = remarks(e.Detail, words)
 		}
 		r.Add(e)
 	}
@@ -163,7 +230,7 @@ func decodeSecretRequest(r *store.Record, msg jsonv.Value) {
 }
 
 func decodeSecretDecision(r *store.Record, msg jsonv.Value, c store.Context) {
-	e := secretNotice(r, earlier(c, secretRequests, msg.Get("secretId").Text()))
+	e := secretNotice(r, earlier(c, secretRequests, msg.Get("secretId").Text()).Get("msg"))
 	e.Verb = msg.Get("outcome").Text()
 	r.Add(e)
 }

@@ -17,18 +17,14 @@ func decodePrompt(r *store.Record, msg jsonv.Value, c store.Context) {
 	if e.Kind == event.Message {
 		r.Native = event.Native{} // as logged, it would pass for the person's
 	}
-	if e.Resets && repeatsSteer(r, msg, c) {
-		e = remark("The mid-turn message above", "")
-		e.Verb = "runs as a turn"
-		e.Resets = true
-	}
+	markRepeat(&e, waitingRecord(r, msg, c))
 	r.Add(e)
 }
 
 // parseSpeech reads words to the agent, whether they were sent or only queued.
 func parseSpeech(msg jsonv.Value) event.Event {
 	e := event.Event{Kind: event.Prompt}
-	var meta jsonv.Value
+	var from sender
 	var isPreview bool
 	for key, value := range msg.Members() {
 		switch {
@@ -39,24 +35,61 @@ func parseSpeech(msg jsonv.Value) event.Event {
 		case key == "bodyLeftOut":
 			isPreview = value.IsSet()
 		case key == "_meta":
-			meta = value
+			from.meta = value
+		case key == "promptId":
+			from.promptID = value.Text()
+		case key == "fromAgent":
+			from.agent = value.Text()
 		case key == "images":
 			for image := range value.Items() {
-				described := event.Attachment{Type: image.Get("mimeType").Text(), Name: image.Get("name").Text()}
-				e.Attachments = append(e.Attachments, described)
+				e.Attachments = append(e.Attachments, parseAttachment(image))
 			}
+		case key == "inlineParts":
+			e.Attachments = appendParts(e.Attachments, value)
 		}
 	}
-	attribute(&e, meta)
+	from.attribute(&e)
 	if isPreview {
 		e.Detail = remarks(e.Detail, "only the start was logged")
 	}
 	return e
 }
 
+func parseAttachment(part jsonv.Value) event.Attachment {
+	return event.Attachment{Type: part.Get("mimeType").Text(), Name: part.Get("name").Text(), Bytes: part.Get("size").Int()}
+}
+
+// appendParts adds what was sent with a prompt and is not among its images, such as a PDF.
+func appendParts(attachments []event.Attachment, parts jsonv.Value) []event.Attachment {
+	for part := range parts.Items() {
+		described := parseAttachment(part)
+		switch part.Get("kind").Text() {
+		case "text", "pasted": // the prompt's text has these
+		case "image":
+			if part.Get("persisted") == "false" {
+				attachments = append(attachments, described)
+			}
+		default:
+			described.IsDocument = true
+			attachments = append(attachments, described)
+		}
+	}
+	return attachments
+}
+
+// sender is what a record says of who sent its words.
+type sender struct {
+	meta     jsonv.Value
+	promptID jsonv.Text
+	agent    jsonv.Text // only in the queue's records
+}
+
+// chiefPrefix starts the id of each prompt from the Chief, an agent that hands out tasks.
+const chiefPrefix = "optchat-"
+
 // attribute names the sender of words that the session's own person did not type.
-func attribute(e *event.Event, meta jsonv.Value) {
-	provenance := meta.Get("provenance")
+func (s sender) attribute(e *event.Event) {
+	provenance := s.meta.Get("provenance")
 	text := func(key jsonv.Text) jsonv.Text { return provenance.Get(key).Text() }
 	name := cmp.Or(text("fromShortName"), text("fromName"), text("from"))
 	switch text("kind") {
@@ -65,64 +98,22 @@ func attribute(e *event.Event, meta jsonv.Value) {
 	case "agent_message", "session_message", "subsession_message", "lane_report", "task_result":
 		e.Title = cmp.Or(name, "another agent")
 	case "agent_digest", "notice", "who_else", "unverified":
-		e.Title = "an agent or a program"
+		e.Title = cmp.Or(provenance.Get("program", "name").Text(), "an agent or a program")
 	case "inbox_digest", "inbox_notice", "turn_cap", "auto_resume", "cache_compact", "subagent_retry":
 		e.Title = "acpmux"
 	default:
-		if meta.Get("lineOrigin").IsSet() {
+		switch {
+		case s.meta.Get("lineOrigin").IsSet():
 			e.Title = "Claude Code"
+		case s.promptID.HasPrefix(chiefPrefix):
+			e.Title = "Chief"
+		default:
+			e.Title = s.agent
 		}
 	}
 	if e.Title != "" {
 		e.Kind = event.Message
 	}
-}
-
-// repeatsSteer reports whether a prompt is a steer that came too late for its turn, and that the
-// daemon now sends again. That happens as the turn ends, which spares other prompts the search.
-func repeatsSteer(r *store.Record, msg jsonv.Value, c store.Context) bool {
-	id := msg.Get("promptId").Text()
-	if id == "" || !followsTurnAtOnce(r, c) {
-		return false
-	}
-	since := store.StretchOf(r.Span.From).Back(1).Start()
-	for found := range c.History().LookBack(store.Query{Index: sentPrompts, Key: id, Since: since}) {
-		sent := found.Line.Get("msg")
-		return isSteer(sent) && sent.Get("text") == msg.Get("text") && sent.Get("images") == msg.Get("images")
-	}
-	return false
-}
-
-func followsTurnAtOnce(r *store.Record, c store.Context) bool {
-	const moment = 3000 // milliseconds
-	since := store.StretchOf(r.Span.From).Back(1).Start()
-	for found := range c.History().LookBack(store.Query{Index: turnResults, Since: since, NotBefore: r.At - moment}) {
-		return envelope.TimeOf(found.Line) >= r.At-moment
-	}
-	return false
-}
-
-// decodeQueued shows a waiting prompt, since the log may never tell of it again.
-func decodeQueued(r *store.Record, msg jsonv.Value, title jsonv.Text) {
-	speech := parseSpeech(msg)
-	e := remark(title, labelled("from ", speech.Title))
-	e.Subject = speech.Text
-	r.Add(e)
-}
-
-// decodeDropped shows a queued prompt that will not run as its sender's words.
-func decodeDropped(r *store.Record, msg jsonv.Value, c store.Context, arrival event.Arrival) {
-	cause := errorText(msg.Get("error"))
-	e := parseSpeech(earlier(c, queuedPrompts, msg.Get("promptId").Text()))
-	e.Text = cmp.Or(e.Text, msg.Get("text").Text())
-	if e.Text == "" && e.Attachments == nil {
-		e = remark("A queued prompt", "")
-		e.Verb = "was " + jsonv.Text(arrival)
-	} else {
-		e.Arrival = arrival
-	}
-	e.Detail = remarks(e.Detail, cause)
-	r.Add(e)
 }
 
 // decodeAgentMessage shows what this session sent. What it received is also a user_message.

@@ -114,7 +114,7 @@ func TestTheDaemonsRecords(t *testing.T) {
 		{"deltas-and-content", page, deltas},
 		{"steer", page, counts{"Result of": 0, "timed out": 1, "mid-turn": 1}},
 		{"steer", chat, counts{"`make deploy` **failed**": 1}},
-		{"steer-rerun", chat, counts{"also this": 1, "· mid-turn": 1, "runs as a turn": 1}},
+		{"steer-rerun", chat, counts{"also this": 1, "· mid-turn": 1, "· sent mid-turn at": 1}},
 		{"senders", page, counts{
 			"## User": 0, "From `lane-7`": 1, "staging table": 1, "to `s2`": 1, "From `acpmux`": 1,
 		}},
@@ -128,7 +128,7 @@ func TestTheDaemonsRecords(t *testing.T) {
 		{"todo", page, counts{"Write tests": 1, "modified": 0, "Result of": 0}},
 		{"kinds", page, notices},
 		{"kinds", page, counts{"`apt install x` approved": 1, "as root": 2, "`TOKEN` declined": 1}},
-		{"kinds", chat, counts{"never delivered · REFUSED\n\nQUEUEDTEXT": 1}},
+		{"kinds", chat, counts{"· queued\n\nQUEUEDTEXT": 1, "QUEUEDTEXT": 1, "never delivered · REFUSED": 1}},
 		{"kinds", events, counts{
 			"REFUSED": 2, "QUEUEDTEXT": 2, "HOSTNOTICE": 1, "RECAP": 1, "FORKFAILED": 1,
 			"UNENFORCED": 1, "MODELCHANGE": 1, "bypassPermissions": 1, "RETRYING": 1, "CODEXERROR": 1,
@@ -189,7 +189,7 @@ func TestWhatIsOnNoListShows(t *testing.T) {
 	writeSession(root, "s", `{}`,
 		`in forecast {"method":"session/update","params":{"update":{"sky":"RAIN"}}}`,
 		`in agent_message_chunk {"params":{"update":{"content":{"type":"poem","verse":"ROSES"}}}}`,
-		`mux race {"winner":"HARE"}`)
+		`mux queue_raced {"winner":"HARE"}`)
 	want := counts{"### Unrecognised": 3, "RAIN": 1, "ROSES": 1, "HARE": 1, "records/2.json": 1}
 	expect(t, open(t, root), "s", page, want)
 }

@@ -42,10 +42,10 @@ func (w *Writer) Lines(
 	return jsonv.Strict(b.Bytes), lastKind
 }
 
-// saysItself reports whether a record's own line stands for an event. The person's words
-// are a user_message even where they were logged as something else, such as an answer.
+// saysItself reports whether a record's own line stands for an event. Words are a user_message or
+// a message even where they were logged as something else, such as an answer. Queued ones get theirs when they run.
 func saysItself(record *event.Record, e *event.Event) bool {
-	if e.Kind == event.Prompt {
+	if e.Kind.IsSpeech() && e.Arrival != event.Queued {
 		return record.Native.Kind == "user_message"
 	}
 	return record.Native.Kind != "" && e.Topic != event.Damage

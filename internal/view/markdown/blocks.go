@@ -76,7 +76,11 @@ func (b *blocks) block(it *Item) {
 		b.remark(it.Detail)
 		b.put("\n")
 		b.wordsInFull(it.Detail)
-		b.message(it, typedProse)
+		if it.IsRepeat {
+			b.put("\n*(The words are above.)*\n")
+		} else {
+			b.message(it, typedProse)
+		}
 		b.last = lastUser
 		clear(b.noticed)
 	case event.Answer, event.Thought:

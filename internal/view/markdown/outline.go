@@ -22,6 +22,8 @@ func (l Layout) Outline(name string, f *Folded) []byte {
 		case e.call != nil:
 			b.outlineGitWork(&e.Item, background.scriptOf(e.call), e.output...)
 			b.outlineCall(e.call)
+		case e.item.IsRepeat:
+			b.outlineLine(e.item.At, speechLabel(&e.item.Event), "("+e.item.Detail+")", "")
 		case e.item.Kind.IsSpeech():
 			b.outlineLine(e.item.At, speechLabel(&e.item.Event), e.item.Text, "")
 		case e.item.Kind == event.Notice && e.item.Title != "":

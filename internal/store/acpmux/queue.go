@@ -1,0 +1,123 @@
+package acpmux
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"acpfs/internal/base/jsonv"
+	"acpfs/internal/event"
+	"acpfs/internal/store"
+)
+
+// A prompt that is sent while the agent is busy is logged when it joins the queue, and again when it
+// runs. If the daemon dies in between, the log never tells of it again. So its words show at the first
+// record, and later ones point back to that. The same goes for a steer that came too late for its turn.
+
+var (
+	sentPrompts = indexBy(promptKey, "user_message")
+	promptWords = indexBy(promptKey, "user_message", "queued", "queue_updated")
+	dequeuings  = indexBy(promptKey, "dequeued")
+	turnEnds    = indexOf("", "turn_end", "turn_error", "turn_result")
+)
+
+// promptKey returns what the records of one prompt have in common. Early daemons log no id.
+func promptKey(msg jsonv.Value) jsonv.Text {
+	if id := msg.Get("promptId").Text(); id != "" {
+		return id
+	}
+	return msg.Get("text").Text()
+}
+
+func decodeQueued(r *store.Record, msg jsonv.Value, c store.Context) {
+	e := parseSpeech(msg)
+	e.Arrival = event.Queued
+	if r.Native.Kind == "queue_updated" {
+		e.Detail = remarks(e.Detail, "changed")
+	}
+	if msg.Get("promptId").IsSet() { // or the same words may be another prompt
+		markRepeat(&e, waitingRecord(r, msg, c))
+	}
+	r.Add(e)
+}
+
+// decodeDropped tells of a queued prompt that will not run.
+func decodeDropped(r *store.Record, msg jsonv.Value, c store.Context) {
+	cause := cmp.Or(errorText(msg.Get("error")), msg.Get("reason").Text())
+	arrival := event.Undelivered
+	isRemoved := r.Native.Kind != "prompt_refused" && r.Native.Kind != "queue_declined"
+	if isRemoved && (cause == "" || cause == "withdrawn") { // the daemon gives a reason for its own removals
+		arrival = event.TakenBack
+		cause = ""
+	}
+	waiting := ifWaiting(c.Find(promptWords, promptKey(msg)).Line)
+	e := parseSpeech(cmp.Or(waiting.Get("msg"), msg))
+	if e.Text == "" && e.Attachments == nil {
+		e = remark("A queued prompt", cause)
+		e.Verb = "was " + jsonv.Text(arrival)
+		r.Add(e)
+		return
+	}
+	e.Arrival = arrival
+	e.Detail = remarks(e.Detail, cause)
+	markRepeat(&e, waiting)
+	r.Add(e)
+}
+
+// markRepeat makes words point back to the line at which they began to wait, if it has the same.
+func markRepeat(e *event.Event, waiting jsonv.Value) {
+	if waiting == "" {
+		return
+	}
+	shown := parseSpeech(waiting.Get("msg"))
+	if shown.Text != e.Text || shown.Title != e.Title || !slices.Equal(shown.Attachments, e.Attachments) {
+		return
+	}
+	where := jsonv.Text("queued")
+	if waiting.Get("kind").Text() == "user_message" {
+		where = "sent mid-turn"
+	}
+	if at := envelope.TimeOf(waiting); at != 0 {
+		where += jsonv.Text(" at " + at.UTC().Format(time.TimeOnly))
+	}
+	e.IsRepeat = true
+	e.Detail = remarks(e.Detail, where)
+}
+
+// waitingRecord returns the earlier line with a prompt's words, if the prompt has been waiting since.
+// Most prompts never wait, so only one that is likely to have is looked for far back.
+func waitingRecord(r *store.Record, msg jsonv.Value, c store.Context) jsonv.Value {
+	query := store.Query{Index: promptWords, Key: promptKey(msg)}
+	if r.Inherited { // a fork does not show its parent's queue
+		query.Index = sentPrompts
+	}
+	if r.Inherited || !leavesQueue(r, query.Key, c) {
+		query.Since = nearby(r)
+	}
+	found, _ := c.History().Newest(query)
+	return ifWaiting(found.Line)
+}
+
+// ifWaiting returns a line of promptWords, or "" if its prompt ran there.
+func ifWaiting(line jsonv.Value) jsonv.Value {
+	msg := line.Get("msg")
+	mayRunLater := isSteer(msg) && msg.Get("promptId").IsSet()
+	if line.Get("kind").Text() == "user_message" && !mayRunLater {
+		return ""
+	}
+	return jsonv.Value(strings.Clone(string(line)))
+}
+
+// leavesQueue reports whether the daemon has just said so of a prompt, or a turn has just ended.
+func leavesQueue(r *store.Record, key jsonv.Text, c store.Context) bool {
+	const moment = 3000 // milliseconds
+	if _, found := c.History().Newest(store.Query{Index: dequeuings, Key: key, Since: nearby(r)}); found {
+		return true
+	}
+	end, found := c.History().Newest(store.Query{Index: turnEnds, Since: nearby(r), NotBefore: r.At - moment})
+	return found && envelope.TimeOf(end.Line) >= r.At-moment
+}
+
+// nearby returns a place a few hundred KiB before a record.
+func nearby(r *store.Record) store.Offset { return store.StretchOf(r.Span.From).Back(1).Start() }
