@@ -1,0 +1,32 @@
+package jsonv
+
+import "strings"
+
+// Encoders spell one text in different ways: Go's writes < as \u003c, PHP's writes / as \/, and Python's
+// escapes all that is not ASCII. These methods, like HasPrefix and HasSuffix, take plain words and find
+// them in any spelling. Package strings, given string(text), finds only one.
+
+// Is reports whether the unescaped text is plain.
+func (t Text) Is(plain string) bool {
+	return len(t) >= len(plain) && len(t) <= longestEscape*len(plain) && t.Plain() == plain
+}
+
+// CutPrefix returns what follows prefix, or the text and false if it does not start so.
+func (t Text) CutPrefix(prefix string) (after Text, found bool) {
+	if !t.HasPrefix(prefix) {
+		return t, false
+	}
+	if rest, isUsual := strings.CutPrefix(string(t), string(Escape(prefix))); isUsual {
+		return Text(rest), true
+	}
+	return Escape(strings.TrimPrefix(t.Plain(), prefix)), true
+}
+
+// Cut returns the text around the first separator, or the text and false if it has none.
+func (t Text) Cut(separator string) (before, after Text, found bool) {
+	plainBefore, plainAfter, found := strings.Cut(t.Plain(), separator)
+	if !found {
+		return t, "", false
+	}
+	return Escape(plainBefore), Escape(plainAfter), true
+}
