@@ -9,24 +9,10 @@ import (
 // files is a database's open files. wal is nil if there is none.
 type files struct{ main, wal *safeopen.File }
 
-func openFiles(root safeopen.Root, name string) (files, error) {
-	main, err := root.OpenSessionLog(name)
-	if err != nil {
-		return files{}, err
-	}
-	wal, err := root.OpenSessionLog(name + walSuffix)
-	if safeopen.IsMissing(err) {
-		return files{main: main}, nil
-	}
-	if err != nil {
-		main.Close()
-		return files{}, err
-	}
-	return files{main, wal}, nil
-}
-
 func (f files) close() {
-	f.main.Close()
+	if f.main != nil {
+		f.main.Close()
+	}
 	if f.wal != nil {
 		f.wal.Close()
 	}
@@ -34,9 +20,10 @@ func (f files) close() {
 
 // State is equal for two reads only if the database has not changed between them.
 type State struct {
-	main   safeopen.Stamp
-	wal    walIdentity
-	walEnd int64
+	main        safeopen.Stamp
+	wal         walIdentity
+	walEnd      int64
+	retractions int
 }
 
 // version is the database's files, and what had been committed to its log when they were opened.
@@ -45,7 +32,9 @@ type version struct {
 	index walIndex
 }
 
-func (v version) state() State { return State{v.files.main.Stamp, v.index.identity, v.index.end} }
+func (v version) state() State {
+	return State{v.files.main.Stamp, v.index.identity, v.index.end, v.index.retractions}
+}
 
 // image is a version as one file, for one attempt to read it.
 type image struct {
@@ -56,11 +45,11 @@ type image struct {
 }
 
 // wasDisturbed ends an attempt. A writer overwrites frames only after it has changed the log's
-// header, and overwrites a page of the main file only with a frame that it has committed.
+// header, or to take back a commit. It overwrites a page of the main file only with a frame that it has committed.
 func (m *image) wasDisturbed(now version) bool {
 	before := m.state()
 	after := now.state()
-	if after.wal != before.wal || !after.main.SameFile(before.main) {
+	if after.wal != before.wal || after.retractions != before.retractions || !after.main.SameFile(before.main) {
 		return true
 	}
 	if m.index.pageSize == 0 { // a log may have come and gone

@@ -7,7 +7,7 @@ package sqlitefile
 
 import (
 	"errors"
-	"fmt"
+	"io/fs"
 	"sync"
 	"time"
 
@@ -63,11 +63,19 @@ func Read[V any](d *Database, read func(*Reader) (V, error)) (V, error) {
 			return value, nil
 		}
 		if isSound {
-			return none, fmt.Errorf("%s: %w", d.Path(), err)
+			return none, d.failure(err)
 		}
 		time.Sleep(time.Duration(attempt) * 100 * time.Microsecond)
 	}
-	return none, fmt.Errorf("%s: %w", d.Path(), errRestless)
+	return none, d.failure(errRestless)
+}
+
+// failure blames the file and not the rows that were asked for, so that whoever wants those asks again.
+func (d *Database) failure(cause error) error {
+	if failed, isOfFile := errors.AsType[*fs.PathError](cause); isOfFile {
+		return failed
+	}
+	return &fs.PathError{Op: "open", Path: d.Path(), Err: cause}
 }
 
 // attempt reports whether the outcome of read, even an error, can be believed.
@@ -98,22 +106,38 @@ func (d *Database) attempt(read func(*Reader) error) (isSound bool, err error) {
 }
 
 // open returns the current version. The caller must close its files.
-func (d *Database) open() (version, error) {
-	files, err := openFiles(d.root, d.name)
+//
+// The log comes first. A checkpoint moves pages from it to the main file, which grows, and then the log starts
+// again. A size that was taken before an empty log was read might lack those pages.
+func (d *Database) open() (v version, err error) {
+	v.files.wal, v.index, err = d.openLog()
+	if err == nil {
+		v.files.main, err = d.root.OpenSessionLog(d.name)
+	}
 	if err != nil {
+		v.files.close()
 		return version{}, err
 	}
+	return v, nil
+}
+
+// openLog returns nil if there is no log.
+func (d *Database) openLog() (*safeopen.File, walIndex, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if files.wal == nil {
+	wal, err := d.root.OpenSessionLog(d.name + walSuffix)
+	if safeopen.IsMissing(err) {
 		d.index = walIndex{}
-		return version{files: files}, nil
+		return nil, walIndex{}, nil
 	}
-	index, err := d.index.caughtUp(files.wal, files.wal.Stamp.Inode)
 	if err != nil {
-		files.close()
-		return version{}, err
+		return nil, walIndex{}, err
+	}
+	index, err := d.index.caughtUp(wal, wal.Stamp)
+	if err != nil {
+		wal.Close()
+		return nil, walIndex{}, err
 	}
 	d.index = index
-	return version{files, index}, nil
+	return wal, index, nil
 }

@@ -191,3 +191,58 @@ func TestALogThatIsALinkIsRefused(t *testing.T) {
 		t.Error("the database is read without its log")
 	}
 }
+
+func TestACommitThatWasNeverPublishedGivesWayToTheNext(t *testing.T) {
+	const first = `UPDATE ledger SET n = 7 WHERE rowid = 1`
+	for name, next := range map[string]string{"shorter": first, "as long": `UPDATE ledger SET n = 7`} {
+		t.Run(name, func(t *testing.T) {
+			path, d := newLedger(t)
+			writer, err := sqlite3.Open(path)
+			check(t, err)
+			defer func() { check(t, writer.Close()) }()
+			check(t, writer.Exec(increment))
+			published, err := os.ReadFile(path + "-shm")
+			check(t, err)
+			check(t, writer.Exec(increment))
+			_, err = Read(d, distinct)
+			check(t, err)
+
+			const headers = 96 // of the -shm file, which say where the log ends
+			shm, err := os.OpenFile(path+"-shm", os.O_WRONLY, 0)
+			check(t, err)
+			defer func() { check(t, shm.Close()) }()
+			_, err = shm.Write(published[:headers])
+			check(t, err)
+			check(t, writer.Exec(next))
+			check(t, os.Chtimes(path+walSuffix, time.Time{}, time.Unix(1, 0))) // the clock may not have ticked
+
+			seen, err := Read(d, distinct)
+			check(t, err)
+			if seen[0] != 7 || slices.Contains(seen, 2) {
+				t.Errorf("read %v", seen)
+			}
+		})
+	}
+}
+
+func TestACheckpointJustBeforeTheLogIsReadDoesNoHarm(t *testing.T) {
+	path, d := newLedger(t)
+	writer, err := sqlite3.Open(path)
+	check(t, err)
+	defer func() { check(t, writer.Close()) }()
+	check(t, writer.Exec(`PRAGMA cache_size = 2; INSERT INTO ledger VALUES (1, zeroblob(60000))`))
+
+	d.mu.Lock() // which stops the read short of the log
+	var reading sync.WaitGroup
+	reading.Go(func() {
+		if seen, err := Read(d, distinct); err != nil || len(seen) != 2 {
+			t.Errorf("read %v: %v", seen, err)
+		}
+	})
+	time.Sleep(20 * time.Millisecond)
+	// The main file grows, and the log starts again with no commit in it.
+	err = writer.Exec(`PRAGMA wal_checkpoint; BEGIN; INSERT INTO secret VALUES (zeroblob(200000))`)
+	d.mu.Unlock()
+	reading.Wait()
+	check(t, err)
+}

@@ -8,6 +8,8 @@ import (
 	"maps"
 	"math"
 	"math/bits"
+
+	"acpfs/safeopen"
 )
 
 // The write-ahead log is a header and then frames, each a header and a page. It is described
@@ -34,7 +36,14 @@ type walIndex struct {
 	end       int64
 	sum       checksum
 	pageCount int64
+	// lastCommit has the header of each of its frames. They were there when the log had the stamp checkedAt.
+	lastCommit []frameHeader
+	checkedAt  safeopen.Stamp
+	// retractions counts the commits that were indexed and then overwritten.
+	retractions int
 }
+
+type frameHeader [frameHeaderSize]byte
 
 func (w walIndex) has(page uint32) bool {
 	_, found := w.pages[page]
@@ -42,8 +51,8 @@ func (w walIndex) has(page uint32) bool {
 }
 
 // caughtUp returns the index with what has been committed since it was made.
-func (w walIndex) caughtUp(file io.ReaderAt, inode uint64) (walIndex, error) {
-	identity := walIdentity{inode: inode}
+func (w walIndex) caughtUp(file io.ReaderAt, stamp safeopen.Stamp) (walIndex, error) {
+	identity := walIdentity{inode: stamp.Inode}
 	if _, err := file.ReadAt(identity.header[:], 0); err != nil && !errors.Is(err, io.EOF) {
 		return walIndex{}, err
 	}
@@ -53,7 +62,27 @@ func (w walIndex) caughtUp(file io.ReaderAt, inode uint64) (walIndex, error) {
 	if w.pageSize == 0 {
 		return w, nil
 	}
+	if stamp != w.checkedAt && !w.hasLastCommit(file) {
+		retractions := w.retractions + 1
+		w = newWALIndex(identity)
+		w.retractions = retractions
+	}
+	w.checkedAt = stamp
 	return w.withNewFrames(file)
+}
+
+// hasLastCommit reports whether its frames are still in the log. A writer logs a commit and then
+// publishes it in the -shm file. If it dies in between, the next writer overwrites some or all of them.
+func (w walIndex) hasLastCommit(file io.ReaderAt) bool {
+	frameSize := frameHeaderSize + w.pageSize
+	start := w.end - int64(len(w.lastCommit))*frameSize
+	var found frameHeader
+	for i, logged := range w.lastCommit {
+		if _, err := file.ReadAt(found[:], start+int64(i)*frameSize); err != nil || found != logged {
+			return false
+		}
+	}
+	return true
 }
 
 func newWALIndex(identity walIdentity) walIndex {
@@ -76,6 +105,7 @@ func (w walIndex) withNewFrames(file io.ReaderAt) (walIndex, error) {
 	frames := io.NewSectionReader(file, w.end, math.MaxInt64-w.end)
 	salts := w.identity.header[16:24]
 	uncommitted := map[uint32]int64{}
+	var headers []frameHeader
 	isShared := true
 	sum := w.sum
 	for offset := w.end; ; offset += int64(len(frame)) {
@@ -92,6 +122,7 @@ func (w walIndex) withNewFrames(file io.ReaderAt) (walIndex, error) {
 			return w, nil
 		}
 		uncommitted[page] = offset + frameHeaderSize
+		headers = append(headers, frameHeader(frame))
 		pageCount := binary.BigEndian.Uint32(frame[4:])
 		if pageCount == 0 { // only the last frame of a commit has one
 			continue
@@ -104,6 +135,7 @@ func (w walIndex) withNewFrames(file io.ReaderAt) (walIndex, error) {
 		clear(uncommitted)
 		w.end = offset + int64(len(frame))
 		w.sum = sum
+		w.lastCommit, headers = headers, nil
 		w.pageCount = int64(pageCount)
 	}
 }

@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/ncruces/go-sqlite3"
+
+	"acpfs/safeopen"
 )
 
 // smallLog returns a log that SQLite wrote, of three commits in small pages.
@@ -27,7 +29,7 @@ func smallLog(t testing.TB) []byte {
 }
 
 func indexOf(t *testing.T, earlier walIndex, log []byte) walIndex {
-	index, err := earlier.caughtUp(bytes.NewReader(log), 1)
+	index, err := earlier.caughtUp(bytes.NewReader(log), safeopen.Stamp{Size: int64(len(log))})
 	check(t, err)
 	return index
 }
