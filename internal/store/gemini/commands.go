@@ -14,7 +14,7 @@ import (
 	"acpfs/safeopen"
 )
 
-func decodeCommandResult(e *event.Event, c *call) {
+func decodeCommandResult(e *event.Event, c *call, isMasked bool) {
 	if pid := backgroundPID(e.Text); pid != "" {
 		e.Process = pid
 		e.HasOutput = true
@@ -28,7 +28,7 @@ func decodeCommandResult(e *event.Event, c *call) {
 		e.Status = event.Failed
 	}
 	// The screen's copy of a long output is often whole, and outlasts the side file.
-	if shown := c.display.Text(); e.SideFile != "" && len(shown) > len(e.Text) {
+	if shown := c.display.Text(); isMasked && shown != "" || e.SideFile != "" && len(shown) > len(e.Text) {
 		e.Text = shown
 	}
 	if printed := printedBeforeCancel(c); printed != e.Text {

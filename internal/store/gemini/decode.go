@@ -103,7 +103,7 @@ func (d *decoder) decode(r *store.Record, c store.Context) {
 		omitted.Skip(r, l.kind)
 	case l.changed != "":
 		r.At = event.ParseTime(l.changed.Get("lastUpdated").Text())
-		decodeRestatement(r, &l, c)
+		decodeSummary(r, &l, c)
 	case l.rewindTo != "":
 		decodeRewind(r, l.rewindTo, c)
 	case l.isHeader:

@@ -21,34 +21,22 @@ var (
 		l := parseLine(object)
 		return lastSummary(&l) != ""
 	}, "state_snapshot")
-	// A compaction writes its summary and its copies with no other kind of line between them.
-	batchStarts = store.LinesWhere(func(object jsonv.Value) bool {
-		l := parseLine(object)
-		return l.kind == "" || summaryOf(&l) != ""
-	})
 )
 
 func lastReply(c store.Context) line { return parseLine(c.Previous("gemini")) }
 
-// previousCopy returns a reply as it was last logged. All its copies have one time, so the
-// search for the first copy's ends at once.
+// previousCopy returns a reply as it was last logged. All its copies have one time, so the search for a
+// new reply ends at once. But masking old outputs appends every reply that has calls again, far from the first.
 func previousCopy(l *line, c store.Context) line {
 	if l.id == "" {
 		return line{}
 	}
-	earlier, _ := c.History().Newest(store.Query{Index: messagesByID, Key: l.id, NotBefore: l.at})
-	return parseLine(earlier.Line)
-}
-
-// isCompactionCopy reports whether a message repeats an earlier one under a new id.
-func isCompactionCopy(l *line, c store.Context) bool {
-	const longestBatch = 10_000 // milliseconds
-	if !l.content.IsArray() {
-		return false
+	query := store.Query{Index: messagesByID, Key: l.id}
+	if l.calls == "" {
+		query.NotBefore = l.at
 	}
-	earlier, _ := c.History().Newest(store.Query{Index: batchStarts, NotBefore: max(l.at-longestBatch, 0)})
-	start := parseLine(earlier.Line)
-	return start.kind == "user" && l.at-start.at < longestBatch
+	earlier, _ := c.History().Newest(query)
+	return parseLine(earlier.Line)
 }
 
 var summaryTag = store.WordOf("state_snapshot")
@@ -58,7 +46,13 @@ func summaryOf(l *line) jsonv.Text {
 	if l.kind != "user" || l.typed != "" || !summaryTag.In(string(l.content)) {
 		return ""
 	}
-	text := contentOf(l.content).Plain()
+	var own jsonv.Joiner
+	for part := range partsOf(l.content) {
+		if text := textOf(part); !isContext(text) {
+			own.Add(text)
+		}
+	}
+	text := own.Text().Plain()
 	bare := strings.TrimRight(text, "` \n") // a model may fence it
 	if !strings.Contains(bare, "<state_snapshot>") || !strings.HasSuffix(bare, "</state_snapshot>") {
 		return ""
@@ -80,8 +74,9 @@ func lastSummary(l *line) jsonv.Text {
 	return summary
 }
 
-// decodeRestatement reads a line with the whole conversation, in which only a summary can be new.
-func decodeRestatement(r *store.Record, l *line, c store.Context) {
+// decodeSummary shows the summary that a line has, unless the client only restates it. In a line with the
+// whole conversation, nothing else can be new.
+func decodeSummary(r *store.Record, l *line, c store.Context) {
 	summary := lastSummary(l)
 	if summary == "" {
 		return

@@ -28,7 +28,7 @@ var omitted = &store.Omissions{
 		// Around a command's output.
 		"Command: ", "Directory: *", "Output: ", "(empty)", "Error: (none)", "Exit Code: *", "Signal: 0",
 		"Background PIDs: (none)", "Process Group PGID: *", "Command moved to background *",
-		tooLargePrefix + "*", "... [*",
+		tooLargePrefix + "*", "... [*", maskStart, maskEnd,
 		// Results that a diff or a plan shows.
 		"Successfully modified file: *", "Successfully created and wrote *", "Output submitted and task completed.",
 	}, placeholders...),
@@ -42,5 +42,6 @@ const cancelledNotice = "Request cancelled."
 
 // placeholders are replies that the client writes in the model's name.
 var placeholders = []string{
-	"Got it. Thanks for the additional context!", "[The previous response was interrupted before it completed.]",
+	"Got it. Thanks for the context!", "Got it. Thanks for the additional context!",
+	"[The previous response was interrupted before it completed.]",
 }

@@ -10,14 +10,14 @@ import (
 	"acpfs/internal/store/tool"
 )
 
-// isSynthetic reports whether a reply is the client's own, or a compaction's copy.
+// isSynthetic reports whether a reply is the client's own, or is in a batch (see copies.go).
 func (l *line) isSynthetic() bool { return l.model == "" && l.content.IsArray() && l.calls == "" }
 
 // decodeReply shows what a reply has gained since it was last logged.
 func (d *decoder) decodeReply(r *store.Record, l *line, c store.Context) {
 	if l.isSynthetic() {
-		if d.inherits(l) {
-			decodeInheritedCopy(r, l)
+		if d.originOf(r, l, c) == loaded {
+			decodeLoadedReply(r, l)
 		}
 		return
 	}
@@ -64,16 +64,15 @@ func addAnswer(r *store.Record, l *line) {
 	}
 }
 
-// decodeInheritedCopy reads a compaction's copy in a fork, which has not taken the original.
-func decodeInheritedCopy(r *store.Record, l *line) {
+// decodeLoadedReply reads a reply in the form that the model is sent, where the log has no other.
+func decodeLoadedReply(r *store.Record, l *line) {
 	if store.Matches(placeholders, contentOf(l.content).Plain()) {
 		return
 	}
 	addAnswer(r, l)
 	for part := range l.content.Items() {
 		if called := part.Get("functionCall"); called != "" {
-			copied := parseCall(called)
-			decodeCall(r, &copied)
+			decodeCall(r, new(parseCall(called)))
 		}
 	}
 }

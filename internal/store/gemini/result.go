@@ -2,7 +2,6 @@ package gemini
 
 import (
 	"cmp"
-	"path"
 	"strings"
 
 	"acpfs/internal/base/jsonv"
@@ -17,7 +16,7 @@ func decodeProgress(r *store.Record, now, before *call) {
 		decodeResult(r, now)
 		return
 	}
-	if before.display.IsSet() {
+	if before.display.IsSet() || tellsOutput(before) {
 		return
 	}
 	if printed := printedBeforeCancel(now); printed != "" {
@@ -25,9 +24,14 @@ func decodeProgress(r *store.Record, now, before *call) {
 	}
 }
 
-// printedBeforeCancel returns the output of a cancelled command, which only the screen's copy has.
+// tellsOutput reports whether a cancelled command's result says what it had printed. Not every release's does.
+func tellsOutput(c *call) bool {
+	return strings.Contains(string(c.result), "output before it was cancelled")
+}
+
+// printedBeforeCancel returns the output of a cancelled command, if only the screen's copy has it.
 func printedBeforeCancel(c *call) jsonv.Text {
-	if c.status != "cancelled" || c.name != shellTool {
+	if c.status != "cancelled" || c.name != shellTool || tellsOutput(c) {
 		return ""
 	}
 	rows := []jsonv.Text{c.display.Text()}
@@ -47,6 +51,7 @@ func decodeResult(r *store.Record, c *call) {
 	if c.status == "error" || c.status == "cancelled" {
 		e.Status = event.Failed
 	}
+	isMasked := cutMask(&e)
 	cutSideFile(&e)
 	e.Text = unwrapped(e.Text)
 	if c.agent != "" {
@@ -55,7 +60,7 @@ func decodeResult(r *store.Record, c *call) {
 	var said []event.Event
 	switch {
 	case c.name == shellTool:
-		decodeCommandResult(&e, c)
+		decodeCommandResult(&e, c, isMasked)
 	case e.Status == event.Failed:
 	case c.display.Get("fileDiff").IsString():
 		decodeEdit(&e, c)
@@ -68,6 +73,9 @@ func decodeResult(r *store.Record, c *call) {
 		said = cutAnswers(&e)
 	case c.name == "exit_plan_mode":
 		said = cutFeedback(&e)
+	}
+	if isMasked && e.Text == "" { // it is left out on purpose
+		e.SideFile = ""
 	}
 	r.Add(e)
 	r.Events = append(r.Events, said...)
@@ -106,16 +114,21 @@ func addResponse(e *event.Event, response jsonv.Value) {
 				attach(e, part)
 			}
 		case "response":
-			for field, said := range value.Members() {
-				if field == "error" && said.IsSet() {
-					e.Status = event.Failed
-				}
-				if said.IsString() {
-					e.AddText(said.Text())
-				} else {
-					e.AddText(field + ": " + tool.Compact(said))
-				}
-			}
+			addFields(e, value)
+		}
+	}
+}
+
+// addFields reads a response, which is usually {"output":"…"} or {"error":"…"}.
+func addFields(e *event.Event, response jsonv.Value) {
+	for field, said := range response.Members() {
+		if field == "error" && said.IsSet() {
+			e.Status = event.Failed
+		}
+		if said.IsString() {
+			e.AddText(said.Text())
+		} else {
+			e.AddText(field + ": " + tool.Compact(said))
 		}
 	}
 }
@@ -127,31 +140,6 @@ func unwrapped(text jsonv.Text) jsonv.Text {
 		return text
 	}
 	return before
-}
-
-const tooLargePrefix = "Output too large."
-
-// cutSideFile takes the note off an output of which the log has only the ends.
-func cutSideFile(e *event.Event) {
-	if !e.Text.HasPrefix(tooLargePrefix) {
-		return
-	}
-	note, ends, _ := strings.Cut(e.Text.Plain(), "\n")
-	_, recorded, _ := strings.Cut(note, "For full output see: ")
-	name := inStore(recorded, 4)
-	if path.Ext(name) == ".txt" && path.Base(path.Dir(path.Dir(name))) == "tool-outputs" {
-		e.SideFile = name
-		e.Text = jsonv.Escape(ends)
-	}
-}
-
-func (d *decoder) readSideFile(name string) (string, error) {
-	text, err := store.SideFiles(d.root)(name)
-	whole := event.Event{Text: unwrapped(jsonv.Escape(text))}
-	if strings.HasPrefix(path.Base(name), shellTool) {
-		cutCommandFields(&whole)
-	}
-	return whole.Text.Plain(), err
 }
 
 // cutAnswers makes the person's answers to ask_user their own words.

@@ -2,19 +2,16 @@
 //
 // A session is a file of JSON Lines, or in old releases one JSON document. A log repeats
 // itself: a reply is appended again whenever one of its calls changes, and a compaction
-// copies the turns that it keeps. Each thing is shown at the first line that has it.
+// copies the turns that it keeps (copies.go). Each thing is shown at the first line that has it.
 package gemini
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"path"
 	"path/filepath"
 	"strings"
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/store"
-	"acpfs/safeopen"
 )
 
 const (
@@ -80,7 +77,7 @@ func formatOf(file store.File) store.Format {
 	return (&decoder{root: file.Store, Facts: file.Header()}).format()
 }
 
-func describe(info *store.Info, session store.File, _ *store.Snapshot) error {
+func describe(info *store.Info, session store.File, log *store.Snapshot) error {
 	header := session.Header()
 	info.ForkOf = ""
 	if session.IsLone() {
@@ -89,7 +86,7 @@ func describe(info *store.Info, session store.File, _ *store.Snapshot) error {
 	if header.ForkOf != "" {
 		info.ForkOf = idAt(header.ForkOf, session)
 	}
-	info.Cwd = directoryOf(session)
+	info.Cwd = directoryOf(session, log)
 	if header.ID != "" {
 		info.Resume = []string{"gemini", "--resume", header.ID}
 	}
@@ -119,35 +116,4 @@ func inStore(recorded string, depth int) string {
 		}
 	}
 	return path.Join(projectsDir, path.Join(names...))
-}
-
-// directoryOf returns the directory that the folder of a session's project stands for, or "".
-func directoryOf(session store.File) string {
-	folder := path.Dir(path.Dir(session.Name))
-	directory := store.Shared(session, folder, func() string { return readProjectRoot(session.Store, folder) })
-	if directory != "" {
-		return directory
-	}
-	byFolder := store.Shared(session, projectsFile, func() map[string]string { return readProjects(session.Store) })
-	return byFolder[path.Base(folder)]
-}
-
-func readProjectRoot(root safeopen.Root, folder string) string {
-	const longestPath = 4 << 10
-	recorded, _ := root.ReadFile(folder+"/.project_root", longestPath)
-	return strings.TrimSpace(recorded)
-}
-
-const projectsFile = "projects.json"
-
-// readProjects returns each project's directory, by the name of its folder.
-func readProjects(root safeopen.Root) map[string]string {
-	byFolder := map[string]string{}
-	for key, slug := range store.Sidecar(root, projectsFile).Get("projects").Members() {
-		directory := key.Clone().Plain()
-		hash := fmt.Sprintf("%x", sha256.Sum256([]byte(directory))) // an old release's name for the folder
-		byFolder[slug.Copy()] = directory
-		byFolder[hash] = directory
-	}
-	return byFolder
 }

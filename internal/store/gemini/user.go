@@ -3,6 +3,7 @@ package gemini
 import (
 	"cmp"
 	"strings"
+	"unicode"
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
@@ -14,7 +15,11 @@ import (
 const (
 	sessionContext = "<session_context>"
 	hookContext    = "<hook_context>"
-	systemPrefix   = "System: "
+	// oldContext starts the context in a chat that an old release has saved.
+	oldContext   = "This is the Gemini CLI. We are setting up the context for our chat."
+	systemPrefix = "System: "
+	// lastChance is in what an agent is told when it has run out of turns or time.
+	lastChance     = "You have one final chance to complete the task"
 	steeringPrefix = "User steering update:"
 	commandPrefix  = "I ran the following shell command:"
 	commandOutput  = "This produced the following result:"
@@ -27,14 +32,49 @@ func (d *decoder) decodeUser(r *store.Record, l *line, c store.Context) {
 		d.decodeResults(r, l, c)
 		return
 	}
-	if summary := summaryOf(l); summary != "" {
-		r.Add(tool.Compacted(summary))
+	if summaryOf(l) != "" {
+		decodeSummary(r, l, c)
 		return
 	}
-	if !d.inherits(l) && isCompactionCopy(l, c) {
-		return
+	switch {
+	case d.originOf(r, l, c) == copied:
+	case isContinuation(l, c):
+		r.Add(fromClient(contentOf(l.content)))
+	default:
+		d.decodeSpeech(r, l)
 	}
-	d.decodeSpeech(r, l)
+}
+
+// isContinuation reports whether a message is the client's request to go on, such as "Please continue."
+// or a hook's objection. The client logs those with what the person last typed.
+func isContinuation(l *line, c store.Context) bool {
+	typed := contentOf(l.typed)
+	sent := contentOf(l.content)
+	if typed == "" || strings.Contains(lettersOf(sent.Head(2*len(typed))), lettersOf(typed)) {
+		return false
+	}
+	if sent.HasPrefix(systemPrefix) {
+		return true
+	}
+	if typed.HasPrefix("/") || strings.Contains(string(typed), "@") { // the client expands these
+		return false
+	}
+	last := parseLine(c.Find(prompts, "").Line)
+	return lettersOf(cmp.Or(contentOf(last.typed), contentOf(last.content))) == lettersOf(typed)
+}
+
+// lettersOf returns a text's letters and digits. The client trims a prompt, and adds spaces and ** to an @ path.
+func lettersOf(text jsonv.Text) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return r
+		}
+		return -1
+	}, text.Plain())
+}
+
+func fromClient(text jsonv.Text) event.Event {
+	return event.Event{Kind: event.Message, Title: "client", Text: text}
 }
 
 func isResults(l *line) bool {
@@ -51,16 +91,16 @@ func isResults(l *line) bool {
 var textKey = store.WordOf(`"text"`)
 
 // decodeResults reads the message that hands results to the model. The reply before it has
-// them already, unless that is a compaction's copy, of which a fork has no original.
+// them already, unless it was loaded.
 func (d *decoder) decodeResults(r *store.Record, l *line, c store.Context) {
+	from := d.originOf(r, l, c)
 	mayHaveWords := textKey.In(string(l.content))
-	isInherited := d.inherits(l)
-	if !isInherited && (!mayHaveWords || isCompactionCopy(l, c)) {
+	if from == copied || from == live && !mayHaveWords {
 		return
 	}
 	reply := lastReply(c)
 	for part := range l.content.Items() {
-		if id := part.Get("functionResponse", "id").Text(); id != "" && isInherited && reply.isSynthetic() {
+		if id := part.Get("functionResponse", "id").Text(); id != "" && from == loaded && reply.isSynthetic() {
 			name := part.Get("functionResponse", "name").Text()
 			decodeResult(r, &call{id: id, name: name, result: l.content})
 		}
@@ -91,18 +131,18 @@ func (d *decoder) decodeSpeech(r *store.Record, l *line) {
 	files := event.Event{Kind: event.Notice, Topic: event.Remark, Title: "Referenced files"}
 	var fromHooks []event.Event
 	inFiles := false
-	for part := range partsOf(l.content) {
+	for part := range partsOf(splitOldPrompt(l.content)) {
 		attach(&sent, part)
 		switch text := textOf(part); {
 		case text == `\n`+filesStart:
 			inFiles = true
 		case inFiles && text == `\n`+filesEnd:
 			inFiles = false
-		case inFiles:
-			files.Text += text
-		case isElement(text, sessionContext):
 		case isElement(text, hookContext):
 			fromHooks = append(fromHooks, fromHook(text))
+		case inFiles:
+			files.Text += text
+		case isContext(text):
 		default:
 			sent.AddText(text)
 		}
@@ -113,6 +153,34 @@ func (d *decoder) decodeSpeech(r *store.Record, l *line) {
 		r.Add(files)
 	}
 	r.Events = append(r.Events, fromHooks...)
+}
+
+// splitOldPrompt returns the parts that an old release has joined into one string.
+func splitOldPrompt(content jsonv.Value) jsonv.Value {
+	isJoined := strings.Contains(string(content), filesStart) || strings.Contains(string(content), hookContext)
+	if !content.IsString() || !isJoined {
+		return content
+	}
+	var parts []string
+	add := func(text string) { parts = append(parts, string(jsonv.Escape(text).Value())) }
+	text := content.Str()
+	var hook string
+	if at := strings.LastIndex(text, hookContext); at >= 0 && strings.HasSuffix(text, "</hook_context>") {
+		text, hook = text[:at], text[at:]
+	}
+	typed, files, hasFiles := strings.Cut(text, "\n"+filesStart)
+	add(typed)
+	if hasFiles {
+		add("\n" + filesStart)
+		add(strings.TrimSuffix(files, "\n"+filesEnd))
+	}
+	add(hook)
+	return jsonv.Value("[" + strings.Join(parts, ",") + "]")
+}
+
+// isContext reports whether a text is what the client tells the model of the date and the directory.
+func isContext(text jsonv.Text) bool {
+	return isElement(text, sessionContext) || text.HasPrefix(oldContext)
 }
 
 func fromHook(text jsonv.Text) event.Event {
@@ -131,7 +199,7 @@ func (d *decoder) addSpeech(r *store.Record, sent event.Event, typed jsonv.Text)
 		expansion := sent.Text
 		sent.Text = typed
 		r.Add(sent)
-		if expansion != "" {
+		if expansion != "" && lettersOf(expansion) != lettersOf(typed) {
 			r.Add(event.Event{Kind: event.Notice, Topic: event.Remark, Title: "Sent as", Text: expansion})
 		}
 		return
@@ -141,7 +209,7 @@ func (d *decoder) addSpeech(r *store.Record, sent event.Event, typed jsonv.Text)
 		sent = userCommand(sent)
 	case sent.Text.HasPrefix(steeringPrefix):
 		sent = steering(sent.Text)
-	case sent.Text.HasPrefix(systemPrefix):
+	case sent.Text.HasPrefix(systemPrefix), d.IsAgent && strings.Contains(string(sent.Text), lastChance):
 		sent.Kind = event.Message
 		sent.Title = "client"
 	case d.IsAgent:
