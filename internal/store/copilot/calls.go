@@ -17,6 +17,7 @@ var tools = tool.Table{
 	"edit":       tool.EditWith("old_str", "new_str"),
 	"create":     {Title: "Write", Kind: "edit", Subject: tool.PathKeys, Body: "file_text", Rest: tool.Write.Rest},
 	"grep":       {Title: "Grep", Kind: "search", Subject: tool.Keys("pattern"), Rest: tool.Scope},
+	"rg":         {Title: "Grep", Kind: "search", Subject: tool.Keys("pattern"), Rest: tool.OtherFields},
 	"glob":       {Title: "Glob", Kind: "search", Subject: tool.Keys("pattern"), Rest: tool.Scope},
 	"web_fetch":  {Title: "WebFetch", Kind: "fetch", Subject: tool.Keys("url")},
 	"sql":        {Subject: tool.Keys("description"), Body: "query", Style: "sql"},
@@ -25,16 +26,10 @@ var tools = tool.Table{
 	"read_agent": {Subject: tool.Keys("agent_id")},
 
 	"write_agent": {Subject: tool.Keys("agent_id"), Body: "message", Style: event.Quoted},
+	"skill":       {Title: "Skill", Subject: tool.Keys("skill")},
 	"ask_user":    {AsksPerson: true, Rest: describeQuestion},
-}
 
-func describeQuestion(e *event.Event, input jsonv.Value) {
-	lines := []jsonv.Text{input.Get("question").Text()}
-	for choice := range input.Get("choices").Items() {
-		lines = append(lines, "- "+choice.Text())
-	}
-	e.Body = jsonv.Join(lines...)
-	e.BodyStyle = event.Quoted
+	"exit_plan_mode": {Kind: "switch_mode", Body: "summary", Style: event.Quoted, AsksPerson: true},
 }
 
 // call is logged twice: as a request in the model's reply, and when it is executed.
@@ -57,8 +52,11 @@ func executedCall(l store.Line) call {
 func (c call) addTo(r *store.Record) {
 	e := r.Add(event.Event{Kind: event.Call, ID: c.id, Status: event.Running})
 	tools.Describe(e, c.name, c.input)
-	if c.name == "apply_patch" {
+	switch c.name {
+	case "apply_patch":
 		tool.DescribePatch(e, cmp.Or(c.input.Text(), c.input.Get("input").Text()))
+	case "task_complete":
+		e.Body = "" // its summary shows as an answer, from the session.task_complete that follows
 	}
 }
 

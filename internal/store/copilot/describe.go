@@ -2,10 +2,7 @@ package copilot
 
 import (
 	"cmp"
-	"path"
 	"strings"
-
-	"go.yaml.in/yaml/v3"
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
@@ -17,39 +14,14 @@ import (
 func describe(info *store.Info, session store.File, log *store.Snapshot) error {
 	w := readWorkspace(session.Store, session.ID)
 	info.Title = cmp.Or(w.title(), info.Title)
-	info.Cwd = cmp.Or(info.Cwd, w.Cwd)
-	info.Branch = cmp.Or(w.Branch, info.Branch)
+	info.Cwd = cmp.Or(info.Cwd, w.cwd)
+	info.Branch = cmp.Or(w.branch, info.Branch)
 	if !session.IsLone() {
 		info.Resume = []string{"copilot", "--resume=" + session.ID}
 	}
 	source, err := store.Described(log, readSource)
 	info.ForkOf = string(source)
 	return err
-}
-
-const workspaceFile = "workspace.yaml"
-
-// workspace is workspace.yaml, the only file that has the title.
-type workspace struct {
-	Name        string `yaml:"name"`
-	IsUserNamed bool   `yaml:"user_named"`
-	Cwd         string `yaml:"cwd"`
-	Branch      string `yaml:"branch"`
-}
-
-// readWorkspace gives what it can of a file that is missing, or caught in the middle of a write.
-func readWorkspace(root safeopen.Root, id string) workspace {
-	var w workspace
-	text, _ := root.ReadFile(path.Join(sessionsDir, id, workspaceFile), store.SidecarLimit)
-	_ = yaml.Unmarshal([]byte(text), &w)
-	return w
-}
-
-func (w workspace) title() string {
-	if w.IsUserNamed {
-		return store.Title(jsonv.Escape(w.Name))
-	}
-	return store.RequestTitle(jsonv.Escape(w.Name)) // which may be the first prompt, whole
 }
 
 // header is what the decoder needs of a log's first line.

@@ -12,6 +12,10 @@ import (
 
 // speech gives a user.message to its author, who is often not the person.
 func (d decoder) speech(r *store.Record, l store.Line, c store.Context) {
+	if skill := skillIn(l.Body); skill != "" {
+		r.Add(tool.Remark("Loaded skill", skill))
+		return
+	}
 	e := event.Event{Kind: event.Prompt, Text: l.Body.Get("content").Text()}
 	if sender := d.senderOf(l.Body); sender != "" {
 		e.Kind = event.Message
@@ -26,6 +30,14 @@ func (d decoder) speech(r *store.Record, l store.Line, c store.Context) {
 		r.Add(e)
 	}
 	r.Events = append(r.Events, others...)
+}
+
+// skillIn returns the name of the skill whose text a message gives to the model, or "".
+func skillIn(message jsonv.Value) jsonv.Text {
+	if name, isSkill := strings.CutPrefix(string(message.Get("source").Text()), "skill-"); isSkill {
+		return jsonv.Text(name)
+	}
+	return ""
 }
 
 // senderOf returns "" for the person.

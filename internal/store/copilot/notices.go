@@ -34,6 +34,19 @@ func (decoder) warning(r *store.Record, l store.Line, _ store.Context) {
 
 func (decoder) info(r *store.Record, l store.Line, _ store.Context) { r.Add(infoNotice(l.Body)) }
 
+func (decoder) clearing(r *store.Record, _ store.Line, _ store.Context) {
+	r.Add(tool.Remark("Context cleared", ""))
+}
+
+func (decoder) handoff(r *store.Record, l store.Line, _ store.Context) {
+	r.Add(tool.Notice(event.Remark, "Handed over from another session", l.Body.Get("summary").Text()))
+}
+
+// schedule shows a prompt that /every or /after will send.
+func (decoder) schedule(r *store.Record, l store.Line, _ store.Context) {
+	r.Add(tool.Notice(event.Remark, "Scheduled", l.Body.Get("prompt").Text()))
+}
+
 func (decoder) modelChange(r *store.Record, l store.Line, _ store.Context) {
 	before := l.Body.Get("previousModel").Text()
 	after := l.Body.Get("newModel").Text()

@@ -1,6 +1,7 @@
 package copilot
 
 import (
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 )
@@ -10,7 +11,18 @@ const (
 	agentStarted  = "Agent started in background with agent_id: "
 	userResponded = "User responded: "
 	userSelected  = "User selected: "
+	taskCompleted = "✓ Task completed"
 )
+
+// What the client writes around the words with which the person refuses a plan.
+const (
+	planRefused  = "Plan not approved."
+	planFeedback = " User feedback:"
+	planRetry    = "Please update the plan based on this feedback and try again."
+)
+
+// autopilotAnswer is how the client starts when it answers a question in the person's place.
+const autopilotAnswer = "The user is not available to respond"
 
 // omitted is what the decoder leaves out of the lines that it reads.
 var omitted = &store.Omissions{
@@ -22,10 +34,14 @@ var omitted = &store.Omissions{
 		// The client's captions for a call, and its statistics.
 		"toolTitle", "intentionSummary", "toolTelemetry", "shellToolInfo", "binaryResultsForLlm.description",
 		"agentDisplayName", "fileEdits",
+		// The buttons below a plan.
+		"arguments.actions", "arguments.recommendedAction",
 	},
 	Boilerplate: append([]string{
 		// How a command stands, which shows as its exit code or its process.
-		"<shellId: *", "<command *", "<detached command *", "Shell command *", "Detached shell *",
+		"<shellId: *", "<exited with *", "<command *", "<detached command *", "Shell command *", "Detached shell *",
 		agentStarted + "*", userResponded, userSelected, "Execute shell command: ",
+		planRefused + "*", planRetry,
 	}, tool.PatchMarks...),
+	Lines: func(line jsonv.Value) bool { return skillIn(line.Get("data")) != "" },
 }

@@ -23,7 +23,8 @@ type shellStatus struct {
 	exit   event.Exit
 }
 
-// parseStatus returns a status with no shell for any other text.
+// parseStatus returns the zero status for any other text. Up to release 1.0.40, a command that ends within
+// its call has no shell either: <exited with exit code 2>.
 func parseStatus(content jsonv.Text) shellStatus {
 	start := strings.LastIndexByte(string(content), '<')
 	if !content.HasSuffix(">") || start < 0 {
@@ -31,7 +32,7 @@ func parseStatus(content jsonv.Text) shellStatus {
 	}
 	text := string(content[start:])
 	status := shellStatus{output: content[:start]}
-	code, codeErr := strconv.ParseInt(tool.Between(text, " completed with exit code ", ">"), 10, 64)
+	code, codeErr := strconv.ParseInt(tool.Between(text, " with exit code ", ">"), 10, 64)
 	switch {
 	case codeErr == nil:
 		status.exit = event.Exit{Code: code, Known: true}
@@ -64,12 +65,12 @@ func processID(call jsonv.Text) string { return store.PathName(call.Plain()) }
 func takeShellStatus(e *event.Event, result store.Line, c store.Context) {
 	status := parseStatus(e.Text)
 	switch {
-	case status.shell == "", status.state == event.ProcessKilled:
+	case status.state == event.ProcessKilled:
 		return
 	case status.exit.Known && (e.Exit.Known || callBefore(result, c).usesShell()):
 		e.Text = status.output
 		e.Exit = cmp.Or(e.Exit, status.exit)
-	case status.origin != "" && callBefore(result, c).runsCommand():
+	case status.origin != "" && status.shell != "" && callBefore(result, c).runsCommand():
 		e.Text = status.output
 		e.Process = processID(e.ID)
 	}

@@ -72,10 +72,10 @@ func (decoder) result(r *store.Record, l store.Line, c store.Context) {
 	if isDiff(o.detailed) && !o.hasFailed && callBefore(l, c).name == "edit" {
 		e.Diffs = parseDiffs(o.detailed)
 	}
-	if answer, isAnswer := answerIn(e.Text); isAnswer && callBefore(l, c).name == "ask_user" {
-		e.Text = ""
-		others = append(others, event.Event{Kind: event.Prompt, Arrival: event.AsAnswer, Text: answer})
+	if o.detailed.HasPrefix(taskCompleted) && callBefore(l, c).name == "task_complete" {
+		e.Text = "" // it is the summary again
 	}
+	others = append(others, takeResponse(&e, l, c)...)
 	r.Add(e)
 	r.Events = append(r.Events, others...)
 }
@@ -98,13 +98,4 @@ func (o *outcome) output() jsonv.Text {
 		return o.detailed
 	}
 	return o.content
-}
-
-func answerIn(output jsonv.Text) (answer jsonv.Text, isAnswer bool) {
-	for _, prefix := range []string{userResponded, userSelected} {
-		if words, has := strings.CutPrefix(string(output), prefix); has {
-			return jsonv.Text(words), true
-		}
-	}
-	return "", false
 }

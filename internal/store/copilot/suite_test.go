@@ -13,12 +13,14 @@ import (
 func TestSuite(t *testing.T) {
 	t.Run("samples", func(t *testing.T) { storetest.Run(t, copilot.Kind, storetest.Sample(t, "copilot")) })
 	t.Run("made", func(t *testing.T) { storetest.Run(t, copilot.Kind, "testdata/made") })
+	t.Run("cases", func(t *testing.T) { storetest.Run(t, copilot.Kind, "testdata/cases") })
 }
 
 func FuzzCopilot(f *testing.F) {
 	storetest.Fuzz(f, copilot.Kind, "session-state/fuzzed/events.jsonl",
 		storetest.Sample(f, "copilot/session-state/*/events.jsonl"),
-		"testdata/made/session-state/*/events.jsonl", "testdata/made/session-state/*.jsonl")
+		"testdata/made/session-state/*/events.jsonl", "testdata/made/session-state/*.jsonl",
+		"testdata/cases/session-state/*/events.jsonl")
 }
 
 const (
