@@ -20,8 +20,9 @@ const (
 
 // oddSamples has the sample stores that are not named after their kind.
 var oddSamples = map[string][]string{
-	"acpmux": {"cases/increments"},
-	"claude": {"cases/acpmux-claude"},
+	"acpmux":   {"cases/increments"},
+	"claude":   {"cases/acpmux-claude"},
+	"opencode": {"opencode2"},
 }
 
 // samplesOf returns a kind's sample stores, the main one first.

@@ -13,20 +13,26 @@ import (
 
 var tools = tool.Table{
 	"bash":        tool.Bash,
+	"shell":       tool.Bash,
 	"task":        tool.Agent,
+	"subagent":    tool.Agent,
+	"execute":     {Title: "Script", Kind: "execute", Body: "code", Style: "js"},
 	"todowrite":   tool.Plan,
 	"read":        tool.Read,
 	"write":       tool.Write,
 	"edit":        tool.EditWith("oldString", "newString"),
 	"multiedit":   tool.EditWith("oldString", "newString"),
-	"apply_patch": {Title: "Edit", Kind: "edit", Body: "patchText", Style: event.Patch},
-	"patch":       {Title: "Edit", Kind: "edit", Body: "patchText", Style: event.Patch},
+	"apply_patch": {Title: "Edit", Kind: "edit", Body: "patchText", Style: event.Patch, Rest: describePatch},
+	"patch":       {Title: "Edit", Kind: "edit", Body: "patchText", Style: event.Patch, Rest: describePatch},
 	"grep":        {Title: "Grep", Kind: "search", Rest: describeSearch},
 	"glob":        {Title: "Glob", Kind: "search", Rest: describeSearch},
 	"webfetch":    {Title: "WebFetch", Kind: "fetch", Subject: tool.Keys("url")},
 	"websearch":   {Title: "WebSearch", Kind: "fetch", Subject: tool.Keys("query")},
 	"question":    tool.Questions,
 }
+
+// rejectedCall is the tool of a call with an unknown name or bad arguments. Its input has the name that was asked for.
+const rejectedCall = "invalid"
 
 func describeSearch(e *event.Event, input jsonv.Value) {
 	e.Subject = input.Get("pattern").Text()
@@ -35,7 +41,11 @@ func describeSearch(e *event.Event, input jsonv.Value) {
 
 func callOf(data jsonv.Value) event.Event {
 	call := event.Event{Kind: event.Call, ID: data.Get("callID").Text(), Status: event.Running}
-	tools.Describe(&call, cmp.Or(data.Get("tool").Text(), "tool"), data.Get("input"))
+	name, input := data.Get("tool").Text(), data.Get("input")
+	if name == rejectedCall {
+		name, input = input.Get("tool").Text(), ""
+	}
+	tools.Describe(&call, cmp.Or(name, "tool"), input)
 	return call
 }
 
@@ -44,10 +54,7 @@ func decodeResult(r *store.Record, data jsonv.Value) {
 	state := data.Get("state")
 	result := resultOf(name, state)
 	if r.Line.Get("byUser").True() {
-		r.Add(event.Event{
-			Kind: event.Notice, Topic: event.UserCommand, Title: "User ran",
-			Subject: state.Get("input", "command").Text(), Text: result.Text,
-		})
+		r.Add(tool.UserRan(state.Get("input", "command").Text(), result.Text))
 		return
 	}
 	result.ID = data.Get("callID").Text()
@@ -68,7 +75,7 @@ func resultOf(name jsonv.Text, state jsonv.Value) event.Event {
 	case "completed":
 		result.Status = event.Completed
 		result.Text = outputOf(name, state.Get("output").Text())
-		result.SideFile = sideFileName(metadata.Get("outputPath").Str())
+		result.SideFile = sideFileName(savedOutputPath(state))
 	case "error":
 		result.Status = event.Failed
 		result.Text = jsonv.Join(metadata.Get("output").Text(), state.Get("error").Text())
@@ -76,13 +83,21 @@ func resultOf(name jsonv.Text, state jsonv.Value) event.Event {
 		result.Text = metadata.Get("output").Text()
 	}
 	// A command is "completed" however it ends. It has no exit code if it was stopped.
-	if name == "bash" && (result.Exit.Code != 0 || metadata.Get("exit") == "null") {
+	wasStopped := metadata.Get("exit") == "null" || metadata.Get("timeout").True() || metadata.Get("signal").IsSet()
+	if name == rejectedCall || (name == "bash" || name == "shell") && (result.Exit.Code != 0 || wasStopped) {
 		result.Status = event.Failed
+	}
+	if name == "shell" {
+		result.Text = withoutExit(result.Text, result.Exit)
+		if id := backgroundShell(metadata); id != "" {
+			result.Process, result.HasOutput, result.Text = id, true, ""
+		}
 	}
 	for file := range state.Get("attachments").Items() {
 		result.Attachments = append(result.Attachments, attachmentOf(file))
 	}
-	if child := metadata.Get("sessionId").Str(); name == "task" && safeopen.IsPlainName(child) {
+	child := cmp.Or(metadata.Get("sessionId"), metadata.Get("sessionID")).Str()
+	if (name == "task" || name == "subagent") && safeopen.IsPlainName(child) {
 		result.Trajectory = event.AgentTrajectory(child)
 		result.Style = event.Quoted
 	}
@@ -90,6 +105,17 @@ func resultOf(name jsonv.Text, state jsonv.Value) event.Event {
 		result.Diffs = loggedDiff(state)
 	}
 	return result
+}
+
+// savedOutputPath returns where the client put a long output, or "". Release 2 says so only in the text.
+func savedOutputPath(state jsonv.Value) string {
+	metadata := state.Get("metadata")
+	if recorded := metadata.Get("outputPath"); recorded.IsSet() || !metadata.Get("truncated").True() {
+		return recorded.Str()
+	}
+	const mostBytes = 4 << 10
+	end := state.Get("output").Text().Tail(mostBytes).Plain()
+	return tool.Between(end[max(strings.LastIndex(end, savedNote), 0):], savedNote, "]\n")
 }
 
 // outputOf takes off what a tool puts around its output for the model.
@@ -104,6 +130,11 @@ func outputOf(name, output jsonv.Text) jsonv.Text {
 			return ""
 		}
 		return unwrapped(output, "task_result")
+	case "subagent":
+		if output.HasPrefix("The subagent is working in the background") {
+			return ""
+		}
+		return tagged(output, "subagent")
 	case "todowrite":
 		return ""
 	case "edit", "write":
@@ -137,10 +168,14 @@ func commandOutput(output string) jsonv.Text {
 	return jsonv.Text(rest[:start] + rest[start+len(opening):])
 }
 
+// isRulesRefusal tells release 2's own words, for a call that its settings deny, from the person's.
+func isRulesRefusal(words string) bool { return strings.HasPrefix(words, "Permission denied: ") }
+
 // replyTo returns what the person said in a call's result. Its Text is empty if they said nothing.
 func replyTo(name jsonv.Text, state jsonv.Value) event.Event {
 	failure := strings.TrimPrefix(string(state.Get("error").Text()), "Error: ")
-	if feedback, isRefusal := strings.CutPrefix(failure, refusalNote); isRefusal {
+	feedback, isRefusal := strings.CutPrefix(failure, refusalNote)
+	if isRefusal || state.Get("errorType").Text() == "permission.rejected" && !isRulesRefusal(feedback) {
 		return event.Event{Kind: event.Prompt, Arrival: event.WithRefusal, Text: jsonv.Text(feedback)}
 	}
 	reply := event.Event{Kind: event.Prompt, Arrival: event.AsAnswer}

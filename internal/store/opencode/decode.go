@@ -39,6 +39,8 @@ func newFormat(root safeopen.Root, isSubagent bool) store.Format {
 	format.SideFile = store.SideFiles(root)
 	format.SideFileAt = store.SideFilesAt(root)
 	format.Setting = func() string { return strconv.FormatBool(isSubagent) }
+	format.Processes = processes
+	format.ProcessOutput = func(p *event.Process) (*safeopen.File, error) { return openShellOutput(root, p.TaskID) }
 	format.Edits = store.Edits{Hints: editHints, Complete: completeEdits}
 	return format
 }
@@ -79,6 +81,8 @@ func (decoder) replyPart(r *store.Record, _ store.Line, _ store.Context) {
 		r.Add(event.Event{Kind: event.Answer, ID: id, Text: text})
 	case kind == "reasoning":
 		r.Add(event.Event{Kind: event.Thought, ID: id, Text: text})
+	case kind == "compaction":
+		r.Add(compactionOf(data))
 	case kind == "file":
 		r.Add(event.Event{Kind: event.Answer, ID: id, Attachments: []event.Attachment{attachmentOf(data)}})
 	case kind == "retry":
@@ -94,7 +98,7 @@ func (decoder) replyEnd(r *store.Record, _ store.Line, _ store.Context) {
 	name := failure.Get("name").Text()
 	finish := r.Line.Get("finish").Text()
 	switch {
-	case name == "MessageAbortedError":
+	case name == "MessageAbortedError" || name == "aborted":
 		r.Add(tool.Interrupted())
 	case failure.IsSet():
 		text := cmp.Or(failure.Get("message").Text(), name)
@@ -113,13 +117,17 @@ func attachmentOf(file jsonv.Value) event.Attachment {
 	return attachment
 }
 
-// sideFileName trusts only the last name of a recorded path, which is stale once a store moves.
+// sideFileName trusts only the last names of a recorded path, which is stale once a store moves.
 func sideFileName(recorded string) string {
-	name := recorded[strings.LastIndexAny(recorded, `/\`)+1:]
-	if !strings.HasPrefix(name, "tool_") || !safeopen.IsPlainName(name) {
-		return ""
+	dir, name := path.Split(strings.ReplaceAll(recorded, `\`, "/"))
+	switch project := path.Base(dir); {
+	case !safeopen.IsPlainName(strings.TrimSuffix(name, ".out")):
+	case strings.HasPrefix(name, "tool_"):
+		return path.Join("tool-output", name)
+	case strings.HasPrefix(name, "sh_") && safeopen.IsPlainName(project):
+		return path.Join(shellDir, project, name)
 	}
-	return path.Join("tool-output", name)
+	return ""
 }
 
 func (decoder) usage(r *store.Record, l store.Line, _ store.Context) []event.Usage {
@@ -129,7 +137,7 @@ func (decoder) usage(r *store.Record, l store.Line, _ store.Context) []event.Usa
 		At:     cmp.Or(l.Time(), created),
 		Reply:  r.Line.Get("messageID").Copy(),
 		Model:  r.Line.Get("modelID").Copy(),
-		Tokens: tokensOf(r.Line.Get("tokens")),
+		Tokens: tokensOf(r.Line),
 		IsCopy: r.Line.Get("copied").True(),
 	}
 	usage.Likeness = fmt.Sprintf("%d/%d", created, usage.Tokens.Output) // a fork's copy has a new id
@@ -142,14 +150,30 @@ func (decoder) usage(r *store.Record, l store.Line, _ store.Context) []event.Usa
 	return facts
 }
 
-// tokensOf counts reasoning as output, unless the total shows that the output includes it.
-func tokensOf(counts jsonv.Value) event.Tokens {
+// tokensOf counts a reply's reasoning as output, once.
+func tokensOf(reply jsonv.Value) event.Tokens {
+	counts := reply.Get("tokens")
 	tokens := event.Tokens{
 		Input: counts.Get("input").Int(), Output: counts.Get("output").Int(),
 		CacheRead: counts.Get("cache", "read").Int(), CacheWrite: counts.Get("cache", "write").Int(),
 	}
-	if counts.Get("total").Int() != tokens.Input+tokens.Output+tokens.CacheRead+tokens.CacheWrite {
-		tokens.Output += counts.Get("reasoning").Int()
+	if reasoning := counts.Get("reasoning").Int(); reasoning != 0 && !hasReasoningInOutput(reply, tokens) {
+		tokens.Output += reasoning
 	}
 	return tokens
+}
+
+// reasoningSetApart is 2026-04-01, about when the client began to take reasoning out of the output.
+const reasoningSetApart event.Time = 1_775_001_600_000
+
+// hasReasoningInOutput goes by the total. The oldest releases and release 2 have none: until
+// reasoningSetApart, the output is the provider's own figure, and OpenAI's includes reasoning.
+func hasReasoningInOutput(reply jsonv.Value, logged event.Tokens) bool {
+	counts := reply.Get("tokens")
+	if total, isKnown := counts.Get("total").Number(); isKnown {
+		return total == logged.Input+logged.Output+logged.CacheRead+logged.CacheWrite
+	}
+	isOpenAI := reply.Get("providerID").Text() == "openai" || strings.Contains(reply.Get("modelID").Str(), "gpt-")
+	isOld := event.TimeOf(reply.Get("created")) < reasoningSetApart
+	return isOpenAI && isOld && logged.Output >= counts.Get("reasoning").Int()
 }

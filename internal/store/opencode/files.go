@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
@@ -16,6 +17,7 @@ import (
 )
 
 const (
+	projectsDir = "storage/project" // <project>.json
 	sessionsDir = "storage/session" // <project>/<session>.json
 	messagesDir = "storage/message" // <session>/<message>.json
 	partsDir    = "storage/part"    // <message>/<part>.json
@@ -60,21 +62,37 @@ func (f *fileOrigin) list() (fileListing, error) {
 				continue
 			}
 			dir := path.Join(sessionsDir, project.Name)
+			checkout := sync.OnceValue(func() string { return f.checkoutOf(project.Name) })
 			ids, err := f.stems(dir)
 			problems = errors.Join(problems, err)
 			for _, id := range slices.DeleteFunc(ids, func(id string) bool { return imported[id] }) {
 				found.files[id] = path.Join(dir, id+".json")
-				found.headers[id] = f.readHeader(id, found.files[id])
+				found.headers[id] = f.readHeader(id, found.files[id], checkout())
 			}
 		}
 		return found, problems
 	})
 }
 
-func (f *fileOrigin) readHeader(id, name string) header {
+func (f *fileOrigin) checkoutOf(project string) string {
+	text, _ := f.root.ReadFile(path.Join(projectsDir, project+".json"), store.SidecarLimit)
+	data, _ := jsonv.Object(text)
+	return data.Get("worktree").Copy()
+}
+
+func (f *fileOrigin) readHeader(id, name, checkout string) header {
 	// Only this file tells whether the log is a session's or a subagent's.
 	text, _ := store.SessionLog(f.root, name).ReadAll(store.SidecarLimit)
 	data, _ := jsonv.Object(text)
+	h := headerOfObject(id, data)
+	h.checkout = checkout
+	if h.directory == "" && checkout != "/" { // the earliest releases record none
+		h.directory = checkout
+	}
+	return h
+}
+
+func headerOfObject(id string, data jsonv.Value) header {
 	return header{
 		id: id, parent: data.Get("parentID").Copy(),
 		title: data.Get("title").Copy(), directory: data.Get("directory").Copy(),

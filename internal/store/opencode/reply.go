@@ -1,6 +1,7 @@
 package opencode
 
 import (
+	"strconv"
 	"strings"
 
 	"acpfs/internal/base/jsonv"
@@ -14,8 +15,9 @@ type replyWriter struct {
 	isUsers    bool
 	now        event.Time
 	// reached is when the last part became final. It keeps the parts in their order.
-	reached event.Time
-	lines   []line
+	reached   event.Time
+	lines     []line
+	callsByID map[jsonv.Text]int
 }
 
 func (r *replyWriter) add(kind jsonv.Text, at, final event.Time, data jsonv.Value) {
@@ -73,7 +75,21 @@ func (r *replyWriter) addText(p part) {
 	r.add(partLine, r.created, r.reached, p.data)
 }
 
+// withOwnCallID numbers the calls that repeat an id, as in a redacted export: a result finds its call by that.
+func (r *replyWriter) withOwnCallID(data jsonv.Value) jsonv.Value {
+	if r.callsByID == nil {
+		r.callsByID = map[jsonv.Text]int{}
+	}
+	id := data.Get("callID").Text()
+	r.callsByID[id]++
+	if count := r.callsByID[id]; count > 1 {
+		return data.With("callID", (id + "-" + jsonv.Text(strconv.Itoa(count))).Value())
+	}
+	return data
+}
+
 func (r *replyWriter) addTool(p part) {
+	p.data = r.withOwnCallID(p.data)
 	status := p.data.Get("state", "status").Text()
 	if status == "pending" {
 		return // its input is not known yet

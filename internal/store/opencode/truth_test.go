@@ -15,13 +15,16 @@ import (
 	"acpfs/internal/testkit/storetest"
 )
 
+// truth is what was done in a session. Undone turns count too: they show, and their tokens were
+// spent. A fork's copied tokens do not.
+type truth struct {
+	title                          string
+	prompts, calls, output, agents int
+	shows                          string
+}
+
 func TestTheSamplesHoldWhatWasDone(t *testing.T) {
-	// Undone turns count too: they show, and their tokens were spent. A fork's copied tokens do not.
-	truths := map[string]struct {
-		title                          string
-		prompts, calls, output, agents int
-		shows                          string
-	}{
+	checkTruths(t, "opencode", map[string]truth{
 		"ses_d29ce7cbaffenyBestGuzNlfkS": {"Adding VAT", 3, 9, 550, 0, "order 00001 shipped"},
 		"ses_d29ce598bffeyF7mvOWHsfQJCk": {"Adding VAT (fork #1)", 2, 7, 100, 0, "Forked"},
 		"ses_d29ce5112ffeE3TcpJXHgMToYf": {"Review by agents", 3, 3, 350, 2, "There is no licence section."},
@@ -35,8 +38,30 @@ func TestTheSamplesHoldWhatWasDone(t *testing.T) {
 		"ses_d29ce961fffe7jyFvjtZgTPJFB": {"Old VAT question", 2, 1, 150, 0, "grep -c VAT cart.py"},
 		"ses_d29ce9e22ffebJbjrPOZmqnVM6": {"Counting the cart", 1, 1, 100, 1, "cart.py has 2 lines."},
 		"ses_d29ce900affedc5W5sh8M8jzrT": {"Readme heading", 1, 2, 150, 0, "# Old shop"},
-	}
-	tree := storetest.Open(t, Kind, storetest.Sample(t, "opencode"))
+	})
+}
+
+// Words that come with a refusal or an answer count as prompts here, and so does one that was never delivered.
+func TestRelease2sSamplesHoldWhatWasDone(t *testing.T) {
+	checkTruths(t, "opencode2", map[string]truth{
+		"ses_d1efb4524ffeVEGtsFv20eC3ij": {"Bread and roll prices", 2, 3, 200, 0, "exit 2"},
+		"ses_d1efb361affeO7K7qH85xtj2Ke": {"Oven notes", 3, 1, 200, 1, "User ran `echo typed in release 1`"},
+		"ses_d1efabc21ffeiIS9wTbJNA52FQ": {"Back in release 1", 1, 0, 50, 0, "It does."},
+		"ses_d1efb1db4ffeiR8LtSur3Bxpso": {"Adding a discount", 3, 7, 450, 0, "order 00001 baked"},
+		"ses_d1efb16f8ffehsAytSgfhuyTem": {"Adding a discount (fork #1)", 2, 5, 100, 0, "Forked"},
+		"ses_d1efb134effeZIeQGsjbwz6c3o": {"Menu patch", 3, 2, 250, 0, "Model changed to `gpt-5`"},
+		"ses_d1efb0cf3ffeYvMUMXbBpHSyno": {"Review by agents", 3, 3, 350, 2, "> There is no allergen section."},
+		"ses_d1efafb40ffePgdrBVZdctcat4": {"Asking first", 6, 4, 300, 0, "refusing a call\n\nKeep it, the printer"},
+		"ses_d1efaf092ffetv6eUKFy4vYon1": {"Logo and domain", 6, 2, 300, 0, "mid-turn\n\nAlso check the trademark."},
+		"ses_d1efad88effeoFRUfvPw7v6TSN": {"Naming the bakery", 3, 0, 150, 0, "abandons the last 1 turn"},
+		"ses_d1efad05fffeGO6NSUyA4BshLs": {"Blog greeting", 2, 1, 150, 0, "Moved to"},
+		"ses_d1efac8d3ffeYKtbWJw6bQ8L2r": {"", 0, 0, 0, 0, ""},
+		"ses_d1efaae54ffed6jCSpJX1vbAdB": {"Background jobs", 3, 5, 250, 0, "never delivered\n\nThen turn it off."},
+	})
+}
+
+func checkTruths(t *testing.T, sample string, truths map[string]truth) {
+	tree := storetest.Open(t, Kind, storetest.Sample(t, sample))
 	if listed := tree.List("sessions"); len(listed) != len(truths) {
 		t.Errorf("the sessions are %v", listed)
 	}

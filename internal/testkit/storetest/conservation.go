@@ -93,6 +93,9 @@ func isArrayOfObjects(text string) bool {
 	return strings.HasPrefix(text, "[") && json.Unmarshal([]byte(text), &objects) == nil
 }
 
+// removedText stands in the samples for a client's instructions to its model.
+const removedText = "[text removed]"
+
 var tag = regexp.MustCompile(`</?[a-zA-Z][\w-]*(\s[^<>]*)?>`)
 
 func (c *conservation) text(text, parent, key string) {
@@ -109,7 +112,7 @@ func (c *conservation) text(text, parent, key string) {
 		}
 		line = squeeze(line)
 		isText := strings.Contains(line, " ") || slices.Contains(textKeys, key)
-		if isText && !strings.Contains(c.shown, line) && !c.isBoilerplate(line) {
+		if isText && line != removedText && !strings.Contains(c.shown, line) && !c.isBoilerplate(line) {
 			c.lostLine(line, parent, key)
 		}
 	}
