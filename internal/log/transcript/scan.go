@@ -141,7 +141,10 @@ func (w *walker) setRecord(found *split.Record) {
 
 func (w *walker) decode(found *split.Record) {
 	r := &w.record
-	if found.Damage > 0 {
+	if mended := w.mendedLine(found); mended != "" {
+		r.Line = mended
+		defer func() { r.Line = "" }() // the line as logged is still no record
+	} else if found.Damage > 0 {
 		r.Add(damageNotice(found))
 	}
 	if r.Line != "" {

@@ -30,10 +30,11 @@ func TestEachFormShowsAsItShould(t *testing.T) {
 		{"skill-text/whole/transcript.md", map[string]int{"### Loaded skill `firing`": 1}},
 		{"old-exit-code/whole/transcript.md", map[string]int{"**Failed:** exit 2": 1, "exited with": 0}},
 		{"old-exit-code/processes/by-id/c2/info.json", map[string]int{`"failed"`: 1, `"exitCode": 1`: 1}},
+		{"raw-newlines/whole/transcript.md", map[string]int{"Page text:\n": 1, "Spray against scab": 1}},
 		{"summary-title/info.json", map[string]int{"Repair The Picker Rota": 1}},
 		{numbered + "2/whole/transcript.md", map[string]int{"All done alone.": 1}},
 		{numbered + "3/whole/transcript.md", map[string]int{
-			"**Failed**": 2, "seven percent": 1, "requestedSchema": 0,
+			"**Failed**": 2, "seven percent": 1, "Keep that file": 1, "requestedSchema": 0,
 		}},
 		{numbered + "3/whole/chat.md", map[string]int{
 			"refusing a call\n\nUse seven percent\n": 1, "> - Add tax to the cart": 1,
@@ -54,5 +55,21 @@ func TestTokensOfOlderReleases(t *testing.T) {
 		"totals-per-run":        "gpt-5.4 11000 250 24000",
 	} {
 		equal(t, name, tokensByModel(t, openCases(t), name), want)
+	}
+}
+
+func TestARecordWithRawLineEndsIsMended(t *testing.T) {
+	for name, test := range map[string]struct {
+		content string
+		isShown bool
+	}{
+		"code":                {"f() {}\n\tg(\\\"x\\\") {\n}\nkelp", true},
+		"carriage returns":    {"one\r\ntwo\r\nkelp", true},
+		"an unescaped quote":  {"one\n\"two\nkelp", false},
+		"a record in between": {"one\n{" + line("abort", "") + "}\nkelp", false},
+	} {
+		dir := storeOf(t, line("user.message", `"content":"`+test.content+`"`))
+		text := storetest.Open(t, copilot.Kind, dir).Read("sessions/made/whole/transcript.md")
+		equal(t, name, strings.Contains(text, "kelp"), test.isShown)
 	}
 }

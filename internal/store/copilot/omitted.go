@@ -14,11 +14,12 @@ const (
 	taskCompleted = "✓ Task completed"
 )
 
-// What the client writes around the words with which the person refuses a plan.
+// What the client writes around the words with which the person refuses a call or a plan.
 const (
-	planRefused  = "Plan not approved."
-	planFeedback = " User feedback:"
-	planRetry    = "Please update the plan based on this feedback and try again."
+	callRefused     = "The user rejected this tool call."
+	planRefused     = "Plan not approved."
+	feedbackFollows = " User feedback:"
+	planRetry       = "Please update the plan based on this feedback and try again."
 )
 
 // autopilotAnswer is how the client starts when it answers a question in the person's place.
@@ -41,7 +42,7 @@ var omitted = &store.Omissions{
 		// How a command stands, which shows as its exit code or its process.
 		"<shellId: *", "<exited with *", "<command *", "<detached command *", "Shell command *", "Detached shell *",
 		agentStarted + "*", userResponded, userSelected, "Execute shell command: ",
-		planRefused + "*", planRetry,
+		callRefused + "*", planRefused + "*", planRetry,
 	}, tool.PatchMarks...),
 	Lines: func(line jsonv.Value) bool { return skillIn(line.Get("data")) != "" },
 }

@@ -49,13 +49,25 @@ func takeResponse(e *event.Event, result store.Line, c store.Context) []event.Ev
 		return nil
 	}
 	e.Status = event.Failed
-	_, feedback, hasFeedback := strings.Cut(e.Text.Plain(), planFeedback)
+	_, feedback, hasFeedback := strings.Cut(e.Text.Plain(), feedbackFollows)
 	if !hasFeedback {
 		return nil
 	}
 	e.Text = planRefused
 	feedback = strings.TrimSpace(strings.TrimSuffix(feedback, planRetry))
 	return []event.Event{{Kind: event.Prompt, Arrival: event.WithRefusal, Text: jsonv.Escape(feedback)}}
+}
+
+// withoutFeedback drops the words of a refusal from the error of its call, if the decision has shown them.
+func withoutFeedback(failure jsonv.Text, c store.Context) jsonv.Text {
+	if !failure.HasPrefix(callRefused) {
+		return failure
+	}
+	feedback := c.Previous("permission.completed").Get("data", "result", "feedback").Str()
+	if failure.Plain() == callRefused+feedbackFollows+" "+feedback {
+		return callRefused
+	}
+	return failure
 }
 
 func answerIn(output jsonv.Text) (answer jsonv.Text, isAnswer bool) {

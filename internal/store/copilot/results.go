@@ -56,7 +56,7 @@ func (decoder) result(r *store.Record, l store.Line, c store.Context) {
 	e := event.Event{Kind: event.Update, ID: o.id, Status: event.Completed, Change: event.ReplaceOutput, Exit: o.exit}
 	e.Text = o.output()
 	if o.failure != "" {
-		e.AddText(o.failure)
+		e.AddText(withoutFeedback(o.failure, c))
 	}
 	var others []event.Event
 	e.Attachments, others = attachmentsIn(o.pictures, c)

@@ -45,7 +45,7 @@ func storeOf(t testing.TB, lines ...string) string {
 	var log strings.Builder
 	log.WriteString("{" + line("session.start", `"sessionId":"made","producer":"copilot-agent"`) + "}\n")
 	for i, members := range lines {
-		fmt.Fprintf(&log, `{%s,"id":"e%d"}`+"\n", members, i)
+		fmt.Fprintf(&log, `{%s,"id":"e%d","timestamp":"2027-01-02T10:00:00.000Z"}`+"\n", members, i)
 	}
 	dir := t.TempDir()
 	synth.WriteFile(filepath.Join(dir, "session-state/made/events.jsonl"), log.String())
