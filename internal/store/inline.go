@@ -15,6 +15,8 @@ type Span = transcript.Span
 type Inline struct {
 	ID   string // a plain name
 	Span Span
+	// runs are the parts of Span that hold its lines, if AddRun was told of them.
+	runs []Span
 	// Format gives events for the agent's lines, and none for the others in the span. It has
 	// no Processes, since the session's format finds those.
 	Format decode.Format
@@ -42,6 +44,16 @@ func (a *Inline) Learn(span Span, news AgentInfo) {
 	a.Info.CallID = cmp.Or(a.Info.CallID, news.CallID)
 }
 
+// AddRun is for agents that work side by side, each of whose Span holds the others' lines too. An agent
+// that is told all the runs of its own lines, in order, reads only those.
+func (a *Inline) AddRun(run Span) {
+	if last := len(a.runs) - 1; last >= 0 && !a.runs[last].To.Before(run.From) {
+		a.runs[last].To = run.To
+		return
+	}
+	a.runs = append(a.runs, run)
+}
+
 // FindInline finds the agents in a session's log, usually with Gather.
 type FindInline func(session *Snapshot) ([]Inline, error)
 
@@ -50,14 +62,15 @@ type FindInline func(session *Snapshot) ([]Inline, error)
 func InlineAgents(log *Snapshot, sourcePaths func() []string, find FindInline) ([]*Agent, error) {
 	type inlineAgentsKey struct{}
 	return Remember(log, inlineAgentsKey{}, func() ([]*Agent, int, error) {
-		const agentCost = 1024
+		const agentCost, runCost = 1024, 32
 		found, err := find(log)
 		var agents []*Agent
 		var cost int
 		for _, inline := range found {
-			own := log.transcript().Within(inline.Span, Owner{ID: inline.ID, IsAgent: true}.Shape(inline.Format))
+			shape := Owner{ID: inline.ID, IsAgent: true}.Shape(inline.Format)
+			own := log.transcript().Within(inline.Span, shape, inline.runs...)
 			agents = append(agents, inline.agent((*Snapshot)(own), sourcePaths))
-			cost += agentCost + inline.Bytes
+			cost += agentCost + runCost*cap(inline.runs) + inline.Bytes
 		}
 		return agents, cost, err
 	})

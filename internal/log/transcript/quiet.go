@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"slices"
+	"sort"
 
 	"acpfs/internal/base/cache"
 	"acpfs/internal/log/decode"
@@ -27,14 +28,38 @@ func (t *Transcript) quietSpans() *ndjson.SpanSet {
 	return set
 }
 
-// partsToRead returns the scan's span without the quiet spans that it may skip, in the scan's order.
+// partsToRead returns the scan's span without the parts that it may skip, in the scan's order.
 func (w *walker) partsToRead() []Span {
-	if !w.skipsQuiet() {
-		return []Span{w.scan.Span}
+	parts := w.transcript.ownParts(w.scan.Span)
+	if w.skipsQuiet() {
+		var notQuiet []Span
+		for _, part := range parts {
+			notQuiet = append(notQuiet, w.transcript.quietSpans().Gaps(part)...)
+		}
+		parts = notQuiet
 	}
-	parts := w.transcript.quietSpans().Gaps(w.scan.Span)
 	if w.scan.Direction == Backward {
 		slices.Reverse(parts)
+	}
+	return parts
+}
+
+// ownParts returns a span without what lies between an agent's runs, which is other agents' lines.
+func (t *Transcript) ownParts(span Span) []Span {
+	if t.runs == nil {
+		return []Span{span}
+	}
+	first := sort.Search(len(t.runs), func(i int) bool { return span.From.Before(t.runs[i].To) })
+	end := sort.Search(len(t.runs), func(i int) bool { return !t.runs[i].From.Before(span.To) })
+	if first >= end {
+		return nil
+	}
+	parts := slices.Clone(t.runs[first:end])
+	if head := &parts[0]; head.From.Before(span.From) {
+		head.From = span.From
+	}
+	if tail := &parts[len(parts)-1]; span.To.Before(tail.To) {
+		tail.To = span.To
 	}
 	return parts
 }

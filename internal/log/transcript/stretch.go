@@ -38,7 +38,7 @@ func rememberOf[V any](t *Transcript, key stretchKey, work func(end int64) (V, i
 		return none, err
 	}
 	end = min(end, key.stretch.Start().Offset+decode.StretchBytes)
-	return cache.Load(t.Lasting().At(uint64(end)), key, func() (V, int, error) { return work(end) })
+	return cache.Load(t.stretches.At(uint64(end)), key, func() (V, int, error) { return work(end) })
 }
 
 // spanOf returns what must be read to find the lines of a stretch that ends at an offset.

@@ -55,6 +55,8 @@ type Transcript struct {
 	view   *ndjson.View
 	// within is set for an agent whose lines are among its parent's.
 	within *Span
+	// runs, if there are any, are the only parts of within that scans read.
+	runs []Span
 	// whole is set by Streamed, to the transcript that this one streams.
 	whole *Transcript
 	// tables, rendered, title, sides and shelf last until the log is rewritten.
@@ -62,6 +64,8 @@ type Transcript struct {
 	title            *bestTitle
 	sides            *sideFiles
 	shelf            *shelf
+	// stretches has the tables of look-backs. An agent that is within another log shares that log's.
+	stretches cache.Memo
 	// heir is the follower that has taken over the epoch from the one that made this transcript.
 	heir *atomic.Pointer[Follower]
 
@@ -87,9 +91,10 @@ func (e *Engine) newTranscript(view *ndjson.View, shape Shape) *Transcript {
 	var owner any = identity{view.Epoch(), view.Recoveries, shape.Dir}
 	title := cmp.Or(shape.sharedTitle, new(bestTitle))
 	shape.sharedTitle = nil
+	tables := e.tables.For(owner)
 	return &Transcript{
 		Shape: shape, engine: e, view: view,
-		tables: e.tables.For(owner), rendered: e.rendered.For(owner), title: title, sides: new(sideFiles),
+		tables: tables, stretches: tables, rendered: e.rendered.For(owner), title: title, sides: new(sideFiles),
 		heir: new(atomic.Pointer[Follower]), answers: new(answers),
 		shelf: &shelf{heading: shape.Heading},
 	}
@@ -101,9 +106,12 @@ func (e *Engine) Snapshot(sources []ndjson.Source, shape Shape) *Transcript {
 }
 
 // Within returns the transcript of an agent whose lines are among those of a span of t.
-func (t *Transcript) Within(span Span, shape Shape) *Transcript {
+// If runs are given, in order and apart, all its lines are in those.
+func (t *Transcript) Within(span Span, shape Shape, runs ...Span) *Transcript {
 	agent := t.engine.newTranscript(t.view, shape)
 	agent.within = &span
+	agent.runs = runs
+	agent.stretches = t.stretches
 	agent.sides = t.sides
 	agent.shelf = t.shelf
 	return agent

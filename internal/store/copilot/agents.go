@@ -2,6 +2,8 @@ package copilot
 
 import (
 	"cmp"
+	"fmt"
+	"hash/fnv"
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/store"
@@ -58,24 +60,45 @@ func extractSightings(seen []sighting, r *store.Record, _ store.Context) []sight
 	return append(seen, next)
 }
 
+// family is what a subagent's decoder knows of the others in its log.
+type family struct {
+	parents map[jsonv.Text]jsonv.Text
+	// checksum stands for parents in the setting of each agent, which would otherwise grow with their number.
+	checksum uint64
+}
+
+func familyOf(seen []sighting) family {
+	parents := map[jsonv.Text]jsonv.Text{}
+	for _, s := range seen {
+		parents[s.Agent] = cmp.Or(parents[s.Agent], s.Parent)
+	}
+	sum := fnv.New64a()
+	_, _ = fmt.Fprint(sum, parents)
+	return family{parents, sum.Sum64()}
+}
+
 // findAgents returns a log's subagents in the order of their starts.
 func findAgents(t *store.Snapshot) ([]store.Inline, error) {
 	seen, err := store.Gather(t, sightings)
 	var agents []store.Inline
 	indexByID := map[jsonv.Text]int{}
-	parents := map[jsonv.Text]jsonv.Text{}
+	family := familyOf(seen)
 	for _, s := range seen {
 		if _, isKnown := indexByID[s.Agent]; !isKnown {
 			indexByID[s.Agent] = len(agents)
-			format := decoder{agent: s.Agent, parents: parents}.format()
+			format := decoder{agent: s.Agent, family: family}.format()
 			id := store.PathName(s.Agent.Plain())
 			agents = append(agents, store.Inline{ID: id, Format: format, Describe: describeAgent})
 		}
-		parents[s.Agent] = cmp.Or(parents[s.Agent], s.Parent)
 		if s.Parent != "" {
 			s.Info.Parent = store.PathName(s.Parent.Plain())
 		}
-		agents[indexByID[s.Agent]].Learn(s.Span, s.Info)
+		agent := &agents[indexByID[s.Agent]]
+		agent.Learn(s.Span, s.Info)
+		agent.AddRun(s.Span)
+		if parent, isKnown := indexByID[s.Parent]; isKnown {
+			agents[parent].AddRun(s.Span) // its first line links the parent's call to the agent
+		}
 	}
 	return agents, err
 }

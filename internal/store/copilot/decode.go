@@ -59,15 +59,14 @@ var schema = store.Schema[decoder]{
 
 // decoder reads one speaker's lines of a log: the main agent's, or a subagent's.
 type decoder struct {
-	agent jsonv.Text // as logged; "" for the main one
-	// parents has the parent of each subagent of the log. Only a subagent's decoder has it.
-	parents map[jsonv.Text]jsonv.Text
+	agent  jsonv.Text // as logged; "" for the main one
+	family family     // empty for the main agent
 }
 
 func (d decoder) format() store.Format {
 	format := schema.Format(d)
 	format.Edits = store.Edits{Hints: editHints, Complete: completeEdits}
-	format.Setting = func() string { return fmt.Sprint(d.agent, d.parents) }
+	format.Setting = func() string { return fmt.Sprint(d.agent, " ", d.family.checksum) }
 	if d.agent != "" {
 		format.Processes = nil // the session lists those of all its agents
 	}

@@ -44,8 +44,8 @@ func skillIn(message jsonv.Value) jsonv.Text {
 func (d decoder) senderOf(message jsonv.Value) jsonv.Text {
 	source := message.Get("source").Text()
 	sender, isFromAgent := strings.CutPrefix(string(source), "agent-")
-	_, isSubagent := d.parents[jsonv.Text(sender)]
-	isFromPeer := isSubagent && jsonv.Text(sender) != d.parents[d.agent]
+	_, isSubagent := d.family.parents[jsonv.Text(sender)]
+	isFromPeer := isSubagent && jsonv.Text(sender) != d.family.parents[d.agent]
 	switch {
 	case message.Get("isAutopilotContinuation").True():
 		return "autopilot"
