@@ -96,7 +96,9 @@ func (d decoder) decodePrompt(r *store.Record, m *message, c store.Context) {
 	case isMidTurn(r, c):
 		prompt.Arrival = event.MidTurn
 	}
+	at := len(r.Events)
 	addWithContent(r, prompt, m.content)
+	r.Events[at].Text = asTyped(r.Events[at].Text)
 }
 
 // isMidTurn reports whether a prompt was typed before the result that it follows was logged.

@@ -12,10 +12,11 @@ import (
 var omitted = &store.Omissions{
 	Types: []string{"system"}, // the role of what the client tells the model
 	Fields: []string{
-		// What a tool keeps for its own display. Patches, to-do lists and agents are read from it.
+		// What a tool keeps for its own display. Patches, to-do lists, answers and agents are read from it.
 		"message.details",
 	},
-	Boilerplate: slices.Concat(confirmations, abortedMessages, framing),
+	Elements:    []string{"skill"},
+	Boilerplate: slices.Concat(confirmations, abortedMessages, framing, answerIntros),
 	Lines:       func(line jsonv.Value) bool { return isHidden(cmp.Or(line.Get("message"), line)) },
 }
 

@@ -5,6 +5,7 @@
 package pi
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
@@ -59,8 +60,9 @@ func isHeader(line jsonv.Value) bool {
 func addSource(facts *store.Facts, header, _ jsonv.Value) { facts.ForkOf = sourceOf(header) }
 
 // sourceOf returns the id of the session that a fork was made from, whose path is in its header.
+// Format 1 has it as branchedFrom.
 func sourceOf(header jsonv.Value) string {
-	source := header.Get("parentSession").Copy()
+	source := cmp.Or(header.Get("parentSession"), header.Get("branchedFrom")).Copy()
 	name := source[strings.LastIndexAny(source, `/\`)+1:]
 	if id, isDated := store.IDIn(datedLog, name); isDated {
 		return id
@@ -90,12 +92,13 @@ func describe(info *store.Info, file store.File, log *store.Snapshot) error {
 	return nil
 }
 
-// resumeCommand names the file where pi would not find it by its id.
+// resumeCommand names the file where pi would not find it by its id. It goes by the one in the
+// header, which in format 1 can differ from the one in the name.
 func resumeCommand(file store.File) []string {
 	dir, name := path.Split(file.Name)
 	_, isDated := store.IDIn(datedLog, name)
 	isInProject, _ := path.Match(project, path.Base(dir))
-	if isDated && isInProject {
+	if isDated && isInProject && cmp.Or(file.Header().ID, file.ID) == file.ID {
 		return []string{"pi", "--session", file.ID}
 	}
 	return []string{"pi", "--session", file.Path()}

@@ -10,9 +10,11 @@ import (
 func TestSuite(t *testing.T) {
 	t.Run("samples", func(t *testing.T) { storetest.Run(t, pi.Kind, storetest.Sample(t, "pi")) })
 	t.Run("made", func(t *testing.T) { storetest.Run(t, pi.Kind, "testdata/made") })
+	t.Run("cases", func(t *testing.T) { storetest.Run(t, pi.Kind, "testdata/cases") })
 }
 
 func FuzzPi(f *testing.F) {
 	storetest.Fuzz(f, pi.Kind, "sessions/--p--/2027-01-02T11-23-20-000Z_fuzzed.jsonl",
-		storetest.Sample(f, "pi/sessions/*/*.jsonl"), "testdata/made/sessions/*/*.jsonl")
+		storetest.Sample(f, "pi/sessions/*/*.jsonl"), "testdata/made/sessions/*/*.jsonl",
+		"testdata/cases/sessions/*/*.jsonl")
 }

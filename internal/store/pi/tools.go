@@ -21,6 +21,9 @@ var tools = tool.Table{
 	"ls":       {Kind: "search"},
 	"codemode": {Kind: "execute", Body: "code", Style: "js"},
 	agentTool:  {Title: "Agent", Kind: "think", Subject: tool.Keys("agent"), Rest: describeTasks},
+
+	"ask_user":          questionForm,
+	"ask_user_question": questionForm,
 }
 
 var search = tool.Form{Kind: "search", Subject: tool.Keys("pattern"), Rest: tool.OtherFields}
@@ -77,6 +80,8 @@ func decodeResult(r *store.Record, l store.Line, m *message) {
 		if isConfirmation(result.Text) {
 			result.Text = ""
 		}
+	case m.toolName == "ask_user", m.toolName == "ask_user_question":
+		takeAnswer(r, result, m.details)
 	case m.toolName == "todo":
 		addPlan(r, m.details.Get("todos"))
 	}

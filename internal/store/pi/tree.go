@@ -13,7 +13,7 @@ import (
 // A log is a tree: each entry names its parent. That is the line before it, unless the person went back.
 var (
 	// entries has every line but the header.
-	entries     = store.LinesWhere(func(jsonv.Value) bool { return true }, `"parentId"`)
+	entries     = store.LinesWhere(func(line jsonv.Value) bool { return line.Get("type").Text() != "session" })
 	entriesByID = envelope.IndexByID()
 	prompts     = store.LinesWhere(isPrompt, `"user"`)
 )
@@ -23,7 +23,7 @@ func isPrompt(line jsonv.Value) bool { return line.Get("message", "role").Text()
 // markPlace marks where a fork's copied turns end, and where the person went back. It skips no line.
 func (d decoder) markPlace(r *store.Record, l store.Line, c store.Context) bool {
 	isResult := r.Member("message").Get("role").Text() == "toolResult" // which always follows its call
-	if d.isAgent || isResult || l.Parent == "" {
+	if d.isAgent || isResult {
 		return true
 	}
 	previous := c.Find(entries, "").Line
@@ -35,7 +35,7 @@ func (d decoder) markPlace(r *store.Record, l store.Line, c store.Context) bool 
 		mark.Detail = "the copied turns end here"
 		r.Add(mark)
 	}
-	if previous.Get("id").Text() != l.Parent.Text() {
+	if isTree := l.Parent != ""; isTree && previous.Get("id").Text() != l.Parent.Text() {
 		markRewind(r, l.Parent, c)
 	}
 	return true

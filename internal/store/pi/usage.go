@@ -29,10 +29,20 @@ func (d decoder) extractUsage(facts []event.Usage, r *store.Record, _ store.Cont
 	}
 	return append(facts, event.Usage{
 		At:       l.Time(),
-		Reply:    fmt.Sprintf("%s/%d", nameOf(r, l), l.Time()), // an id is short, and unique only in its log
+		Reply:    d.replyName(r, l, tokens),
 		Model:    spender.Get("model").Copy(),
 		Tokens:   tokens,
 		PriceUSD: logged.Get("cost", "total").Float(),
 		IsCopy:   isCopy(d.header(), l.Time()),
 	})
+}
+
+// replyName returns a name that a reply shares with its copies in forks. An entry's id would not do for a
+// session's: format 1 has none, and pi makes up new ones for each such file that it opens.
+func (d decoder) replyName(r *store.Record, l store.Line, tokens event.Tokens) string {
+	asked := r.Member("message").Get("timestamp")
+	if d.isAgent || asked == "" { // agents that work side by side may have the same times
+		return fmt.Sprintf("%s/%d/%v", string(l.ID), l.Time(), tokens)
+	}
+	return fmt.Sprintf("%s/%d/%v", string(asked), l.Time(), tokens)
 }
