@@ -49,9 +49,9 @@ func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "acpfs",
 		Short: "Show coding-agent history as plain files",
-		Long: "acpfs shows the history of Claude Code, Codex, acpmux, Gemini CLI, OpenCode, Copilot CLI, pi and\n" +
-			"Cursor as a read-only tree of plain files. It needs no import, and never writes to\n" +
-			"a store. It caches text from your logs: see `acpfs cache --help`.\n" +
+		Long: "acpfs shows the history of Claude Code, Codex, acpmux, Gemini CLI, OpenCode, Copilot CLI, pi,\n" +
+			"Cursor and Antigravity as a read-only tree of plain files. It needs no import, and never\n" +
+			"writes to a store. It caches text from your logs: see `acpfs cache --help`.\n" +
 			"README.md at the top of the tree describes it: try `acpfs cat --demo README.md`.",
 		Version:       buildVersion(),
 		SilenceUsage:  true,

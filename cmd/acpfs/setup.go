@@ -19,6 +19,7 @@ import (
 	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 	"acpfs/internal/store/acpmux"
+	"acpfs/internal/store/antigravity"
 	"acpfs/internal/store/claude"
 	"acpfs/internal/store/codex"
 	"acpfs/internal/store/copilot"
@@ -48,6 +49,7 @@ func kinds(claudeDir string) []store.Kind {
 		gemini.Kind,
 		pi.Kind,
 		cursor.Kind,
+		antigravity.Kind,
 	}
 }
 

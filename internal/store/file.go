@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
 	"acpfs/internal/log/ndjson"
 	"acpfs/internal/log/transcript"
@@ -41,6 +42,7 @@ type onDisk struct {
 	facts  atomic.Pointer[Facts] // nil until no later line can change them
 	// seenFacts are those that a listing came across while it read the log's ends.
 	seenFacts atomic.Pointer[Facts]
+	beside    atomic.Pointer[Follower] // see Beside
 }
 
 // Path returns the file's absolute path.
@@ -65,6 +67,24 @@ func (f File) Other(name string) (other File, isMatch bool) {
 	return f.store.sessionFile(dir, path.Base(name), id, pattern), true
 }
 
+// Beside returns the lines of a second log of the same session, in the same directory, for Logs.Earlier.
+func (f File) Beside(name string) (*Snapshot, error) {
+	f.beside.CompareAndSwap(nil, new(Follower))
+	log := ndjson.File{Root: f.Root, Name: path.Join(path.Dir(f.Name), name), IsSessionLog: f.file.IsSessionLog}
+	return f.beside.Load().Follow(f.store.engine, Owner{}, log, func() Format { return f.store.kind.Format(f) })
+}
+
+// segments returns the parts of the log, oldest first.
+func (f File) segments() ([]Segment, error) {
+	own := Segment{Storage: f.storage}
+	findEarlier := f.store.kind.Logs.Earlier
+	if findEarlier == nil || f.IsLone() {
+		return []Segment{own}, nil
+	}
+	earlier, err := findEarlier(f)
+	return append(earlier, own), err
+}
+
 // ReadOnce returns what read makes of a file's bytes, which the cache keeps for as long as the file does
 // not change. The result must be plain data with exported fields, and of a type of its own.
 func ReadOnce[V any](f File, read func(opened *safeopen.File) (V, error)) (V, error) {
@@ -82,6 +102,12 @@ func ReadOnce[V any](f File, read func(opened *safeopen.File) (V, error)) (V, er
 // of a thousand sessions then reads those once. key is the thing's path, and look is called again after 200 ms.
 func Shared[V any](f File, key string, look func() V) V {
 	return f.store.shared.Get(key, func(string) any { return look() }).(V)
+}
+
+// SideLog is SideLog.Get for a file at a path below the store.
+func (f File) SideLog(name string, fold func(byID map[string]string, entry jsonv.Value)) map[string]string {
+	log := f.store.sideLogs.Get(name, func() *SideLog { return new(SideLog) })
+	return log.Get(f.store.engine, LogFile{Root: f.Store, Name: name}, fold)
 }
 
 func (s *fileStore) fileOf(id string, home folder, disk *onDisk) File {

@@ -29,8 +29,12 @@ func newFileSession(file File, preface ...Segment) *Session {
 		Exists:   func() bool { return s.file.store.holds(&s.Session) },
 		Modified: func() event.Time { return s.file.Modified() },
 	}
-	if s.kind().Logs.Agents != "" && !file.IsLone() {
+	switch logs := &s.kind().Logs; {
+	case file.IsLone():
+	case logs.Agents != "":
 		s.ListAgents = s.agentsInFiles
+	case logs.ParentOf != nil:
+		s.ListAgents = s.descendants
 	}
 	s.ReadFrom = s.readFrom
 	s.readFrom(&s.Session, s.current)
@@ -50,25 +54,29 @@ func (s *fileSession) readFrom(session *Session, current Current) {
 
 func (s *fileSession) kind() *Kind { return s.file.store.kind }
 
-func (f File) sourcePaths() []string { return []string{f.Path()} }
-
-func (s *fileSession) sourcePaths() []string {
-	paths := s.file.sourcePaths()
-	home := s.file.home
-	for _, sidecar := range s.kind().Logs.Sidecars {
-		if name := path.Join(home.name, withID(sidecar, s.ID)); home.root.HasFile(name) {
-			paths = append(paths, home.root.Path(name))
+func (f File) sourcePaths() []string {
+	paths := []string{f.Path()}
+	for _, sidecar := range f.store.kind.Logs.Sidecars {
+		if name := path.Join(f.home.name, withID(sidecar, f.ID)); name != f.Name && f.home.root.HasFile(name) {
+			paths = append(paths, f.home.root.Path(name))
 		}
 	}
-	if s.kind().Logs.Agents == "" {
-		return paths
+	return paths
+}
+
+func (s *fileSession) sourcePaths() []string {
+	if s.ListAgents == nil || s.kind().Embedded != nil {
+		return s.file.sourcePaths()
 	}
-	agents, _ := s.agentsInFiles("")
-	return append(paths, PathsOf(agents)...)
+	agents, _ := s.ListAgents("")
+	return append(s.file.sourcePaths(), PathsOf(agents)...)
 }
 
 func (s *fileSession) current() (*Snapshot, error) {
-	segments := func() ([]Segment, error) { return slices.Concat(s.preface, []Segment{{Storage: s.file.storage}}), nil }
+	segments := func() ([]Segment, error) {
+		own, err := s.file.segments()
+		return slices.Concat(s.preface, own), err
+	}
 	format := func() Format { return s.kind().Format(s.file) }
 	return s.follower.FollowSegments(s.file.store.engine, Owner{ID: s.ID}, segments, format)
 }
@@ -155,7 +163,7 @@ type fileAgent struct {
 
 func (a *fileAgent) current() (*Snapshot, error) {
 	format := func() Format { return a.session.kind().Format(a.file) }
-	return a.follower.Follow(a.file.store.engine, Owner{ID: a.file.ID, IsAgent: true}, a.file.storage, format)
+	return a.follower.FollowSegments(a.file.store.engine, Owner{ID: a.file.ID, IsAgent: true}, a.file.segments, format)
 }
 
 func (a *fileAgent) info() (AgentInfo, error) {
@@ -164,6 +172,9 @@ func (a *fileAgent) info() (AgentInfo, error) {
 		if modified := a.file.Modified(); modified != AnyTime {
 			info.UpdatedAt = modified
 		}
+	}
+	if parentOf := a.session.kind().Logs.ParentOf; parentOf != nil && parentOf(a.file) != a.session.ID {
+		info.Parent = parentOf(a.file)
 	}
 	describe := a.session.kind().DescribeAgent
 	if describe == nil || err != nil {

@@ -29,6 +29,7 @@ type fileStore struct {
 	onDisk   cache.Registry[ndjson.File, *onDisk]
 	sessions cache.Registry[sessionKey, *Session]
 	shared   cache.FreshByKey[string, any]
+	sideLogs cache.Registry[string, *SideLog]
 }
 
 // sessionKey has the id too, since that of a new log changes once its header is written.
@@ -41,6 +42,8 @@ type listing struct {
 	all    []*Session
 	byID   map[string][]*Session
 	lister *lister
+	// children has the logs of subagents by the id of their parents, if the kind has Logs.ParentOf.
+	children map[string][]File
 }
 
 func (s *fileStore) top() folder { return s.kind.top(s.root) }
@@ -53,6 +56,7 @@ func (s *fileStore) hasIDsInPaths() bool {
 func (s *fileStore) look(text string, progress func()) (listing, error) {
 	found := listing{lister: &lister{store: s, wanted: text, progress: progress}}
 	files, err := found.lister.list()
+	files, found.children = s.kind.Logs.splitOffChildren(files)
 	found.byID = make(map[string][]*Session, len(files))
 	for _, file := range files {
 		if !IsListable(file.ID) {
@@ -78,7 +82,7 @@ func (s *fileStore) list(progress func()) (listing, error) {
 // look at the others. But once a second id is wanted, as by find or rg, one listing of all is cheaper.
 func (s *fileStore) listWith(id string, progress func()) (listing, error) {
 	isOnlyID := s.demand.add(id)
-	if !isOnlyID || !s.hasIDsInPaths() || s.kind.Logs.KeepsOrphans {
+	if !isOnlyID || !s.hasIDsInPaths() || s.kind.Logs.KeepsOrphans || s.kind.Logs.ParentOf != nil {
 		return s.list(progress)
 	}
 	return s.matched.Get(func(listing) (listing, error) { return s.look(id, progress) })

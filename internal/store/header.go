@@ -127,7 +127,7 @@ func (f File) readFacts() (factsSoFar, error) {
 	if header.ReadsNext {
 		needed = 2
 	}
-	lines := firstObjects(start, needed)
+	lines := FirstObjects(start, needed)
 	isFinal := len(lines) == needed || opened.Stamp.Size > longestStart
 	return factsSoFar{header.factsIn(lines), isFinal}, start.failure
 }
@@ -149,7 +149,8 @@ func (r *watchedReader) Read(p []byte) (int, error) {
 // ByteOrderMark is what some editors put at the start of a file that they save.
 const ByteOrderMark = "\ufeff"
 
-func firstObjects(log io.Reader, count int) []jsonv.Value {
+// FirstObjects returns the first so many lines that are JSON objects.
+func FirstObjects(log io.Reader, count int) []jsonv.Value {
 	var objects []jsonv.Value
 	lines := bufio.NewReader(log)
 	for len(objects) < count {

@@ -21,6 +21,11 @@ type Logs struct {
 	KeepsOrphans bool
 	// Choose is asked when several files have one id, and returns those that are worth listing.
 	Choose func(files []File) []File
+	// ParentOf is for an agent whose subagents' logs lie among those of sessions. It returns the id of the
+	// one that started a log's agent, or "". If that one's log is gone, the subagent is listed as a session.
+	ParentOf func(file File) string
+	// Earlier is for a log whose first lines may be in another file. It returns those.
+	Earlier func(file File) ([]Segment, error)
 	// Trailer is for an agent that ends a log with a line that it removes when the session goes on.
 	Trailer ndjson.Trailer
 }
@@ -28,7 +33,7 @@ type Logs struct {
 // Pattern matches the logs of sessions.
 type Pattern struct {
 	// Path is a pattern of path.Match below the store, such as "sessions/*/*_{id}.jsonl". Only plain text
-	// may follow {id}, and one more name at most. Without {id}, the id is the one in the log's Header.
+	// may follow {id}. Without {id}, the id is the one in the log's Header.
 	Path string
 	// IsOlder marks an early release's form. It is passed over if an earlier pattern finds the id beside it.
 	IsOlder bool

@@ -89,7 +89,7 @@ func (s *Schema[D]) lookUp(name jsonv.Text) (lineType LineType[D], isKnown bool)
 		return lineType, true
 	}
 	for _, wildcard := range s.derived.wildcards {
-		if name.HasPrefix(strings.TrimSuffix(string(wildcard), "*")) {
+		if strings.HasPrefix(string(name), strings.TrimSuffix(string(wildcard), "*")) {
 			return s.Lines[wildcard], true
 		}
 	}
