@@ -113,3 +113,19 @@ func TestListedWrappersLeadToAllOfAnAdoptedSession(t *testing.T) {
 		contains(t, sh(t, "/", `acpfs grep "$@" -l OLDWORD `+where, flags...), "sessions/inner/")
 	}
 }
+
+func TestOtherToolsWorktreesBelongToTheirRepository(t *testing.T) {
+	root := t.TempDir()
+	for id, cwd := range map[string]string{
+		"a": "/srv/orchard",
+		"b": "/srv/orchard/.gemini/worktrees/hedges",
+		"c": "/home/dev/conductor/workspaces/orchard/lisbon",
+		"d": "/mnt/elsewhere/.t3/worktrees/orchard/t3code-5d1e77aa/src",
+		"e": "/Users/dev/.superset/worktrees/orchard/x",
+		"f": "/home/dev/.cursor/worktrees/orchard/abc",
+	} {
+		writeDated(t, root+"/projects/p/"+id+".jsonl", spoken(cwd, january(5), "Hi"), january(9))
+	}
+	equal(t, "projects", sh(t, "/", `acpfs ls --store "$1" projects`, root), "orchard")
+	equal(t, "sessions", sh(t, "/", `acpfs sessions --store "$1" --project orchard | cut -f3 | xargs`, root), "a b c d e f")
+}

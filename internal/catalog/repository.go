@@ -10,15 +10,16 @@ import (
 // Project returns the directory of the session's project: its repository if it ran in a worktree,
 // and else where it ran. It depends on no other session, and reads nothing.
 //
-// Codex records only the name of the repository of one of its own worktrees, so that is all
-// that the project is there.
+// A tool that keeps worktrees in the home directory, as Codex does, puts only the repository's
+// name in their paths. So that is all that the project is there.
 func (d *Described) Project() string { return repositoryOf(cmp.Or(d.Info.Repository, d.Info.Cwd)) }
 
 var (
-	// codexWorktree matches ~/.codex/worktrees/<id>/<repository's name>.
-	codexWorktree = lazy.Regexp(`/\.codex[^/]*/worktrees/[^/]+/([^/]+)`)
-	// ownWorktree matches <repository>/.claude/worktrees/x, <repository>/.worktrees/x and <repository>.worktrees/x.
-	ownWorktree = lazy.Regexp(`^(.+?)(?:/\.claude/|/\.|\.)worktrees/`)
+	// managedWorktree matches ~/.codex/worktrees/<id>/<repository's name>, ~/.t3/worktrees/<name>/x and their like.
+	managedWorktree = lazy.Regexp(
+		`/(?:\.codex[^/]*/worktrees/[^/]+|\.(?:t3|superset|cursor)/worktrees|conductor/workspaces)/([^/]+)`)
+	// ownWorktree matches <repository>/.claude/worktrees/x, /.gemini/worktrees/x, /.worktrees/x and .worktrees/x.
+	ownWorktree = lazy.Regexp(`^(.+?)(?:/\.claude/|/\.gemini/|/\.|\.)worktrees/`)
 	// A home directory's worktrees are those of many repositories.
 	homeDir   = lazy.Regexp(`^(?:/root|/home/[^/]+|(?:[A-Z]:)?/Users/[^/]+)$`)
 	drivePath = lazy.Regexp(`^[A-Za-z]:[\\/]`)
@@ -27,10 +28,10 @@ var (
 // repositoryOf returns the repository whose worktree holds a directory, or else the directory.
 func repositoryOf(dir string) string {
 	dir = normal(dir)
-	if !strings.Contains(dir, "worktrees/") {
+	if !strings.Contains(dir, "worktrees/") && !strings.Contains(dir, "workspaces/") {
 		return dir
 	}
-	if match := codexWorktree().FindStringSubmatch(dir); match != nil {
+	if match := managedWorktree().FindStringSubmatch(dir); match != nil {
 		return match[1]
 	}
 	if match := ownWorktree().FindStringSubmatch(dir); match != nil && !homeDir().MatchString(match[1]) {
