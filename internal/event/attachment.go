@@ -23,11 +23,21 @@ type Attachment struct {
 
 // Base64Image describes a picture that is inline in the log.
 func Base64Image(mediaType, data jsonv.Text) Attachment {
-	size := int64(len(strings.TrimRight(string(data), "=")))
+	size := int64(digitsIn(data))
 	if cut := gapIn(data); cut > 0 {
 		size += cut - int64(len(jsonv.Gap(cut)))
 	}
 	return Attachment{Type: mediaType, Bytes: size * 3 / 4, Base64: data}
+}
+
+// digitsIn counts the characters of base64 before its padding. Some encoders write / as \/, or + as \u002B.
+func digitsIn(data jsonv.Text) int {
+	text := string(data)
+	padding := strings.Count(data.Tail(len(`\u003d\u003d`)).Plain(), "=")
+	if !strings.Contains(text, `\`) {
+		return len(text) - padding
+	}
+	return len(text) - padding - strings.Count(text, `\/`) - len(`u0000`)*strings.Count(text, `\u`)
 }
 
 // AttachmentAt describes what a data URL holds, or what another URL or a path names.

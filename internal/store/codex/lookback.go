@@ -125,14 +125,14 @@ var runningLines = &store.Index{Keys: appendRunningIDs}
 var (
 	runningInPreamble = store.WordOf(runningMarker)
 	runningInJSON     = store.WordOf(sessionKey + ":")
-	runningInList     = store.WordOf(listTag + ">running ")
+	runningInList     = store.WordOf(listTag)
 )
 
 func appendRunningIDs(keys []jsonv.Text, text string) []jsonv.Text {
 	keys = appendIDsAfter(keys, text, &runningInPreamble, len(runningMarker))
 	keys = appendIDsAfter(keys, text, &runningInJSON, len(sessionKey+":"))
-	if at := runningInList.Index(text); at >= 0 {
-		for _, id := range listedAsRunning(text[at:]) {
+	if runningInList.In(text) {
+		for _, id := range listedAsRunning(payloadOf(jsonv.Unchecked(text))) {
 			keys = append(keys, jsonv.Text(id))
 		}
 	}
@@ -159,9 +159,13 @@ func leadingID(text string) jsonv.Text {
 	return jsonv.Text(text)
 }
 
-// listedAsRunning returns the ids in a list such as "running 11 12 | exited 13".
-func listedAsRunning(list string) []string {
-	return strings.Fields(tool.Between(list, "running ", "|<"))
+// listedAsRunning returns the ids in a developer message such as "running 11 12 | exited 13".
+func listedAsRunning(message jsonv.Value) []string {
+	if message.Get("role").Text() != "developer" {
+		return nil
+	}
+	list := tool.Element(textOf(message.Get("content")).Plain(), listTag)
+	return strings.Fields(tool.Between(list, "running ", "|"))
 }
 
 // ranInBackground looks back, over the lifetime of a command that ended at some time,

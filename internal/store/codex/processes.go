@@ -67,12 +67,8 @@ func changesInOutput(payload jsonv.Value, at event.Time, c store.Context) []even
 
 // changesInMessage finds the processes that a script started without printing them.
 func changesInMessage(payload jsonv.Value, at event.Time) []event.ProcessChange {
-	if payload.Get("role").Text() != "developer" {
-		return nil
-	}
-	list := tool.Element(textOf(payload.Get("content")).Plain(), listTag)
 	var changes []event.ProcessChange
-	for _, id := range plainNames(listedAsRunning(list)...) {
+	for _, id := range plainNames(listedAsRunning(payload)...) {
 		changes = append(changes, startOf(id, at))
 	}
 	return changes

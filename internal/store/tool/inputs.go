@@ -39,7 +39,7 @@ func describeCommand(e *event.Event, input jsonv.Value) {
 			e.Subject = Command(value)
 		case "description":
 			e.Detail = value.Text()
-			if e.Detail != "" && !strings.ContainsAny(string(e.Detail), `*\`) {
+			if e.Detail != "" && !strings.ContainsAny(e.Detail.Plain(), "*\\\"\n\r\t") {
 				e.Detail = "*" + e.Detail + "*" // set apart from what the agent says to the user
 			}
 		}

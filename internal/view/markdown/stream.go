@@ -175,7 +175,7 @@ func (s *Stream) start(it *Item) *streamedCall {
 }
 
 func (s *Stream) update(c *streamedCall, it *Item) {
-	if it.Subject != "" && it.Subject != c.Subject {
+	if it.Subject != "" && !it.Subject.Is(c.Subject.Plain()) {
 		c.subjectShown = false
 		if s.newest == c {
 			s.newest = nil // the new name needs a heading
