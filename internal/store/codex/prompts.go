@@ -98,12 +98,11 @@ func circumstancesOf(r *store.Record, c store.Context) circumstances {
 
 const requestHeading = "## My request for Codex:"
 
-var editorHeadings = []string{"# Context from my IDE setup:", "# Files mentioned by the user:"}
-
-// cutEditorContext parts what an editor put before a request from the request.
+// cutEditorContext parts a request from what an editor or the Codex app put before it. That is sections under
+// headings such as "# Files mentioned by the user:" and "## Referenced ChatGPT conversation:".
 func cutEditorContext(prompt jsonv.Text) (editorContext, request jsonv.Text) {
-	start := jsonv.Text(strings.TrimPrefix(string(prompt), `\n`))
-	if !slices.ContainsFunc(editorHeadings, start.HasPrefix) {
+	start, _ := prompt.CutPrefix("\n")
+	if !start.HasPrefix("#") {
 		return "", prompt
 	}
 	before, after, _ := strings.Cut(start.Plain(), "\n"+requestHeading)
@@ -154,7 +153,8 @@ func answersIn(answers, questions jsonv.Value) []event.Event {
 	for id, answer := range answers.Members() {
 		e := event.Event{Kind: event.Prompt, Arrival: event.AsAnswer}
 		for part := range answer.Get("answers").Items() {
-			e.AddText(jsonv.Text(strings.TrimPrefix(string(part.Text()), notePrefix)))
+			words, _ := part.Text().CutPrefix(notePrefix)
+			e.AddText(words)
 		}
 		for _, question := range asked {
 			if len(asked) > 1 && question.Get("id").Text() == id {

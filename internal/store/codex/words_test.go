@@ -129,6 +129,10 @@ func TestWordsAndSpeakers(t *testing.T) {
 		{"legacy goal", "testdata/cases/goal-dropped", firstThread, "", reading{
 			title: "Make the twill draft render without gaps", person: texts("Make the twill draft render without gaps"),
 		}},
+		{"referenced chat", "testdata/cases/referenced-chat", "11111111", "", reading{
+			title: "Which cone suits stoneware?", person: texts("Which cone suits stoneware?"),
+			once: texts("priorConversation"), never: texts("My request for Codex"),
+		}},
 		{"legacy editor", "testdata/cases/ide-title", firstThread, "", reading{
 			title: "Why does the selvedge curl?", once: texts("draft.wif"),
 		}},
