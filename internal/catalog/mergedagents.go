@@ -45,12 +45,13 @@ func (m *merged) listAgents(run string) ([]*store.Agent, error) {
 
 func (m *merged) findAgent(run, id string) (*store.Agent, error) {
 	var found []*store.Agent
+	var inline *store.Agent // as in a listing, it stands only if no copy has a log of the agent's own
 	var failure error
 	for _, session := range m.longestFirst() {
 		agent, err := session.Agent(run, id)
 		switch {
 		case err == nil && isWithinLog(agent):
-			return agent, nil
+			inline = cmp.Or(inline, agent)
 		case err == nil:
 			found = append(found, agent)
 		case !safeopen.IsMissing(err):
@@ -60,6 +61,8 @@ func (m *merged) findAgent(run, id string) (*store.Agent, error) {
 	switch {
 	case found != nil:
 		return m.joinAgents(run, found)[0], nil
+	case inline != nil:
+		return inline, nil
 	case strings.Contains(id, rivalMark):
 		agents, err := m.listAgents(run)
 		return store.PickAgent(agents, id, err)
