@@ -106,10 +106,8 @@ func (s *session) agentsInFolder(run string) ([]*store.Agent, error) {
 }
 
 func (s *session) findAgent(run, id string) (*store.Agent, error) {
-	for source := range s.lineage {
-		if found := source.agentIn(source.agentDir(run), run, id); found != nil {
-			return found, nil
-		}
+	if found := s.agentInLineage(run, id); found != nil {
+		return found, nil
 	}
 	if run != "" {
 		return nil, fs.ErrNotExist
@@ -121,6 +119,16 @@ func (s *session) findAgent(run, id string) (*store.Agent, error) {
 	}
 	inline, err := s.inlineAgents(s.current)
 	return store.PickAgent(inline, id, err)
+}
+
+// agentInLineage returns the agent whose log is in the folder of the session or of one of its sources, or nil.
+func (s *session) agentInLineage(run, id string) *store.Agent {
+	for source := range s.lineage {
+		if found := source.agentIn(source.agentDir(run), run, id); found != nil {
+			return found
+		}
+	}
+	return nil
 }
 
 // agentsBeside returns the agents that release 2.0 wrote beside the session's log.

@@ -31,8 +31,8 @@ func decodeAssistant(r *store.Record, l *line) {
 
 func decodeReply(r *store.Record, l *line, id jsonv.Text, b *block) {
 	switch {
-	case isBlank(b.text), b.text == noContent:
-	case l.isSynthetic() && slices.Contains(placeholders, string(b.text)):
+	case isBlank(b.text), b.text.Is(noContent):
+	case l.isSynthetic() && slices.ContainsFunc(placeholders, b.text.Is):
 	case l.failedToAsk:
 		r.Add(tool.Error(b.text))
 	case l.isSynthetic():

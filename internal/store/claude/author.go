@@ -51,7 +51,7 @@ var (
 	}
 )
 
-var interruptions = []jsonv.Text{"[Request interrupted by user]", "[Request interrupted by user for tool use]"}
+var interruptions = []string{"[Request interrupted by user]", "[Request interrupted by user for tool use]"}
 
 // nudges are how the client starts when it tells the model to go on, in a line that it marks as its own.
 var nudges = []string{"Continue from where you left off.", "Output token limit hit.", "Your response was cut off"}
@@ -59,7 +59,7 @@ var nudges = []string{"Continue from where you left off.", "Output token limit h
 const emptyReplyNudge = "[Your previous response had no visible output. " +
 	"Please continue and produce a user-visible response.]"
 
-var hookFeedback = lazy.Regexp(`^(Stop|SubagentStop|TeammateIdle|TaskCompleted) hook feedback:\\n`)
+var hookFeedback = lazy.Regexp(`^(Stop|SubagentStop|TeammateIdle|TaskCompleted) hook feedback:\n`)
 
 // author goes by what the line says of itself, and only then by its text.
 func (l *line) author(text jsonv.Text) author {
@@ -78,7 +78,7 @@ func (l *line) author(text jsonv.Text) author {
 		return byOther
 	case !l.injected && isWrappedIn(text, commandElements...):
 		return byCommand
-	case slices.Contains(interruptions, text):
+	case slices.ContainsFunc(interruptions, text.Is):
 		return byInterrupt
 	case l.isTyped():
 		return byPerson
@@ -101,9 +101,9 @@ func (l *line) authorByText(text jsonv.Text) author {
 		return byPeer
 	case isWrappedIn(text, "channel"):
 		return byChannel
-	case hookFeedback().MatchString(string(text.Head(64))):
+	case hookFeedback().MatchString(text.Head(64).Plain()):
 		return byHook
-	case text == emptyReplyNudge, l.injected && slices.ContainsFunc(nudges, text.HasPrefix):
+	case text.Is(emptyReplyNudge), l.injected && slices.ContainsFunc(nudges, text.HasPrefix):
 		return byClient
 	case l.injected && !isFirstOfAgent:
 		return byInjection

@@ -16,11 +16,11 @@ func isRefusal(text jsonv.Text) bool { return slices.ContainsFunc(refusals, text
 // cutObjection takes from a failed result what a person or a hook said to stop the call.
 func cutObjection(result *event.Event) (objection event.Event, found bool) {
 	if result.Text.HasPrefix("PreToolUse:") {
-		hookName, reason, isVeto := strings.Cut(string(result.Text), " hook error: ")
+		hookName, reason, isVeto := result.Text.Cut(" hook error: ")
 		if isVeto {
 			result.Text = "Blocked by a hook."
 		}
-		return hookMessage(jsonv.Text(hookName), jsonv.Text(reason)), isVeto
+		return hookMessage(hookName, reason), isVeto
 	}
 	if !isRefusal(result.Text) {
 		return event.Event{}, false

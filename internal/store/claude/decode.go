@@ -1,15 +1,17 @@
 package claude
 
 import (
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
 	"acpfs/internal/store"
 )
 
-// owner is whose transcript is read: a session's, an agent's, or in release 1.0, which
-// wrote both to one log, an inline agent's.
+// owner is whose transcript is read: a session's, an agent's, or that of an inline agent, whose
+// lines are in its session's log.
 type owner struct {
-	isAgent bool
-	only    map[event.Position]bool // the lines of an inline agent
+	isAgent    bool
+	only       map[event.Position]bool // the lines of an inline agent of release 1.0
+	inProgress jsonv.Text              // the id of an inline agent that is read from progress lines
 }
 
 func (p *project) format(o owner) store.Format {
@@ -36,6 +38,13 @@ func (o owner) read(r *store.Record) line {
 		return line{}
 	}
 	l := lineOf(r.Members())
+	if o.inProgress != "" {
+		step, agent := l.step()
+		if agent != o.inProgress {
+			return line{}
+		}
+		l = step
+	}
 	r.At = l.time()
 	if l.sidechain && !o.isAgent {
 		return line{} // an inline agent's, though its time counts as the session's activity
@@ -45,7 +54,7 @@ func (o owner) read(r *store.Record) line {
 
 func (o owner) decode(r *store.Record, c store.Context) {
 	l := o.read(r)
-	if isReplay(r, &l, c.History()) {
+	if l.isInChain() && isReplay(r, r.Member("uuid").Text(), c.History()) {
 		r.At = 0
 		return
 	}
@@ -53,12 +62,13 @@ func (o owner) decode(r *store.Record, c store.Context) {
 	switch l.kind {
 	case "user":
 		tidyResults(r, &l, c)
+		markDequeued(r, &l, c)
 		markRewind(r, &l, c)
 	case "attachment":
-		dropShownByRemoval(r, &l, c)
+		dropShownByQueue(r, &l, c)
 		markModelChange(r, &l, c)
 	case "queue-operation":
-		addUnqueued(r, &l, c)
+		addQueueWords(r, &l, c)
 	}
 }
 

@@ -18,6 +18,7 @@ func completeEdits(r *store.Record, c store.Context) {
 			continue
 		}
 		l := lineOf(r.Members())
+		l = l.unwrapped()
 		if diff, exact := ExactEdit(l.result); exact {
 			e.Diffs = []event.Diff{diff}
 		} else if !l.result.IsObject() && len(r.Events) == 1 && strings.Contains(string(r.Line), `"`+fileCreated) {

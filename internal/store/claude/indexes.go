@@ -16,6 +16,7 @@ var linesByUUID = envelope.IndexByID()
 
 var linesByCallID = store.LinesBy(func(keys []jsonv.Text, object jsonv.Value) []jsonv.Text {
 	l := parseLine(object)
+	l = l.unwrapped()
 	for b := range l.blocks {
 		if b.kind == "tool_use" {
 			keys = append(keys, b.id)

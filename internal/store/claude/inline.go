@@ -1,134 +1,44 @@
 package claude
 
 import (
+	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
-	"acpfs/internal/event"
 	"acpfs/internal/store"
 )
 
-// Release 1.0 wrote its agents' lines into the session's log, with no id. Each agent
-// is one chain of sidechain lines, and is named after the Task call with its prompt.
-
+// inlineAgents returns the agents whose lines are in the session's own log: as sidechains in
+// release 1.0, and later as progress lines.
 func (s *session) inlineAgents(current store.Current) ([]*store.Agent, error) {
 	found, t, err := readEnds(current)
-	if !strings.HasPrefix(found.Release, "1.") {
+	if err != nil {
 		return nil, err
 	}
-	return store.InlineAgents(t, func() []string { return []string{s.Location()} }, s.findInline)
-}
-
-func (s *session) findInline(t *store.Snapshot) ([]store.Inline, error) {
-	const lineCost = 32
-	facts, err := store.Gather(t, inlineFacts)
-	var agents []store.Inline
-	for _, c := range chainsOf(facts) {
-		agents = append(agents, store.Inline{
-			ID:       c.id,
-			Span:     c.span,
-			Format:   s.project.format(owner{isAgent: true, only: c.lines}),
-			Describe: s.chainDescriber(c),
-			Bytes:    lineCost * len(c.lines),
-		})
+	find := s.findInProgress
+	if strings.HasPrefix(found.Release, "1.") {
+		find = s.findChains
 	}
-	return agents, err
+	agents, err := store.InlineAgents(t, func() []string { return []string{s.Location()} }, find)
+	if found.ForkOf == "" {
+		return agents, err
+	}
+	// A fork has copied the progress lines of its source's agents, whose own logs are the better record.
+	hasLog := func(agent *store.Agent) bool { return s.agentInLineage("", agent.ID) != nil }
+	return slices.DeleteFunc(slices.Clone(agents), hasLog), err
 }
 
-func (s *session) chainDescriber(c *chain) func(*store.AgentInfo, *store.Snapshot) error {
+// inlineDescriber completes what an agent's call has said of it.
+func (s *session) inlineDescriber(id string) func(*store.AgentInfo, *store.Snapshot) error {
 	return func(info *store.AgentInfo, own *store.Snapshot) error {
 		ends, err := own.Ends(endsTurn)
-		*info = ends.AgentInfo()
-		if c.label != "" {
-			info.Label = c.label
-			info.CallID = c.id
-		}
+		info.Label = cmp.Or(info.Label, ends.Prompt)
+		info.StartedAt = cmp.Or(info.StartedAt, ends.StartedAt)
+		info.UpdatedAt = cmp.Or(info.UpdatedAt, ends.UpdatedAt)
+		info.State = ends.State
 		if info.State == "" {
-			info.State = s.outcomeOf(c.id, info.UpdatedAt)
+			info.State = s.outcomeOf(id, info.UpdatedAt)
 		}
 		return err
 	}
-}
-
-// inlineFact is a Task call, or a sidechain line.
-type inlineFact struct {
-	Call, Label, Prompt string
-	UUID, Parent        string
-	Position            event.Position
-	Span                store.Span
-}
-
-var inlineFacts = &store.Extractor[inlineFact]{Extract: extractInline}
-
-func extractInline(facts []inlineFact, r *store.Record, c store.Context) []inlineFact {
-	l := lineOf(r.Members())
-	if l.sidechain {
-		return append(facts, sidechainFact(r, &l))
-	}
-	if l.kind != "assistant" {
-		return facts
-	}
-	owner{}.decode(r, c)
-	for i := range r.Events {
-		if e := &r.Events[i]; e.Kind == event.Call && e.Trajectory.ID != "" {
-			prompt := e.Input.Get("prompt").Copy()
-			facts = append(facts, inlineFact{Call: e.Trajectory.ID, Label: store.Title(e.Subject), Prompt: prompt})
-		}
-	}
-	return facts
-}
-
-func sidechainFact(r *store.Record, l *line) inlineFact {
-	fact := inlineFact{
-		UUID:     string(l.uuid.Clone()),
-		Parent:   string(l.parent.Clone()),
-		Position: r.Position,
-		Span:     r.Span,
-	}
-	if l.parent == "" {
-		fact.Prompt = strings.Clone(said(l.message.Get("content")).Text.Plain())
-	}
-	return fact
-}
-
-// chain is the lines of one inline agent.
-type chain struct {
-	id, label string
-	lines     map[event.Position]bool
-	span      store.Span
-}
-
-func chainsOf(facts []inlineFact) []*chain {
-	var chains []*chain
-	var unmatchedCalls []inlineFact
-	byUUID := map[string]*chain{}
-	for _, fact := range facts {
-		if fact.Call != "" {
-			unmatchedCalls = append(unmatchedCalls, fact)
-			continue
-		}
-		c := byUUID[fact.Parent]
-		if c == nil || fact.Parent == "" {
-			c, unmatchedCalls = startChain(fact, unmatchedCalls)
-			chains = append(chains, c)
-		}
-		byUUID[fact.UUID] = c
-		c.lines[fact.Position] = true
-		c.span.To = fact.Span.To
-	}
-	return chains
-}
-
-// startChain returns the chain that starts with a line, and the calls other than its own.
-func startChain(first inlineFact, calls []inlineFact) (*chain, []inlineFact) {
-	c := &chain{lines: map[event.Position]bool{}, span: first.Span}
-	i := slices.IndexFunc(calls, func(call inlineFact) bool { return call.Prompt == first.Prompt })
-	if i < 0 {
-		c.id = "inline-" + strconv.FormatInt(int64(first.Position), 10)
-		return c, calls
-	}
-	c.id = calls[i].Call
-	c.label = calls[i].Label
-	return c, slices.Delete(calls, i, i+1)
 }

@@ -22,6 +22,7 @@ type line struct {
 	structured                                       jsonv.Value // an MCP tool's result
 	scheduled                                        bool
 	session, forkedFrom, requestSession              jsonv.Value
+	data                                             jsonv.Value // of a progress line
 }
 
 func parseLine(object jsonv.Value) line {
@@ -63,6 +64,8 @@ func lineOf(members []jsonv.Member) line {
 			l.result = value
 		case "attachment":
 			l.attachment = value
+		case "data":
+			l.data = value
 		case "origin":
 			l.origin = value
 		case "promptSource":

@@ -108,6 +108,11 @@ func (n *notification) body() jsonv.Text {
 	return jsonv.Join(append(lines, jsonv.Escape(rest))...)
 }
 
+// isOfProcess reports whether the task that has ended is a command or a monitor.
+func (n *notification) isOfProcess() bool {
+	return n.id != "" && n.state != "" && startsWithAny(n.summary, []string{"Background ", "Monitor "})
+}
+
 func (n *notification) notice() event.Event {
 	e := event.Event{
 		Kind:    event.Notice,
@@ -131,7 +136,7 @@ func (n *notification) notice() event.Event {
 		e.Title = "Workflow"
 		e.Detail = jsonv.Escape(n.status)
 		e.Trajectory = event.RunTrajectory(plainName(tool.Between(n.text, runsDir+"/", "/")))
-	case n.state != "" && startsWithAny(n.summary, []string{"Background ", "Monitor "}):
+	case n.isOfProcess():
 		e.Topic = event.ProcessEnd
 		e.Title = "Process"
 		e.Process = n.id

@@ -26,7 +26,7 @@ var omitted = &store.Omissions{
 		openEnded(wrapperLines, planClosings, taskFraming, refusals, confirmations, answerIntroductions),
 		openEnded([]string{
 			summaryIntroduction, summaryClosing, summaryInstruction, workflowPreamble, promptBlocked,
-			refusalClosing, planApproved,
+			refusalClosing, planApproved, taskRecordStart,
 			approvedPlanHeading, fileCreated, searchIntroduction, searchReminder, searchLinks, handBack,
 		}),
 		openEnded(droppedWithResult),
@@ -119,6 +119,9 @@ var (
 	}
 	answerClosings = []string{"You can now continue with ", "Read the answers carefully"}
 )
+
+// taskRecordStart begins what the client queues when it starts a task, which the task's call tells.
+const taskRecordStart = `{"task_id":`
 
 // What stands for an empty reply or result.
 const (

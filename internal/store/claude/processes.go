@@ -25,6 +25,9 @@ func (o owner) extractProcesses(
 		}
 	}
 	for _, n := range parseNotifications(notificationsIn(r, &l)) {
+		if n.isOfProcess() {
+			changes = append(changes, n.mention(r.At))
+		}
 		if n.state != "" {
 			changes = append(changes, n.end(r.At))
 		}
@@ -47,6 +50,23 @@ func notificationsIn(r *store.Record, l *line) jsonv.Text {
 		return enqueuedNotifications(r, l)
 	}
 	return ""
+}
+
+// mention adds a row only if the log has no start for it. A command goes on through /clear,
+// and so may end in the next session's log.
+func (n *notification) mention(at event.Time) event.ProcessChange {
+	mentioned := event.Process{
+		ID:      n.id,
+		TaskID:  n.id,
+		Harness: "claude",
+		Command: strings.Clone(n.subject()),
+		State:   event.ProcessUnknown,
+		Origin:  "background",
+	}
+	if strings.HasPrefix(n.summary, "Monitor ") {
+		mentioned.Origin = monitorOrigin
+	}
+	return event.ProcessChange{Op: event.StartProcess, At: at, Process: mentioned}
 }
 
 // end is harmless for a task that is no process, which has no row.
@@ -156,6 +176,7 @@ type earlierCall struct {
 func findCall(id jsonv.Text, c store.Context) earlierCall {
 	for earlier := range c.FindAll(linesByCallID, id) {
 		l := parseLine(c.Whole(earlier))
+		l = l.unwrapped()
 		for b := range l.blocks {
 			if b.kind == "tool_use" && b.id == id {
 				input := jsonv.Value(strings.Clone(string(b.input)))

@@ -10,9 +10,9 @@ import (
 	"acpfs/internal/store"
 )
 
-// What is typed while the agent works is queued, and gets no user line. Its delivery is
-// logged as a removal from the queue, as an attachment, or as both in either order.
-// Whichever comes first shows it. In early 2.1 a removal does not say what it takes.
+// Words that reach the agent in the middle of a turn get no user line. Their delivery is logged as a
+// removal from the queue, as an attachment, or as both in either order. Whichever comes first shows
+// them, unless they show where they were queued (enqueued.go). In early 2.1 a removal does not say what it takes.
 
 // asUserLine returns the line that an attachment from the queue stands for.
 func (l *line) asUserLine() line {
@@ -67,16 +67,18 @@ func decodeEnqueued(r *store.Record, l *line) {
 	}
 }
 
-// addUnqueued shows the words that leave the queue without starting a turn.
-func addUnqueued(r *store.Record, l *line, c store.Context) {
+// addQueueWords shows the words that join the queue, or leave it without starting a turn.
+func addQueueWords(r *store.Record, l *line, c store.Context) {
 	switch r.Line.Get("operation").Text() {
+	case "enqueue":
+		addEnqueued(r, l, c)
 	case "remove":
 		if awaitsAttachment(r.Line) {
 			return
 		}
 		q := queueSoFar(r, c)
 		text := q.take(l.content)
-		if !slices.Contains(q.attached, text) {
+		if !slices.Contains(q.attached, text) && enqueueThatShows(text, c) == "" {
 			addQueued(r, text, event.MidTurn)
 		}
 	case "popAll":
@@ -85,7 +87,9 @@ func addUnqueued(r *store.Record, l *line, c store.Context) {
 			takenBack = queueSoFar(r, c).waiting
 		}
 		for _, text := range takenBack {
+			added := len(r.Events)
 			addQueued(r, text, event.TakenBack)
+			markRepeat(r.Events[added:], text, c)
 		}
 	}
 }
@@ -95,18 +99,31 @@ func addUnqueued(r *store.Record, l *line, c store.Context) {
 func awaitsAttachment(removal jsonv.Value) bool { return removal.Get("deliveryId").IsSet() }
 
 func addQueued(r *store.Record, text jsonv.Text, arrival event.Arrival) {
-	if !isNotification(text) {
+	if !isTasks(text) {
 		decodeSpeech(r, &line{}, event.Event{Text: text, Arrival: arrival})
 	}
 }
 
-// dropShownByRemoval takes an attachment's words away if addUnqueued has shown them. Its pictures stay.
-func dropShownByRemoval(r *store.Record, l *line, c store.Context) {
+// isTasks tells what the client queues about a task: a notification of its end, or in early 2.1
+// a record of its start, such as {"task_id":"b1","description":"Build","task_type":"local_bash"}.
+func isTasks(text jsonv.Text) bool {
+	if !text.HasPrefix(taskRecordStart) {
+		return isNotification(text)
+	}
+	record, _ := jsonv.Object(text.Plain())
+	return record.Get("task_type").IsString()
+}
+
+// dropShownByQueue takes an attachment's words away if addQueueWords has shown them. Its pictures stay.
+func dropShownByQueue(r *store.Record, l *line, c store.Context) {
 	if !l.isQueuedCommand() {
 		return
 	}
 	text := queuedText(l.attachment.Get("prompt"))
-	if text == "" || isNotification(text) || !slices.Contains(queueSoFar(r, c).removed, text) {
+	if text == "" || isTasks(text) {
+		return
+	}
+	if enqueueThatShows(text, c) == "" && !slices.Contains(queueSoFar(r, c).removed, text) {
 		return
 	}
 	r.Events = slices.DeleteFunc(r.Events, func(e event.Event) bool { return e.Attachments == nil })
@@ -139,6 +156,9 @@ var queueLines = store.LinesWhere(func(object jsonv.Value) bool {
 	return spoken && (by == byPerson || by == byTask)
 })
 
+// startsTurn is for one of the queueLines.
+func startsTurn(object jsonv.Value) bool { return object.Get("type").Text() == "user" }
+
 // A turn may be longer than a look-back reaches. The queue is then followed from a multiple of
 // queueWindow, the last but one, so that neighbouring lines start at one offset and share their work.
 const queueWindow = store.LookBackBytes / 2
@@ -166,7 +186,8 @@ func queueSoFar(r *store.Record, c store.Context) queue {
 			q = known.clone()
 			break
 		}
-		if parseLine(earlier.Line).kind == "user" {
+		if startsTurn(earlier.Line) {
+			q.waiting = queuedJustBefore(earlier.Line, earlier.Span.From, since, c)
 			break
 		}
 		steps = append(steps, step{key, earlier.Line})
@@ -177,6 +198,25 @@ func queueSoFar(r *store.Record, c store.Context) queue {
 		c.History().Memo().Put(step.key, q.clone(), q.cost()+len(step.line))
 	}
 	return q
+}
+
+// queuedJustBefore returns the words that were typed as a turn began, and so logged before its first line.
+func queuedJustBefore(first jsonv.Value, start, since store.Offset, c store.Context) []jsonv.Text {
+	prompt := queuedText(first.Get("message", "content"))
+	var waiting []jsonv.Text
+	for earlier := range c.History().LookBack(store.Query{Index: queueLines, Since: since}) {
+		if !earlier.Span.From.Before(start) {
+			continue
+		}
+		if !isOperation(earlier.Line, "enqueue") {
+			break
+		}
+		if text := queuedText(earlier.Line.Get("content")); text != prompt && isDeliveredMidTurn(text) {
+			waiting = append(waiting, text)
+		}
+	}
+	slices.Reverse(waiting)
+	return waiting
 }
 
 func (q *queue) clone() queue {
@@ -230,7 +270,7 @@ func pair(text jsonv.Text, other, own *[]jsonv.Text) {
 }
 
 // take removes what a removal names. If it names nothing, that is the first entry to be
-// delivered mid-turn: notifications and slash commands wait for the turn's end.
+// delivered mid-turn: news of tasks and slash commands wait for the turn's end.
 func (q *queue) take(content jsonv.Value) jsonv.Text {
 	text := queuedText(content)
 	i := slices.Index(q.waiting, text)
@@ -251,5 +291,5 @@ func (q *queue) take(content jsonv.Value) jsonv.Text {
 var slashCommand = lazy.Regexp(`^/[\w:-]+( |$)`)
 
 func isDeliveredMidTurn(text jsonv.Text) bool {
-	return !isNotification(text) && !slashCommand().MatchString(string(text))
+	return !isTasks(text) && !slashCommand().MatchString(string(text))
 }

@@ -65,8 +65,8 @@ func hookMessage(hookName, text jsonv.Text) event.Event {
 }
 
 func hookFeedbackIn(text jsonv.Text) event.Event {
-	hookName, feedback, _ := strings.Cut(string(text), ` hook feedback:\n`)
-	return hookMessage(jsonv.Text(hookName), jsonv.Text(feedback))
+	hookName, feedback, _ := text.Cut(" hook feedback:\n")
+	return hookMessage(hookName, feedback)
 }
 
 // decodeBlockedPrompt reads the only record of a prompt that a hook has stopped.

@@ -23,13 +23,13 @@ type compaction struct {
 	at    event.Time
 }
 
-// isReplay reports whether a line only repeats an earlier one.
-func isReplay(r *store.Record, l *line, h store.History) bool {
-	if !l.isInChain() || l.uuid == "" || r.At == 0 {
+// isReplay reports whether the line with a uuid only repeats an earlier one.
+func isReplay(r *store.Record, uuid jsonv.Text, h store.History) bool {
+	if uuid == "" || r.At == 0 {
 		return false
 	}
 	newer, found := newerCompactionBefore(r.Span.From, r.At, h)
-	return found && isLoggedBefore(newer.place, l.uuid, r.At, h)
+	return found && isLoggedBefore(newer.place, uuid, r.At, h)
 }
 
 // newerCompactionBefore returns the last compaction that lies before a place and is newer

@@ -12,8 +12,7 @@ import (
 // markRewind puts a mark before a prompt that continues from a line with later prompts
 // after it: the user went back, and those turns were abandoned.
 func markRewind(r *store.Record, l *line, c store.Context) {
-	isPromptAlone := len(r.Events) == 1 && r.Events[0].Kind == event.Prompt
-	if !isPromptAlone || r.Events[0].Arrival != event.AsTurn {
+	if !isPromptAlone(r) || r.Events[0].Arrival != event.AsTurn {
 		return
 	}
 	abandoned := promptsSinceParent(r, l, c)
@@ -21,6 +20,10 @@ func markRewind(r *store.Record, l *line, c store.Context) {
 		return
 	}
 	r.Events = slices.Insert(r.Events, 0, tool.Rewound(abandoned))
+}
+
+func isPromptAlone(r *store.Record) bool {
+	return len(r.Events) == 1 && r.Events[0].Kind == event.Prompt
 }
 
 // promptsSinceParent follows only one link, so loops in the tree do no harm. A dangling
@@ -66,7 +69,7 @@ var turnStarts = &store.Fact{Of: func(s store.Stretch, h store.History) any {
 	for earlier := range h.In(s, promptLines, "") {
 		l := parseLine(earlier.Line)
 		record := store.Record{Record: event.Record{At: l.time()}, Span: earlier.Span}
-		if !isReplay(&record, &line{kind: "user", uuid: l.uuid.Clone()}, h) {
+		if !isReplay(&record, l.uuid.Clone(), h) {
 			starts = append(starts, earlier.Span.From)
 		}
 	}

@@ -12,6 +12,16 @@ func TestSuite(t *testing.T) {
 	t.Run("features", func(t *testing.T) { storetest.Run(t, claude.Kind, storetest.Sample(t, "features/claude")) })
 	t.Run("made", func(t *testing.T) { storetest.Run(t, claude.Kind, "testdata/made") })
 	t.Run("speakers", func(t *testing.T) { storetest.Run(t, claude.Kind, "testdata/speakers") })
+	t.Run("progress", func(t *testing.T) { storetest.Run(t, claude.Kind, "testdata/progress") })
+}
+
+func TestSpellings(t *testing.T) {
+	for _, dir := range []string{
+		storetest.Sample(t, "claude"), storetest.Sample(t, "features/claude"),
+		"testdata/made", "testdata/speakers", "testdata/progress",
+	} {
+		storetest.CheckSpellings(t, claude.Kind, dir)
+	}
 }
 
 func FuzzClaude(f *testing.F) {

@@ -43,7 +43,7 @@ func tidyResults(r *store.Record, l *line, c store.Context) {
 
 func tidyResult(result *event.Event, l *line, c store.Context) (decision []event.Event) {
 	text := result.Text
-	if text == noOutput {
+	if text.Is(noOutput) {
 		result.Text = ""
 	}
 	if l.structured.IsObject() && text.HasPrefix("{") && len(text) < 2*len(l.structured) {

@@ -22,9 +22,10 @@ func (o owner) extractUsage(reports []event.Usage, r *store.Record, _ store.Cont
 }
 
 // extractUsage also marks what only the start of the session's log shows to be inherited, and
-// the replies of inline agents.
+// the replies of inline agents. One that an agent's own log has too is known there by its id and time.
 func (s *session) extractUsage(reports []event.Usage, r *store.Record, _ store.Context) []event.Usage {
 	l := owner{isAgent: true}.read(r)
+	l = l.unwrapped()
 	known := len(reports)
 	reports = appendUsage(reports, r, &l, s.inherits(r, &l))
 	for i := known; i < len(reports); i++ {

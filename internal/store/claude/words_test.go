@@ -120,9 +120,9 @@ func TestWordsOfTheFeatureSamples(t *testing.T) {
 		id + "04": {
 			said: said{
 				"First line of the pasted log": "User", "Last line of the pasted log": "User",
-				"Also empty the bin.": "User · taken back",
+				"Also empty the bin.": midTurn,
 			},
-			chat:   list{"SHOP-7 the total is negative"},
+			chat:   list{"SHOP-7 the total is negative", "taken back · queued at 11:34:01"},
 			hidden: list{"pasted_content", "past tense", "house checklist", "Launching skill"},
 		},
 		id + "05": {
@@ -220,6 +220,11 @@ func attached(text string) string {
 
 func checkMade(t *testing.T, lines []string, want wording) {
 	t.Helper()
+	want.check(t, openMade(t, lines), "made")
+}
+
+func openMade(t *testing.T, lines []string) *storetest.Tree {
+	t.Helper()
 	var log strings.Builder
 	for i, members := range append([]string{user("Begin.")}, lines...) {
 		fmt.Fprintf(&log, `{"sessionId":"made","uuid":"u%d","timestamp":"2026-03-14T09:00:%02d.000Z",%s}`+"\n",
@@ -233,7 +238,14 @@ func checkMade(t *testing.T, lines []string, want wording) {
 	if err := os.WriteFile(filepath.Join(project, "made.jsonl"), []byte(log.String()), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	want.check(t, storetest.Open(t, claude.Kind, dir), "made")
+	return storetest.Open(t, claude.Kind, dir)
+}
+
+func TestACommandThatBeganBeforeAClearHasARow(t *testing.T) {
+	const ended = "<task-notification><task-id>b1</task-id><status>failed</status>" +
+		`<summary>Background command "Fire" failed with exit code 2</summary></task-notification>`
+	tree := openMade(t, list{queued("enqueue", ended), queued("dequeue", ""), user(ended)})
+	holdsOnce(t, tree, "sessions/made/processes/ps.txt", "\nb1", "failed  2", "Fire")
 }
 
 func TestPromptThatStartsLikeAWrapper(t *testing.T) {

@@ -81,7 +81,7 @@ func withoutLeadingContext(text jsonv.Text) jsonv.Text {
 
 // withoutPasteTags keeps what was pasted.
 func withoutPasteTags(text jsonv.Text) jsonv.Text {
-	if !strings.Contains(string(text), "pasted_content id=") {
+	if !strings.Contains(string(text), "pasted_content") {
 		return text
 	}
 	var kept strings.Builder
