@@ -22,6 +22,23 @@ type Derivation interface {
 	Open() (Original, error)
 }
 
+// Sequel is a Derivation that may go on where the log's previous segment ends, as part of the same original.
+type Sequel interface {
+	Derivation
+	IsSequel() bool
+}
+
+func isSequel(d Derivation) bool {
+	sequel, mayBe := d.(Sequel)
+	return mayBe && sequel.IsSequel()
+}
+
+// IsSequel reports whether the segment is cut from the one before it only so that each can be derived alone.
+func (s Source) IsSequel() bool {
+	derived, _ := s.Storage.(Derived)
+	return isSequel(derived.Derivation)
+}
+
 // Original is one state of what lines are made from.
 type Original interface {
 	Stamp() Stamp

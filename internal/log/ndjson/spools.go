@@ -11,7 +11,6 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"acpfs/internal/base/spool"
 	"acpfs/internal/base/warn"
 	"acpfs/safeopen"
 )
@@ -23,9 +22,11 @@ const (
 	// The last few spools are kept whatever their size, and more while they fit keptBytes.
 	fewSpools  = 8
 	mostSpools = 256
-	keptBytes  = 512 << 20
-	keptStates = 3 // of one original, for the views that are still being read
-	spoolLife  = 5 * time.Minute
+	// mostSequels are counted apart, since a pass over one long log wants all of its own twice.
+	mostSequels = 4096
+	keptBytes   = 512 << 20
+	keptStates  = 3 // of one original, for the views that are still being read
+	spoolLife   = 5 * time.Minute
 )
 
 // Spools keeps the lines of the Derived sources that were read last. Its zero value is ready.
@@ -41,7 +42,7 @@ type spooled struct {
 	stamp      Stamp
 
 	filling sync.Once
-	spool.Spool
+	overlay
 	hash xxhash.Digest
 	err  error // what ended the filling early; the bytes before it are good
 	// prefixHashes has the hash of the bytes before an offset. A request that began when there were only
@@ -82,13 +83,26 @@ func (s *spooled) fill(original Original) {
 
 func (s *spooled) writeLines(original Original) error {
 	s.Reset()
+	s.owner.layOverLast(s)
 	s.hash.Reset()
-	w := stickyWriter{to: io.MultiWriter(&s.Spool, &s.hash)}
+	w := stickyWriter{to: io.MultiWriter(&s.overlay, &s.hash)}
 	err := original.WriteLines(&w)
 	if w.err != nil {
 		return w.err
 	}
 	return err
+}
+
+// layOverLast has lines share the spool of the state that was read last, if there is one.
+func (all *Spools) layOverLast(s *spooled) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	for _, other := range slices.Backward(all.recent) {
+		if other.isFilled && other.shared != nil && other.derivation == s.derivation {
+			s.layOver(other.shared)
+			return
+		}
+	}
 }
 
 // stickyWriter remembers a failure, since a converter may reword it or write on.
@@ -113,7 +127,7 @@ func (all *Spools) keep(s *spooled) {
 		all.unlist(s)
 	}
 	mostFiles := safeopen.DescriptorsForSpools()
-	var count, files, states int
+	var count, sequels, files, states int
 	var size int64
 	for _, other := range slices.Backward(slices.Clone(all.recent)) {
 		if !other.isFilled {
@@ -121,7 +135,12 @@ func (all *Spools) keep(s *spooled) {
 		}
 		count++
 		size += other.Size()
-		isOver := count > mostSpools || count > fewSpools && size > keptBytes
+		isOver := count-sequels > mostSpools
+		if isSequel(other.derivation) {
+			sequels++
+			isOver = sequels > mostSequels
+		}
+		isOver = isOver || count > fewSpools && size > keptBytes
 		if other.HasFile() {
 			files++
 			isOver = isOver || files > mostFiles

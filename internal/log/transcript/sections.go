@@ -75,8 +75,14 @@ func (t *Transcript) sectionsOf(all Span) ([]Span, error) {
 	for i := all.From.Segment; i <= min(all.To.Segment, len(t.view.Segments)-1); i++ {
 		segments = append(segments, i)
 	}
+	before, err := t.bytesBeforeSequels(all.To.Segment)
+	if err != nil {
+		return nil, err
+	}
 	// A task for each segment, so that one which needs decoding is decoded once.
-	marks, err := parallel.Map(segments, func(segment int) ([]Place, error) { return t.marks(segment, all) })
+	marks, err := parallel.Map(segments, func(segment int) ([]Place, error) {
+		return t.marks(segment, before[segment], all)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -91,17 +97,17 @@ func (t *Transcript) sectionsOf(all Span) ([]Span, error) {
 	return sections, nil
 }
 
-// marks returns those of one segment.
-func (t *Transcript) marks(segment int, all Span) ([]Place, error) {
+// marks returns those of one segment, given how many bytes count as lying before it.
+func (t *Transcript) marks(segment int, before int64, all Span) ([]Place, error) {
 	end, err := t.view.Segments[segment].End()
 	if err != nil {
 		return nil, unlessUnreadable(err)
 	}
 	isWhole := all.From == Place{} && !all.To.Before(Place{Segment: segment, Offset: end})
 	if isWhole && t.view.Segments[segment].IsArchive() {
-		return Digest(t, marksKey(segment, end), func() ([]Place, error) { return t.searchMarks(segment, end, all) })
+		return Digest(t, marksKey(segment, end), func() ([]Place, error) { return t.searchMarks(segment, 0, end, all) })
 	}
-	return t.searchMarks(segment, end, all)
+	return t.searchMarks(segment, before, end, all)
 }
 
 // marksKey names the marks of a segment in an archive. They are kept apart from the log's
@@ -111,10 +117,11 @@ func marksKey(segment int, end int64) Key {
 }
 
 // searchMarks searches a segment on all cores, since no work on its sections can start before that.
-func (t *Transcript) searchMarks(segment int, end int64, all Span) ([]Place, error) {
+func (t *Transcript) searchMarks(segment int, before, end int64, all Span) ([]Place, error) {
 	start := t.view.Segments[segment].Start
 	var searches []Place
-	for offset := start; offset < end; offset += SectionBytes {
+	toMark := (SectionBytes - before%SectionBytes) % SectionBytes
+	for offset := start + toMark; offset < end; offset += SectionBytes {
 		from := Place{Segment: segment, Offset: offset}
 		startsLog := segment == 0 && offset == start
 		if !startsLog && all.From.Before(from) && from.Before(all.To) {

@@ -1,9 +1,7 @@
 package opencode
 
 import (
-	"fmt"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"acpfs/internal/event"
@@ -16,14 +14,6 @@ type database struct {
 	file *sqlitefile.Database
 
 	listed atomic.Pointer[listing] // the last
-	// revisions has the last of each session, as a revisionAt.
-	revisions sync.Map
-}
-
-// revisionAt holds for one state of the file.
-type revisionAt struct {
-	revision
-	state sqlitefile.State
 }
 
 // historyTables are the only ones that can be queried. Others hold credentials.
@@ -94,41 +84,6 @@ func (d *database) headers(which selection) ([]header, error) {
 // present returns those of some tables that the database has, as they vary between releases.
 func present(r *sqlitefile.Reader, tables ...string) []string {
 	return slices.DeleteFunc(tables, func(table string) bool { return !r.Has(table) })
-}
-
-// revision reads the start of each of the session's rows, once for each state of the file.
-func (d *database) revision(id string) (revision, error) {
-	stored, _ := d.revisions.Load(id)
-	last, _ := stored.(revisionAt)
-	found, err := sqlitefile.Read(d.file, func(r *sqlitefile.Reader) (revisionAt, error) {
-		if last.state == r.State() {
-			return last, nil
-		}
-		current, err := readRevision(r, id)
-		return revisionAt{current, r.State()}, err
-	})
-	d.revisions.Store(id, found)
-	return found.revision, err
-}
-
-func readRevision(r *sqlitefile.Reader, id string) (revision, error) {
-	var found revision
-	for _, table := range present(r, "message", "part", "session_message", "session_part", "session_inbox") {
-		if table == "session_inbox" {
-			table = `(SELECT session_id, payload AS data, time_created AS time_updated FROM session_inbox)`
-		}
-		query := `SELECT count(*), sum(octet_length(data)), sum(time_updated % 1000000000), max(time_updated)
-			FROM ` + table + ` WHERE session_id = ?`
-		totals, err := sqlitefile.Rows(r, func(row sqlitefile.Row) revision {
-			return revision{fmt.Sprintln(row.Int(0), row.Int(1), row.Int(2)), event.Time(row.Int(3))}
-		}, query, id)
-		if err != nil {
-			return revision{}, err
-		}
-		found.digest += totals[0].digest
-		found.changed = max(found.changed, totals[0].changed)
-	}
-	return found, nil
 }
 
 // lastChanges has, by table, the query for when a session's newest message last changed.

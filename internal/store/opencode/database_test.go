@@ -49,9 +49,11 @@ func TestMessagesAndPartsKeepTheirOrderAcrossBatches(t *testing.T) {
 	o.Exec(`CREATE INDEX part_message_idx ON part (message_id)`)
 	o.Exec(`UPDATE part SET rowid = -rowid`)
 	d := newDatabase(safeopen.Root(dir), "opencode.db")
+	all, err := sqlitefile.Read(d.file, func(r *sqlitefile.Reader) ([]entry, error) { return entries(r, "ses_1") })
+	check(t, err)
 	for _, batchSize := range []int{1, 32, 70} {
 		var got []string
-		for m, err := range d.messages("ses_1", batchSize) {
+		for m, err := range d.inBatches(slices.Chunk(all, batchSize)) {
 			check(t, err)
 			got = append(got, m.id)
 			for _, p := range m.parts {

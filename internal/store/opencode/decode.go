@@ -131,23 +131,20 @@ func sideFileName(recorded string) string {
 }
 
 func (decoder) usage(r *store.Record, l store.Line, _ store.Context) []event.Usage {
-	var facts []event.Usage
 	created := event.TimeOf(r.Line.Get("created"))
 	usage := event.Usage{
-		At:     cmp.Or(l.Time(), created),
-		Reply:  r.Line.Get("messageID").Copy(),
-		Model:  r.Line.Get("modelID").Copy(),
-		Tokens: tokensOf(r.Line),
-		IsCopy: r.Line.Get("copied").True(),
+		At:       cmp.Or(l.Time(), created),
+		Reply:    r.Line.Get("messageID").Copy(),
+		Model:    r.Line.Get("modelID").Copy(),
+		Tokens:   tokensOf(r.Line),
+		IsCopy:   r.Line.Get("copied").True(),
+		PriceUSD: r.Line.Get("cost").Float(),
 	}
 	usage.Likeness = fmt.Sprintf("%d/%d", created, usage.Tokens.Output) // a fork's copy has a new id
-	if usage.Tokens != (event.Tokens{}) {
-		facts = append(facts, usage)
+	if usage.Tokens == (event.Tokens{}) && usage.PriceUSD == 0 {
+		return nil
 	}
-	if cost := r.Line.Get("costSoFar").Float(); cost != 0 {
-		facts = append(facts, event.Usage{At: usage.At, CostUSD: cost})
-	}
-	return facts
+	return []event.Usage{usage}
 }
 
 // tokensOf counts a reply's reasoning as output, once.

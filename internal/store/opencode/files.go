@@ -138,6 +138,26 @@ func (f *fileOrigin) activity(id string) (activity, error) {
 	return activity{hasMessages: messages != nil}, err
 }
 
+// fileOutline is a session in files, as a store.Outline. No index has the order of its messages, so they are one item.
+type fileOutline struct {
+	look
+	files *fileOrigin
+}
+
+func (f *fileOrigin) outline(at look, _ store.Outline) (store.Outline, error) {
+	return fileOutline{at, f}, nil
+}
+
+func (fileOutline) Len() int { return 1 }
+
+func (fileOutline) MayStartRun(int) (bool, error) { return false, nil }
+
+func (o fileOutline) OpenRun(_, _ int) (store.Original, error) {
+	current, err := o.files.revision(o.header.id)
+	current.digest += " " + o.header.undoneFrom
+	return original{o.look, run{revision: current, messages: o.files.messages(o.header.id)}}, err
+}
+
 // revision costs a stat for each file of the session.
 func (f *fileOrigin) revision(id string) (revision, error) {
 	var count, sum int64
@@ -163,7 +183,7 @@ func (f *fileOrigin) revision(id string) (revision, error) {
 	return revision{fmt.Sprint(count, sum), changed}, err
 }
 
-func (f *fileOrigin) messages(id string, _ int) iter.Seq2[message, error] {
+func (f *fileOrigin) messages(id string) iter.Seq2[message, error] {
 	return func(yield func(message, error) bool) {
 		open := f.openerOf(id)
 		messages, err := f.messagesWithoutParts(open, id)

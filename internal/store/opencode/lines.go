@@ -3,7 +3,6 @@ package opencode
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"acpfs/internal/base/jsonv"
@@ -23,6 +22,8 @@ const (
 	replyLine  = "reply"    // the end of a reply
 	forkLine   = "fork"     // the end of what a fork has copied
 	undoLine   = "undo"     // the end of what an undo has abandoned
+
+	awaitedLine = "" // is not written: it stands for a part that is not final, and stops the lines after it
 )
 
 // lineWriter turns messages into lines. A round is a reply and the prompts before the next
@@ -35,7 +36,6 @@ type lineWriter struct {
 	waiting []message
 	// isUsers is set if the round's reply is a command that the person ran.
 	isUsers bool
-	cost    float64
 	// hasTurnEnded is set once the first turn is over.
 	hasTurnEnded bool
 
@@ -80,6 +80,15 @@ func (w *lineWriter) add(m message) {
 	w.round = append(w.round, m)
 }
 
+// endRun writes the title if the first turn outlasts the first run, since a later run cannot tell.
+func (w *lineWriter) endRun() {
+	if !w.hasTurnEnded {
+		for _, l := range titleLines(w.header, 0) {
+			w.out.write(l)
+		}
+	}
+}
+
 func (w *lineWriter) finish() {
 	if w.isInCopy {
 		w.endCopy()
@@ -89,7 +98,7 @@ func (w *lineWriter) finish() {
 	}
 	w.endRound(true)
 	// A client that runs will deliver them, and they get their lines then.
-	if !isNear(w.revision.changed, w.now, abandonment) {
+	if !isNear(w.run.revision.changed, w.now, abandonment) {
 		for _, m := range w.waiting {
 			w.out.write(promptLineOf(m, false))
 		}
@@ -134,7 +143,7 @@ func (w *lineWriter) endRound(isLast bool) {
 	w.round = nil
 	slices.SortStableFunc(lines, func(a, b line) int { return cmp.Compare(a.final, b.final) })
 	for _, l := range lines {
-		if isLast && w.isSettling() && l.final > w.now-settling {
+		if l.kind == awaitedLine || isLast && w.isSettling() && l.final > w.now-settling {
 			break
 		}
 		w.out.write(l)
@@ -191,9 +200,6 @@ func (w *lineWriter) replyLines(m message, isUnderWay bool) []line {
 	if isUnderWay {
 		return r.lines
 	}
-	if !w.isCopy(m) {
-		w.cost += m.fields.get("cost").Float()
-	}
 	final := m.completed()
 	for _, l := range r.lines {
 		final = max(final, l.final)
@@ -201,7 +207,6 @@ func (w *lineWriter) replyLines(m message, isUnderWay bool) []line {
 	if m.completed() == 0 {
 		final = afterAll // only the next reply shows that it is over
 	}
-	costSoFar := min(w.cost, mostCost)
 	return append(r.lines, line{replyLine, m.completed(), final, func(b *jsonv.Builder) {
 		b.String("messageID", m.id)
 		b.Int("created", int64(m.created))
@@ -209,15 +214,11 @@ func (w *lineWriter) replyLines(m message, isUnderWay bool) []line {
 		for _, key := range []jsonv.Text{"agent", "providerID", "modelID", "finish", "tokens", "cost"} {
 			b.Value(key, m.fields.get(key))
 		}
-		b.Value("costSoFar", jsonv.Value(strconv.FormatFloat(costSoFar, 'f', -1, 64)))
 		b.Value("error", withoutHeaders(m.fields.get("error")))
 	}})
 }
 
-const (
-	afterAll event.Time = 1 << 62
-	mostCost            = 1e9 // keeps any sum a JSON number
-)
+const afterAll event.Time = 1 << 62
 
 // withoutHeaders reduces an error to its name and message. An API's response headers may hold secrets.
 func withoutHeaders(failure jsonv.Value) jsonv.Value {

@@ -8,7 +8,6 @@ import (
 
 	"acpfs/internal/event"
 	"acpfs/internal/log/sqlitefile"
-	"acpfs/internal/store"
 )
 
 // entry is a message that is yet to be read. It is left out if it has been deleted by then.
@@ -17,59 +16,64 @@ type entry struct {
 	created event.Time
 	// load is nil for a row of the message table, since those of a batch are read together.
 	load func(r *sqlitefile.Reader) ([]message, error)
+	// These are as in its message.
+	isUndone, isWaiting bool
 }
 
-// messages reads in batches, since a long read would be disturbed by a busy client. Those after
-// the first are read ahead, on other cores.
-func (d *database) messages(id string, batchSize int) iter.Seq2[message, error] {
-	const batchesAhead = 4
-	load := func(batch []entry) ([]message, error) {
-		return sqlitefile.Read(d.file, func(r *sqlitefile.Reader) ([]message, error) { return loadAll(r, batch) })
-	}
+// A batch is read at once. It is short, since a busy client would disturb a long read.
+const (
+	mostInBatch = 128
+	batchBytes  = 1 << 20 // unless one message has more
+)
+
+func (d *database) messages(id string) iter.Seq2[message, error] {
 	return func(yield func(message, error) bool) {
-		start, err := sqlitefile.Read(d.file, func(r *sqlitefile.Reader) (opening, error) {
-			return readOpening(r, id, batchSize)
-		})
-		if !yieldBatch(yield, start.messages, err) || len(start.rest) == 0 {
+		all, err := sqlitefile.Read(d.file, func(r *sqlitefile.Reader) ([]entry, error) { return entries(r, id) })
+		if err != nil {
+			yield(message{}, err)
 			return
 		}
-		batches := slices.Collect(slices.Chunk(start.rest, batchSize))
-		for batch, err := range store.Ahead(batches, batchesAhead, load) {
-			if !yieldBatch(yield, batch, err) {
+		d.inBatches(slices.Chunk(all, 1))(yield)
+	}
+}
+
+// batchesOf cuts entries into batches, given the sizes of their messages.
+func batchesOf(entries []entry, sizes map[string]int64) iter.Seq[[]entry] {
+	return func(yield func([]entry) bool) {
+		for rest := entries; len(rest) > 0; {
+			count, bytes := 1, sizes[rest[0].id]
+			for count < min(len(rest), mostInBatch) && bytes+sizes[rest[count].id] <= batchBytes {
+				bytes += sizes[rest[count].id]
+				count++
+			}
+			if !yield(rest[:count]) {
 				return
+			}
+			rest = rest[count:]
+		}
+	}
+}
+
+// inBatches ends after an error.
+func (d *database) inBatches(batches iter.Seq[[]entry]) iter.Seq2[message, error] {
+	return func(yield func(message, error) bool) {
+		for batch := range batches {
+			loaded, err := d.load(batch)
+			if err != nil {
+				yield(message{}, err)
+				return
+			}
+			for _, m := range loaded {
+				if !yield(m, nil) {
+					return
+				}
 			}
 		}
 	}
 }
 
-// yieldBatch reports whether to go on.
-func yieldBatch(yield func(message, error) bool, batch []message, err error) bool {
-	if err != nil {
-		yield(message{}, err)
-		return false
-	}
-	for _, m := range batch {
-		if !yield(m, nil) {
-			return false
-		}
-	}
-	return true
-}
-
-// opening is a session's first batch of messages, and the entries of the rest.
-type opening struct {
-	messages []message
-	rest     []entry
-}
-
-func readOpening(r *sqlitefile.Reader, id string, batchSize int) (opening, error) {
-	all, err := entries(r, id)
-	if err != nil {
-		return opening{}, err
-	}
-	count := min(batchSize, len(all))
-	messages, err := loadAll(r, all[:count])
-	return opening{messages, all[count:]}, err
+func (d *database) load(batch []entry) ([]message, error) {
+	return sqlitefile.Read(d.file, func(r *sqlitefile.Reader) ([]message, error) { return loadAll(r, batch) })
 }
 
 func loadAll(r *sqlitefile.Reader, entries []entry) ([]message, error) {
@@ -119,7 +123,8 @@ func release1Entries(r *sqlitefile.Reader, id string) ([]entry, error) {
 
 // loadedEntry is the entry of a message that has been read already.
 func loadedEntry(m message) entry {
-	return entry{m.id, m.created, func(*sqlitefile.Reader) ([]message, error) { return []message{m}, nil }}
+	load := func(*sqlitefile.Reader) ([]message, error) { return []message{m}, nil }
+	return entry{id: m.id, created: m.created, load: load, isUndone: m.isUndone, isWaiting: m.isWaiting}
 }
 
 func storedEntry(row sqlitefile.Row) entry {
@@ -135,7 +140,7 @@ const boundedData = `iif(octet_length(p.data) > 64 << 20,
 // It asks for no order, since SQLite would copy the rows to sort them.
 func storedQuery(count int) string {
 	return `SELECT p.time_updated, ` + boundedData + `, p.rowid IS NOT NULL, p.id,
-			m.id, iif(octet_length(m.data) > 8 << 20, '{"role":"user"}', m.data)
+			m.id, iif(octet_length(m.data) > 8 << 20, '{"role":"user"}', m.data), p.time_created
 		FROM message AS m LEFT JOIN part AS p ON p.message_id = m.id
 		WHERE m.id IN (?` + strings.Repeat(",?", count-1) + `)`
 }
@@ -162,6 +167,7 @@ func loadStored(r *sqlitefile.Reader, entries []entry) (map[string]*message, err
 		if isPart := row.Int(2) != 0; isPart {
 			p := partOfRow(row)
 			p.id = row.Text(3)
+			p.created = event.Time(row.Int(6))
 			m.parts = append(m.parts, p)
 		}
 	}, storedQuery(len(ids)), ids...)

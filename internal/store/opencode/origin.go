@@ -8,16 +8,17 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
+	"acpfs/internal/store"
 )
 
 // origin is where sessions are kept: a database, or the older releases' files.
 type origin interface {
 	// headers returns the selected sessions, by id.
 	headers(which selection) ([]header, error)
-	// messages yields a session's messages, oldest first. It may read batchSize of them at a time.
-	messages(id string, batchSize int) iter.Seq2[message, error]
-	// revision changes whenever a session's messages do.
-	revision(id string) (revision, error)
+	// messages yields a session's messages, oldest first, and reads no more of them than are taken.
+	messages(id string) iter.Seq2[message, error]
+	// outline is for store.Itemised.
+	outline(at look, known store.Outline) (store.Outline, error)
 	// activity costs no pass over the session.
 	activity(id string) (activity, error)
 	// paths returns the names in the store of what holds a session, the chief one first.
@@ -44,6 +45,7 @@ type header struct {
 	forkOf, agent string
 }
 
+// revision changes whenever some messages do.
 type revision struct {
 	digest  string
 	changed event.Time
@@ -94,9 +96,10 @@ func (f fields) get(key jsonv.Text) jsonv.Value {
 }
 
 type part struct {
-	id      string // only where it is needed to order parts
-	updated event.Time
-	data    jsonv.Value
+	id string // only where it is needed to order parts
+	// created is that of its own row, or 0 if it has none.
+	created, updated event.Time
+	data             jsonv.Value
 }
 
 // objectOf returns stored JSON on one line. Anything else becomes an object that shows it.

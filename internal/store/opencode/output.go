@@ -21,6 +21,8 @@ type output struct {
 	to     io.Writer
 	buffer *jsonv.Builder
 	err    error // of the first write that failed
+	// isMuted is set while the lines are an earlier run's.
+	isMuted bool
 }
 
 // buffers spares each session a new one. Benchmark: acpfs cat index/sessions.tsv, on opencode-2000.
@@ -36,6 +38,9 @@ func (o *output) release() {
 // write leaves an error for flush to return.
 func (o *output) write(l line) {
 	const enough = 256 << 10
+	if o.isMuted {
+		return
+	}
 	b := o.buffer
 	b.Object("", func() {
 		b.Text("type", l.kind)

@@ -22,7 +22,8 @@ func release2Entries(r *sqlitefile.Reader, id string) ([]entry, error) {
 	return sqlitefile.Rows(r, func(row sqlitefile.Row) entry {
 		e := storedEntry(row)
 		reached = max(reached, e.created)
-		return entry{e.id, reached, func(r *sqlitefile.Reader) ([]message, error) { return loadRelease2(r, e.id) }}
+		load := func(r *sqlitefile.Reader) ([]message, error) { return loadRelease2(r, e.id) }
+		return entry{id: e.id, created: reached, load: load}
 	}, query, id)
 }
 

@@ -1,6 +1,7 @@
 package opencode
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -13,6 +14,7 @@ type replyWriter struct {
 	message
 	isUnderWay bool
 	isUsers    bool
+	isHeldBack bool
 	now        event.Time
 	// reached is when the last part became final. It keeps the parts in their order.
 	reached   event.Time
@@ -47,7 +49,21 @@ func (r *replyWriter) addParts() {
 	}
 }
 
+// awaits reports whether the client is still at work on a part that is not over.
+func (r *replyWriter) awaits(p part) bool {
+	return r.isUnderWay && isNear(p.updated, r.now, abandonment)
+}
+
+// holdBack leaves out the later parts. It also keeps back all else that becomes final after a moment.
+func (r *replyWriter) holdBack(from event.Time) {
+	r.isHeldBack = true
+	r.lines = append(r.lines, line{kind: awaitedLine, final: from})
+}
+
 func (r *replyWriter) addPart(p part) {
+	if r.isHeldBack {
+		return
+	}
 	switch kind := p.data.Get("type").Text(); kind {
 	case "step-start", "step-finish", "patch", "snapshot":
 		// These repeat the reply's counts, or name snapshots of the working directory.
@@ -64,15 +80,28 @@ func (r *replyWriter) addPart(p part) {
 }
 
 func (r *replyWriter) addText(p part) {
-	if p.data.Get("text").Text() == "" {
-		return // it is filled when it ends
-	}
+	isEmpty := p.data.Get("text").Text() == ""
 	ended := event.TimeOf(p.data.Get("time", "end"))
-	if ended == 0 && r.isUnderWay {
-		ended = p.updated // older releases rewrite it as it streams, which keeps it from settling
+	isStreaming := ended == 0 && p.data.Get("time", "start").IsSet() && r.awaits(p)
+	switch {
+	case isStreaming && isEmpty: // it is filled when it ends
+		r.holdBack(afterAll)
+	case isStreaming: // older releases rewrite it as it streams, and give it no end if it is cut short
+		r.holdBack(r.reached)
+	case !isEmpty:
+		r.reached = max(r.reached, ended)
+		r.add(partLine, r.created, r.reached, p.data)
 	}
-	r.reached = max(r.reached, ended)
-	r.add(partLine, r.created, r.reached, p.data)
+}
+
+// calledAt returns when a call counts as made. Some releases move its start with each piece of output, so that is
+// used only where a call has no row of its own. A quick call counts at its end, which keeps its result beside it.
+func calledAt(p part) event.Time {
+	times := p.data.Get("state", "time")
+	if p.created == 0 {
+		return event.TimeOf(times.Get("start"))
+	}
+	return min(p.created+quickCall, cmp.Or(event.TimeOf(times.Get("end")), afterAll))
 }
 
 // withOwnCallID numbers the calls that repeat an id, as in a redacted export: a result finds its call by that.
@@ -91,18 +120,21 @@ func (r *replyWriter) withOwnCallID(data jsonv.Value) jsonv.Value {
 func (r *replyWriter) addTool(p part) {
 	p.data = r.withOwnCallID(p.data)
 	status := p.data.Get("state", "status").Text()
-	if status == "pending" {
-		return // its input is not known yet
+	if status == "pending" { // its input is not known yet
+		if r.awaits(p) {
+			r.holdBack(max(r.reached, cmp.Or(calledAt(p), afterAll)))
+		}
+		return
 	}
 	times := p.data.Get("state", "time")
-	r.reached = max(r.reached, event.TimeOf(times.Get("start")))
+	r.reached = max(r.reached, calledAt(p))
 	if !r.isUsers {
 		call := jsonv.Value(`{"type":"tool"}`).With("tool", p.data.Get("tool")).
 			With("callID", p.data.Get("callID")).With("input", p.data.Get("state", "input"))
-		r.add(callLine, r.created, r.reached, call) // some releases move the start while it runs
+		r.add(callLine, r.created, r.reached, call)
 	}
 	if status == "running" {
-		if !r.isUnderWay || !isNear(p.updated, r.now, abandonment) {
+		if !r.awaits(p) {
 			r.add(resultLine, 0, max(r.reached, p.updated)+abandonment, p.data)
 		}
 		return

@@ -67,11 +67,9 @@ func (s *session) Exists() bool {
 
 func (s *session) Modified() event.Time { return store.Modified(s.store.root, s.origin.paths(s.id)...) }
 
-func (s *session) lines() store.Storage { return store.Derived{Derivation: derivation{s}} }
-
 func (s *session) current() (*store.Snapshot, error) {
 	format := func() store.Format { return newFormat(s.store.root, s.isSubagent) }
-	return s.log.Follow(s.store.engine, store.Owner{ID: s.id}, s.lines(), format)
+	return s.log.FollowItems(s.store.engine, store.Owner{ID: s.id}, itemised{s}, format)
 }
 
 // Info makes no lines.
@@ -112,7 +110,7 @@ func titleOf(h header) string {
 func (s *session) firstRequest() (string, error) {
 	const mostMessages = 8
 	seen := 0
-	for m, err := range s.origin.messages(s.id, 1) {
+	for m, err := range s.origin.messages(s.id) {
 		if err != nil || seen == mostMessages {
 			return "", err
 		}
@@ -170,7 +168,7 @@ func (s *session) agentOf(top string) *store.Agent {
 
 func (a agent) current() (*store.Snapshot, error) {
 	format := func() store.Format { return newFormat(a.store.root, true) }
-	return a.agentLog.Follow(a.store.engine, store.Owner{ID: a.id, IsAgent: true}, a.lines(), format)
+	return a.agentLog.FollowItems(a.store.engine, store.Owner{ID: a.id, IsAgent: true}, itemised{a.session}, format)
 }
 
 func (a agent) Info() (store.AgentInfo, error) {

@@ -1,10 +1,10 @@
 package opencode
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
-	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
 	"acpfs/internal/log/sqlitefile"
 )
@@ -14,10 +14,11 @@ import (
 const (
 	removalsQuery = `SELECT data ->> '$.messageID' FROM event WHERE aggregate_id = ?1 AND type = 'message.removed.1'
 		AND json_valid(data)`
-	undoneMessagesQuery = `SELECT data -> '$.info' FROM event WHERE aggregate_id = ?1 AND type = 'message.updated.1'
+	undoneMessagesQuery = `SELECT data -> '$.info', 0 FROM event WHERE aggregate_id = ?1 AND type = 'message.updated.1'
 		AND iif(octet_length(data) < 8 << 20 AND json_valid(data), data ->> '$.info.id', NULL)
 		IN (` + removalsQuery + `) ORDER BY seq`
-	undonePartsQuery = `SELECT data -> '$.part' FROM event WHERE aggregate_id = ?1 AND type = 'message.part.updated.1'
+	undonePartsQuery = `SELECT data -> '$.part', data ->> '$.time' FROM event
+		WHERE aggregate_id = ?1 AND type = 'message.part.updated.1'
 		AND iif(octet_length(data) < 64 << 20 AND json_valid(data), data ->> '$.part.messageID', NULL)
 		IN (` + removalsQuery + `) ORDER BY seq`
 )
@@ -37,12 +38,14 @@ func undoneEntries(r *sqlitefile.Reader, id string) ([]entry, error) {
 	}
 	parts, err := lastStates(r, undonePartsQuery, id)
 	partsOf := map[string][]part{}
-	for _, data := range parts {
-		owner := data.Get("messageID").Str()
-		partsOf[owner] = append(partsOf[owner], part{data: withoutIDs(data)})
+	for _, p := range parts {
+		owner := p.data.Get("messageID").Str()
+		p.data = withoutIDs(p.data)
+		partsOf[owner] = append(partsOf[owner], p)
 	}
 	var entries []entry
-	for _, data := range messages {
+	for _, state := range messages {
+		data := state.data
 		m := message{id: data.Get("id").Str(), fields: fieldsOf(data), isUndone: true}
 		m.created = event.TimeOf(data.Get("time", "created"))
 		m.parts = partsOf[m.id]
@@ -51,14 +54,15 @@ func undoneEntries(r *sqlitefile.Reader, id string) ([]entry, error) {
 	return entries, err
 }
 
-// lastStates returns the last object of each id that a query yields, ordered by id.
-func lastStates(r *sqlitefile.Reader, query, session string) ([]jsonv.Value, error) {
-	byID := map[string]jsonv.Value{}
+// lastStates returns the last object of each id that a query yields, with the time of the first, ordered by id.
+func lastStates(r *sqlitefile.Reader, query, session string) ([]part, error) {
+	byID := map[string]part{}
 	err := r.Each(func(row sqlitefile.Row) {
 		state := objectOf(row.Text(0))
-		byID[state.Get("id").Copy()] = state
+		id := state.Get("id").Copy()
+		byID[id] = part{created: cmp.Or(byID[id].created, event.Time(row.Int(1))), data: state}
 	}, query, session)
-	var states []jsonv.Value
+	var states []part
 	for _, id := range slices.Sorted(maps.Keys(byID)) {
 		states = append(states, byID[id])
 	}

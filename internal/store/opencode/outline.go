@@ -1,0 +1,157 @@
+package opencode
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/cespare/xxhash/v2"
+
+	"acpfs/internal/event"
+	"acpfs/internal/log/sqlitefile"
+	"acpfs/internal/store"
+)
+
+// contents is a session's entries in one state of the database.
+type contents struct {
+	state   sqlitefile.State
+	entries []entry
+	// measured has a measure for each range of entries that has been asked for.
+	measured sync.Map
+}
+
+// databaseOutline is a session in a database, as a store.Outline. A run is whole rounds.
+type databaseOutline struct {
+	look
+	*contents
+	database *database
+}
+
+// outline lists the entries once for each state of the file.
+func (d *database) outline(at look, known store.Outline) (store.Outline, error) {
+	last, _ := known.(databaseOutline)
+	found, err := sqlitefile.Read(d.file, func(r *sqlitefile.Reader) (*contents, error) {
+		if last.contents != nil && last.state == r.State() {
+			return last.contents, nil
+		}
+		all, err := entries(r, at.header.id)
+		return &contents{state: r.State(), entries: all}, err
+	})
+	return databaseOutline{at, found, d}, err
+}
+
+func (o databaseOutline) Len() int { return len(o.entries) }
+
+func (o databaseOutline) MayStartRun(i int) (bool, error) {
+	loaded, err := o.database.load(o.entries[i : i+1])
+	return len(loaded) > 0 && loaded[0].isReply(), err
+}
+
+func (o databaseOutline) OpenRun(from, to int) (store.Original, error) {
+	undoneFrom := len(o.entries)
+	if id := o.header.undoneFrom; id != "" {
+		if i := slices.IndexFunc(o.entries, func(e entry) bool { return e.id == id }); i >= 0 {
+			undoneFrom = i
+		}
+	}
+	lead := o.leadOf(from, to, undoneFrom)
+	measured, err := o.measure(lead, to)
+	if err != nil {
+		return nil, err
+	}
+	r := run{revision: measured.revision, isInUndo: undoneFrom < lead}
+	read := o.entries[lead:min(to+1, len(o.entries))]
+	r.messages = o.database.inBatches(batchesOf(read, measured.sizes))
+	if from > 0 {
+		r.first = o.entries[from].id
+	}
+	if to < len(o.entries) {
+		r.next = o.entries[to].id
+	}
+	r.revision.digest += fmt.Sprint(" ", digestOf(read), min(undoneFrom, lead+len(read)))
+	return original{o.look, r}, nil
+}
+
+// leadOf returns the first entry that bears on a run's lines. The one before it may announce a command. The
+// line that ends an undo counts its turns, so the run in which one ends needs all of it.
+func (o databaseOutline) leadOf(from, to, undoneFrom int) int {
+	isUndone := func(i int) bool { return i < len(o.entries) && (i >= undoneFrom || o.entries[i].isUndone) }
+	lead := max(from-1, 0)
+	end := lead
+	for end <= to && isUndone(end) {
+		end++
+	}
+	for lead > 0 && end <= to && isUndone(lead) {
+		lead--
+	}
+	return lead
+}
+
+// digestOf stands for what the entries themselves say.
+func digestOf(entries []entry) uint64 {
+	hash := xxhash.New()
+	for _, e := range entries {
+		_, _ = fmt.Fprintln(hash, e.id, int64(e.created), e.isUndone)
+	}
+	return hash.Sum64()
+}
+
+// measure is what the starts of some messages' rows say.
+type measure struct {
+	revision
+	sizes map[string]int64 // by message
+}
+
+func (o databaseOutline) measure(from, to int) (measure, error) {
+	key := [2]int{from, to}
+	if known, found := o.measured.Load(key); found {
+		return known.(measure), nil
+	}
+	found, err := sqlitefile.Read(o.database.file, func(r *sqlitefile.Reader) (measure, error) {
+		return readMeasure(r, o.entries[from:to])
+	})
+	if err == nil {
+		o.measured.Store(key, found)
+	}
+	return found, err
+}
+
+// messageColumns has, by table, the column that says which message a row belongs to.
+var messageColumns = map[string]string{
+	"message": "id", "part": "message_id", "session_message": "id", "session_part": "message_id",
+}
+
+func measureQuery(table string, count int) string {
+	column := messageColumns[table]
+	return `SELECT ` + column + `, count(*), sum(octet_length(data)), sum(time_updated % 1000000000), max(time_updated)
+		FROM ` + table + ` WHERE ` + column + ` IN (?` + strings.Repeat(",?", count-1) + `) GROUP BY 1`
+}
+
+func readMeasure(r *sqlitefile.Reader, entries []entry) (measure, error) {
+	found := measure{sizes: make(map[string]int64, len(entries))}
+	var rows, bytes, times int64
+	add := func(row sqlitefile.Row) {
+		found.sizes[row.Text(0)] += row.Int(2)
+		rows += row.Int(1)
+		bytes += row.Int(2)
+		times += row.Int(3)
+		found.changed = max(found.changed, event.Time(row.Int(4)))
+	}
+	for batch := range slices.Chunk(entries, mostInBatch) {
+		ids := make([]string, len(batch))
+		for i, e := range batch {
+			ids[i] = e.id
+			if e.isWaiting { // it is in none of the tables
+				found.changed = max(found.changed, e.created)
+			}
+		}
+		for _, table := range present(r, "message", "part", "session_message", "session_part") {
+			if err := r.Each(add, measureQuery(table, len(ids)), ids...); err != nil {
+				return measure{}, err
+			}
+		}
+	}
+	found.digest = fmt.Sprint(rows, bytes, times)
+	return found, nil
+}
