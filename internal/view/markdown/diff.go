@@ -14,7 +14,7 @@ import (
 func (b *blocks) diffs(path jsonv.Text, diffs []event.Diff) {
 	for i := range diffs {
 		d := &diffs[i]
-		isFurtherFile := d.Path != "" && path != "" && d.Path != path
+		isFurtherFile := d.Path != "" && path != "" && !d.Path.Is(path.Plain())
 		if isFurtherFile || b.measuring {
 			if d.Created {
 				b.put("\n### Write ")
