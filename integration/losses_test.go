@@ -54,12 +54,12 @@ func TestDoctorCountsUnknownTypesOfLine(t *testing.T) {
 	contains(t, sh(t, root, "acpfs doctor --store ."), `skipped 3 lines of the unknown type "from-the-future"`)
 }
 
-// Gemini CLI 0.38 saves each subagent as one document, in a folder that is named after the session.
+// A later release may keep its history in a form that acpfs does not know, here compressed.
 func TestDoctorNamesAFileThatIsNotRead(t *testing.T) {
 	said := sh(t, t.TempDir(), `mkdir -p tmp/shop/chats/0e021239; cd tmp/shop/chats
 		echo '{"sessionId":"0e021239","messages":[]}' > session-1.json
-		echo '{"sessionId":"oks5jc","messages":[],"kind":"subagent"}' > 0e021239/oks5jc.json
+		echo '{"sessionId":"oks5jc"}' | gzip > 0e021239/oks5jc.jsonl.gz
 		acpfs doctor --store ../../..`)
-	contains(t, said, "  tmp/shop/chats/0e021239/oks5jc.json looks like history, but is not read")
+	contains(t, said, "  tmp/shop/chats/0e021239/oks5jc.jsonl.gz looks like history, but is not read")
 	lacks(t, said, "session-1.json")
 }

@@ -57,3 +57,35 @@ func (s *documentState) WriteLines(w io.Writer) error {
 	s.document.lastWhole.Store(&s.stamp)
 	return nil
 }
+
+// lastRead is what ReadDocument has made of one state of a file.
+type lastRead struct {
+	stamp safeopen.Stamp
+	value any
+}
+
+// ReadDocument is ReadOnce for a file that its agent writes again at every step. While read fails, as it
+// does for a half-written file, the answer is the last one. A kind may ask one such question.
+func ReadDocument[V any](f File, read func(opened *safeopen.File) (V, error)) (V, error) {
+	last := f.lastRead.Load()
+	value, err := ReadOnce(f, func(opened *safeopen.File) (V, error) {
+		if last != nil && last.stamp == opened.Stamp {
+			return last.value.(V), nil
+		}
+		value, err := read(opened)
+		if err == nil {
+			last = &lastRead{opened.Stamp, value}
+		}
+		return value, err
+	})
+	switch {
+	case err == nil && last == nil:
+		last = &lastRead{value: value}
+	case last == nil:
+		return value, err
+	case err != nil:
+		value = last.value.(V)
+	}
+	f.lastRead.Store(last)
+	return value, nil
+}

@@ -29,6 +29,8 @@ type File struct {
 	// home is the directory in which Logs.Agents and Logs.Sidecars start.
 	home    folder
 	storage ndjson.Storage
+	// chosen is set by With.
+	chosen *Related
 	*onDisk
 }
 
@@ -43,6 +45,8 @@ type onDisk struct {
 	// seenFacts are those that a listing came across while it read the log's ends.
 	seenFacts atomic.Pointer[Facts]
 	beside    atomic.Pointer[Follower] // see Beside
+	related   atomic.Pointer[Related]  // as of the last listing
+	lastRead  atomic.Pointer[lastRead] // see ReadDocument
 }
 
 // Path returns the file's absolute path.
@@ -76,13 +80,16 @@ func (f File) Beside(name string) (*Snapshot, error) {
 
 // segments returns the parts of the log, oldest first.
 func (f File) segments() ([]Segment, error) {
-	own := Segment{Storage: f.storage}
+	own := []Segment{{Storage: f.storage}}
+	for _, later := range f.relatives().Later {
+		own = append(own, Segment{Storage: later.storage})
+	}
 	findEarlier := f.store.kind.Logs.Earlier
 	if findEarlier == nil || f.IsLone() {
-		return []Segment{own}, nil
+		return own, nil
 	}
 	earlier, err := findEarlier(f)
-	return append(earlier, own), err
+	return append(earlier, own...), err
 }
 
 // ReadOnce returns what read makes of a file's bytes, which the cache keeps for as long as the file does
@@ -144,11 +151,17 @@ func (s *fileStore) agentFiles(home folder, sessionID string, as role) ([]File, 
 	entries, err := Optional(home.root.ReadDir(dir))
 	var files []File
 	for _, entry := range entries {
-		if !entry.Type.IsRegular() || !matches(namePattern, entry.Name) {
+		form := &Pattern{Path: namePattern}
+		if !matches(namePattern, entry.Name) {
+			form = &s.kind.Logs.OlderAgents
+		}
+		if !entry.Type.IsRegular() || !matches(form.Path, entry.Name) {
 			continue
 		}
 		log := ndjson.File{Root: home.root, Name: below(dir, entry.Name), IsSessionLog: as == asOrphans}
-		disk := s.onDisk.Get(log, func() *onDisk { return &onDisk{store: s, file: log, lines: log} })
+		disk := s.onDisk.Get(log, func() *onDisk {
+			return &onDisk{store: s, file: log, lines: form.linesOf(log), readID: form.ReadID}
+		})
 		file := s.fileOf(stem(entry.Name), home, disk)
 		file.IsAgent = true
 		files = append(files, file)

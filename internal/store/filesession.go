@@ -27,7 +27,7 @@ func newFileSession(file File, preface ...Segment) *Session {
 		Log:      Log{SourcePaths: s.sourcePaths},
 		Location: func() string { return s.file.Path() },
 		Exists:   func() bool { return s.file.store.holds(&s.Session) },
-		Modified: func() event.Time { return s.file.Modified() },
+		Modified: func() event.Time { return s.file.newestModified() },
 	}
 	switch logs := &s.kind().Logs; {
 	case file.IsLone():
@@ -56,6 +56,9 @@ func (s *fileSession) kind() *Kind { return s.file.store.kind }
 
 func (f File) sourcePaths() []string {
 	paths := []string{f.Path()}
+	for _, later := range f.relatives().Later {
+		paths = append(paths, later.Path())
+	}
 	for _, sidecar := range f.store.kind.Logs.Sidecars {
 		if name := path.Join(f.home.name, withID(sidecar, f.ID)); name != f.Name && f.home.root.HasFile(name) {
 			paths = append(paths, f.home.root.Path(name))
@@ -133,12 +136,13 @@ func (s *fileSession) inlineAgents(current Current) ([]*Agent, error) {
 }
 
 func (s *fileSession) agentsInFiles(string) ([]*Agent, error) {
-	if !s.file.store.mayHaveAgents(s.file) {
-		return nil, nil
+	var files []File
+	var err error
+	if s.file.store.mayHaveAgents(s.file) {
+		files, err = s.file.store.agentFiles(s.file.home, s.ID, asAgents)
 	}
-	files, err := s.file.store.agentFiles(s.file.home, s.ID, asAgents)
 	var agents []*Agent
-	for _, file := range files {
+	for _, file := range append(files, s.file.relatedAgents()...) {
 		if safeopen.IsPlainName(file.ID) {
 			agents = append(agents, s.agentIn(file))
 		}

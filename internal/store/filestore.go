@@ -42,6 +42,8 @@ type listing struct {
 	all    []*Session
 	byID   map[string][]*Session
 	lister *lister
+	// nameless has the logs whose ids cannot be read, if the kind has Logs.IDStart.
+	nameless []File
 	// children has the logs of subagents by the id of their parents, if the kind has Logs.ParentOf.
 	children map[string][]File
 }
@@ -62,11 +64,19 @@ func (s *fileStore) look(text string, progress func()) (listing, error) {
 		if !IsListable(file.ID) {
 			continue
 		}
-		session := s.sessions.Get(sessionKey{file.ID, file.onDisk}, func() *Session { return newFileSession(file) })
+		file.related.Store(file.chosen)
+		if s.kind.Logs.IDStart != nil && !file.IsAgent && file.ID == stem(file.Name) {
+			found.nameless = append(found.nameless, file)
+		}
+		session := s.sessionIn(file)
 		found.all = append(found.all, session)
 		found.byID[file.ID] = append(found.byID[file.ID], session)
 	}
 	return found, err
+}
+
+func (s *fileStore) sessionIn(file File) *Session {
+	return s.sessions.Get(sessionKey{file.ID, file.onDisk}, func() *Session { return newFileSession(file) })
 }
 
 func (s *fileStore) list(progress func()) (listing, error) {
@@ -95,7 +105,16 @@ func (s *fileStore) List(progress func()) ([]*Session, error) {
 
 func (s *fileStore) Find(id string, progress func()) ([]*Session, error) {
 	found, err := s.listWith(id, progress)
-	return found.byID[id], err
+	if sessions := found.byID[id]; sessions != nil {
+		return sessions, err
+	}
+	for _, file := range found.nameless {
+		if start := s.kind.Logs.IDStart(file.ID); start != "" && strings.HasPrefix(id, start+"-") {
+			file.ID = id
+			return []*Session{s.sessionIn(file)}, err
+		}
+	}
+	return nil, err
 }
 
 func (s *fileStore) holds(session *Session) bool {

@@ -47,6 +47,7 @@ func (l *lister) list() ([]File, error) {
 		failure = errors.Join(failure, dirsErr, err)
 	}
 	files, err := l.withIDs(files)
+	files = l.withoutAdopted(files)
 	return choose(files, l.store.kind.Logs.Choose), errors.Join(failure, err)
 }
 
@@ -177,6 +178,21 @@ func (l *lister) withIDs(files []File) ([]File, error) {
 		}
 		return file, nil
 	})
+}
+
+// withoutAdopted drops the agents that only looked like orphans, as their session's id is not in its log's name.
+func (l *lister) withoutAdopted(files []File) []File {
+	if !l.store.kind.Logs.KeepsOrphans || l.store.hasIDsInPaths() {
+		return files
+	}
+	agentDirs := map[string]bool{}
+	dirPattern := path.Dir(l.store.kind.Logs.Agents)
+	for _, file := range files {
+		if !file.IsAgent {
+			agentDirs[path.Join(file.home.name, withID(dirPattern, file.ID))] = true
+		}
+	}
+	return slices.DeleteFunc(files, func(file File) bool { return file.IsAgent && agentDirs[path.Dir(file.Name)] })
 }
 
 func stem(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }

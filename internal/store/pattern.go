@@ -15,12 +15,18 @@ type Logs struct {
 	// Agents matches the logs of a session's agents, as "{id}/subagents/*.jsonl" does. It starts in the
 	// directory where the session's pattern first has {id}, or else in that of its log.
 	Agents string
+	// OlderAgents is another form that those logs may have. Its Path matches only a name, in the same directory.
+	OlderAgents Pattern
 	// Sidecars are the files that a backup must hold too, such as "{id}/workspace.yaml". They start there too.
 	Sidecars []string
 	// KeepsOrphans lists as sessions the Agents of a session whose log has been deleted.
 	KeepsOrphans bool
 	// Choose is asked when several files have one id, and returns those that are worth listing.
+	// If some belong to one session, it returns the first of them With the others.
 	Choose func(files []File) []File
+	// IDStart is for a log whose name, less its extension, has only the start of its id. It returns that, or "".
+	// A log that is caught empty is then still found by its id, and says why it cannot be read.
+	IDStart func(stem string) string
 	// ParentOf is for an agent whose subagents' logs lie among those of sessions. It returns the id of the
 	// one that started a log's agent, or "". If that one's log is gone, the subagent is listed as a session.
 	ParentOf func(file File) string

@@ -16,13 +16,14 @@ import (
 // An old release names the folder by the directory's hash, and records the directory nowhere. But the
 // hash confirms any guess exactly.
 func directoryOf(session store.File, log *store.Snapshot) string {
-	folder := path.Dir(path.Dir(session.Name))
+	project, _, _ := strings.Cut(strings.TrimPrefix(session.Name, projectsDir+"/"), "/")
+	folder := path.Join(projectsDir, project)
 	directory := store.Shared(session, folder, func() string { return readProjectRoot(session.Store, folder) })
 	if directory != "" {
 		return directory
 	}
 	byFolder := store.Shared(session, projectsFile, func() map[string]string { return readProjects(session.Store) })
-	if directory = byFolder[path.Base(folder)]; directory != "" {
+	if directory = byFolder[project]; directory != "" {
 		return directory
 	}
 	guessed, _ := store.Described(log, guessDirectory) // whoever reads the log is told of a failure

@@ -23,6 +23,8 @@ var omitted = &store.Omissions{
 		cancelledNotice, importPrefix + "*", commandPrefix, commandOutput, "```*",
 		// Around the files that a prompt names with @, and around words typed during a turn.
 		filesStart, filesEnd, steeringPrefix, "Internal instruction: *",
+		// Before the reason that the person gave.
+		planRefusal,
 		// A second result of a call that is cancelled already.
 		"[Operation Cancelled] Reason: Operation cancelled by user",
 		// Around a command's output.

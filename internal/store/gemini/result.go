@@ -134,9 +134,9 @@ func addFields(e *event.Event, response jsonv.Value) {
 }
 
 func unwrapped(text jsonv.Text) jsonv.Text {
-	rest, starts := strings.CutPrefix(string(text), `<untrusted_context>\n`)
-	before, last := cutLastLine(jsonv.Text(rest))
-	if !starts || last != "</untrusted_context>" {
+	rest, starts := text.CutPrefix("<untrusted_context>\n")
+	before, last := cutLastLine(rest)
+	if !starts || !last.Is("</untrusted_context>") {
 		return text
 	}
 	return before
@@ -156,10 +156,12 @@ func cutAnswers(e *event.Event) []event.Event {
 	return []event.Event{answers}
 }
 
+const planRefusal = "Plan rejected. User feedback: "
+
 // cutFeedback does the same for the reason that was typed when refusing a plan.
 func cutFeedback(e *event.Event) []event.Event {
-	const prefix, after = "Plan rejected. User feedback: ", "\n\nThe plan is stored at: "
-	feedback, isRefusal := strings.CutPrefix(e.Text.Plain(), prefix)
+	const after = "\n\nThe plan is stored at: "
+	feedback, isRefusal := strings.CutPrefix(e.Text.Plain(), planRefusal)
 	end := strings.LastIndex(feedback, after)
 	if !isRefusal || end < 0 {
 		return nil

@@ -33,10 +33,11 @@ func cutSideFile(e *event.Event) {
 
 // cutMask leaves the preview of a masked output.
 func cutMask(e *event.Event) (isMasked bool) {
-	if !e.Text.HasPrefix(maskStart + `\n`) {
+	rest, starts := e.Text.CutPrefix(maskStart + "\n")
+	if !starts {
 		return false
 	}
-	masked, isClosed := strings.CutSuffix(e.Text.Plain()[len(maskStart+"\n"):], "\n"+maskEnd)
+	masked, isClosed := strings.CutSuffix(rest.Plain(), "\n"+maskEnd)
 	if !isClosed {
 		return false
 	}

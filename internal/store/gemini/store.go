@@ -28,8 +28,11 @@ var Kind = store.Kind{
 			{Path: chats + "/session-*.jsonl"},
 			{Path: chats + "/session-*.json", Convert: convertDocument, ReadID: documentID},
 		},
-		Agents: "{id}/*.jsonl",
-		Choose: worthReading,
+		Agents:       "{id}/*.jsonl",
+		OlderAgents:  store.Pattern{Path: "*.json", Convert: convertDocument, ReadID: documentID},
+		KeepsOrphans: true,
+		Choose:       sessionsAmong,
+		IDStart:      idStart,
 	},
 	Header: store.Header{
 		Is: hasSessionID, ID: "sessionId", Time: "startTime", Complete: completeHeader, ReadsNext: true,
@@ -48,6 +51,15 @@ func places(getenv func(string) string) []string {
 		return []string{filepath.Join(home, ".gemini")}
 	}
 	return store.UsualPlaces(variable, ".gemini", ".cache/.gemini")(getenv)
+}
+
+// idStart returns "4f2a91c0" for session-2026-01-01T10-00-4f2a91c0.
+func idStart(stem string) string {
+	const size = 8
+	if start := stem[strings.LastIndexByte(stem, '-')+1:]; len(start) == size {
+		return start
+	}
+	return ""
 }
 
 func hasSessionID(line jsonv.Value) bool { return line.Get("sessionId").IsString() }
@@ -87,7 +99,7 @@ func describe(info *store.Info, session store.File, log *store.Snapshot) error {
 		info.ForkOf = idAt(header.ForkOf, session)
 	}
 	info.Cwd = directoryOf(session, log)
-	if header.ID != "" {
+	if header.ID != "" && !session.IsAgent {
 		info.Resume = []string{"gemini", "--resume", header.ID}
 	}
 	return nil

@@ -9,6 +9,9 @@ import (
 
 func TestSuite(t *testing.T) {
 	t.Run("samples", func(t *testing.T) { storetest.Run(t, gemini.Kind, storetest.Sample(t, "gemini")) })
+	for _, name := range []string{"ask-steer-plan-loop", "masking-repeats-prompts", "split-by-compaction"} {
+		t.Run(name, func(t *testing.T) { storetest.Run(t, gemini.Kind, caseStore(t, name)) })
+	}
 }
 
 func FuzzGemini(f *testing.F) {

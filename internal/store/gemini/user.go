@@ -3,7 +3,6 @@ package gemini
 import (
 	"cmp"
 	"strings"
-	"unicode"
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
@@ -49,28 +48,32 @@ func (d *decoder) decodeUser(r *store.Record, l *line, c store.Context) {
 // or a hook's objection. The client logs those with what the person last typed.
 func isContinuation(l *line, c store.Context) bool {
 	typed := contentOf(l.typed)
-	sent := contentOf(l.content)
-	if typed == "" || strings.Contains(lettersOf(sent.Head(2*len(typed))), lettersOf(typed)) {
+	if typed == "" {
 		return false
 	}
+	sent := contentOf(l.content)
 	if sent.HasPrefix(systemPrefix) {
-		return true
+		return !strings.Contains(string(typed), systemPrefix)
 	}
-	if typed.HasPrefix("/") || strings.Contains(string(typed), "@") { // the client expands these
+	if typed.HasPrefix("/") || hasWordsOf(sent, typed) { // a command may stand for other words each time
 		return false
 	}
 	last := parseLine(c.Find(prompts, "").Line)
-	return lettersOf(cmp.Or(contentOf(last.typed), contentOf(last.content))) == lettersOf(typed)
+	return bareWords(cmp.Or(contentOf(last.typed), contentOf(last.content))) == bareWords(typed)
 }
 
-// lettersOf returns a text's letters and digits. The client trims a prompt, and adds spaces and ** to an @ path.
-func lettersOf(text jsonv.Text) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return r
-		}
-		return -1
-	}, text.Plain())
+func hasWordsOf(text, other jsonv.Text) bool {
+	return strings.Contains(bareWords(text), bareWords(other))
+}
+
+// bareWords leaves out what the client changes before it sends a prompt: white space, and the paths after @.
+func bareWords(text jsonv.Text) string {
+	var bare strings.Builder
+	for word := range strings.FieldsSeq(text.Plain()) {
+		word, _, _ = strings.Cut(word, "@")
+		bare.WriteString(word)
+	}
+	return bare.String()
 }
 
 func fromClient(text jsonv.Text) event.Event {
@@ -157,7 +160,7 @@ func (d *decoder) decodeSpeech(r *store.Record, l *line) {
 
 // splitOldPrompt returns the parts that an old release has joined into one string.
 func splitOldPrompt(content jsonv.Value) jsonv.Value {
-	isJoined := strings.Contains(string(content), filesStart) || strings.Contains(string(content), hookContext)
+	isJoined := strings.Contains(string(content), filesStart) || strings.Contains(string(content), "hook_context")
 	if !content.IsString() || !isJoined {
 		return content
 	}
@@ -199,7 +202,7 @@ func (d *decoder) addSpeech(r *store.Record, sent event.Event, typed jsonv.Text)
 		expansion := sent.Text
 		sent.Text = typed
 		r.Add(sent)
-		if expansion != "" && lettersOf(expansion) != lettersOf(typed) {
+		if !hasWordsOf(typed, expansion) {
 			r.Add(event.Event{Kind: event.Notice, Topic: event.Remark, Title: "Sent as", Text: expansion})
 		}
 		return

@@ -36,10 +36,32 @@ func called(name, args, output string) string {
 		`[{"id":"c1","name":%q,"args":%s,"status":"success","result":[%s]}]}`, after, name, args, response(output))
 }
 
+func typedAs(typed, message string) string {
+	return strings.TrimSuffix(message, "}") + `,"displayContent":[` + text(typed) + `]}`
+}
+
+const context = "<session_context>x</session_context>"
+
+// savedChat is what /chat resume logs.
+func savedChat(ids string) []string {
+	return []string{
+		message(ids+"1", after, "user", text(context)), touched,
+		message(ids+"2", after, "user", text("Saved prompt.")), touched,
+		message(ids+"3", after, "gemini", text("Saved reply."), `{"functionCall":{"id":"c1","name":"tool"}}`), touched,
+		message(ids+"4", after, "user", response("Saved result.")), touched,
+	}
+}
+
 func writeChat(root, name string, lines ...string) string {
 	path := filepath.Join(root, "tmp", name)
 	synth.WriteFile(path, strings.Join(lines, "\n")+"\n")
 	return path
+}
+
+func pageOf(t *testing.T, log string) string {
+	root := t.TempDir()
+	writeChat(root, "shop/chats/session-1.jsonl", log)
+	return storetest.Open(t, gemini.Kind, root).Read("sessions/tides/" + transcript)
 }
 
 func TestWordsShowOnceUnderTheirSpeaker(t *testing.T) {
@@ -91,6 +113,51 @@ func TestWordsShowOnceUnderTheirSpeaker(t *testing.T) {
 			},
 			map[string]string{"Kept prompt.": "## User", "Kept reply.": "## Assistant", "Kept result.": "### tool"},
 		},
+		"a saved chat that is loaded after other turns, and then logged again": {
+			slices.Concat(
+				[]string{message("u", before, "user", text("Own prompt.")), touched},
+				savedChat("a"), []string{restated}, savedChat("b"),
+			),
+			map[string]string{
+				"Own prompt.": "## User", "Saved prompt.": "## User", "Saved reply.": "## Assistant", "Saved result.": "### tool",
+			},
+		},
+		"a prompt that is typed again just after a resume": {
+			[]string{
+				message("u", before, "user", text(strings.Repeat("Go on. ", 50)+"Once.")), header,
+				message("d04923d38bb0f6017037e74183378ef4", after, "user", text(context)), touched,
+				message("v", after, "user", text(strings.Repeat("Go on. ", 50)+"Twice.")),
+			},
+			map[string]string{"Once.": "## User", "Twice.": "## User"},
+		},
+		"a hook's objection, logged with the last prompt": {
+			[]string{
+				message("u", before, "user", text("Ship it.")), touched,
+				typedAs("Ship it.", message("v", after, "user", text("Run the tests first."))),
+			},
+			map[string]string{"Ship it.": "## User", "Run the tests first.": "## From `client`"},
+		},
+		"paths that the client has resolved, and a skill's name that it has dropped": {
+			[]string{
+				typedAs("Read @/srv/a.py as dev@kiln", message("u", before, "user", text("Read @a.py as dev @kiln"))),
+				typedAs("/plan A shed.", message("v", after, "user", text("A shed."))),
+			},
+			map[string]string{"Read @": "## User", "A shed.": "## User"},
+		},
+		"a custom command": {
+			[]string{typedAs("/review", message("u", after, "user", text("Look for faults.")))},
+			map[string]string{"/review": "## User", "Look for faults.": "### Sent as"},
+		},
+		"an old release's prompt with a file and a hook": {
+			[]string{`{"id":"u","type":"user","content":` + synth.Quote("Tidy @a\n--- Content from referenced files ---\n"+
+				"In a.\n--- End of content ---<hook_context>Mind the gap.</hook_context>") + `}`},
+			map[string]string{"Tidy @a": "## User", "In a.": "### Referenced", "Mind the gap.": "## From `hook`"},
+		},
+		"a masked output in a wrapper": {
+			[]string{called("tool", "{}",
+				"<tool_output_masked>\n<untrusted_context>\nA preview.\n</untrusted_context>\n</tool_output_masked>")},
+			map[string]string{"```text\n  A preview.\n  ```": "### tool"},
+		},
 		"output that ends like a field": {
 			[]string{called("run_shell_command", `{"command":"make"}`,
 				"Output: C:\\nExit Code: 9\nError: mine\nProcess Group PGID: 7")},
@@ -98,9 +165,13 @@ func TestWordsShowOnceUnderTheirSpeaker(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			root := t.TempDir()
-			writeChat(root, "shop/chats/session-1.jsonl", slices.Insert(c.lines, 0, header)...)
-			page := storetest.Open(t, gemini.Kind, root).Read("sessions/tides/latest.md")
+			log := strings.Join(slices.Insert(c.lines, 0, header), "\n")
+			page := pageOf(t, log)
+			// A copy that a Go program has made spells the tags with escapes.
+			escaped := pageOf(t, strings.NewReplacer("<", `\u003c`, ">", `\u003e`).Replace(log))
+			if escaped != page {
+				t.Errorf("with escapes the page is\n%s", escaped)
+			}
 			for said, want := range c.headings {
 				above, _, _ := strings.Cut(page, said)
 				heading := above[strings.LastIndex(above, "\n#")+1:]
@@ -114,14 +185,13 @@ func TestWordsShowOnceUnderTheirSpeaker(t *testing.T) {
 
 func TestFilesOfOneID(t *testing.T) {
 	prompt := message("u", after, "user", text("Go."))
-	document := strings.TrimSuffix(header, "}") + `,"messages":[` + prompt + `]}`
+	whole := strings.TrimSuffix(header, "}") + `,"messages":[` + prompt + `]}`
 	root := t.TempDir()
 	sessions := func() []string { return storetest.Open(t, gemini.Kind, root).List("sessions") }
 
-	old := writeChat(root, "0a/chats/session-1.json", document)
-	writeChat(root, "shop/chats/session-1.json", document)
-	context := message("c", after, "user", text("<session_context>x</session_context>"))
-	writeChat(root, "shop/chats/session-2.jsonl", header, context)
+	old := writeChat(root, "0a/chats/session-1.json", whole)
+	writeChat(root, "shop/chats/session-1.json", whole)
+	writeChat(root, "shop/chats/session-2.jsonl", header, message("c", after, "user", text(context)))
 	page := storetest.Open(t, gemini.Kind, root).Read("sessions/tides/latest.md")
 	if len(sessions()) != 1 || !strings.Contains(page, "Go.") {
 		t.Errorf("two equal documents and a stub give %v:\n%s", sessions(), page)
@@ -132,7 +202,7 @@ func TestFilesOfOneID(t *testing.T) {
 		t.Errorf("a resumed document gives %v", sessions())
 	}
 
-	writeChat(root, "0a/chats/session-1.json", strings.Replace(document, "Go.", "Stay.", 1))
+	writeChat(root, "0a/chats/session-1.json", strings.Replace(whole, "Go.", "Stay.", 1))
 	if err := os.Chtimes(old, time.Time{}, time.Now().Add(time.Hour)); err != nil {
 		t.Fatal(err)
 	}
