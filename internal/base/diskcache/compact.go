@@ -2,8 +2,11 @@ package diskcache
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
+	"io"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 )
@@ -34,10 +37,13 @@ func (j *journal) compact(doomed map[ID]Revision) error {
 		}
 	}
 	j.removeTexts(names, kept) // first, as that makes room on a full disk
-	err = j.rewrite(kept)
-	if err != nil { // with no room for a copy, only deleting all gets rid of what must go
+	if err = j.rewrite(kept); err != nil {
+		j.removeFiles(indexName+newSuffix, notesName+newSuffix)
+		err = j.rewriteInPlace(kept)
+	}
+	if err != nil { // only deleting all gets rid of what must go
 		j.removeTexts(names, nil)
-		j.removeFiles(indexName, notesName, indexName+newSuffix, notesName+newSuffix)
+		j.removeFiles(indexName, notesName, indexName+newSuffix)
 	}
 	j.catchUp()
 	return err
@@ -79,13 +85,8 @@ func (j *journal) removeTexts(files []os.DirEntry, kept []*entry) {
 }
 
 func (j *journal) rewrite(entries []*entry) error {
-	const flags = os.O_WRONLY | os.O_CREATE | os.O_TRUNC
-	notes, err := os.OpenFile(j.path(notesName+newSuffix), flags, fileMode)
+	index, err := j.writeNotes(notesName+newSuffix, entries)
 	if err != nil {
-		return err
-	}
-	index, copyErr := j.copyNotes(bufio.NewWriterSize(notes, 256<<10), entries)
-	if err := errors.Join(copyErr, notes.Close()); err != nil {
 		return err
 	}
 	if err := os.WriteFile(j.path(indexName+newSuffix), index, fileMode); err != nil {
@@ -97,28 +98,80 @@ func (j *journal) rewrite(entries []*entry) error {
 	return os.Rename(j.path(indexName+newSuffix), j.path(indexName))
 }
 
-// copyNotes returns the index that goes with the copy. It leaves out whole any entry that has a
-// damaged note, since its values may count only together.
-func (j *journal) copyNotes(notes *bufio.Writer, entries []*entry) (index []byte, err error) {
-	var offset int64
-	var buffer []byte
-nextEntry:
-	for _, e := range entries {
-		r := record{header: e.header}
-		r.base = 0
-		for _, v := range e.refs {
-			note, isSound := j.found(e.id, v).Note(&buffer)
-			if !isSound {
-				continue nextEntry
-			}
-			if v.note.size > 0 {
-				_, _ = notes.Write(note) // Flush reports an error
-				v.note.offset = offset
-				offset += v.note.size
-			}
-			r.refs = append(r.refs, v)
-		}
+// rewriteInPlace is for a disk with no room for a copy. A process that reads meanwhile finds notes
+// with the wrong checksums, and takes them for missing.
+func (j *journal) rewriteInPlace(entries []*entry) error {
+	index, err := j.writeNotes(notesName, entries)
+	if err != nil {
+		return err
+	}
+	// Deleting the index would free nothing while a mount has it open.
+	if err := j.index.Truncate(0); err != nil {
+		return err
+	}
+	if err := os.WriteFile(j.path(indexName+newSuffix), index, fileMode); err != nil {
+		return err
+	}
+	return os.Rename(j.path(indexName+newSuffix), j.path(indexName))
+}
+
+// writeNotes makes a file hold the notes of some entries, and returns the index that goes with it.
+func (j *journal) writeNotes(name string, entries []*entry) (index []byte, err error) {
+	file, err := os.OpenFile(j.path(name), os.O_WRONLY|os.O_CREATE, fileMode)
+	if err != nil {
+		return nil, err
+	}
+	records := j.soundRecords(entries)
+	size, err := j.copyNotes(file, records)
+	if err == nil {
+		err = file.Truncate(size)
+	}
+	for _, r := range records {
 		index = r.appendFrame(index, j.seed)
 	}
-	return index, notes.Flush()
+	return index, errors.Join(err, file.Close())
+}
+
+// soundRecords leaves out whole any entry that has a damaged note, since its values may count only together.
+func (j *journal) soundRecords(entries []*entry) []record {
+	var records []record
+	var buffer []byte
+	for _, e := range entries {
+		isDamaged := func(v ref) bool {
+			_, isSound := j.found(e.id, v).Note(&buffer)
+			return !isSound
+		}
+		if !slices.ContainsFunc(e.refs, isDamaged) {
+			r := record{header: e.header, refs: slices.Clone(e.refs)}
+			r.base = 0
+			records = append(records, r)
+		}
+	}
+	return records
+}
+
+// copyNotes gives the records their notes' new places. It keeps the notes' order, so that
+// within one file it overwrites only what it has read.
+func (j *journal) copyNotes(to io.Writer, records []record) (size int64, err error) {
+	var notes []*noteRef
+	for _, r := range records {
+		for i := range r.refs {
+			if r.refs[i].note.size > 0 {
+				notes = append(notes, &r.refs[i].note)
+			}
+		}
+	}
+	slices.SortFunc(notes, func(a, b *noteRef) int { return cmp.Compare(a.offset, b.offset) })
+	writer := bufio.NewWriterSize(to, 256<<10)
+	var buffer []byte
+	for _, note := range notes {
+		buffer = slices.Grow(buffer[:0], int(note.size))[:note.size]
+		if _, err := j.notes.ReadAt(buffer, note.offset); err != nil {
+			return 0, err
+		}
+		_, _ = writer.Write(buffer) // Flush reports an error
+		note.offset = size
+		size += note.size
+	}
+	return size, writer.Flush()
 }

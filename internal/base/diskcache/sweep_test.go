@@ -29,6 +29,27 @@ func TestWhatIsRemovedLeavesEveryFile(t *testing.T) {
 	}
 }
 
+func TestACompactionThatCannotCopyKeepsTheRest(t *testing.T) {
+	top := t.TempDir()
+	c := open(t, top, ample)
+	for id := ID(1); id <= 5; id++ {
+		add(t, c, id, 0, contentsOf(id, 1)...)
+	}
+	other := open(t, top, ample)
+	mustHave(t, other, 5, contentsOf(5, 1)...)
+	must(t, os.MkdirAll(c.journal.path(notesName+newSuffix+"/in the way"), 0o700))
+
+	c.Sweep(time.Now(), func(s Suspect) bool { return s.ID == 2 })
+
+	mustNotHold(t, top, contentsOf(2, 1)...)
+	sweep(other)
+	for _, process := range []*Cache{c, other, open(t, top, ample)} {
+		for _, id := range []ID{1, 3, 4, 5} {
+			mustHave(t, process, id, contentsOf(id, 1)...)
+		}
+	}
+}
+
 func TestASweepAsksOnlyAboutWhatWasNotJustUsed(t *testing.T) {
 	top := t.TempDir()
 	fill(t, top)
