@@ -38,6 +38,9 @@ type Format struct {
 	// Setting is for a decoder that knows something besides its lines, such as whether the log is a
 	// subagent's. It returns that as text. What was cached under another text is not used.
 	Setting func() string
+	// DescribedSetting is Setting for what comes from a description of the log itself. Descriptions
+	// are cached under Setting, so that must not ask for one.
+	DescribedSetting func() string
 	// ProcessOutput opens a process's output, for a store that keeps those at a place of its own.
 	ProcessOutput func(p *event.Process) (*safeopen.File, error)
 

@@ -18,7 +18,7 @@ type State = ndjson.State
 func (t *Transcript) State() State { return t.view.State() }
 
 // Described returns what describe says of a transcript, which is asked until it succeeds. It must
-// depend on nothing but that log, and be plain data with exported fields. One is kept of each type.
+// depend on nothing but that log and its Format.Setting, and be plain data with exported fields. One is kept of each type.
 // It stays in memory with the transcript, outside any budget, so it must be small.
 func Described[V any](t *Transcript, describe func(opened *Transcript) (V, error)) (V, error) {
 	t.describing.Lock()
@@ -28,7 +28,11 @@ func Described[V any](t *Transcript, describe func(opened *Transcript) (V, error
 			return known, nil
 		}
 	}
-	found, err := recallOrDescribe(t.describedEntry(), t.descriptionSlot(nameOf[V]()), func() (titled[V], error) {
+	entry := t.describedEntry()
+	if entry != nil && t.Format.Setting != nil {
+		entry.detail = t.Format.Setting()
+	}
+	found, err := recallOrDescribe(entry, t.descriptionSlot(nameOf[V]()), func() (titled[V], error) {
 		value, err := whileOpen(t, describe)
 		return titled[V]{Value: value, Best: t.title.get()}, err
 	})

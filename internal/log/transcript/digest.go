@@ -38,6 +38,9 @@ func (t *Transcript) Setting() string {
 		if t.Format.Setting != nil {
 			t.knownSetting = t.Format.Setting()
 		}
+		if t.Format.DescribedSetting != nil {
+			t.knownSetting += t.Format.DescribedSetting()
+		}
 	})
 	return t.knownSetting
 }

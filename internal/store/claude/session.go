@@ -61,7 +61,7 @@ func (s *session) current() (*store.Snapshot, error) {
 func (s *session) format() store.Format {
 	format := s.project.format(owner{})
 	format.Usage = &store.Extractor[event.Usage]{Hints: usageHints, Extract: s.extractUsage}
-	format.Setting = s.origin
+	format.DescribedSetting = s.origin
 	return format
 }
 
