@@ -127,6 +127,15 @@ func Lookup(dir Dir, name string) (Node, error) {
 // List returns the entries of dir.
 func List(dir Dir) ([]Entry, error) { return transcript.Retry(dir.List) }
 
+// NamesSessions reports whether the entries of dir come and go with sessions.
+func NamesSessions(dir Dir) bool {
+	switch dir.(type) {
+	case sessionsDir, recentDir, projectsDir, projectDir:
+		return true
+	}
+	return false
+}
+
 // Identity returns what the names of one node in dir have in common: a page has one
 // name with its rank and one without.
 func Identity(dir Dir, name string) string {

@@ -3,6 +3,8 @@ package mount
 import (
 	"encoding/binary"
 	"hash/fnv"
+	"maps"
+	"slices"
 	"sync"
 
 	"github.com/hanwen/go-fuse/v2/fuse"
@@ -15,6 +17,7 @@ type inode struct {
 	node    fs.Node
 	key     inodeKey
 	parent  uint64 // its inode number
+	name    string // in that parent
 	lookups uint64
 	told    *told
 }
@@ -33,6 +36,9 @@ type inodes struct {
 	byID  map[uint64]*inode
 	byKey map[inodeKey]uint64
 	last  uint64
+	// fewest is how many there have been at least since the last sweep began.
+	fewest     int
+	isSweeping bool
 }
 
 func newInodes(root fs.Dir) *inodes {
@@ -54,10 +60,14 @@ func numberOf(parent *inode, name string) uint64 {
 	return hash.Sum64()>>1 | 2 // positive as a signed number, and never the root's
 }
 
-func (t *inodes) get(id uint64) inode {
+// get reports false for an inode that a sweep has dropped.
+func (t *inodes) get(id uint64) (inode, bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return *t.byID[id]
+	if held := t.byID[id]; held != nil {
+		return *held, true
+	}
+	return inode{}, false
 }
 
 // remember counts one lookup of a node, and returns its id.
@@ -86,10 +96,16 @@ func (t *inodes) forget(id, lookups uint64) {
 	if held := t.byID[id]; held != nil && id != fuse.FUSE_ROOT_ID {
 		held.lookups -= lookups
 		if held.lookups == 0 {
-			delete(t.byID, id)
-			delete(t.byKey, held.key)
+			t.remove(id)
 		}
 	}
+}
+
+// remove needs the lock.
+func (t *inodes) remove(id uint64) {
+	delete(t.byKey, t.byID[id].key)
+	delete(t.byID, id)
+	t.fewest = min(t.fewest, len(t.byID))
 }
 
 // handles is the kernel's open files, or its open directories.
@@ -114,6 +130,12 @@ func (t *handles[H]) get(id uint64) H {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.open[id]
+}
+
+func (t *handles[H]) all() []H {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.Collect(maps.Values(t.open))
 }
 
 func (t *handles[H]) remove(id uint64) H {

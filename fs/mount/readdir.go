@@ -61,7 +61,10 @@ func (s *server) ReadDirPlus(cancel <-chan struct{}, in *fuse.ReadIn, out *fuse.
 type addEntry func(fuse.DirEntry) (lookup *fuse.EntryOut, added bool)
 
 func (s *server) readDir(cancel <-chan struct{}, in *fuse.ReadIn, add addEntry) fuse.Status {
-	dir := s.inodes.get(in.NodeId)
+	dir, isHeld := s.inodes.get(in.NodeId)
+	if !isHeld {
+		return fuse.ENOENT
+	}
 	l := s.dirs.get(in.Fh)
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -91,7 +94,7 @@ func (s *server) readDir(cancel <-chan struct{}, in *fuse.ReadIn, add addEntry) 
 			break
 		}
 		if attr, known := l.attrs[i]; known && lookup != nil && timeout > 0 {
-			s.fillEntry(lookup, &dir, entry.Ino, found{l.entries[i].Node, attr}, timeout)
+			s.fillEntry(lookup, &dir, entry.Name, found{l.entries[i].Node, attr}, timeout)
 		}
 	}
 	return fuse.OK

@@ -61,9 +61,11 @@ type found struct {
 	attr fs.Attr
 }
 
-func (s *server) fillEntry(out *fuse.EntryOut, parent *inode, number uint64, f found, timeout time.Duration) {
+func (s *server) fillEntry(out *fuse.EntryOut, parent *inode, name string, f found, timeout time.Duration) {
+	number := numberOf(parent, name)
 	key := inodeKey{number, f.attr.Version, f.attr.Kind, f.attr.Appends}
-	out.NodeId = s.inodes.remember(inode{node: f.node, key: key, parent: parent.key.number}, f.attr)
+	out.NodeId = s.inodes.remember(inode{node: f.node, key: key, parent: parent.key.number, name: name}, f.attr)
+	s.sweepIfDue()
 	s.fillAttr(&out.Attr, number, f.attr)
 	out.SetEntryTimeout(timeout)
 	out.SetAttrTimeout(attrTimeout(f.attr, timeout))
@@ -81,11 +83,14 @@ func attrTimeout(attr fs.Attr, timeout time.Duration) time.Duration {
 }
 
 func (s *server) Lookup(cancel <-chan struct{}, header *fuse.InHeader, name string, out *fuse.EntryOut) fuse.Status {
-	parent := s.inodes.get(header.NodeId)
+	parent, isHeld := s.inodes.get(header.NodeId)
+	if !isHeld {
+		return fuse.ENOENT
+	}
 	f, status := lookup(cancel, parent.node.(fs.Dir), name)
 	switch status {
 	case fuse.OK:
-		s.fillEntry(out, &parent, numberOf(&parent, name), f, trusted)
+		s.fillEntry(out, &parent, name, f, trusted)
 	case never:
 		out.SetEntryTimeout(forever) // with node id 0, a negative entry
 		return fuse.OK
@@ -110,7 +115,10 @@ func lookup(cancel <-chan struct{}, dir fs.Dir, name string) (found, fuse.Status
 func (s *server) Forget(id, lookups uint64) { s.inodes.forget(id, lookups) }
 
 func (s *server) GetAttr(cancel <-chan struct{}, in *fuse.GetAttrIn, out *fuse.AttrOut) fuse.Status {
-	held := s.inodes.get(in.NodeId)
+	held, isHeld := s.inodes.get(in.NodeId)
+	if !isHeld {
+		return fuse.ENOENT
+	}
 	attr, status := answer(cancel, held.stat, nil)
 	s.fillAttr(&out.Attr, held.key.number, attr)
 	out.SetTimeout(attrTimeout(attr, trusted))
@@ -118,11 +126,18 @@ func (s *server) GetAttr(cancel <-chan struct{}, in *fuse.GetAttrIn, out *fuse.A
 }
 
 func (s *server) Readlink(_ <-chan struct{}, header *fuse.InHeader) ([]byte, fuse.Status) {
-	return []byte(s.inodes.get(header.NodeId).node.(fs.Link).Target), fuse.OK
+	held, isHeld := s.inodes.get(header.NodeId)
+	if !isHeld {
+		return nil, fuse.ENOENT
+	}
+	return []byte(held.node.(fs.Link).Target), fuse.OK
 }
 
 func (s *server) Open(cancel <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut) fuse.Status {
-	held := s.inodes.get(in.NodeId)
+	held, isHeld := s.inodes.get(in.NodeId)
+	if !isHeld {
+		return fuse.ENOENT
+	}
 	out.OpenFlags = fuse.FOPEN_KEEP_CACHE | fuse.FOPEN_NOFLUSH
 	if held.key.appends {
 		// The page cache would show a racing reader NULs where the file has just grown.
