@@ -20,10 +20,36 @@ type Draft struct {
 	drift    int // how much later in the draft than its number the last hunk lay
 }
 
-// run is a stretch of known lines. Its slices are never written to, so drafts can share them.
+// run is a stretch of known lines.
 type run struct {
 	oldStart, newStart int // count from 0
 	oldLines, newLines []string
+	isShared           bool // another draft has the same slices
+}
+
+// own must come before any write to the run's lines.
+func (r *run) own() {
+	if r.isShared {
+		r.oldLines = slices.Clone(r.oldLines)
+		r.newLines = slices.Clone(r.newLines)
+		r.isShared = false
+	}
+}
+
+func (r *run) extend(oldLines, newLines []string) {
+	r.own()
+	r.oldLines = append(r.oldLines, oldLines...)
+	r.newLines = append(r.newLines, newLines...)
+}
+
+// trial returns a copy on which to try a change. Afterwards only one of the two may be kept.
+func (d *Draft) trial() Draft {
+	copied := *d
+	copied.runs = slices.Clone(d.runs)
+	for i := range copied.runs {
+		copied.runs[i].isShared = true
+	}
+	return copied
 }
 
 func (r *run) oldEnd() int { return r.oldStart + len(r.oldLines) }
@@ -70,7 +96,9 @@ func (d *Draft) Apply(hunks string) Fit {
 		return Misfit
 	}
 	edited := *d
-	edited.runs = slices.Clone(d.runs)
+	if len(parsed) > 1 { // a later hunk may be a misfit
+		edited = d.trial()
+	}
 	worst := Exact
 	for _, h := range parsed {
 		start, fit := edited.place(h)
@@ -109,12 +137,11 @@ func (d *Draft) reveal(start int, lines []string) {
 	}
 	for _, r := range d.runs[next:to] {
 		between := lines[joined.newEnd()-start : r.newStart-start]
-		joined.oldLines = slices.Concat(joined.oldLines, between, r.oldLines)
-		joined.newLines = slices.Concat(joined.newLines, between, r.newLines)
+		joined.extend(between, between)
+		joined.extend(r.oldLines, r.newLines)
 	}
 	if covered := joined.newEnd() - start; covered < len(lines) {
-		joined.oldLines = slices.Concat(joined.oldLines, lines[covered:])
-		joined.newLines = slices.Concat(joined.newLines, lines[covered:])
+		joined.extend(lines[covered:], lines[covered:])
 	}
 	d.runs = slices.Replace(d.runs, from, to, joined)
 }
@@ -123,9 +150,12 @@ func (d *Draft) reveal(start int, lines []string) {
 func (d *Draft) replace(start, end int, lines []string) {
 	i, _ := d.touching(start, end)
 	r := &d.runs[i]
-	r.newLines = slices.Concat(r.newLines[:start-r.newStart], lines, r.newLines[end-r.newStart:])
-	for later := i + 1; later < len(d.runs); later++ {
-		d.runs[later].newStart += len(lines) - (end - start)
+	r.own()
+	r.newLines = slices.Replace(r.newLines, start-r.newStart, end-r.newStart, lines...)
+	if growth := len(lines) - (end - start); growth != 0 {
+		for later := i + 1; later < len(d.runs); later++ {
+			d.runs[later].newStart += growth
+		}
 	}
 }
 

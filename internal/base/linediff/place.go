@@ -33,6 +33,9 @@ func (d *Draft) place(h hunk) (start int, fit Fit) {
 		return numbered, Exact
 	}
 	anchors := d.anchors(h, numbered)
+	if agrees && len(anchors) > 0 && anchors[0].inDraft-anchors[0].inHunk == numbered {
+		return numbered, Exact
+	}
 	adjusted, start, isFound := d.find(h, anchors)
 	// Code repeats itself, so lines that are also known elsewhere mean little, unless an edit wrote one.
 	seemsMoved := isFound && start != numbered && slices.ContainsFunc(anchors, d.isWritten)
@@ -88,8 +91,7 @@ func (d *Draft) find(h hunk, anchors []anchor) (adjusted Draft, start int, isFou
 	}
 	first := anchors[0]
 	last := anchors[len(anchors)-1]
-	adjusted = *d
-	adjusted.runs = slices.Clone(d.runs)
+	adjusted = d.trial()
 	areNear := last.inDraft-first.inDraft <= 2*len(h.oldLines)
 	if areNear && d.knows(first.inDraft, last.inDraft+1) {
 		adjusted.replace(first.inDraft, last.inDraft+1, h.oldLines[first.inHunk:last.inHunk+1])

@@ -3,7 +3,7 @@
 // It works in two halves. Collecting (steps.go) notes what each section of a log says of the
 // calls that change files, as plain data with no file's text. Folding makes the patch of that:
 //
-//   - edits.go joins steps into edits, and merges the logs by time.
+//   - edits.go joins steps into edits, and merges the logs by time. ends.go finds their results.
 //   - history.go follows each file through its moves.
 //   - net.go reads one file's edits again, and works out its first and last state.
 //   - entry.go and comment.go write what git reads, and what it skips.
@@ -13,10 +13,10 @@ import (
 	"acpfs/internal/log/transcript"
 )
 
-// Log is a transcript and the steps of all its sections, oldest first.
+// Log is a transcript and the steps of each of its sections, oldest first.
 type Log struct {
 	Transcript *transcript.Transcript
-	Steps      []Step
+	Steps      [][]Step
 }
 
 // Part is a run of the patch.
@@ -36,7 +36,7 @@ func heldPart(text string) Part {
 func Patch(cwd string, transcripts []*transcript.Transcript) ([]Part, error) {
 	logs := make([]Log, len(transcripts))
 	for i, t := range transcripts {
-		steps, err := transcript.Gather(t, StepExtractor(&t.Format))
+		steps, err := transcript.Digests(t, StepExtractor(&t.Format), condensed)
 		if err != nil {
 			return nil, err
 		}
@@ -52,8 +52,9 @@ func Fold(cwd string, logs []Log) ([]Part, error) {
 	if err != nil || len(edits) == 0 {
 		return nil, err
 	}
+	engine := logs[0].Transcript.Engine()
 	histories, comments := historiesOf(cwd, edits)
-	entries, err := entriesOf(logs[0].Transcript.Engine(), histories)
+	entries, err := entriesOf(engine, histories)
 	if err != nil {
 		return nil, err
 	}

@@ -2,10 +2,10 @@ package changes
 
 import (
 	"cmp"
+	"hash/maphash"
 	"slices"
 
 	"acpfs/internal/event"
-	"acpfs/internal/log/decode"
 	"acpfs/internal/log/transcript"
 )
 
@@ -48,7 +48,9 @@ func mergedEdits(logs []Log) ([]*edit, error) {
 		}
 		edits = append(edits, own...)
 	}
-	edits = withoutCopies(edits)
+	if len(logs) > 1 {
+		edits = withoutCopies(edits)
+	}
 	slices.SortStableFunc(edits, func(a, b *edit) int { return cmp.Compare(a.at, b.at) })
 	return edits, nil
 }
@@ -57,12 +59,13 @@ func mergedEdits(logs []Log) ([]*edit, error) {
 func withoutCopies(edits []*edit) []*edit {
 	type identity struct {
 		id   string
-		file FileChange
+		file uint64 // a hash, which is a tenth of the size
 	}
+	seed := maphash.MakeSeed()
 	firstLog := map[identity]*transcript.Transcript{}
 	var kept []*edit
 	for _, e := range edits {
-		key := identity{e.best.ID, e.best.Files[0]}
+		key := identity{e.best.ID, maphash.Comparable(seed, e.best.Files[0])}
 		if firstLog[key] == nil {
 			firstLog[key] = e.log
 		}
@@ -92,18 +95,20 @@ func editsOf(log Log) ([]*edit, error) {
 	return edits, nil
 }
 
-func joinSteps(t *transcript.Transcript, steps []Step) []*edit {
+func joinSteps(t *transcript.Transcript, sections [][]Step) []*edit {
 	var edits []*edit
 	newest := map[string]*edit{}
-	for i := range steps {
-		s := &steps[i]
-		e := newest[s.ID]
-		if e == nil || s.ID == "" || e.isFollowedBy(s) {
-			e = &edit{log: t}
-			newest[s.ID] = e
-			edits = append(edits, e)
+	for _, steps := range sections {
+		for i := range steps {
+			s := &steps[i]
+			e := newest[s.ID]
+			if e == nil || s.ID == "" || e.isFollowedBy(s) {
+				e = &edit{log: t}
+				newest[s.ID] = e
+				edits = append(edits, e)
+			}
+			e.add(s)
 		}
-		e.add(s)
 	}
 	return slices.DeleteFunc(edits, func(e *edit) bool { return e.best == nil })
 }
@@ -118,63 +123,4 @@ func (e *edit) isFollowedBy(s *Step) bool {
 	}
 	isAnnouncedAgain := e.best.isExact() && slices.Equal(e.best.Files, s.Files)
 	return !isAnnouncedAgain
-}
-
-// endQuery asks how a call ended within a span.
-type endQuery struct {
-	id   string
-	span transcript.Span
-}
-
-// findEnds looks for the results that hold no hint, as far as the end of the next section.
-func findEnds(t *transcript.Transcript, edits []*edit) error {
-	open := slices.DeleteFunc(slices.Clone(edits), func(e *edit) bool { return e.status.Ended() || e.best.ID == "" })
-	if len(open) == 0 {
-		return nil
-	}
-	sections, err := t.Sections()
-	if err != nil {
-		return err
-	}
-	queries := make([]endQuery, len(open))
-	section := 0
-	for i, e := range open {
-		for section < len(sections)-1 && !e.best.Span.From.Before(sections[section].To) {
-			section++
-		}
-		next := sections[min(section+1, len(sections)-1)]
-		queries[i] = endQuery{e.best.ID, transcript.Span{From: e.best.Span.To, To: next.To}}
-	}
-	ends, err := transcript.Remembered(t, queries, func(q endQuery) (event.Status, int, error) {
-		status, err := findEnd(t, q)
-		return status, len(q.id), err
-	})
-	for i, status := range ends {
-		open[i].status = status
-	}
-	return err
-}
-
-func findEnd(t *transcript.Transcript, q endQuery) (event.Status, error) {
-	scan := transcript.Scan{Span: q.span, Hints: decode.Hints(`"` + q.id + `"`)}
-	for record, err := range t.Records(scan) {
-		if err != nil {
-			return "", err
-		}
-		for i := range record.Events {
-			e := &record.Events[i]
-			if !isOwnCall(e) || string(e.ID) != q.id {
-				continue
-			}
-			switch {
-			case e.Kind == event.Call: // the id is used again
-				return "", nil
-			case e.Status == event.Completed:
-				return event.Completed, nil
-			case e.Status == event.Failed:
-				return event.Failed, nil
-			}
-		}
-	}
-	return "", nil
 }

@@ -64,6 +64,9 @@ func remadePart(h *history, size int) Part {
 // leaveOutBlocked drops the entry that ends under the name of a file that the patch cannot remove,
 // since git would refuse the whole patch. That entry's file then stays too, and may block another.
 func leaveOutBlocked(entries []*entry) {
+	if !slices.ContainsFunc(entries, func(e *entry) bool { return e.isBlocked }) {
+		return
+	}
 	byLastName := map[string]*entry{}
 	for _, e := range entries {
 		if e.history.to != "" && !e.isBlocked {

@@ -3,7 +3,7 @@ package changes
 import (
 	"cmp"
 	"slices"
-	"strings"
+	"unique"
 
 	"acpfs/internal/base/linediff"
 	"acpfs/internal/event"
@@ -15,23 +15,23 @@ import (
 // no text of a file, so all of a log's fit in memory.
 type Step struct {
 	ID       string
-	IsCall   bool
 	Status   event.Status
 	At       event.Time
 	Position event.Position
 	Span     transcript.Span
-	Event    int // its index among the record's events
 	Files    []FileChange
+	Event    int32 // its index among the record's events
+	IsCall   bool
 }
 
 // FileChange is what a step says of one file.
 type FileChange struct {
-	Diff             int    // its index among the event's diffs
 	Path, MovedTo    string // as logged
+	Diff             int32  // its index among the event's diffs
 	Created, Deleted bool
 	Form             Form
-	Before, After    BlobID // of the file, in the form WholeFile
-	Hunks            BlobID // in the form OnlyHunks
+	// Before and After are the ids of the file in the form WholeFile. In the form OnlyHunks, After is that of the hunks.
+	Before, After BlobID
 }
 
 // Form says how much of a change is logged. The last two are exact in the sense of event.Diff.
@@ -69,13 +69,37 @@ func StepExtractor(format *decode.Format) *decode.Extractor[Step] {
 			}
 			steps = append(steps, Step{
 				ID: string(e.ID.Clone()), IsCall: e.Kind == event.Call,
-				Status: event.Status(strings.Clone(string(e.Status))),
-				At:     r.At, Position: r.Position, Span: r.Span, Event: i, Files: files,
+				Status: unique.Make(e.Status).Value(),
+				At:     r.At, Position: r.Position, Span: r.Span, Event: int32(i), Files: files,
 			})
 		}
 		return steps
 	}
 	return &decode.Extractor[Step]{Hints: format.Edits.Hints, Extract: extract}
+}
+
+// condensed drops each step that says nothing once the next of its call has come, as a call does beside
+// a result with the exact change. It also returns the bytes of memory that the rest hold.
+func condensed(steps []Step) (kept []Step, cost int) {
+	newest := map[string]*Step{}
+	for i := range steps {
+		s := &steps[i]
+		if previous := newest[s.ID]; previous != nil && s.supersedes(previous) {
+			s.IsCall = previous.IsCall
+			*previous = Step{}
+		}
+		newest[s.ID] = s
+	}
+	steps = slices.DeleteFunc(steps, func(s Step) bool { return s.Position == 0 })
+	for i := range steps {
+		const stepCost, fileCost = 144, 128
+		cost += stepCost + fileCost*len(steps[i].Files)
+	}
+	return append([]Step(nil), steps...), cost
+}
+
+func (s *Step) supersedes(previous *Step) bool {
+	return s.ID != "" && !s.IsCall && s.isExact() && !previous.Status.Ended() && !previous.isExact()
 }
 
 func decodeEdits(format *decode.Format, r *decode.Record, c decode.Context) {
@@ -109,7 +133,7 @@ func filesOf(e *event.Event, isAbridged bool) []FileChange {
 	var files []FileChange
 	for i, diff := range diffs {
 		file := FileChange{
-			Diff:    i,
+			Diff:    int32(i),
 			Path:    cmp.Or(diff.Path, e.Path, e.Subject).Clone().Plain(),
 			MovedTo: diff.MovedTo.Clone().Plain(),
 			Created: diff.Created,
@@ -148,37 +172,6 @@ func (f *FileChange) describe(form Form, logged texts) {
 		f.Before = blobID(logged.before)
 		f.After = blobID(logged.after)
 	case OnlyHunks:
-		f.Hunks = blobID(logged.hunks)
+		f.After = blobID(logged.hunks)
 	}
-}
-
-// readTexts reads a step's record again, for the texts of one of its files.
-func readTexts(t *transcript.Transcript, s *Step, file *FileChange) (texts, error) {
-	extract := func(found []texts, r *decode.Record, c decode.Context) []texts {
-		if r.Position != s.Position {
-			return found
-		}
-		if r.Abridged { // any fact has the line read again, whole
-			return append(found, texts{})
-		}
-		decodeEdits(&t.Format, r, c)
-		if s.Event >= len(r.Events) || file.Diff >= len(r.Events[s.Event].Diffs) {
-			return found
-		}
-		form, logged := textsOf(&r.Events[s.Event].Diffs[file.Diff])
-		again := *file
-		again.describe(form, logged)
-		if again != *file {
-			return found
-		}
-		return append(found, texts{strings.Clone(logged.before), strings.Clone(logged.after), strings.Clone(logged.hunks)})
-	}
-	found, err := transcript.Extract(t, &decode.Extractor[texts]{Extract: extract}, s.Span)
-	if err != nil {
-		return texts{}, err
-	}
-	if len(found) == 0 {
-		return texts{}, transcript.ErrStale
-	}
-	return found[0], nil
 }
