@@ -70,6 +70,14 @@ func isPictureSuffix(suffix string) bool {
 
 // picture keeps no bytes in its node, since the kernel may hold many nodes for long.
 func (d recordsDir) picture(t *transcript.Transcript, position event.Position, name string) (Node, error) {
+	long, err := whole.FindLongPicture(t, position, name)
+	if err != nil {
+		return nil, err
+	}
+	if long.File != nil {
+		attr := Attr{Size: long.File.Size(), Modified: cmp.Or(long.At, d.modified()), Version: t.Epoch()}
+		return &longFile{d.logRef, attr, long.File, t, long.Span}, nil
+	}
 	picture, err := pages.Picture(t, position, name)
 	if err != nil {
 		return nil, err

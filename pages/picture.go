@@ -15,27 +15,29 @@ type pictureKey struct{ file string }
 func Picture(t *transcript.Transcript, position event.Position, name string) (Rendered, error) {
 	file := t.Dir + "records/" + name
 	return cache.Load(t.Rendered(), pictureKey{file}, func() (Rendered, int, error) {
-		var picture Rendered
-		err := t.At(position, transcript.Scan{Whole: true}, func(record *transcript.Record) (err error) {
-			picture, err = pictureIn(record, file)
-			return err
-		})
+		picture, isAbridged, err := readPicture(t, position, file, transcript.Scan{})
+		if err != nil && isAbridged {
+			picture, _, err = readPicture(t, position, file, transcript.Scan{Whole: true})
+		}
 		return picture, cap(picture.Bytes), err
 	})
 }
 
-func pictureIn(record *transcript.Record, file string) (Rendered, error) {
-	for i := range record.Events {
-		for _, attachment := range record.Events[i].Attachments {
-			if attachment.File != file {
-				continue
-			}
-			content, err := attachment.Content()
-			if err != nil {
-				return Rendered{}, fmt.Errorf("the picture cannot be decoded: %w", err)
-			}
-			return Rendered{content, record.At}, nil
+func readPicture(
+	t *transcript.Transcript, position event.Position, file string, scan transcript.Scan,
+) (picture Rendered, isAbridged bool, err error) {
+	err = t.At(position, scan, func(record *transcript.Record) error {
+		isAbridged = record.Abridged
+		attachment := record.Picture(file)
+		if attachment == nil {
+			return fs.ErrNotExist
 		}
-	}
-	return Rendered{}, fs.ErrNotExist
+		content, err := attachment.Content()
+		if err != nil {
+			return fmt.Errorf("the picture cannot be decoded: %w", err)
+		}
+		picture = Rendered{content, record.At}
+		return nil
+	})
+	return picture, isAbridged, err
 }

@@ -69,6 +69,19 @@ func (r *Record) Add(e Event) *Event {
 	return &r.Events[len(r.Events)-1]
 }
 
+// Picture returns the attachment that NamePictures has given a File, or nil.
+func (r *Record) Picture(file string) *Attachment {
+	for i := range r.Events {
+		attachments := r.Events[i].Attachments
+		for j := range attachments {
+			if attachments[j].File == file {
+				return &attachments[j]
+			}
+		}
+	}
+	return nil
+}
+
 // Reset empties the record but keeps its memory.
 func (r *Record) Reset() {
 	*r = Record{Events: r.Events[:0]}

@@ -36,7 +36,7 @@ func (a *abridger) finish(c content, line Span) (Block, error) {
 		tailSize = shortTail
 	}
 	tail, err := c.tail(make([]byte, min(tailSize, line.size())), line.To.Offset)
-	long := &LongLine{Size: line.size(), Tail: asString(tail), Hollow: a.hollow()}
+	long := &LongLine{Size: line.size(), Tail: asString(tail), Hollow: a.hollow(), Strings: a.strings}
 	return Block{Text: text, Place: line.From, Long: long}, err
 }
 
@@ -59,6 +59,8 @@ type abridger struct {
 	open     []int // for each bracket that is open, the offset in out after it
 	skipping int   // while not 0, the depth of the array whose other items are dropped
 	cuts     []remnant
+	strings  []CutString
+	taken    int64 // bytes of the line, up to the end of the current write
 
 	inString, escaped bool
 	head              jsonv.Text // of the current string, once it is known to be long
@@ -67,6 +69,7 @@ type abridger struct {
 }
 
 func (a *abridger) write(data []byte) {
+	a.taken += int64(len(data))
 	for len(data) > 0 && len(a.out) <= 2*abridgedBudget {
 		if a.inString {
 			data = a.writeString(data)
@@ -146,6 +149,7 @@ func (a *abridger) writeString(data []byte) []byte {
 		a.out = append(a.out, a.rest...)
 		if a.dropped > 0 {
 			a.cuts = append(a.cuts, remnant{cutFrom, len(a.out)})
+			a.strings = append(a.strings, CutString{End: len(a.out), LoggedEnd: a.taken - int64(len(data)-size)})
 		}
 		a.out = append(a.out, '"')
 	}

@@ -19,6 +19,14 @@ type LongLine struct {
 	// Hollow is the abridged form without what is left of the values that were cut. Whatever
 	// reads the same from both does not depend on those values.
 	Hollow string
+	// Strings are those that have lost their middles.
+	Strings []CutString
+}
+
+// CutString gives the offset of a string's closing quote in an abridged line, and in the line as logged.
+type CutString struct {
+	End       int
+	LoggedEnd int64
 }
 
 // abridgedLines holds the abridged forms of all logs.

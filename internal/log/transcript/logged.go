@@ -5,7 +5,9 @@ import (
 	"iter"
 	"strconv"
 	"strings"
+	"unsafe"
 
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/log/ndjson"
 )
 
@@ -44,6 +46,34 @@ func (t *Transcript) Logged() ([]*io.SectionReader, error) {
 func (t *Transcript) LoggedLine(r *Record) []*io.SectionReader {
 	segment := t.view.Bytes(r.Span.To.Segment)
 	return []*io.SectionReader{io.NewSectionReader(segment, r.Offset, r.Size), lineFeed()}
+}
+
+// LoggedText returns the bytes of the log that a text with a jsonv.Gap stands for. They are nil unless
+// the text is the end of a string in the record's own line.
+func (t *Transcript) LoggedText(r *Record, text jsonv.Text) (*io.SectionReader, error) {
+	start, isInLine := offsetIn(string(r.Line), string(text))
+	lost := text.Abridged()
+	if !r.Abridged || !r.Alone || !isInLine || lost == 0 {
+		return nil, nil
+	}
+	line := Span{From: Place{Segment: r.Span.To.Segment, Offset: r.Offset}, To: r.Span.To}
+	block, err := t.readLine(line, ndjson.MaxLine)
+	if err != nil || block.Long == nil || block.Text != string(r.Line) {
+		return nil, err
+	}
+	for _, cut := range block.Long.Strings {
+		if cut.End == start+len(text) {
+			size := int64(len(text)-len(jsonv.Gap(lost))) + lost
+			return io.NewSectionReader(t.view.Bytes(line.From.Segment), r.Offset+cut.LoggedEnd-size, size), nil
+		}
+	}
+	return nil, nil
+}
+
+// offsetIn goes by address, since two long strings can be alike once they are cut.
+func offsetIn(whole, part string) (offset int, isInside bool) {
+	distance := uintptr(unsafe.Pointer(unsafe.StringData(part))) - uintptr(unsafe.Pointer(unsafe.StringData(whole)))
+	return int(distance), distance < uintptr(len(whole))
 }
 
 func lineFeed() *io.SectionReader { return io.NewSectionReader(strings.NewReader("\n"), 0, 1) }
