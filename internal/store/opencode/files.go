@@ -138,24 +138,8 @@ func (f *fileOrigin) activity(id string) (activity, error) {
 	return activity{hasMessages: messages != nil}, err
 }
 
-// fileOutline is a session in files, as a store.Outline. No index has the order of its messages, so they are one item.
-type fileOutline struct {
-	look
-	files *fileOrigin
-}
-
 func (f *fileOrigin) outline(at look, _ store.Outline) (store.Outline, error) {
-	return fileOutline{at, f}, nil
-}
-
-func (fileOutline) Len() int { return 1 }
-
-func (fileOutline) MayStartRun(int) (bool, error) { return false, nil }
-
-func (o fileOutline) OpenRun(_, _ int) (store.Original, error) {
-	current, err := o.files.revision(o.header.id)
-	current.digest += " " + o.header.undoneFrom
-	return original{o.look, run{revision: current, messages: o.files.messages(o.header.id)}}, err
+	return wholeOutline{at, f}, nil
 }
 
 // revision costs a stat for each file of the session.

@@ -1,47 +1,56 @@
 package opencode
 
 import (
-	"cmp"
+	"strings"
 
-	"acpfs/internal/base/jsonv"
-	"acpfs/internal/event"
+	"acpfs/internal/log/sqlitefile"
 	"acpfs/internal/store"
 )
 
-// OpenCode writes no log, and its database holds credentials. So the backup of a session is a
-// saved whole/raw.jsonl, which has the lines that lines.go makes.
+// --store FILE takes a database, an export, or the saved lines of saved.go.
 
-var savedHeader = store.Header{Is: isHeader, ID: "id", Cwd: "directory", Complete: completeHeader}
-
-func isHeader(line jsonv.Value) bool { return line.Get("type").Text() == headerLine }
-
-func completeHeader(facts *store.Facts, header, _ jsonv.Value) {
-	facts.Created = event.TimeOf(header.Get("created"))
-	facts.IsAgent = header.Get("parentID").IsString()
+func isDatabaseOrExport(file *store.LoneFile) bool {
+	if file.IsDatabase() {
+		hasHistory, _ := sqlitefile.Read(newDatabase(file.File.Root, file.File.Name).file, hasHistoryTables)
+		return hasHistory
+	}
+	if !strings.Contains(file.Start, `"info"`) {
+		return false
+	}
+	found, _ := (&export{file.File}).headers(selection{})
+	return found != nil && strings.HasPrefix(found[0].id, "ses_")
 }
 
-func savedFormat(file store.File) store.Format { return newFormat(file.Store, file.Header().IsAgent) }
-
-func describeSaved(info *store.Info, file store.File, log *store.Snapshot) error {
-	title, err := savedTitle(log)
-	info.Title = cmp.Or(title, info.Title)
-	info.CreatedAt = file.Header().Created
-	return err
+func hasHistoryTables(r *sqlitefile.Reader) (bool, error) {
+	isRelease1 := r.Has("session") && r.Has("message") && r.Has("part")
+	return isRelease1 || r.Has("session_v2") && r.Has("session_message"), nil
 }
 
-// savedTitle reads as far as the title's line, once for each version of the log.
-func savedTitle(log *store.Snapshot) (string, error) {
-	type title struct{ Text string }
-	found, err := store.Described(log, func(log *store.Snapshot) (title, error) {
-		for record, err := range log.Find(store.Hints(titleLine)) {
-			if err != nil {
-				return title{}, err
-			}
-			if record.Line.Get("type").Text() == titleLine {
-				return title{store.Title(record.Line.Get("title").Text())}, nil
-			}
-		}
-		return title{}, nil
-	})
-	return found.Text, err
+func openLone(file *store.LoneFile, engine *store.Engine) store.Store {
+	if savedKind.RecognisesFile(file) {
+		return savedKind.OpenFile(file, engine)
+	}
+	var from origin = &export{file.File}
+	if file.IsDatabase() {
+		from = newDatabase(file.File.Root, file.File.Name)
+	}
+	return loneStore{&opencodeStore{root: file.File.Root, outputs: store.Nowhere, engine: engine}, from}
+}
+
+// loneStore is the sessions of one file.
+type loneStore struct {
+	store  *opencodeStore
+	origin origin
+}
+
+func (s loneStore) List(func()) ([]*store.Session, error) {
+	defer s.store.sessions.Sweep()
+	return store.Optional(s.store.inOrigin(s.origin, selection{}))
+}
+
+func (s loneStore) Find(id string, _ func()) ([]*store.Session, error) {
+	if id == "" {
+		return nil, nil
+	}
+	return store.Optional(s.store.inOrigin(s.origin, selection{id: id}))
 }

@@ -1,112 +1,96 @@
 package opencode
 
 import (
-	"encoding/json"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
-	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
 	"acpfs/internal/synth"
-	"acpfs/internal/testkit/generate"
 	"acpfs/internal/testkit/storetest"
 	"acpfs/safeopen"
 )
 
-// openSaved saves some lines, and returns what --store makes of the file.
-func openSaved(t *testing.T, lines string) *storetest.Tree {
-	name := filepath.Join(t.TempDir(), "saved")
-	synth.WriteFile(name, lines)
+// recognised returns nil for a file that is not OpenCode's.
+func recognised(t *testing.T, name string) *store.LoneFile {
 	file, err := store.ReadLoneFile(name)
 	check(t, err)
-	if !Kind.RecognisesFile(file) {
-		t.Fatalf("these lines are not recognised:\n%.500s", lines)
+	_, file, err = store.RecogniseFile([]store.Kind{Kind}, file)
+	check(t, err)
+	return file
+}
+
+// openFile returns what --store makes of a file.
+func openFile(t *testing.T, name string) *storetest.Tree {
+	file := recognised(t, name)
+	if file == nil {
+		t.Fatalf("%s is not recognised", name)
 	}
-	open := func(_ safeopen.Root, engine *transcript.Engine) store.Store { return Kind.OpenFile(file, engine) }
+	open := func(_ safeopen.Root, engine *store.Engine) store.Store { return Kind.OpenFile(file, engine) }
 	return storetest.Open(t, store.Kind{Name: Kind.Name, OpenStore: open}, name)
 }
 
-type description struct{ ID, Source, Title, Cwd, CreatedAt string }
-
-func describe(t *testing.T, tree *storetest.Tree, dir string) description {
-	var d description
-	check(t, json.Unmarshal([]byte(tree.Read(dir+"/info.json")), &d))
-	return d
+func copyOfSample(t *testing.T, name string) string {
+	dir := t.TempDir()
+	check(t, os.CopyFS(dir, os.DirFS(storetest.Sample(t, name))))
+	return dir
 }
 
-func TestASavedSessionReadsAsItDoesInItsStore(t *testing.T) {
-	dir := t.TempDir()
-	check(t, os.CopyFS(dir, os.DirFS(storetest.Sample(t, "opencode"))))
-	check(t, os.RemoveAll(filepath.Join(dir, "tool-output"))) // which a saved session lacks
-	check(t, filepath.WalkDir(dir, func(name string, _ os.DirEntry, _ error) error {
-		return os.Chtimes(name, time.Time{}, time.Unix(1, 0))
-	}))
-	tree := storetest.Open(t, Kind, dir)
-	for _, id := range tree.List("sessions") {
-		session := "sessions/" + id
-		saved := openSaved(t, tree.Read(session+"/whole/raw.jsonl"))
-		if got, want := describe(t, saved, session), describe(t, tree, session); got != want {
-			t.Errorf("got %+v, want %+v", got, want)
+func TestADatabaseOfAnyNameIsReadWithItsWALAndNothingElse(t *testing.T) {
+	dir := copyOfSample(t, "opencode")
+	for _, suffix := range []string{"", "-wal"} {
+		check(t, os.Rename(filepath.Join(dir, "opencode.db"+suffix), filepath.Join(dir, "backup"+suffix)))
+	}
+	tree := openFile(t, filepath.Join(dir, "backup"))
+	checkCounts(t, ofEachSession(tree, "whole/transcript.md"), map[string]int{
+		"Watch the assets.":   1, // in the WAL
+		"order 00001 shipped": 0, // in tool-output/
+	})
+	checkCounts(t, ofEachSession(tree, "info.json"), map[string]int{`"sourcePaths": [`: 0})
+}
+
+func TestADatabaseOfRelease2HasItsStoresSessionsAndAgents(t *testing.T) {
+	dir := storetest.Sample(t, "opencode2")
+	tree, whole := openFile(t, filepath.Join(dir, "opencode.db")), storetest.Open(t, Kind, dir)
+	for _, id := range whole.List("sessions") {
+		if got, want := tree.Logs(id), whole.Logs(id); !slices.Equal(got, want) {
+			t.Errorf("the logs are %v, want %v", got, want)
 		}
-		pages := tree.List(session + "/pages")
-		if got := saved.List(session + "/pages"); !slices.Equal(got, pages) {
-			t.Fatalf("%s: the pages are %v, want %v", id, got, pages)
-		}
-		for _, page := range pages {
-			name := path.Join(session, "pages", page)
-			if got, want := saved.Read(name), tree.Read(name); got != want {
-				t.Errorf("%s is\n%s\nwant\n%s", name, got, want)
+	}
+}
+
+func TestAnExportIsASession(t *testing.T) {
+	data, err := os.ReadFile("testdata/cases/export.json")
+	check(t, err)
+	document := string(data)
+	for form, text := range map[string]string{
+		"as printed":     document,
+		"on one line":    strings.ReplaceAll(document, "\n", "") + "\n",
+		"with a preface": "Exporting session: ses_kiln\n" + document,
+		"cut short":      document[:strings.LastIndexByte(document, ']')] + `, {"info": {"id`,
+	} {
+		t.Run(form, func(t *testing.T) {
+			name := filepath.Join(t.TempDir(), "export")
+			synth.WriteFile(name, text)
+			tree := openFile(t, name)
+			counts := map[string]int{"Title: Glazes": 1, "`/src/kiln`": 1, "\n## User": 1, "Fire the kiln.": 1, "damaged": 0}
+			if form == "cut short" {
+				counts["damaged"] = 1
 			}
+			checkCounts(t, tree.Read("sessions/ses_kiln/whole/chat.md"), counts)
+		})
+	}
+}
+
+func TestOtherDocumentsAndDatabasesAreNotRecognised(t *testing.T) {
+	dir := copyOfSample(t, "opencode2")
+	change(t, dir, `DROP TABLE part; DROP TABLE session_message`)
+	synth.WriteFile(filepath.Join(dir, "api.json"), "{\n\"info\": {\"id\": \"shop\"},\n\"messages\": []\n}\n")
+	for _, name := range []string{"opencode.db", "api.json"} {
+		if recognised(t, filepath.Join(dir, name)) != nil {
+			t.Errorf("%s is taken for OpenCode's", name)
 		}
-	}
-}
-
-func TestASavedSubagentsTaskIsFromItsParent(t *testing.T) {
-	tree := storetest.Open(t, Kind, storetest.Sample(t, "opencode"))
-	agent := tree.Logs("ses_d29ce5112ffeE3TcpJXHgMToYf")[1]
-	saved := openSaved(t, tree.Read(agent+"/whole/raw.jsonl"))
-	text := saved.Read("sessions/" + path.Base(agent) + "/whole/transcript.md")
-	if !strings.Contains(text, "\n## From `parent`") || strings.Contains(text, "\n## User") {
-		t.Errorf("got\n%s", text)
-	}
-}
-
-func TestAGeneratedTitleIsAppendedAndANewOneMovesNoPage(t *testing.T) {
-	dir := t.TempDir()
-	o := generate.NewOpenCode(synth.New(1), dir)
-	defer o.Close()
-	const session = "sessions/ses_1"
-	setTitle := func(title string) *storetest.Tree {
-		o.Exec(`UPDATE session SET title = ?`, title)
-		return storetest.Open(t, Kind, dir)
-	}
-	o.Session("ses_1", "/srv")
-	o.Prompt("Build it.")
-	o.Bash("make", "built", 0)
-	lines := setTitle("New session - 2026").Read(session + "/whole/raw.jsonl")
-	if setTitle("Building").Read(session+"/whole/raw.jsonl") != lines {
-		t.Error("a title that is generated during the first turn changes the lines")
-	}
-
-	o.Answer("Done.")
-	lines = setTitle("New session - 2026").Read(session + "/whole/raw.jsonl")
-	if !strings.HasPrefix(setTitle("Building").Read(session+"/whole/raw.jsonl"), lines) {
-		t.Error("a title that is generated after the first turn is not appended")
-	}
-
-	o.Turn(100)
-	pages := storetest.Open(t, Kind, dir).List(session + "/pages")
-	longest := strings.Repeat(`"`, store.TitleSize)
-	renamed := setTitle(longest)
-	if got := renamed.List(session + "/pages"); !slices.Equal(got, pages) {
-		t.Errorf("the pages are %v, and were %v", got, pages)
-	}
-	if got := describe(t, openSaved(t, renamed.Read(session+"/whole/raw.jsonl")), session).Title; got != longest {
-		t.Errorf("the saved title is %q", got)
 	}
 }

@@ -2,7 +2,6 @@ package opencode
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -168,10 +167,4 @@ func TestBackgroundCommandsAreProcesses(t *testing.T) {
 	if got := tree.Read(unended + "/output"); got != "serving\n" {
 		t.Errorf("the output is %q", got)
 	}
-}
-
-func copyOfSample(t *testing.T, name string) string {
-	dir := t.TempDir()
-	check(t, os.CopyFS(dir, os.DirFS(storetest.Sample(t, name))))
-	return dir
 }

@@ -68,7 +68,7 @@ func (s *session) Exists() bool {
 func (s *session) Modified() event.Time { return store.Modified(s.store.root, s.origin.paths(s.id)...) }
 
 func (s *session) current() (*store.Snapshot, error) {
-	format := func() store.Format { return newFormat(s.store.root, s.isSubagent) }
+	format := func() store.Format { return newFormat(s.store.outputs, s.isSubagent) }
 	return s.log.FollowItems(s.store.engine, store.Owner{ID: s.id}, itemised{s}, format)
 }
 
@@ -167,7 +167,7 @@ func (s *session) agentOf(top string) *store.Agent {
 }
 
 func (a agent) current() (*store.Snapshot, error) {
-	format := func() store.Format { return newFormat(a.store.root, true) }
+	format := func() store.Format { return newFormat(a.store.outputs, true) }
 	return a.agentLog.FollowItems(a.store.engine, store.Owner{ID: a.id, IsAgent: true}, itemised{a.session}, format)
 }
 

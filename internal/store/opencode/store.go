@@ -14,23 +14,25 @@ import (
 	"acpfs/safeopen"
 )
 
+const kindName = "opencode"
+
 // Kind is OpenCode.
 var Kind = store.Kind{
-	Name:    "opencode",
+	Name:    kindName,
 	Places:  places,
 	History: []string{"*.db", "storage", "project/*/storage"},
 	Known: []string{
 		"opencode.db", "opencode-*.db", sessionsDir + "/*/*.json", messagesDir + "/*/*.json", partsDir + "/*/*.json",
-		"storage/project", "storage/session_diff", "storage/session_share", "storage/todo",
+		projectsDir, "storage/session_diff", "storage/session_share", "storage/todo",
 	},
 	IsStore: recognises,
 	OpenStore: func(root safeopen.Root, engine *store.Engine) store.Store {
-		s := &opencodeStore{root: root, engine: engine}
+		s := &opencodeStore{root: root, outputs: root, engine: engine}
 		s.files = &fileOrigin{root: root, imported: s.idsInDatabases}
 		return s
 	},
 	// These are for --store FILE.
-	Header: savedHeader, Format: savedFormat, Describe: describeSaved,
+	Header: savedKind.Header, IsOwnFile: isDatabaseOrExport, OpenLone: openLone,
 }
 
 // databaseVariable names a database, by an absolute path or one in the usual place.
@@ -85,6 +87,7 @@ func namedDatabase(root safeopen.Root) string {
 
 type opencodeStore struct {
 	root      safeopen.Root
+	outputs   safeopen.Root // has the files of long outputs
 	engine    *store.Engine
 	files     *fileOrigin
 	databases store.Fresh[[]*database]
