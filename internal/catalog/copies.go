@@ -97,7 +97,7 @@ func (c *Catalog) settleAll(groups [][]Entry) [][]copySet[Entry] {
 		settled, err := await(&c.comparing, func(progress func()) ([][]copySet[Entry], error) {
 			return parallel.Map(groups, func(entries []Entry) ([]copySet[Entry], error) {
 				defer progress()
-				return settle(entries), nil
+				return settleForms(entries), nil
 			})
 		})
 		if err == nil {

@@ -11,7 +11,8 @@ import (
 func TestAMergedSessionHasEveryAbility(t *testing.T) {
 	session := reflect.ValueOf(&merge([]*store.Session{{ID: "s"}}).session).Elem()
 	for _, field := range reflect.VisibleFields(session.Type()) {
-		if session.FieldByIndex(field.Index).IsZero() {
+		isUsedBefore := field.Name == "Absorb" // settleForms calls it on one of the copies
+		if session.FieldByIndex(field.Index).IsZero() && !isUsedBefore {
 			t.Errorf("merge leaves out %s", field.Name)
 		}
 	}

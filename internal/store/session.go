@@ -58,6 +58,10 @@ type Session struct {
 	// IsComplete is for a Kind that Wraps. It reports that this session began the conversation
 	// with the agent that it runs, and has lost none of it.
 	IsComplete func() bool
+	// Absorb is for a session that its agent also exports, in a poorer form and perhaps to another store, as
+	// Cursor does. It is given the copies of the export, the longest first: the sessions of its kind and id
+	// that have no Absorb. It returns the one session that shows all of both, or nil if it cannot be read.
+	Absorb func(exports []*Session) *Session
 	// ReadFrom is for Open. It makes the functions of a copy of the session take its log from current.
 	ReadFrom func(session *Session, current Current)
 }
