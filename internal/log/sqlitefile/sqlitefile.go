@@ -48,6 +48,10 @@ func (d *Database) Files() []string {
 	return []string{d.name}
 }
 
+// Release frees the memory that is kept for the next read, as happens anyway after a pause. It is for a
+// store with a database for each session, of which a listing reads a thousand in that time.
+func (d *Database) Release() { d.connections.disconnectIdle() }
+
 // Read returns what read makes of one committed state of a database. read may be called several
 // times, so it must have no other effect. It should be short, or a busy writer disturbs every attempt.
 // Several reads can run at once.

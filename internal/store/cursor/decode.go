@@ -2,23 +2,27 @@ package cursor
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
 	"acpfs/internal/store"
+	"acpfs/internal/store/cursor/chat"
 	"acpfs/internal/store/tool"
 )
 
 const (
 	turnEnded = "turn_ended"
-	// aborted is the error of a turn that the person interrupted.
-	aborted = "User aborted request"
-	// redacted stands at the end of a text for thinking that was left out.
+	// aborted starts the error of a turn that the person interrupted.
+	aborted = "User aborted"
+	// redacted is a line at the end of a text, for each block of thinking that was left out.
 	redacted = "[REDACTED]"
 )
 
 var omitted = store.Omissions{
+	Types:       []string{"metadata"},
+	Fields:      []string{"edit.before", "edit.after"}, // pages show what differs
 	Elements:    []string{timestampTag, reminderTag},
 	Boilerplate: append([]string{redacted, aborted + "*"}, tool.PatchMarks...),
 }
@@ -29,18 +33,26 @@ type decoder struct {
 }
 
 var schema = store.Schema[decoder]{
-	Envelope: &store.Envelope{Type: "role", Body: "message"},
+	Envelope: &store.Envelope{Type: "role", Time: "timestamp", Body: "message"},
 	Omitted:  &omitted,
 	Lines: store.Lines[decoder]{
-		"user":      {Decode: decoder.user},
-		"assistant": {Decode: decoder.reply},
-		"":          {Decode: decoder.turnEnd},
-		"*":         {Decode: decoder.otherRole},
+		chat.User:      {Decode: decoder.user},
+		chat.Assistant: {Decode: decoder.reply},
+		chat.Tool:      {Decode: decoder.reply},
+		chat.Summary:   {Decode: decoder.summary},
+		chat.Command:   {Decode: decoder.command},
+		chat.Missing:   {Decode: decoder.missing},
+		chat.Usage:     {Usage: decoder.usage},
+		"":             {Decode: decoder.turnEnd},
+		"*":            {Decode: decoder.otherRole},
 	},
 }
 
-func formatOf(file store.File) store.Format {
-	format := schema.Format(decoder{isAgent: isAgent(file)})
+func formatOf(file store.File) store.Format { return newFormat(isAgent(file)) }
+
+func newFormat(isAgent bool) store.Format {
+	format := schema.Format(decoder{isAgent: isAgent})
+	format.Edits.Complete = completeEdits
 	format.IsRecord = func(object jsonv.Value) bool { return isMessage(object) || isTurnEnd(object) }
 	return format
 }
@@ -77,23 +89,67 @@ func (decoder) reply(r *store.Record, l store.Line, _ store.Context) {
 			r.Add(event.Event{Kind: event.Thought, Text: tool.First(block, tool.Keys("thinking", "text"))})
 		case "tool_use":
 			addCall(r, block)
+		case "tool_result":
+			addResult(r, block)
+		case "error":
+			r.Add(tool.Error(block.Get("text").Text()))
 		default:
 			r.Add(tool.Unrecognised(blockType, block))
 		}
 	}
 }
 
-// addAnswer drops a last line that is just "[REDACTED]". At the end of a sentence, the model wrote it.
+func addResult(r *store.Record, block jsonv.Value) {
+	if result := resultOf(block); result.ID != "" {
+		r.Add(result)
+	} else {
+		r.Add(tool.Unrecognised("tool_result", block))
+	}
+}
+
 func addAnswer(r *store.Record, text jsonv.Text) {
 	if text.HasSuffix(redacted) {
-		said := strings.TrimSuffix(text.Plain(), redacted)
-		if said == "" || strings.HasSuffix(said, "\n") {
-			text = jsonv.Escape(strings.TrimRight(said, "\r\n"))
-		}
+		text = jsonv.Escape(withoutRedacted(text.Plain()))
 	}
 	if text != "" {
 		r.Add(event.Event{Kind: event.Answer, Text: text})
 	}
+}
+
+// withoutRedacted drops the last lines that are just "[REDACTED]". At the end of a sentence, the model wrote it.
+func withoutRedacted(text string) string {
+	for text == redacted || strings.HasSuffix(text, "\n"+redacted) {
+		text = strings.TrimRight(strings.TrimSuffix(text, redacted), "\r\n")
+	}
+	return text
+}
+
+func (decoder) summary(r *store.Record, l store.Line, _ store.Context) {
+	for block := range l.Body.Get("content").Items() {
+		r.Add(tool.Compacted(block.Get("text").Text()))
+	}
+}
+
+func (decoder) command(r *store.Record, l store.Line, _ store.Context) {
+	ran := r.Add(tool.UserRan("", ""))
+	for block := range l.Body.Get("content").Items() {
+		result := chat.ResultIn(block)
+		ran.Subject = cmp.Or(ran.Subject, block.Get("text").Text())
+		ran.Text = result.Output
+		ran.Exit = result.Exit
+	}
+}
+
+func (decoder) missing(r *store.Record, _ store.Line, _ store.Context) {
+	r.Add(tool.Remark("Messages are missing from Cursor's database here", ""))
+}
+
+func (decoder) usage(r *store.Record, l store.Line, _ store.Context) []event.Usage {
+	return []event.Usage{{
+		At: l.Time(), Reply: strconv.FormatInt(int64(r.Position), 10), Model: l.Body.Get("model").Copy(),
+		Likeness: strings.Clone(string(r.Line)),
+		Tokens:   event.Tokens{Input: l.Body.Get("inputTokens").Int(), Output: l.Body.Get("outputTokens").Int()},
+	}}
 }
 
 func turnEnd(line jsonv.Value) event.Event {
@@ -102,7 +158,7 @@ func turnEnd(line jsonv.Value) event.Event {
 	switch {
 	case status == "success":
 		return event.Event{Kind: event.TurnEnd}
-	case strings.TrimSuffix(string(message), ".") == aborted:
+	case status == "aborted" || message.HasPrefix(aborted):
 		return tool.Interrupted()
 	}
 	return tool.Error(cmp.Or(message, status))

@@ -19,25 +19,57 @@ func trustedDir(project safeopen.Root) string {
 	return store.Sidecar(project, ".workspace-trusted").Get("workspacePath").Copy()
 }
 
-func describe(info *store.Info, session store.File, log *store.Snapshot) error {
+func describeLone(info *store.Info, session store.File, _ *store.Snapshot) error {
 	dateByFile(info, session)
-	if session.IsLone() {
-		return nil
-	}
+	return nil
+}
+
+func (s *cursorStore) describe(info *store.Info, session store.File, log *store.Snapshot) error {
+	dateByFile(info, session)
 	project := session.Root
 	info.Cwd = store.Shared(session, string(project), func() string { return trustedDir(project) })
 	if info.Cwd == "" {
-		slug := filepath.Base(string(project))
-		// Whoever reads a log that cannot be read is told why.
-		called, _ := store.Described(log, func(log *store.Snapshot) (calledCwd, error) { return readCalledCwd(log, slug) })
-		info.Cwd = string(called)
+		info.Cwd = calledIn(log, project)
+	}
+	if info.Cwd == "" {
+		info.Cwd = store.Shared(session, project.Path(transcriptsDir), func() string { return s.calledByOthers(project) })
 	}
 	// Only the CLI's chats can be resumed, and it files them under a hash of their directory.
 	chat := fmt.Sprintf("chats/%x/%s", md5.Sum([]byte(info.Cwd)), session.ID)
 	if session.Store.HasDir(chat) {
-		info.Resume = []string{"cursor-agent", "--resume", session.ID}
+		info.Resume = resume(session.ID)
 	}
 	return nil
+}
+
+func resume(id string) []string { return []string{"cursor-agent", "--resume", id} }
+
+// calledByOthers returns a project's directory as one of its first few transcripts spells it, or "".
+func (s *cursorStore) calledByOthers(project safeopen.Root) string {
+	const mostTried = 64
+	sessions, _ := s.transcripts.List(func() {})
+	below := project.Path(transcriptsDir) + "/"
+	tried := 0
+	for _, session := range sessions {
+		if !strings.HasPrefix(session.Location(), below) {
+			continue
+		}
+		var cwd string
+		if log, err := session.Current(); err == nil {
+			cwd = calledIn(log, project)
+		}
+		if tried++; cwd != "" || tried == mostTried {
+			return cwd
+		}
+	}
+	return ""
+}
+
+// calledIn returns "" for a log that cannot be read. Whoever reads that is told why.
+func calledIn(log *store.Snapshot, project safeopen.Root) string {
+	slug := filepath.Base(string(project))
+	called, _ := store.Described(log, func(log *store.Snapshot) (calledCwd, error) { return readCalledCwd(log, slug) })
+	return string(called)
 }
 
 // dateByFile takes the mtime for the last activity, since only prompts have times.
@@ -47,7 +79,7 @@ func dateByFile(info *store.Info, session store.File) {
 	}
 }
 
-var pathKeys = tool.Keys("path", "working_directory", "target_directory")
+var placeKeys = tool.Keys("path", "working_directory", "target_directory")
 
 // calledCwd is a project's directory as the calls of its log spell it, or "".
 type calledCwd string
@@ -69,15 +101,19 @@ func readCalledCwd(log *store.Snapshot, slug string) (calledCwd, error) {
 
 func cwdIn(input jsonv.Value, slug string) string {
 	const longestPath = 4096
-	for _, key := range pathKeys {
+	for _, key := range placeKeys {
 		called := input.Get(key).Text().Head(longestPath).Plain()
-		isAbsolute := path.IsAbs(called) || strings.Index(called, ":") == 1
-		if !isAbsolute {
+		hasDrive := strings.Index(called, ":") == 1
+		if !path.IsAbs(called) && !hasDrive {
 			continue
 		}
 		for end, letter := range called + "/" {
 			endsName := letter == '/' || letter == '\\'
-			if endsName && slugOf(called[:end]) == slug {
+			if !endsName {
+				continue
+			}
+			// Windows ignores case, and C:\work may have the slug c-work.
+			if its := slugOf(called[:end]); its == slug || hasDrive && strings.EqualFold(its, slug) {
 				return strings.Clone(called[:end])
 			}
 		}

@@ -8,11 +8,11 @@ import (
 	"strings"
 
 	"acpfs/internal/base/jsonv"
+	"acpfs/internal/store/cursor/chat"
 	"acpfs/safeopen"
 )
 
-// convertText makes a line of each message of the oldest generation, which is plain text. A
-// message stays as it stands, since nothing tells its marks of calls from a file's contents.
+// convertText makes a line of each message of the oldest generation, which is plain text.
 func convertText(w io.Writer, file *safeopen.File) error {
 	lines := bufio.NewReader(io.NewSectionReader(file, 0, file.Stamp.Size))
 	role := "assistant" // text before the first mark is not known to be the person's
@@ -44,10 +44,14 @@ func startsWithUser(start string) bool {
 }
 
 func writeMessage(w io.Writer, role, text string) error {
-	content := jsonv.Escape(strings.Trim(text, "\r\n"))
-	if content == "" {
+	text = strings.Trim(text, "\r\n")
+	m := chat.Message{Role: jsonv.Text(role), Blocks: []jsonv.Value{chat.Text(chat.Escape(text))}}
+	if role == chat.Assistant {
+		m.Blocks = blocksOfReply(text)
+	}
+	if text == "" || m.Blocks == nil {
 		return nil
 	}
-	_, err := fmt.Fprintf(w, `{"role":%q,"message":{"content":%s}}`+"\n", role, content.Value())
+	_, err := fmt.Fprintln(w, m.Line())
 	return err
 }

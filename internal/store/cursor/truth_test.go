@@ -49,7 +49,7 @@ func TestWhatTheSamplesHold(t *testing.T) {
 		{"2/latest.md", "The model is over capacity", 1},
 		{"2/latest.md", "Make <b>this</b> bold.", 1},
 		{"2/latest.md", "## User", 3},
-		{"3/info.json", `"cwd": null`, 1},
+		{"3/info.json", `"cwd": "/home/dev/my blog.v2"`, 1},
 		{"4/latest.md", "About 1222 degrees.", 1},
 		{"b/latest.md", "## User", 0},
 	} {

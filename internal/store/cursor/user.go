@@ -1,6 +1,8 @@
 package cursor
 
 import (
+	"cmp"
+
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
 	"acpfs/internal/store"
@@ -18,62 +20,81 @@ var clientWords = []string{
 	"Your previous response was interrupted. Continue*",
 	"Briefly inform the user about the task result*",
 	"Perform any necessary follow-up actions*",
+	"The above subagent result is already visible to the user*",
 }
 
-func (d decoder) user(r *store.Record, l store.Line, _ store.Context) {
-	content := l.Body.Get("content")
+// speech is what a user's line holds.
+type speech struct {
+	query string
+	at    event.Time
+	// context is what Cursor has put around the query.
+	context     []part
+	attachments []event.Attachment
+	unknown     []jsonv.Value
+}
+
+func speechIn(content jsonv.Value) speech {
+	var s speech
 	texts := []jsonv.Text{content.Text()}
-	var others []event.Event
 	for block := range content.Items() {
-		if blockType := block.Get("type").Text(); blockType == "text" {
-			texts = append(texts, block.Get("text").Text())
-		} else {
-			others = append(others, tool.Unrecognised(blockType, block))
+		text := block.Get("text").Text()
+		switch block.Get("type").Text() {
+		case "text":
+			texts = append(texts, text)
+		case "query":
+			s.query = text.Plain()
+		case "context":
+			s.context = append(s.context, part{block.Get("name").Str(), text.Plain()})
+		case "image":
+			s.attachments = append(s.attachments, event.Base64Image(block.Get("mimeType").Text(), block.Get("data").Text()))
+		case "file":
+			s.attachments = append(s.attachments, event.Attachment{IsDocument: true, Name: block.Get("filename").Text()})
+		default:
+			s.unknown = append(s.unknown, block)
 		}
 	}
-	d.addText(r, jsonv.Join(texts...).Plain())
-	r.Events = append(r.Events, others...)
+	s.unwrap(jsonv.Join(texts...).Plain())
+	return s
 }
 
-// addText adds the query, and after it the context that Cursor has put around it.
-func (d decoder) addText(r *store.Record, text string) {
+func (s *speech) unwrap(text string) {
 	if !isWrapped(text) {
-		d.addSpeech(r, text)
+		s.query += text
 		return
 	}
-	var context []event.Event
 	for _, p := range split(text) {
 		switch p.tag {
 		case queryTag:
-			d.addSpeech(r, p.text)
+			s.query += p.text
 		case timestampTag:
-			r.At = parseTime(p.text)
+			s.at = parseTime(p.text)
 		case reminderTag: // it is for the model alone
 		default:
-			context = append(context, contextNotice(p))
+			s.context = append(s.context, p)
 		}
 	}
-	r.Events = append(r.Events, context...)
 }
 
-func contextNotice(p part) event.Event {
-	e := tool.Remark("Context", jsonv.Escape(p.tag))
-	e.Text = jsonv.Escape(p.text)
-	return e
-}
-
-func (d decoder) addSpeech(r *store.Record, text string) {
-	if text == "" {
-		return
-	}
-	e := event.Event{Kind: event.Message, Text: jsonv.Escape(text)}
+// user adds the query, and after it the context.
+func (d decoder) user(r *store.Record, l store.Line, _ store.Context) {
+	s := speechIn(l.Body.Get("content"))
+	r.At = cmp.Or(r.At, s.at)
+	said := event.Event{Kind: event.Message, Text: jsonv.Escape(s.query), Attachments: s.attachments}
 	switch {
-	case store.Matches(clientWords, text):
-		e.Title = "Cursor"
+	case store.Matches(clientWords, s.query) || l.Body.Get("isInjected").True():
+		said.Title = "Cursor"
 	case d.isAgent:
-		e.Title = "parent"
+		said.Title = "parent"
 	default:
-		e.Kind = event.Prompt
+		said.Kind = event.Prompt
 	}
-	r.Add(e)
+	if said.Text != "" || said.Attachments != nil {
+		r.Add(said)
+	}
+	for _, p := range s.context {
+		r.Add(tool.Remark("Context", jsonv.Escape(p.tag))).Text = jsonv.Escape(p.text)
+	}
+	for _, block := range s.unknown {
+		r.Add(tool.Unrecognised(block.Get("type").Text(), block))
+	}
 }
