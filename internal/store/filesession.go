@@ -132,7 +132,7 @@ func (s *fileSession) inlineAgents(current Current) ([]*Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	return InlineAgents(log, s.file.sourcePaths, s.kind().Inline)
+	return InlineAgents(log, func() []string { return []string{s.file.Path()} }, s.kind().Inline)
 }
 
 func (s *fileSession) agentsInFiles(string) ([]*Agent, error) {

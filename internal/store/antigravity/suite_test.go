@@ -14,6 +14,8 @@ func TestSuite(t *testing.T) {
 	t.Run("made", func(t *testing.T) { storetest.Run(t, antigravity.Kind, made) })
 }
 
+func TestSpellings(t *testing.T) { storetest.CheckSpellings(t, antigravity.Kind, made) }
+
 func FuzzAntigravity(f *testing.F) {
 	storetest.Fuzz(f, antigravity.Kind, "brain/fuzzed/.system_generated/logs/transcript.jsonl",
 		made+"/brain/*/.system_generated/logs/*.jsonl")
