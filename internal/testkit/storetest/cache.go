@@ -41,7 +41,7 @@ func checkCaches(t *testing.T, kind store.Kind, dir string) {
 		c.compare("corrupt", ampleCache)
 		c.damage(func(data []byte) []byte { return data[:c.random.IntN(len(data)+1)] })
 		c.compare("cut short", ampleCache)
-		c.compareAndWriteNothing("mended")
+		c.compareUntilMended()
 
 		must(t, diskcache.Clear(c.cacheDir))
 		c.compare("out of space", tinyCache)
@@ -101,13 +101,33 @@ func (c *cacheCheck) compare(state string, limit int64) {
 // compareAndWriteNothing shows that the cache is used: whatever had to be worked out again would be added to it.
 func (c *cacheCheck) compareAndWriteNothing(state string) {
 	c.t.Helper()
+	if grown := c.compareAndListGrown(state); grown != nil {
+		c.t.Errorf("in a cache that is %s, these grew: %s", state, grown)
+	}
+}
+
+// compareUntilMended allows a few processes for it. Each mends only what it reads, and one may answer
+// from memory what the next takes from a damaged file.
+func (c *cacheCheck) compareUntilMended() {
+	c.t.Helper()
+	for range 3 {
+		if c.compareAndListGrown("being mended") == nil {
+			return
+		}
+	}
+	c.compareAndWriteNothing("mended")
+}
+
+func (c *cacheCheck) compareAndListGrown(state string) (grown []string) {
+	c.t.Helper()
 	before := c.cacheFiles()
 	c.compare(state, ampleCache)
 	for name, data := range c.cacheFiles() {
 		if len(data) > len(before[name]) {
-			c.t.Errorf("in a cache that is %s, %s grew from %d to %d bytes", state, filepath.Base(name), len(before[name]), len(data))
+			grown = append(grown, filepath.Base(name))
 		}
 	}
+	return grown
 }
 
 // readAll returns the hits of some searches, and every file and link of the tree.
