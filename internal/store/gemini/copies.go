@@ -126,7 +126,5 @@ func repeatsTurn(l *line, batch store.Offset, c store.Context) bool {
 			return true
 		}
 	}
-	// So far into a log the original may be out of a look-back's reach, and a saved chat is unlikely.
-	const deepInLog = 8 << 20
-	return batch.Offset > deepInLog
+	return false // the original may be out of reach, but to show a turn twice is better than to hide one
 }
