@@ -94,7 +94,9 @@ func TestAHundredThousandEditsFitInMemory(t *testing.T) {
 
 func TestAMountLetsGoOfDeletedSessions(t *testing.T) {
 	root := t.TempDir()
-	logOf := func(id int) string { return fmt.Sprintf("%s/projects/-w/%08d-1111-4111-8111-111111111111.jsonl", root, id) }
+	logOf := func(id int) string {
+		return fmt.Sprintf("%s/projects/-w/%08d-1111-4111-8111-111111111111.jsonl", root, id)
+	}
 	create := func(from, to int) {
 		for id := from; id < to; id++ {
 			write(t, logOf(id), `{"type":"user","uuid":"u","cwd":"/w","message":{"content":"kelp"}}`+"\n")
@@ -102,7 +104,9 @@ func TestAMountLetsGoOfDeletedSessions(t *testing.T) {
 	}
 	create(0, 2)
 	mnt := mountStores(t, root)
-	at := func(id int, name string) string { return mnt.session(fmt.Sprintf("%08d-1111-4111-8111-111111111111", id), name) }
+	at := func(id int, name string) string {
+		return mnt.session(fmt.Sprintf("%08d-1111-4111-8111-111111111111", id), name)
+	}
 	open := func(path string) *os.File {
 		file, err := os.Open(path)
 		check(t, err)
