@@ -30,3 +30,11 @@ func (t Text) Cut(separator string) (before, after Text, found bool) {
 	}
 	return Escape(plainBefore), Escape(plainAfter), true
 }
+
+// Usual returns the text as Escape spells it, for package strings to search. Most texts are so already.
+func (t Text) Usual() Text {
+	if !strings.Contains(string(t), `\u`) && !strings.Contains(string(t), `\/`) {
+		return t
+	}
+	return Escape(t.Plain())
+}

@@ -122,7 +122,7 @@ func savedOutputPath(state jsonv.Value) string {
 func outputOf(name, output jsonv.Text) jsonv.Text {
 	switch name {
 	case "bash":
-		return commandOutput(string(output))
+		return commandOutput(output)
 	case "read":
 		return readOutput(output)
 	case "task":
@@ -158,14 +158,17 @@ func readOutput(output jsonv.Text) jsonv.Text {
 }
 
 // commandOutput keeps the client's remark on a command that it stopped, without its tags.
-func commandOutput(output string) jsonv.Text {
-	const opening, closing = `\n<shell_metadata>\n`, `\n</shell_metadata>`
-	rest, hasRemark := strings.CutSuffix(output, closing)
-	start := strings.LastIndex(rest, opening)
-	if !hasRemark || start < 0 || strings.HasSuffix(rest, `\`) || strings.HasSuffix(rest[:start], `\`) {
-		return jsonv.Text(output)
+func commandOutput(output jsonv.Text) jsonv.Text {
+	const opening, closing = "\n<shell_metadata>\n", "\n</shell_metadata>"
+	if !output.HasSuffix(closing) {
+		return output
 	}
-	return jsonv.Text(rest[:start] + rest[start+len(opening):])
+	rest, hasRemark := strings.CutSuffix(output.Plain(), closing)
+	start := strings.LastIndex(rest, opening)
+	if !hasRemark || start < 0 {
+		return output
+	}
+	return jsonv.Escape(rest[:start] + rest[start+len(opening):])
 }
 
 // isRulesRefusal tells release 2's own words, for a call that its settings deny, from the person's.

@@ -127,6 +127,7 @@ func tagged(text jsonv.Text, name string) jsonv.Text {
 // unwrapped returns what is inside the first of some elements that a text has, or else the text.
 // The element runs to its last closing tag, since what it holds is not escaped.
 func unwrapped(text jsonv.Text, names ...string) jsonv.Text {
+	text = text.Usual()
 	for _, name := range names {
 		_, rest, isOpened := strings.Cut(string(text), "<"+name+">")
 		end := strings.LastIndex(rest, "</"+name+">")
