@@ -75,6 +75,7 @@ func TestWhatTheEditorsDatabaseHolds(t *testing.T) {
 		count{"editor/whole/raw.jsonl", secret, 0},
 		count{"editor/trajectories/helper/latest.md", "## From `parent`", 1},
 		count{"editor/trajectories/helper/info.json", `"explore"`, 1},
+		count{"orphan/latest.md", "## From `parent`", 1},
 		count{"inline/info.json", `"title": "An old question."`, 1},
 		count{"inline/latest.md", "An old answer.", 1},
 	)

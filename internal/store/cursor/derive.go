@@ -26,7 +26,10 @@ type chatLog struct {
 }
 
 func (l *chatLog) current() (*store.Snapshot, error) {
-	format := func() store.Format { return newFormat(l.owner.IsAgent) }
+	format := func() store.Format {
+		header, _ := l.chat.Header() // reading the lines says why it fails
+		return newFormat(l.owner.IsAgent || header.IsSubagent)
+	}
 	return l.follower.Follow(l.engine, l.owner, store.Derived{Derivation: l}, format)
 }
 

@@ -43,6 +43,8 @@ type Header struct {
 	Title, Cwd, Branch string
 	Created, Updated   event.Time
 	AgentType          string
+	// IsSubagent is set if another chat started this one, even if that is gone.
+	IsSubagent bool
 	// CanResume is set for a chat that cursor-agent --resume finds.
 	CanResume bool
 }

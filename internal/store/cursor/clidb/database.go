@@ -32,7 +32,8 @@ type Database struct {
 	// folders is nil for a file that was named by itself.
 	folders *Folders
 
-	lastSummary atomic.Pointer[summary]
+	looked      store.Fresh[*summary]
+	lastSummary atomic.Pointer[summary] // however old
 	embedded    store.Registry[string, *embedded]
 }
 
@@ -84,11 +85,14 @@ type summary struct {
 	hasEmbedded     bool
 }
 
-// summary reads the database once for each of its states.
-func (d *Database) summary() (*summary, error) {
+// summary spares a burst of requests a connection each.
+func (d *Database) summary() (*summary, error) { return d.looked.Get(d.look) }
+
+// look reads the database once for each of its states.
+func (d *Database) look(last *summary) (*summary, error) {
 	defer d.file.Release()
 	found, err := sqlitefile.Read(d.file, func(r *sqlitefile.Reader) (*summary, error) {
-		if last := d.lastSummary.Load(); last != nil && last.state == r.State() {
+		if last != nil && last.state == r.State() {
 			return last, nil
 		}
 		return d.readSummary(r)
@@ -195,6 +199,7 @@ func (d *Database) Header() (chat.Header, error) {
 		beside = store.Sidecar(d.root, path.Join(path.Dir(d.name), "meta.json"))
 	}
 	h := s.header
+	h.IsSubagent = s.parent != ""
 	h.Title = cmp.Or(titleOf(beside.Get("title")), h.Title)
 	h.Cwd = cmp.Or(beside.Get("cwd").Copy(), h.Cwd)
 	h.Created = cmp.Or(h.Created, event.TimeOf(beside.Get("createdAtMs")))

@@ -191,6 +191,7 @@ func (c *composer) Header() (chat.Header, error) {
 		return chat.Header{}, err
 	}
 	header := s.header
+	header.IsSubagent = s.parent != ""
 	if header.Cwd == "" {
 		header.Cwd = c.database.workspaces.folderOf(s.workspaceID, s.someFile)
 	}
