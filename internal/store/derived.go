@@ -1,11 +1,6 @@
 package store
 
-import (
-	"iter"
-
-	"acpfs/internal/base/parallel"
-	"acpfs/internal/log/ndjson"
-)
+import "acpfs/internal/log/ndjson"
 
 // This file is for an agent that writes no JSON lines, but a database or a document.
 // Its kind makes lines from those, and the rest of acpfs reads them like any log.
@@ -22,9 +17,3 @@ type (
 	// Stamp changes whenever an Original would write other lines.
 	Stamp = ndjson.Stamp
 )
-
-// Ahead yields what load returns for each item, in order. It loads up to so many items before they are
-// wanted, so that reading a database and writing lines from it overlap.
-func Ahead[Item, Loaded any](items []Item, ahead int, load func(Item) (Loaded, error)) iter.Seq2[Loaded, error] {
-	return parallel.Stream(items, ahead, load)
-}

@@ -28,6 +28,8 @@ type Itemised interface {
 // Outline is a session's items at one moment. Its methods may be called at once.
 type Outline interface {
 	Len() int
+	// Footprint is about how many bytes of memory the outline holds.
+	Footprint() int
 	// MayStartRun reports whether all the lines of earlier items are final once this one exists.
 	// It is asked about one or two items of a run, and its answer must never change.
 	MayStartRun(item int) (bool, error)
@@ -72,7 +74,6 @@ func (r runs) lastLook() *Fresh[*cutOutline] {
 }
 
 func (r runs) look() (*cutOutline, error) {
-	const itemCost = 160
 	last := r.lastLook()
 	return last.Get(func(previous *cutOutline) (*cutOutline, error) {
 		var known Outline
@@ -83,7 +84,7 @@ func (r runs) look() (*cutOutline, error) {
 		if err != nil {
 			return nil, err
 		}
-		r.engine.Tables(r.Itemised).Put(lookKey{}, last, itemCost*now.Len())
+		r.engine.Tables(r.Itemised).Put(lookKey{}, last, now.Footprint())
 		return &cutOutline{Outline: now}, nil
 	})
 }

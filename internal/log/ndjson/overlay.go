@@ -17,6 +17,8 @@ type sharedSpool struct {
 	mu    sync.RWMutex // guards bytes
 	bytes spool.Spool
 	users atomic.Int64
+	// hasFile is asked of every spool whenever another is filled, and must not wait for a write.
+	hasFile atomic.Bool
 }
 
 // extend makes the spool hold p at an offset that is within it or at its end. It reports false if it has other bytes there.
@@ -27,6 +29,7 @@ func (s *sharedSpool) extend(p []byte, offset int64) (agrees bool, err error) {
 	agrees, err = startAlike(bytes.NewReader(p), io.NewSectionReader(&s.bytes, offset, known), known)
 	if agrees && known < int64(len(p)) {
 		_, err = s.bytes.Write(p[known:])
+		s.hasFile.Store(s.bytes.HasFile())
 	}
 	return agrees, err
 }
@@ -78,14 +81,7 @@ func (o *overlay) ReadAt(p []byte, offset int64) (int, error) {
 }
 
 // HasFile reports whether the overlay holds a descriptor, alone or with others.
-func (o *overlay) HasFile() bool {
-	if o.shared == nil {
-		return false
-	}
-	o.shared.mu.RLock()
-	defer o.shared.mu.RUnlock()
-	return o.shared.bytes.HasFile()
-}
+func (o *overlay) HasFile() bool { return o.shared != nil && o.shared.hasFile.Load() }
 
 // Reset empties the overlay. The last to do so frees the spool.
 func (o *overlay) Reset() {

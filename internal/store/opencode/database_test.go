@@ -49,7 +49,7 @@ func TestMessagesAndPartsKeepTheirOrderAcrossBatches(t *testing.T) {
 	o.Exec(`CREATE INDEX part_message_idx ON part (message_id)`)
 	o.Exec(`UPDATE part SET rowid = -rowid`)
 	d := newDatabase(safeopen.Root(dir), "opencode.db")
-	all, err := sqlitefile.Read(d.file, func(r *sqlitefile.Reader) ([]entry, error) { return entries(r, "ses_1") })
+	all, err := sqlitefile.Read(d.file, func(r *sqlitefile.Reader) ([]entry, error) { return entries(r, "ses_1", nil) })
 	check(t, err)
 	for _, batchSize := range []int{1, 32, 70} {
 		var got []string

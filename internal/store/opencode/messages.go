@@ -28,12 +28,36 @@ const (
 
 func (d *database) messages(id string) iter.Seq2[message, error] {
 	return func(yield func(message, error) bool) {
-		all, err := sqlitefile.Read(d.file, func(r *sqlitefile.Reader) ([]entry, error) { return entries(r, id) })
+		found, err := sqlitefile.Read(d.file, func(r *sqlitefile.Reader) (*contents, error) {
+			return readContents(r, id, undone{})
+		})
 		if err != nil {
 			yield(message{}, err)
 			return
 		}
-		d.inBatches(slices.Chunk(all, 1))(yield)
+		d.inBatches(slices.Chunk(found.entries, 1))(yield)
+	}
+}
+
+// inBatchesBySize is for entries whose messages are too large for one batch.
+func (d *database) inBatchesBySize(entries []entry) iter.Seq2[message, error] {
+	return func(yield func(message, error) bool) {
+		sizes, err := sqlitefile.Read(d.file, func(r *sqlitefile.Reader) (map[string]int64, error) {
+			sizes := map[string]int64{}
+			for i, e := range entries {
+				measured, err := readMeasure(r, entries[i:i+1])
+				if err != nil {
+					return nil, err
+				}
+				sizes[e.id] = measured.bytes
+			}
+			return sizes, nil
+		})
+		if err != nil {
+			yield(message{}, err)
+			return
+		}
+		d.inBatches(batchesOf(entries, sizes))(yield)
 	}
 }
 
@@ -98,8 +122,8 @@ func loadAll(r *sqlitefile.Reader, entries []entry) ([]message, error) {
 }
 
 // entries orders by time first, since the clock in an id wraps.
-func entries(r *sqlitefile.Reader, id string) ([]entry, error) {
-	old, oldErr := release1Entries(r, id)
+func entries(r *sqlitefile.Reader, id string, undone []entry) ([]entry, error) {
+	old, oldErr := release1Entries(r, id, undone)
 	current, currentErr := release2Entries(r, id)
 	old, upgradeErr := sinceUpgrade(r, id, old, current)
 	waiting, waitingErr := waitingEntries(r, id)
@@ -108,17 +132,13 @@ func entries(r *sqlitefile.Reader, id string) ([]entry, error) {
 	return append(all, waiting...), cmp.Or(oldErr, currentErr, upgradeErr, waitingErr)
 }
 
-func release1Entries(r *sqlitefile.Reader, id string) ([]entry, error) {
+func release1Entries(r *sqlitefile.Reader, id string, undone []entry) ([]entry, error) {
 	if !r.Has("message") {
 		return nil, nil
 	}
 	const query = `SELECT id, time_created FROM message WHERE session_id = ? ORDER BY time_created, id`
 	stored, err := sqlitefile.Rows(r, storedEntry, query, id)
-	if err != nil {
-		return nil, err
-	}
-	undone, err := undoneEntries(r, id)
-	return append(undone, stored...), err
+	return slices.Concat(undone, stored), err
 }
 
 // loadedEntry is the entry of a message that has been read already.

@@ -17,6 +17,7 @@ import (
 type contents struct {
 	state   sqlitefile.State
 	entries []entry
+	undone  undone
 	// measured has a measure for each range of entries that has been asked for.
 	measured sync.Map
 }
@@ -32,13 +33,29 @@ type databaseOutline struct {
 func (d *database) outline(at look, known store.Outline) (store.Outline, error) {
 	last, _ := known.(databaseOutline)
 	found, err := sqlitefile.Read(d.file, func(r *sqlitefile.Reader) (*contents, error) {
-		if last.contents != nil && last.state == r.State() {
+		if last.contents == nil {
+			return readContents(r, at.header.id, undone{})
+		}
+		if last.state == r.State() {
 			return last.contents, nil
 		}
-		all, err := entries(r, at.header.id)
-		return &contents{state: r.State(), entries: all}, err
+		return readContents(r, at.header.id, last.undone)
 	})
 	return databaseOutline{at, found, d}, err
+}
+
+func readContents(r *sqlitefile.Reader, id string, known undone) (*contents, error) {
+	deleted, err := known.caughtUp(r, id)
+	if err != nil {
+		return nil, err
+	}
+	all, err := entries(r, id, deleted.entries)
+	return &contents{state: r.State(), entries: all, undone: deleted}, err
+}
+
+func (o databaseOutline) Footprint() int {
+	const entryBytes = 160
+	return entryBytes*len(o.entries) + o.undone.bytes
 }
 
 func (o databaseOutline) Len() int { return len(o.entries) }
@@ -62,7 +79,10 @@ func (o databaseOutline) OpenRun(from, to int) (store.Original, error) {
 	}
 	r := run{revision: measured.revision, isInUndo: undoneFrom < lead}
 	read := o.entries[lead:min(to+1, len(o.entries))]
-	r.messages = o.database.inBatches(batchesOf(read, measured.sizes))
+	r.messages = o.database.inBatches(slices.Chunk(read, mostInBatch))
+	if measured.bytes > batchBytes {
+		r.messages = o.database.inBatchesBySize(read)
+	}
 	if from > 0 {
 		r.first = o.entries[from].id
 	}
@@ -100,7 +120,7 @@ func digestOf(entries []entry) uint64 {
 // measure is what the starts of some messages' rows say.
 type measure struct {
 	revision
-	sizes map[string]int64 // by message
+	bytes int64
 }
 
 func (o databaseOutline) measure(from, to int) (measure, error) {
@@ -123,20 +143,18 @@ var messageColumns = map[string]string{
 }
 
 func measureQuery(table string, count int) string {
-	column := messageColumns[table]
-	return `SELECT ` + column + `, count(*), sum(octet_length(data)), sum(time_updated % 1000000000), max(time_updated)
-		FROM ` + table + ` WHERE ` + column + ` IN (?` + strings.Repeat(",?", count-1) + `) GROUP BY 1`
+	return `SELECT count(*), sum(octet_length(data)), sum(time_updated % 1000000000), max(time_updated)
+		FROM ` + table + ` WHERE ` + messageColumns[table] + ` IN (?` + strings.Repeat(",?", count-1) + `)`
 }
 
 func readMeasure(r *sqlitefile.Reader, entries []entry) (measure, error) {
-	found := measure{sizes: make(map[string]int64, len(entries))}
-	var rows, bytes, times int64
+	var found measure
+	var rows, times int64
 	add := func(row sqlitefile.Row) {
-		found.sizes[row.Text(0)] += row.Int(2)
-		rows += row.Int(1)
-		bytes += row.Int(2)
-		times += row.Int(3)
-		found.changed = max(found.changed, event.Time(row.Int(4)))
+		rows += row.Int(0)
+		found.bytes += row.Int(1)
+		times += row.Int(2)
+		found.changed = max(found.changed, event.Time(row.Int(3)))
 	}
 	for batch := range slices.Chunk(entries, mostInBatch) {
 		ids := make([]string, len(batch))
@@ -152,6 +170,6 @@ func readMeasure(r *sqlitefile.Reader, entries []entry) (measure, error) {
 			}
 		}
 	}
-	found.digest = fmt.Sprint(rows, bytes, times)
+	found.digest = fmt.Sprint(rows, found.bytes, times)
 	return found, nil
 }

@@ -110,6 +110,18 @@ func TestAnUndoThatSpansRunsCountsAllItsTurns(t *testing.T) {
 	if !hasGrown || strings.Count(added, "\n") != 3 {
 		t.Errorf("the lines go on with\n%s", added)
 	}
+
+	d := newDatabase(safeopen.Root(dir), "opencode.db")
+	at := look{header: header{id: "ses_1"}}
+	known, err := d.outline(at, nil)
+	check(t, err)
+	o.Exec(`DELETE FROM event WHERE type != 'message.removed.1'`)
+	o.Prompt("Go on.")
+	later, err := d.outline(at, known)
+	check(t, err)
+	if later.Len() != known.Len()+1 {
+		t.Errorf("%d messages become %d, so a new one has the events read again", known.Len(), later.Len())
+	}
 }
 
 func TestPagesKeepTheirNamesAsRunsAreAdded(t *testing.T) {

@@ -20,6 +20,8 @@ type wholeOutline struct {
 
 func (wholeOutline) Len() int { return 1 }
 
+func (wholeOutline) Footprint() int { return 0 }
+
 func (wholeOutline) MayStartRun(int) (bool, error) { return false, nil }
 
 func (o wholeOutline) OpenRun(_, _ int) (store.Original, error) {
