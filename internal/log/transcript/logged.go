@@ -14,6 +14,9 @@ import (
 // Logged returns the log's lines as they were logged, in pieces to be laid end to end.
 // It leaves out what acpfs put in the place of missing history.
 func (t *Transcript) Logged() ([]*io.SectionReader, error) {
+	if err := t.deriveContinued(len(t.view.Segments)); err != nil {
+		return nil, err
+	}
 	var pieces []*io.SectionReader
 	for i, segment := range t.view.Segments {
 		end, err := segment.End()
@@ -24,8 +27,8 @@ func (t *Transcript) Logged() ([]*io.SectionReader, error) {
 			continue
 		}
 		pieces = append(pieces, io.NewSectionReader(t.view.Bytes(i), segment.Start, end-segment.Start))
-		if i == len(t.view.Segments)-1 {
-			break
+		if i == len(t.view.Segments)-1 || t.view.Segments[i+1].IsSequel() { // which follows a whole line
+			continue
 		}
 		endsLine, err := DescribedAs(t, "line feed ends "+strconv.Itoa(i), "", func(t *Transcript) (bool, error) {
 			last := make([]byte, 1)
