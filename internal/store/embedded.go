@@ -1,8 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"crypto/rand"
 	"io"
+	"slices"
 	"strconv"
 
 	"acpfs/internal/base/jsonv"
@@ -27,8 +29,11 @@ type Embedded struct {
 	Info     AgentInfo
 	// IsElsewhere is set if the agent may have run in another directory than its session.
 	IsElsewhere bool
+	// Replaces is the id of an agent whose file, if there is one, has the same lines.
+	Replaces string
 }
 
+// embeddedAgents returns them, and then any agents that have files.
 func (s *fileSession) embeddedAgents(current Current) ([]*Agent, error) {
 	log, err := current()
 	if err != nil {
@@ -36,18 +41,22 @@ func (s *fileSession) embeddedAgents(current Current) ([]*Agent, error) {
 	}
 	found, err := Gather(log, s.kind().Embedded.Find)
 	var agents []*Agent
+	isReplaced := map[string]bool{}
 	for _, embedded := range found {
+		isReplaced[embedded.Replaces] = true
 		file := s.file
 		file.ID = embedded.ID
 		file.IsAgent = true
 		file.IsElsewhere = embedded.IsElsewhere
 		file.storage = ndjson.Derived{Derivation: embeddedLog{s, embedded}}
-		agent := *s.agentIn(file)
+		agent := *s.embedded.Get(file.storage, func() *Agent { return s.newAgent(file) })
 		agent.Info = func() (AgentInfo, error) { return embedded.Info, nil } // so a listing makes no log
 		agents = append(agents, &agent)
 	}
-	s.agents.Sweep()
-	return agents, err
+	s.embedded.Sweep()
+	inFiles, filesErr := s.agentsInFiles("")
+	inFiles = slices.DeleteFunc(inFiles, func(agent *Agent) bool { return isReplaced[agent.ID] })
+	return append(agents, inFiles...), cmp.Or(err, filesErr)
 }
 
 // embeddedLog makes an agent's lines.

@@ -21,9 +21,9 @@ type File struct {
 	// Name is the file's path below Root, which is the store or else its Kind.Linked folder.
 	Root safeopen.Root
 	Name string
-	// IsAgent is set for a file that Logs.Agents matches, and for an Embedded agent.
+	// IsAgent is set for an agent's file, and for an Embedded agent.
 	IsAgent bool
-	// IsElsewhere is that of an Embedded agent.
+	// IsElsewhere is set for an agent that may have run in another directory than its session.
 	IsElsewhere bool
 
 	// home is the directory in which Logs.Agents and Logs.Sidecars start.
@@ -159,12 +159,29 @@ func (s *fileStore) agentFiles(home folder, sessionID string, as role) ([]File, 
 			continue
 		}
 		log := ndjson.File{Root: home.root, Name: below(dir, entry.Name), IsSessionLog: as == asOrphans}
-		disk := s.onDisk.Get(log, func() *onDisk {
-			return &onDisk{store: s, file: log, lines: form.linesOf(log), readID: form.ReadID}
-		})
-		file := s.fileOf(stem(entry.Name), home, disk)
-		file.IsAgent = true
-		files = append(files, file)
+		files = append(files, s.agentFile(stem(entry.Name), home, log, form))
 	}
 	return files, err
+}
+
+func (s *fileStore) agentFile(id string, home folder, log ndjson.File, form *Pattern) File {
+	disk := s.onDisk.Get(log, func() *onDisk {
+		return &onDisk{store: s, file: log, lines: form.linesOf(log), readID: form.ReadID}
+	})
+	file := s.fileOf(id, home, disk)
+	file.IsAgent = true
+	return file
+}
+
+// agentFilesOf returns the logs of a session's agents, in whichever way its kind keeps them.
+func (s *fileStore) agentFilesOf(session File) ([]File, error) {
+	switch {
+	case !s.kind.Logs.hasAgents() || session.IsLone():
+		return nil, nil
+	case s.kind.Logs.AgentInTree != nil:
+		return s.agentsInTree(session)
+	case s.mayHaveAgents(session):
+		return s.agentFiles(session.home, session.ID, asAgents)
+	}
+	return nil, nil
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"io/fs"
 	"path"
 	"slices"
 
@@ -17,7 +18,8 @@ type fileSession struct {
 	// preface is lines that stand before the file's.
 	preface  []Segment
 	follower Follower
-	agents   cache.Registry[Storage, *Agent]
+	// Each listing sweeps its own registry.
+	agents, embedded cache.Registry[Storage, *Agent]
 }
 
 func newFileSession(file File, preface ...Segment) *Session {
@@ -31,7 +33,7 @@ func newFileSession(file File, preface ...Segment) *Session {
 	}
 	switch logs := &s.kind().Logs; {
 	case file.IsLone():
-	case logs.Agents != "":
+	case logs.hasAgents():
 		s.ListAgents = s.agentsInFiles
 	case logs.ParentOf != nil:
 		s.ListAgents = s.descendants
@@ -49,6 +51,9 @@ func (s *fileSession) readFrom(session *Session, current Current) {
 	}
 	if s.kind().Inline != nil {
 		session.ListInline = func() ([]*Agent, error) { return s.inlineAgents(current) }
+		if session.ListAgents == nil {
+			session.FindAgent = func(_, id string) (*Agent, error) { return s.inlineAgent(current, id) }
+		}
 	}
 }
 
@@ -68,10 +73,14 @@ func (f File) sourcePaths() []string {
 }
 
 func (s *fileSession) sourcePaths() []string {
-	if s.ListAgents == nil || s.kind().Embedded != nil {
+	list := s.ListAgents
+	if s.kind().Embedded != nil {
+		list = s.agentsInFiles // the others are in the session's own log
+	}
+	if list == nil {
 		return s.file.sourcePaths()
 	}
-	agents, _ := s.ListAgents("")
+	agents, _ := list("")
 	return append(s.file.sourcePaths(), PathsOf(agents)...)
 }
 
@@ -127,20 +136,32 @@ func (s *fileSession) info(current Current) (Info, error) {
 	return info, err
 }
 
+// logPath is the SourcePaths of an inline agent, which has no sidecars.
+func (s *fileSession) logPath() []string { return []string{s.file.Path()} }
+
 func (s *fileSession) inlineAgents(current Current) ([]*Agent, error) {
 	log, err := current()
 	if err != nil {
 		return nil, err
 	}
-	return InlineAgents(log, func() []string { return []string{s.file.Path()} }, s.kind().Inline)
+	return InlineAgents(log, s.logPath, s.kind().Inline)
+}
+
+// inlineAgent spares a reader of every agent a listing for each.
+func (s *fileSession) inlineAgent(current Current, id string) (*Agent, error) {
+	log, err := current()
+	if err != nil {
+		return nil, err
+	}
+	agents, err := rememberInline(log, s.logPath, s.kind().Inline)
+	if agent := agents.byID[id]; agent != nil {
+		return agent, nil
+	}
+	return nil, cmp.Or(err, fs.ErrNotExist)
 }
 
 func (s *fileSession) agentsInFiles(string) ([]*Agent, error) {
-	var files []File
-	var err error
-	if s.file.store.mayHaveAgents(s.file) {
-		files, err = s.file.store.agentFiles(s.file.home, s.ID, asAgents)
-	}
+	files, err := s.file.store.agentFilesOf(s.file)
 	var agents []*Agent
 	for _, file := range append(files, s.file.relatedAgents()...) {
 		if safeopen.IsPlainName(file.ID) {
@@ -152,10 +173,12 @@ func (s *fileSession) agentsInFiles(string) ([]*Agent, error) {
 }
 
 func (s *fileSession) agentIn(file File) *Agent {
-	return s.agents.Get(file.storage, func() *Agent {
-		a := &fileAgent{file: file, session: s}
-		return &Agent{ID: file.ID, Log: Log{Current: a.current, SourcePaths: file.sourcePaths}, Info: a.info}
-	})
+	return s.agents.Get(file.storage, func() *Agent { return s.newAgent(file) })
+}
+
+func (s *fileSession) newAgent(file File) *Agent {
+	a := &fileAgent{file: file, session: s}
+	return &Agent{ID: file.ID, Log: Log{Current: a.current, SourcePaths: file.sourcePaths}, Info: a.info}
 }
 
 // fileAgent is an agent whose log is one File.
@@ -166,7 +189,13 @@ type fileAgent struct {
 }
 
 func (a *fileAgent) current() (*Snapshot, error) {
-	format := func() Format { return a.session.kind().Format(a.file) }
+	format := func() Format {
+		file := a.file
+		if hasCwd := a.session.kind().Header.Cwd != ""; hasCwd && file.Header().Cwd != a.session.file.Header().Cwd {
+			file.IsElsewhere = true
+		}
+		return a.session.kind().Format(file)
+	}
 	return a.follower.FollowSegments(a.file.store.engine, Owner{ID: a.file.ID, IsAgent: true}, a.file.segments, format)
 }
 

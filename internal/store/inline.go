@@ -60,16 +60,28 @@ type FindInline func(session *Snapshot) ([]Inline, error)
 // InlineAgents returns the agents in a session's own log. It calls find once for each version of
 // that log. sourcePaths is their Log.SourcePaths.
 func InlineAgents(log *Snapshot, sourcePaths func() []string, find FindInline) ([]*Agent, error) {
+	agents, err := rememberInline(log, sourcePaths, find)
+	return agents.all, err
+}
+
+type inlineAgents struct {
+	all  []*Agent
+	byID map[string]*Agent
+}
+
+func rememberInline(log *Snapshot, sourcePaths func() []string, find FindInline) (inlineAgents, error) {
 	type inlineAgentsKey struct{}
-	return Remember(log, inlineAgentsKey{}, func() ([]*Agent, int, error) {
+	return Remember(log, inlineAgentsKey{}, func() (inlineAgents, int, error) {
 		const agentCost, runCost = 1024, 32
 		found, err := find(log)
-		var agents []*Agent
+		agents := inlineAgents{byID: make(map[string]*Agent, len(found))}
 		var cost int
 		for _, inline := range found {
 			shape := Owner{ID: inline.ID, IsAgent: true}.Shape(inline.Format)
 			own := log.transcript().Within(inline.Span, shape, inline.runs...)
-			agents = append(agents, inline.agent((*Snapshot)(own), sourcePaths))
+			agent := inline.agent((*Snapshot)(own), sourcePaths)
+			agents.all = append(agents.all, agent)
+			agents.byID[agent.ID] = agent
 			cost += agentCost + runCost*cap(inline.runs) + inline.Bytes
 		}
 		return agents, cost, err

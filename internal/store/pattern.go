@@ -17,6 +17,9 @@ type Logs struct {
 	Agents string
 	// OlderAgents is another form that those logs may have. Its Path matches only a name, in the same directory.
 	OlderAgents Pattern
+	// AgentInTree is for agents' logs that lie at any depth in NAME/, beside a session's NAME.jsonl. It is given
+	// each file's path below that folder, and returns its agent's id, or "" if the file is no log.
+	AgentInTree func(name string) (id string)
 	// Sidecars are the files that a backup must hold too, such as "{id}/workspace.yaml". They start there too.
 	Sidecars []string
 	// KeepsOrphans lists as sessions the Agents of a session whose log has been deleted.
@@ -65,6 +68,8 @@ func (p *Pattern) linesOf(file ndjson.File) ndjson.Storage {
 	}
 	return ndjson.Derived{Derivation: &document{file: file, convert: p.Convert}}
 }
+
+func (l *Logs) hasAgents() bool { return l.Agents != "" || l.AgentInTree != nil }
 
 // idMark stands for a session's id in a pattern.
 const idMark = "{id}"

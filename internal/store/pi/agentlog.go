@@ -18,7 +18,10 @@ var embeddedAgents = &store.Extractor[store.Embedded]{
 			if a.parent == "" {
 				elsewhere = elsewhere || namesDirectory(a.run) || namesDirectory(c.Find(agentCalls, "").Line)
 			}
-			found = append(found, store.Embedded{ID: a.id, Position: r.Position, Info: a.info(), IsElsewhere: elsewhere})
+			_, child := childAt(a.run.Get("sessionFile").Text()) // early releases of pi-subagents log both
+			found = append(found, store.Embedded{
+				ID: a.id, Position: r.Position, Info: a.info(), IsElsewhere: elsewhere, Replaces: child,
+			})
 		}
 		return found
 	},

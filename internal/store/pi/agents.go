@@ -2,15 +2,17 @@ package pi
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strconv"
+	"strings"
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
 	"acpfs/internal/store"
 )
 
-// The subagent extension logs all the messages of its agents inside its call's result. They have
+// The example subagent extension logs all the messages of its agents inside its call's result. They have
 // no ids, so each is named by that entry and its number in it. Its log is derived from the entry.
 
 const agentTool = "subagent"
@@ -24,19 +26,38 @@ type agent struct {
 	run        jsonv.Value
 }
 
-// agentsIn returns the agents in the message of the entry with this name.
-func agentsIn(entryName string, m *message) []agent {
-	if m.role != "toolResult" || m.toolName != agentTool {
-		return nil
+// runsIn yields what a message says of each agent that has ended, if it is the result of their call.
+func runsIn(m *message) iter.Seq[jsonv.Value] {
+	var runs jsonv.Value
+	if m.role == "toolResult" && m.toolName == agentTool {
+		runs = m.details.Get("results")
 	}
+	return runs.Items()
+}
+
+// agentsIn returns the agents whose messages are in the entry with this name.
+func agentsIn(entryName string, m *message) []agent {
 	var agents []agent
-	for run := range m.details.Get("results").Items() {
+	for run := range runsIn(m) {
 		if run.Get("messages").IsArray() {
 			id := store.PathName(numbered(entryName, len(agents)))
 			agents = append(agents, agent{id: id, callID: m.callID, run: run})
 		}
 	}
 	return agents
+}
+
+// childrenIn returns the other agents of a message, if their logs are among those of this session.
+// A fork's copied results name its source's.
+func (d decoder) childrenIn(m *message) []agent {
+	var children []agent
+	for run := range runsIn(m) {
+		folder, id := childAt(run.Get("sessionFile").Text())
+		if id != "" && strings.Contains(d.logName, folder) && !run.Get("messages").IsArray() {
+			children = append(children, agent{id: id, callID: m.callID, run: run})
+		}
+	}
+	return children
 }
 
 func numbered(name string, index int) string { return name + "-" + strconv.Itoa(index+1) }

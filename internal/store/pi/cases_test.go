@@ -2,6 +2,7 @@ package pi_test
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -16,6 +17,7 @@ const (
 	format2     = "1846990a-5c5c-4681-8f90-892a84a40d65"
 	format2Fork = "797c89c8-0121-4551-8f93-003d0f1295d7"
 	skillAlone  = "5c70e06b-adc7-46cb-ba8d-013e8f157d9b"
+	scouts      = "57671b8a-0440-4705-880c-22ad2f51768c"
 	skillAsked  = "f7cfd01c-e490-4dd4-a1bb-dc8d3a35cfd0"
 )
 
@@ -55,6 +57,12 @@ func TestEachFormShowsAsItShould(t *testing.T) {
 		{"sessions/" + format1Fork + "/info.json", "pi --session " + format1Fork, 1},
 		{"sessions/" + format1Fork + "/whole/transcript.md", "the copied turns end here", 1},
 		{"sessions/" + skillAsked + "/whole/transcript.md", "weigh twice", 0},
+		{"whole/usage.tsv", scouts + "\tclaude-sonnet-4-5\t8000\t360\t", 1},
+		{"sessions/" + scouts + "/whole/transcript.md", "trajectories/7a9bb1eb-run-0/", 1},
+		{"sessions/" + scouts + "/trajectories/7a9bb1eb-run-0/whole/transcript.md", "canker", 1},
+		{"whole/usage.tsv", "family\tmodel-a\t0\t31\t", 1}, // each log's reply has another power of two
+		{"sessions/family/trajectories/forks-twig/whole/transcript.md", "Send them all", 0},
+		{"sessions/family/whole/changes.diff", "diff --git", 0}, // the edit was in another directory
 		{"sessions/questions/whole/chat.md", "answering a question", 3},
 		{"sessions/questions/whole/chat.md", "> - March: Before the buds", 1},
 		{"sessions/questions/whole/transcript.md", "In February", 1},
@@ -62,5 +70,24 @@ func TestEachFormShowsAsItShould(t *testing.T) {
 		if got := strings.Count(tree.Read(test.file), test.words); got != test.count {
 			t.Errorf("%s has %q %d times, not %d", test.file, test.words, got, test.count)
 		}
+	}
+}
+
+func TestChildrenAreTrajectoriesOnce(t *testing.T) {
+	type agent struct{ ID, Title, Type, Status, Parent string }
+	tree := openCases(t)
+	var got []agent
+	for _, dir := range tree.Logs("family")[1:] {
+		got = append(got, readJSON[agent](t, tree, dir+"/info.json"))
+	}
+	want := []agent{
+		{"02580007-1", "Count the crates.", "clerk", "completed", ""},
+		{"aa-run-0", "Look north.", "scout", "completed", ""},
+		{"aa-run-0-session-bb-run-0", "Climb the oak.", "", "completed", "aa-run-0"},
+		{"aa-run-1", "Mend the gate.", "worker", "failed", ""},
+		{"forks-twig", "Judge the plan.", "oracle", "completed", ""},
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
 	}
 }

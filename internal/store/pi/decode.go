@@ -37,22 +37,30 @@ var schema = store.Schema[decoder]{
 
 // decoder reads the log of a session, or of one of its agents.
 type decoder struct {
-	header  func() store.Facts // the session's
-	isAgent bool
+	header func() store.Facts // for an agent with no file, its session's
+	// logName is the file's path in its store, or "" if no file beside it is read.
+	logName                string
+	isAgent, isForkedChild bool
 }
 
 func formatOf(file store.File) store.Format {
-	d := decoder{header: file.Header, isAgent: file.IsAgent}
+	d := decoder{header: file.Header, isAgent: file.IsAgent, isForkedChild: isForkedChild(file)}
+	if !file.IsLone() {
+		d.logName = file.Name
+	}
 	edits := store.Edits{Hints: editHints}
 	if file.IsElsewhere {
 		edits.Complete = doubtRelativePaths
 	}
 	format := schema.Format(d)
-	format.Setting = file.Setting
+	format.Setting = func() string { return file.Setting() + d.logName }
 	format.Edits = edits
 	format.Usage = &store.Extractor[event.Usage]{Hints: usageHints, Extract: d.extractUsage} // any line may have some
 	return format
 }
+
+// isParents reports whether a line is one that a child has copied from its parent, on whose pages it shows.
+func (d decoder) isParents(l store.Line) bool { return d.isForkedChild && isCopy(d.header(), l.Time()) }
 
 // nameOf tells an entry from the others of its log.
 func nameOf(r *store.Record, l store.Line) string {

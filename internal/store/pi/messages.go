@@ -53,7 +53,7 @@ func (d decoder) message(r *store.Record, l store.Line, c store.Context) {
 	case "assistant":
 		decodeReply(r, l, &m)
 	case "toolResult":
-		decodeResult(r, l, &m)
+		d.decodeResult(r, l, &m)
 	case "bashExecution":
 		decodeUserCommand(r, logged)
 	case "custom", "hookMessage":

@@ -15,7 +15,7 @@ import (
 var questionForm = tool.Form{AsksPerson: true, Rest: describeQuestion}
 
 // answerIntros are what a result's text has before the answer, if it has nothing else.
-var answerIntros = []string{"User answered: ", "User selected: "}
+var answerIntros = []string{"User answered: ", "User selected: ", "User wrote: "}
 
 // describeQuestion reads one question with its options, or a list of them in Claude Code's form.
 func describeQuestion(e *event.Event, input jsonv.Value) {

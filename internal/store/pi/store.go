@@ -1,7 +1,7 @@
 // Package pi reads the store of the pi coding agent.
 //
 // A session is one file, whose entries form a tree: each names its parent. A fork is a file
-// that starts with copies of another's entries. A subagent has no file: see agents.go.
+// that starts with copies of another's entries. Subagents come from extensions: see agents.go and children.go.
 package pi
 
 import (
@@ -25,7 +25,7 @@ const (
 var Kind = store.Kind{
 	Name:   "pi",
 	Places: places,
-	Logs: store.Logs{Sessions: []store.Pattern{
+	Logs: store.Logs{AgentInTree: childID, Sessions: []store.Pattern{
 		{Path: "sessions/" + project + "/" + datedLog},
 		{Path: "sessions/" + project + "/{id}.jsonl"},
 		{Path: "sessions/" + datedLog},
@@ -33,12 +33,17 @@ var Kind = store.Kind{
 		{Path: project + "/{id}.jsonl"},
 		{Path: datedLog},
 	}},
-	Header:   store.Header{Is: isHeader, ID: "id", Cwd: "cwd", Time: "timestamp", Complete: addSource},
-	Format:   formatOf,
-	Describe: describe,
-	Embedded: &store.Embedding{Find: embeddedAgents, Lines: entriesOf},
-	History:  []string{"sessions", project},
-	Home:     ".pi/agent",
+	Header:        store.Header{Is: isHeader, ID: "id", Cwd: "cwd", Time: "timestamp", Complete: addSource},
+	Format:        formatOf,
+	Describe:      describe,
+	DescribeAgent: describeChild,
+	Embedded:      &store.Embedding{Find: embeddedAgents, Lines: entriesOf},
+	History:       []string{"sessions", project},
+	Known: []string{
+		"sessions/*/" + artifactsDir, "sessions/*/*/*/*/" + artifactsDir,
+		project + "/" + artifactsDir, project + "/*/*/*/" + artifactsDir,
+	},
+	Home: ".pi/agent",
 	Marks: []string{
 		"sessions/" + project + "/", "sessions/" + startTime + "*.jsonl",
 		startTime + "*.jsonl", project + "/" + startTime + "*.jsonl",

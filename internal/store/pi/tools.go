@@ -61,7 +61,7 @@ func describeTasks(e *event.Event, input jsonv.Value) {
 	}
 }
 
-func decodeResult(r *store.Record, l store.Line, m *message) {
+func (d decoder) decodeResult(r *store.Record, l store.Line, m *message) {
 	for nested := range m.nestedCalls.Get("calls").Items() {
 		addNestedCall(r, nested)
 	}
@@ -70,7 +70,7 @@ func decodeResult(r *store.Record, l store.Line, m *message) {
 	result := &r.Events[at]
 	switch {
 	case m.toolName == agentTool:
-		linkAgents(r, result, agentsIn(nameOf(r, l), m))
+		linkAgents(r, result, append(agentsIn(nameOf(r, l), m), d.childrenIn(m)...))
 	case m.isError:
 		if m.toolName == "bash" {
 			takeExitCode(result)

@@ -20,10 +20,14 @@ var (
 
 func isPrompt(line jsonv.Value) bool { return line.Get("message", "role").Text() == "user" }
 
-// markPlace marks where a fork's copied turns end, and where the person went back. It skips no line.
+// markPlace marks where a fork's copied turns end, and where the person went back.
+// It skips only the lines that a child has copied.
 func (d decoder) markPlace(r *store.Record, l store.Line, c store.Context) bool {
+	if d.isAgent {
+		return !d.isParents(l)
+	}
 	isResult := r.Member("message").Get("role").Text() == "toolResult" // which always follows its call
-	if d.isAgent || isResult {
+	if isResult {
 		return true
 	}
 	previous := c.Find(entries, "").Line

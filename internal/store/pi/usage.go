@@ -21,10 +21,10 @@ func (d decoder) extractUsage(facts []event.Usage, r *store.Record, _ store.Cont
 		CacheRead:  logged.Get("cacheRead").Int(),
 		CacheWrite: logged.Get("cacheWrite").Int(),
 	}
-	if tokens == (event.Tokens{}) {
+	if tokens == (event.Tokens{}) || d.isParents(l) {
 		return facts
 	}
-	if m := parseMessage(r.Member("message")); agentsIn(nameOf(r, l), &m) != nil {
+	if m := parseMessage(r.Member("message")); agentsIn(nameOf(r, l), &m) != nil || d.childrenIn(&m) != nil {
 		return facts // their own replies count
 	}
 	return append(facts, event.Usage{
