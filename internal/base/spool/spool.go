@@ -15,6 +15,8 @@ import (
 const (
 	mostInMemory    = 1 << 20  // of one spool
 	mostInMemoryAll = 16 << 20 // of all spools together
+	// mostInMemoryMany takes its place for one of many, which would else leave no room for other spools.
+	mostInMemoryMany = 2 << 20
 )
 
 // inMemory counts the bytes of all the spools that have no file.
@@ -22,6 +24,9 @@ var inMemory atomic.Int64
 
 // Spool is such bytes. Its zero value is empty. Reads may run at once, but not beside a Write or Reset.
 type Spool struct {
+	// IsOneOfMany is set if a pass is likely to fill many more like it.
+	IsOneOfMany bool
+
 	memory []byte
 	file   *os.File
 	size   int64
@@ -36,7 +41,11 @@ func (s *Spool) HasFile() bool { return s.file != nil }
 // Write appends all of p, or else nothing. It fails only with an Error, and may then be tried again.
 func (s *Spool) Write(p []byte) (int, error) {
 	size := int64(len(p))
-	if s.file == nil && s.size+size <= mostInMemory && inMemory.Load()+size <= mostInMemoryAll {
+	room := int64(mostInMemoryAll)
+	if s.IsOneOfMany {
+		room = mostInMemoryMany
+	}
+	if s.file == nil && s.size+size <= mostInMemory && inMemory.Load()+size <= room {
 		s.memory = append(s.memory, p...)
 		inMemory.Add(size)
 	} else if err := s.writeToFile(p); err != nil {

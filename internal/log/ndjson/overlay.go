@@ -38,6 +38,8 @@ func (s *sharedSpool) extend(p []byte, offset int64) (agrees bool, err error) {
 type overlay struct {
 	shared *sharedSpool
 	size   int64
+	// isOneOfMany is for a spool that it starts.
+	isOneOfMany bool
 }
 
 // layOver has an empty overlay share another's spool.
@@ -52,7 +54,7 @@ func (o *overlay) Size() int64 { return o.size }
 // Write moves to a spool of its own at the first difference.
 func (o *overlay) Write(p []byte) (int, error) {
 	if o.shared == nil {
-		o.layOver(new(sharedSpool))
+		o.layOver(&sharedSpool{bytes: spool.Spool{IsOneOfMany: o.isOneOfMany}})
 	}
 	agrees, err := o.shared.extend(p, o.size)
 	if err != nil {
@@ -64,7 +66,7 @@ func (o *overlay) Write(p []byte) (int, error) {
 	}
 	agreed := *o
 	defer agreed.Reset()
-	*o = overlay{}
+	o.shared, o.size = nil, 0
 	if _, err := io.Copy(o, io.NewSectionReader(&agreed, 0, agreed.size)); err != nil {
 		return 0, err
 	}
@@ -88,5 +90,5 @@ func (o *overlay) Reset() {
 	if o.shared != nil && o.shared.users.Add(-1) == 0 {
 		o.shared.bytes.Reset()
 	}
-	*o = overlay{}
+	o.shared, o.size = nil, 0
 }

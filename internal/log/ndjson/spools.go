@@ -219,6 +219,7 @@ func (all *Spools) use(s *spooled) {
 // newSpooled needs the lock.
 func (all *Spools) newSpooled(derivation Derivation, stamp Stamp) *spooled {
 	s := &spooled{owner: all, derivation: derivation, stamp: stamp, users: 1}
+	s.isOneOfMany = isSequel(derivation)
 	s.err = errors.New("making its lines panicked")
 	s.expiry = time.AfterFunc(spoolLife, func() {
 		all.mu.Lock()
