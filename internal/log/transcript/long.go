@@ -89,4 +89,11 @@ func (t *Transcript) admitIfLarge(section Span) (leave func()) {
 }
 
 // IsLarge reports whether a section is well over SectionBytes, for lack of a place to cut it.
-func (t *Transcript) IsLarge(section Span) bool { return t.Bytes(section) > largeSection }
+// Of an agent's section, only what a scan reads counts.
+func (t *Transcript) IsLarge(section Span) bool {
+	var size int64
+	for _, part := range t.ownParts(section) {
+		size += t.Bytes(part)
+	}
+	return size > largeSection
+}
