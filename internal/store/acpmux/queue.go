@@ -19,6 +19,7 @@ var (
 	sentPrompts = indexBy(promptKey, "user_message")
 	promptWords = indexBy(promptKey, "user_message", "queued", "queue_updated")
 	dequeuings  = indexBy(promptKey, "dequeued")
+	turnStarts  = indexOf("", "user_message")
 	turnEnds    = indexOf("", "turn_end", "turn_error", "turn_result")
 )
 
@@ -88,12 +89,17 @@ func markRepeat(e *event.Event, waiting jsonv.Value) {
 // waitingRecord returns the earlier line with a prompt's words, if the prompt has been waiting since.
 // Most prompts never wait, so only one that is likely to have is looked for far back.
 func waitingRecord(r *store.Record, msg jsonv.Value, c store.Context) jsonv.Value {
-	query := store.Query{Index: promptWords, Key: promptKey(msg)}
+	query := store.Query{Index: promptWords, Key: promptKey(msg), Since: nearby(r)}
 	if r.Inherited { // a fork does not show its parent's queue
 		query.Index = sentPrompts
 	}
-	if r.Inherited || !leavesQueue(r, query.Key, c) {
-		query.Since = nearby(r)
+	switch {
+	case hasJustLogged(dequeuings, query.Key, r, c):
+		query.Since = store.Offset{}
+	case hasJustLogged(turnEnds, "", r, c):
+		query.Since = fewTurnsBack(r, c)
+	case r.Native.Kind == "user_message":
+		query.NotBefore = r.At - moment
 	}
 	found, _ := c.History().Newest(query)
 	return ifWaiting(found.Line)
@@ -109,14 +115,24 @@ func ifWaiting(line jsonv.Value) jsonv.Value {
 	return jsonv.Value(strings.Clone(string(line)))
 }
 
-// leavesQueue reports whether the daemon has just said so of a prompt, or a turn has just ended.
-func leavesQueue(r *store.Record, key jsonv.Text, c store.Context) bool {
-	const moment = 3000 // milliseconds
-	if _, found := c.History().Newest(store.Query{Index: dequeuings, Key: key, Since: nearby(r)}); found {
-		return true
+const moment = 3000 // milliseconds
+
+func hasJustLogged(index *store.Index, key jsonv.Text, r *store.Record, c store.Context) bool {
+	earlier, found := c.History().Newest(store.Query{Index: index, Key: key, Since: nearby(r), NotBefore: r.At - moment})
+	return found && envelope.TimeOf(earlier.Line) >= r.At-moment
+}
+
+// fewTurnsBack is for a daemon that logs no "dequeued", and runs a waiting prompt as a turn ends. A
+// script's prompts come then too, so the search must be short.
+func fewTurnsBack(r *store.Record, c store.Context) store.Offset {
+	const mostTurns = 4
+	turns := 0
+	for start := range c.FindAll(turnStarts, "") {
+		if turns++; turns >= mostTurns && start.Span.From.Before(nearby(r)) {
+			return start.Span.From
+		}
 	}
-	end, found := c.History().Newest(store.Query{Index: turnEnds, Since: nearby(r), NotBefore: r.At - moment})
-	return found && envelope.TimeOf(end.Line) >= r.At-moment
+	return store.Offset{}
 }
 
 // nearby returns a place a few hundred KiB before a record.
