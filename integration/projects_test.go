@@ -129,3 +129,33 @@ func TestOtherToolsWorktreesBelongToTheirRepository(t *testing.T) {
 	equal(t, "projects", sh(t, "/", `acpfs ls --store "$1" projects`, root), "orchard")
 	equal(t, "sessions", sh(t, "/", `acpfs sessions --store "$1" --project orchard | cut -f3 | xargs`, root), "a b c d e f")
 }
+
+func TestRulesJoinClonesIntoOneProject(t *testing.T) {
+	root := t.TempDir()
+	clone := t.TempDir() + "/kiln-2"
+	check(t, os.Mkdir(clone, 0o755))
+	for id, cwd := range map[string]string{
+		"a": "/src/kiln-1/docs",
+		"b": "/src/kiln-2.worktrees/fix",
+		"c": `c:\old\oven`,
+		"d": "/src/kiln-1/vendor/glaze",
+		"e": "/src/kilns",
+	} {
+		writeDated(t, root+"/projects/p/"+id+".jsonl", spoken(cwd, january(5), "Hi"), january(9))
+	}
+	write(t, root+"/c.toml", fmt.Sprintf(`[projects]
+		"/src/kiln-?" = "kiln"
+		"C:/*/oven" = "kiln"
+		"/src/*/vendor/glaze" = "glaze"
+		%q = "kiln"`, clone))
+	const acpfs = `acpfs --store "$1" --config "$1/c.toml" `
+	equal(t, "projects", sh(t, "/", acpfs+"ls projects | xargs", root), "glaze kiln kilns")
+	equal(t, "by name", sh(t, "/", acpfs+"sessions --project kiln | cut -f3 | xargs", root), "a b c")
+	equal(t, "in a new clone", sh(t, clone, acpfs+"sessions --project . | cut -f3 | xargs", root), "a b c")
+	contains(t, sh(t, "/", acpfs+"cat sessions/a/info.json", root), `"project": "kiln"`)
+
+	for rule, cause := range map[string]string{`"/[" = "x"`: "not a pattern", `"src" = "x"`: "start with /", `"/src" = ""`: "no project"} {
+		write(t, root+"/c.toml", "[projects]\n"+rule)
+		contains(t, try(t, "/", acpfs+"ls", root).stderr, cause)
+	}
+}

@@ -48,6 +48,12 @@ func (r Range) String() string { return fmt.Sprintf("%d-%d", r.First, r.Last) }
 // FileName returns the name of a range's page, without a rank.
 func (o Options) FileName(r Range) string { return r.String() + o.Suffix + string(o.Format) }
 
+// PathFrom returns the path, below a session's directory, of the page that starts at a record of the log
+// whose Dir is dir. Unlike a listed page it is known without a pass.
+func PathFrom(dir string, position event.Position) string {
+	return dir + "pages/" + Options{Format: Markdown}.afterName(position-1)
+}
+
 func (o Options) beforeName(position event.Position) string {
 	return fmt.Sprintf("before-%d%s%s", position, o.Suffix, o.Format)
 }

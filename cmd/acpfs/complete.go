@@ -1,6 +1,7 @@
 package main
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"acpfs/fs"
+	"acpfs/internal/base/plaintext"
 )
 
 // addCompletions tells the shell what the commands' PATHs and --project may be.
@@ -23,8 +25,27 @@ func (f *globalFlags) addCompletions(root *cobra.Command) {
 		}
 		if command.Flags().Lookup("project") != nil {
 			_ = command.RegisterFlagCompletionFunc("project", f.completeProject)
+			_ = command.RegisterFlagCompletionFunc("source", oneOf(kindNames()...))
+			_ = command.RegisterFlagCompletionFunc("since", oneOf("today", "yesterday"))
+			_ = command.RegisterFlagCompletionFunc("until", oneOf("today", "yesterday"))
+			_ = command.RegisterFlagCompletionFunc("branch", f.completeBranch)
 		}
 	}
+}
+
+func oneOf(values ...string) cobra.CompletionFunc {
+	return cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)
+}
+
+func (f *globalFlags) completeBranch(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	return f.offer(typed, func(a *app) []string {
+		branches := map[string]bool{}
+		for _, session := range a.catalog.Index() {
+			branches[plaintext.Line(session.Info.Branch, 200)] = true
+		}
+		delete(branches, "")
+		return slices.Collect(maps.Keys(branches))
+	})
 }
 
 // offer returns those of some candidates that start with what has been typed. A failure offers nothing.

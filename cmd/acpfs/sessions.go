@@ -86,7 +86,7 @@ func rowFormat(all *catalog.Catalog) func(search.Verdict) []byte {
 		return func(v search.Verdict) []byte { return v.Session.AppendRow(nil) }
 	}
 	width, _, _ := term.GetSize(int(os.Stdout.Fd()))
-	t := table{projects: catalog.ProjectNames(all.Index()), width: cmp.Or(width, 80)}
+	t := sessionTable{projects: catalog.ProjectNames(all.Index()), width: cmp.Or(width, 80)}
 	for _, name := range t.projects {
 		t.projectWidth = max(t.projectWidth, min(utf8.RuneCountInString(name), widestProject))
 	}
@@ -96,14 +96,14 @@ func rowFormat(all *catalog.Catalog) func(search.Verdict) []byte {
 // widestProject keeps one long name from pushing every title to the right.
 const widestProject = 24
 
-// table lays sessions out for a terminal. Its widths are known in advance, so that each row
+// sessionTable lays sessions out for a terminal. Its widths are known in advance, so that each row
 // can be shown as soon as it is found.
-type table struct {
+type sessionTable struct {
 	projects            map[string]string // by Described.Project
 	projectWidth, width int
 }
 
-func (t table) row(v search.Verdict) []byte {
+func (t sessionTable) row(v search.Verdict) []byte {
 	info := &v.Session.Info
 	project := cmp.Or(t.projects[v.Session.Project()], v.Session.ShortProjectName())
 	row := fmt.Appendf(nil, "%s  %-6s  %-8s  %-*s  %s\n",

@@ -122,6 +122,7 @@ func (f *globalFlags) run(command func(*app, []string) error) func(*cobra.Comman
 		if err != nil {
 			return err
 		}
+		sessions.Projects = settings.Projects
 		tree := fs.New(sessions, fs.Options{
 			PageBytes: int(settings.Page.Bytes),
 			Recent:    settings.Recent.Count,

@@ -23,6 +23,8 @@ import (
 type Catalog struct {
 	// Report, if set before the first use, is told what each List and Index lacks.
 	Report func(Omission)
+	// Projects, if set before the first use, overrules where sessions ran.
+	Projects ProjectRules
 
 	engine   *transcript.Engine
 	stores   func() Stores
@@ -51,6 +53,7 @@ type Entry struct {
 	Source *Source
 
 	merged *merged // nil unless Session is made of copies
+	rules  ProjectRules
 }
 
 // Described is an entry with its description.

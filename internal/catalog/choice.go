@@ -17,6 +17,21 @@ type Filter struct {
 	Project string
 	// Since leaves out the sessions that ended before it, unless one of their agents did not.
 	Since event.Time
+	// Until leaves out the sessions that began at it or later.
+	Until event.Time
+	// Source is the name of a kind, and Branch that of a git branch.
+	Source, Branch string
+}
+
+// HasTime reports whether a record of this time is wanted. One with no time is.
+func (f Filter) HasTime(at event.Time) bool {
+	return at == 0 || at >= f.Since && (f.Until == 0 || at < f.Until)
+}
+
+func (f Filter) rulesOut(session Described) bool {
+	return f.Source != "" && session.Source.Kind.Name != f.Source ||
+		f.Branch != "" && session.Info.Branch != f.Branch ||
+		f.Until != 0 && session.Info.CreatedAt >= f.Until
 }
 
 // Choice is the sessions that a command is to read.
@@ -35,12 +50,12 @@ func (c *Catalog) Choose(filter Filter) (*Choice, error) {
 	sessions, leftOut := c.DescribeAll()
 	if filter.Project != "" {
 		var err error
-		sessions, err = inProject(sessions, filter.Project)
+		sessions, err = c.inProject(sessions, filter.Project)
 		if err != nil {
 			return nil, err
 		}
 	}
-	choice := &Choice{catalog: c, sessions: sessions, leftOut: leftOut}
+	choice := &Choice{catalog: c, sessions: slices.DeleteFunc(sessions, filter.rulesOut), leftOut: leftOut}
 	if filter.Since != 0 {
 		choice.dropEndedBefore(filter.Since)
 	}

@@ -71,7 +71,9 @@ func (c *Catalog) join(entries []Entry) []Entry {
 			if i > 0 {
 				name = longName(set.all[0].Session)
 			}
-			joined = append(joined, c.entryOf(name, set))
+			entry := c.entryOf(name, set)
+			entry.rules = c.Projects
+			joined = append(joined, entry)
 		}
 	}
 	return joined

@@ -90,9 +90,9 @@ func projectName(path string, depth int) string {
 
 // inProject returns the sessions of the project with a name, or else of the one that holds a
 // directory. A wrapped session goes with its wrapper too, wherever it began.
-func inProject(index []Described, nameOrDir string) ([]Described, error) {
+func (c *Catalog) inProject(index []Described, nameOrDir string) ([]Described, error) {
 	names := ProjectNames(index)
-	project, err := findProject(index, names, nameOrDir)
+	project, err := c.findProject(index, names, nameOrDir)
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +112,7 @@ func inProject(index []Described, nameOrDir string) ([]Described, error) {
 }
 
 // findProject returns a project's name, given ProjectNames.
-func findProject(index []Described, names map[string]string, nameOrDir string) (string, error) {
+func (c *Catalog) findProject(index []Described, names map[string]string, nameOrDir string) (string, error) {
 	if slices.Contains(slices.Collect(maps.Values(names)), nameOrDir) {
 		return nameOrDir, nil
 	}
@@ -134,7 +134,7 @@ func findProject(index []Described, names map[string]string, nameOrDir string) (
 			byDir[normal(index[i].Info.Cwd)] = name // a worktree that only the store knows for one
 		}
 	}
-	forms := []string{repositoryOf(dir), repositoryOf(resolved)}
+	forms := []string{c.Projects.projectOf(dir), c.Projects.projectOf(resolved)}
 	var innermost string
 	for known := range byDir {
 		holds := slices.ContainsFunc(forms, func(form string) bool { return isWithin(form, known) })

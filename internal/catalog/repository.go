@@ -11,8 +11,13 @@ import (
 // and else where it ran. It depends on no other session, and reads nothing.
 //
 // A tool that keeps worktrees in the home directory, as Codex does, puts only the repository's
-// name in their paths. So that is all that the project is there.
-func (d *Described) Project() string { return repositoryOf(cmp.Or(d.Info.Repository, d.Info.Cwd)) }
+// name in their paths. So that is all that the project is there, as it is where a rule names it.
+func (d *Described) Project() string {
+	if name := d.rules.nameOf(d.Info.Cwd); name != "" {
+		return name
+	}
+	return d.rules.projectOf(cmp.Or(d.Info.Repository, d.Info.Cwd))
+}
 
 var (
 	// managedWorktree matches ~/.codex/worktrees/<id>/<repository's name>, ~/.t3/worktrees/<name>/x and their like.

@@ -14,6 +14,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/sirupsen/logrus"
 
+	"acpfs/internal/catalog"
 	"acpfs/internal/log/transcript"
 	"acpfs/internal/view/mask"
 	"acpfs/pages"
@@ -30,7 +31,8 @@ type Config struct {
 	Recent struct {
 		Count int `toml:"count"`
 	} `toml:"recent"`
-	Share struct {
+	Projects catalog.ProjectRules `toml:"projects"`
+	Share    struct {
 		Mask []mask.Pattern `toml:"mask"`
 	} `toml:"share"`
 	Cache struct {
@@ -51,6 +53,7 @@ func Default() (c Config) {
 	c.ExtraStores = []string{}
 	c.Page.Bytes = 128 << 10
 	c.Recent.Count = 50
+	c.Projects = catalog.ProjectRules{}
 	c.Share.Mask = []mask.Pattern{}
 	c.Cache.Disk = 4 << 30
 	c.Cache.Rendered = Size(transcript.DefaultBudgets.Rendered)
@@ -89,11 +92,15 @@ func Load(path string) (Config, error) {
 		return c, fmt.Errorf("%s: %w; config.toml in acpfs's sources shows each setting's type", path, err)
 	case len(meta.Undecoded()) > 0:
 		return c, fmt.Errorf("%s: unknown key %q; the keys are stores, extra_stores, claude_dir, page.bytes, "+
-			"recent.count, share.mask, cache.dir, cache.disk, cache.rendered, cache.tables, log.level and log.file",
+			"recent.count, projects, share.mask, cache.dir, cache.disk, cache.rendered, cache.tables, log.level and log.file",
 			path, meta.Undecoded()[0].String())
 	case c.Recent.Count < 1:
 		return c, fmt.Errorf("%s: recent.count is %d; make it 1 or more", path, c.Recent.Count)
 	}
+	if err := c.Projects.Check(); err != nil {
+		return c, fmt.Errorf("%s: in [projects], %w", path, err)
+	}
+	c.Projects = withHome(c.Projects)
 	for i := range c.Stores {
 		resolve(&c.Stores[i], path)
 	}
@@ -104,6 +111,18 @@ func Load(path string) (Config, error) {
 	resolve(&c.Cache.Dir, path)
 	resolve(&c.Log.File, path)
 	return c, nil
+}
+
+// withHome leaves all other patterns as they are, since they may be of another machine, as "C:/src/*" is.
+func withHome(rules catalog.ProjectRules) catalog.ProjectRules {
+	resolved := catalog.ProjectRules{}
+	for pattern, name := range rules {
+		if strings.HasPrefix(pattern, "~/") {
+			resolve(&pattern, "")
+		}
+		resolved[pattern] = name
+	}
+	return resolved
 }
 
 func resolve(path *string, file string) {
