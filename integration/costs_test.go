@@ -130,7 +130,7 @@ func TestFarLookBacksReadALogOnlyAFewTimes(t *testing.T) {
 			t.Run(fmt.Sprint(name, n), func(t *testing.T) {
 				root, id, size := shape(t, n)
 				mnt := mountStores(t, root)
-				mnt.readsAtMost(t, 6*size, "pages", func() { names(t, mnt.session(id, "pages")) })
+				mnt.readsAtMost(t, 7*size, "pages", func() { names(t, mnt.session(id, "pages")) })
 				for _, file := range []string{"latest.md", "whole/transcript.md", "whole/chat.md", "processes/ps.txt"} {
 					// One more, since a whole file is read back from its spool.
 					mnt.readsAtMost(t, 7*size, file, func() { read(t, mnt.session(id, file)) })

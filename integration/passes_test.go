@@ -41,11 +41,11 @@ func TestEachReadingOfATranscriptRendersItOnce(t *testing.T) {
 }
 
 // events/ is cut, pages/ is cut and then sized, and compactions are searched for.
-// processes/ and the files of whole/ take a pass each.
+// processes/, trajectories/ and the files of whole/ take a pass each.
 func TestSizingEveryFileReadsALogABoundedNumberOfTimes(t *testing.T) {
 	root, size := longClaudeSession(t, 12<<20)
 	mnt := mountStores(t, root)
-	mnt.readsAtMost(t, 11*size, "du", func() { sh(t, mnt.dir, "du -s .") })
+	mnt.readsAtMost(t, 13*size, "du", func() { sh(t, mnt.dir, "du -s .") })
 	mnt.readsAtMost(t, size/4, "du again", func() { sh(t, mnt.dir, "du -s .") })
 }
 

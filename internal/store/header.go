@@ -77,7 +77,7 @@ func (f File) Header() Facts {
 	return f.cachedHeader()
 }
 
-// Setting is Format.Setting for a decoder that asks for the Header or for IsElsewhere. It always goes
+// Setting is Format.DescribedSetting for a decoder that asks for the Header or for IsElsewhere. It always goes
 // by the cache, so that the next process can find the log's pages there without opening the file.
 func (f File) Setting() string { return fmt.Sprint(f.cachedHeader(), f.IsElsewhere) }
 

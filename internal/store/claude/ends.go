@@ -18,6 +18,7 @@ type ends struct {
 	Created, Updated     event.Time
 	Leaves               []string // the last lines' uuids, for releases that title by them
 	MayHideTitle         bool     // the log is longer than titleWindow, so a title may have been missed
+	LacksProgress        bool     // the log is short and has no agent_progress line, which spares a pass for those
 }
 
 func readEnds(current store.Current) (ends, *store.Snapshot, error) {
@@ -169,5 +170,12 @@ func (e *ends) readTitles(t *store.Snapshot) error {
 		e.Updated = max(e.Updated, r.At)
 	}
 	e.MayHideTitle = t.Size() > titleWindow
+	if e.MayHideTitle {
+		return nil
+	}
+	for _, err := range t.FindInLast(titleWindow, progressFacts.Hints) {
+		return err
+	}
+	e.LacksProgress = true
 	return nil
 }

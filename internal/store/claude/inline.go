@@ -18,6 +18,8 @@ func (s *session) inlineAgents(current store.Current) ([]*store.Agent, error) {
 	find := s.findInProgress
 	if strings.HasPrefix(found.Release, "1.") {
 		find = s.findChains
+	} else if found.LacksProgress {
+		return nil, nil
 	}
 	agents, err := store.InlineAgents(t, func() []string { return []string{s.Location()} }, find)
 	if found.ForkOf == "" {

@@ -53,7 +53,8 @@ func formatOf(file store.File) store.Format {
 		edits.Complete = doubtRelativePaths
 	}
 	format := schema.Format(d)
-	format.Setting = func() string { return file.Setting() + d.logName }
+	format.Setting = func() string { return d.logName }
+	format.DescribedSetting = file.Setting
 	format.Edits = edits
 	format.Usage = &store.Extractor[event.Usage]{Hints: usageHints, Extract: d.extractUsage} // any line may have some
 	return format
