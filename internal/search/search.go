@@ -48,7 +48,7 @@ func (s *Search) Run(sessions *catalog.Choice) iter.Seq[File] {
 	}
 	return inOrder(func(ctx context.Context, yield func(task) bool) {
 		for session := range sessions.Newest(mayMatch) {
-			if !s.sessionTasks(ctx, session, sessions.RepeatOf(session), yield) {
+			if !s.sessionTasks(ctx, "sessions/"+session.Name+"/", sessions.LogsOf(session), yield) {
 				return
 			}
 			s.Progress()
@@ -85,23 +85,14 @@ func inOrder(plan func(ctx context.Context, yield func(task) bool)) iter.Seq[Fil
 	}
 }
 
-// sessionTasks lists the agents last, since that may take a pass over the session's own log.
 func (s *Search) sessionTasks(
-	ctx context.Context, session *catalog.Described, repeat catalog.Repeat, yield func(task) bool,
+	ctx context.Context, dir string, logs iter.Seq2[*store.Log, error], yield func(task) bool,
 ) (more bool) {
-	dir := "sessions/" + session.Name + "/"
-	if repeat.All {
-		return true
-	}
-	if !repeat.Log && !yieldAll(s.logTasks(ctx, dir, &session.Log), yield) {
-		return false
-	}
-	agents, err := trajectories.All(session.Session)
-	if err != nil {
-		return yield(failure(dir+"trajectories", err))
-	}
-	for _, agent := range agents {
-		if !slices.Contains(repeat.Agents, agent.Dir()) && !yieldAll(s.logTasks(ctx, dir, &agent.Log), yield) {
+	for log, err := range logs {
+		if err != nil {
+			return yield(failure(dir+"trajectories", err))
+		}
+		if !yieldAll(s.logTasks(ctx, dir, log), yield) {
 			return false
 		}
 	}
