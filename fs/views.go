@@ -12,6 +12,7 @@ import (
 	"acpfs/internal/base/parallel"
 	"acpfs/internal/base/plaintext"
 	"acpfs/internal/catalog"
+	"acpfs/internal/view/table"
 )
 
 // views is the ways into sessions/ at one moment. Each is made when first asked for.
@@ -88,9 +89,11 @@ func (t *Tree) recentLinks() links {
 
 func indexTSV(index []catalog.Described) []byte {
 	const usualRow = 256
-	tsv := append(make([]byte, 0, usualRow*len(index)), catalog.RowHeader...)
+	itself := func(session *catalog.Described) *catalog.Described { return session }
+	rows := table.Table[*catalog.Described]{Style: table.TSV, Columns: catalog.RowColumns(itself)}
+	tsv := rows.AppendHeader(make([]byte, 0, usualRow*len(index)))
 	for i := range index {
-		tsv = index[i].AppendRow(tsv)
+		tsv = rows.AppendRow(tsv, &index[i])
 	}
 	return tsv
 }

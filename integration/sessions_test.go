@@ -190,7 +190,7 @@ func TestSessionsFindsEveryWordAnywhere(t *testing.T) {
 
 	needs(t, "script")
 	shown := sh(t, "/", `TZ=UTC script -qec "acpfs sessions --store $1 --project else later" /dev/null`, root)
-	contains(t, shown, "2026-01-06 12:00  claude  parent    else", " sqlite\r\n    nullability, later")
+	contains(t, shown, "\nparent ", "  else     sqlite\r\n    nullability, later")
 }
 
 func TestSinceKeepsAnAgentThatOutlivedItsSession(t *testing.T) {

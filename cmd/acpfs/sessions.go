@@ -1,29 +1,27 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"os"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
-	"acpfs/internal/base/plaintext"
 	"acpfs/internal/catalog"
 	"acpfs/internal/search"
-	"acpfs/internal/store"
 	"acpfs/pages"
 )
 
-type sessionsFlags struct{ choice choiceFlags }
+type sessionsFlags struct {
+	choice choiceFlags
+	table  tableFlags
+	chat   bool
+	limit  int
+}
 
 func sessionsCommand(flags *globalFlags) *cobra.Command {
 	var s sessionsFlags
 	command := &cobra.Command{
-		Use:   "sessions [--project PROJECT] [--since WHEN] [WORD...]",
+		Use:   "sessions [--chat] [--limit N] [--json] [--project PROJECT] [--since WHEN] [WORD...]",
 		Short: "List the sessions that hold some words, newest first",
 		Long: "List the sessions that hold every WORD, as plain text in any case, in their titles, pages or\n" +
 			"trajectories. Piped, the rows are those of index/sessions.tsv. The exit status is 0 if a\n" +
@@ -31,11 +29,18 @@ func sessionsCommand(flags *globalFlags) *cobra.Command {
 		RunE: flags.run(s.run),
 	}
 	s.choice.addTo(command)
+	s.table.addTo(command)
+	set := command.Flags()
+	set.BoolVar(&s.chat, "chat", false, "search only titles and what chat.md shows: no thinking or tool output")
+	set.IntVar(&s.limit, "limit", 0, "list at most `N` sessions")
 	return command
 }
 
 func (s *sessionsFlags) run(a *app, words []string) error {
-	finder, err := search.NewFinder(words, pages.Options{Format: pages.Markdown, Bytes: int(a.config.Page.Bytes)})
+	if s.limit < 0 {
+		return fmt.Errorf("--limit %d is not a number of sessions", s.limit)
+	}
+	finder, err := search.NewFinder(words, s.pageOptions(a))
 	if err != nil {
 		return err
 	}
@@ -48,7 +53,8 @@ func (s *sessionsFlags) run(a *app, words []string) error {
 		return err
 	}
 	trouble := complainOfLeftOut(sessions)
-	format := rowFormat(a.catalog)
+	printer := newSessionPrinter(s.table, a.catalog, sessions)
+	finder.AlwaysQuotes = s.table.isJSON
 	finder.Progress = statusLine.count(sessions.Len())
 	var status error = exitStatus(1) // until a session is listed
 	for verdict, err := range finder.Run(sessions) {
@@ -63,11 +69,23 @@ func (s *sessionsFlags) run(a *app, words []string) error {
 			continue
 		}
 		status = nil
-		if _, err := (stdout{}).Write(format(verdict)); err != nil {
+		if err := printer.print(verdict); err != nil {
 			return err
+		}
+		if printer.printed == s.limit {
+			break
 		}
 	}
 	return errors.Join(trouble, complainOfLeftOut(sessions), status)
+}
+
+func (s *sessionsFlags) pageOptions(a *app) pages.Options {
+	options := pages.Options{Format: pages.Markdown, Bytes: int(a.config.Page.Bytes)}
+	if s.chat {
+		options.Chat = true
+		options.Suffix = ",chat"
+	}
+	return options
 }
 
 // complainOfLeftOut names what has proved unreadable since it was last called. If anything
@@ -79,53 +97,4 @@ func complainOfLeftOut(sessions *catalog.Choice) error {
 		trouble = exitStatus(2)
 	}
 	return trouble
-}
-
-func rowFormat(all *catalog.Catalog) func(search.Verdict) []byte {
-	if !term.IsTerminal(int(os.Stdout.Fd())) {
-		return func(v search.Verdict) []byte { return v.Session.AppendRow(nil) }
-	}
-	width, _, _ := term.GetSize(int(os.Stdout.Fd()))
-	t := sessionTable{projects: catalog.ProjectNames(all.Index()), width: cmp.Or(width, 80)}
-	for _, name := range t.projects {
-		t.projectWidth = max(t.projectWidth, min(utf8.RuneCountInString(name), widestProject))
-	}
-	return t.row
-}
-
-// widestProject keeps one long name from pushing every title to the right.
-const widestProject = 24
-
-// sessionTable lays sessions out for a terminal. Its widths are known in advance, so that each row
-// can be shown as soon as it is found.
-type sessionTable struct {
-	projects            map[string]string // by Described.Project
-	projectWidth, width int
-}
-
-func (t sessionTable) row(v search.Verdict) []byte {
-	info := &v.Session.Info
-	project := cmp.Or(t.projects[v.Session.Project()], v.Session.ShortProjectName())
-	row := fmt.Appendf(nil, "%s  %-6s  %-8s  %-*s  %s\n",
-		info.UpdatedAt.UTC().Local().Format("2006-01-02 15:04"), v.Session.Source.Kind.Name,
-		plaintext.Cell(store.ShortID(v.Session.Name)), t.projectWidth, project,
-		plaintext.Cell(cmp.Or(info.Title, "untitled")))
-	if v.Line == "" {
-		return row
-	}
-	const indent = "    "
-	return fmt.Appendf(row, "%s%s\n", indent, excerpt(v.Line, v.Column, max(t.width-len(indent), 20)))
-}
-
-// excerpt returns at most width characters of a line, with the byte at column among them.
-func excerpt(line string, column, width int) string {
-	before := []rune(strings.TrimLeft(line[:column], " \t"))
-	if extra := len(before) - width/3; extra > 0 {
-		before = append([]rune("…"), before[extra+1:]...)
-	}
-	shown := []rune(string(before) + line[column:])
-	if len(shown) > width {
-		shown = append(shown[:width-1], '…')
-	}
-	return plaintext.Cell(string(shown))
 }

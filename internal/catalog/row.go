@@ -1,16 +1,41 @@
 package catalog
 
-import "acpfs/internal/base/plaintext"
+import (
+	"acpfs/internal/log/transcript"
+	"acpfs/internal/store"
+	"acpfs/internal/view/table"
+)
 
-// RowHeader names the columns of AppendRow.
-const RowHeader = "updated\tsource\tid\tcwd\ttitle\n"
-
-// AppendRow appends the session's line of index/sessions.tsv.
-func (d *Described) AppendRow(tsv []byte) []byte {
-	for _, field := range []string{d.Info.UpdatedAt.String(), d.Source.Kind.Name, d.Name, d.Info.Cwd, d.Info.Title} {
-		tsv = append(tsv, plaintext.Cell(field)...)
-		tsv = append(tsv, '\t')
+// RowColumns returns the columns of index/sessions.tsv, for any row that is about a session.
+func RowColumns[Row any](sessionOf func(Row) *Described) []table.Column[Row] {
+	return []table.Column[Row]{
+		{Name: "updated", Value: func(r Row) any { return sessionOf(r).Info.UpdatedAt.String() }},
+		{Name: "source", Value: func(r Row) any { return sessionOf(r).Source.Kind.Name }},
+		{Name: "id", Value: func(r Row) any { return sessionOf(r).Name }},
+		{Name: "cwd", Value: func(r Row) any { return sessionOf(r).Info.Cwd }},
+		{Name: "title", Value: func(r Row) any { return sessionOf(r).Info.Title }},
 	}
-	tsv[len(tsv)-1] = '\n'
-	return tsv
+}
+
+// LastRequest returns the last thing that the person asked, as a title. It reads only the end of the log,
+// so it is "" if the agent has worked for long since then.
+func (d *Described) LastRequest() (string, error) {
+	type lastRequest string
+	log, err := d.Transcript()
+	if err != nil {
+		return "", err
+	}
+	request, err := transcript.Described(log, func(log *transcript.Transcript) (lastRequest, error) {
+		for record, err := range log.PlainEnd(transcript.Scan{}) {
+			if err != nil {
+				return "", err
+			}
+			var said store.Opening
+			if said.Read(record); said.Request != "" {
+				return lastRequest(said.Request), nil
+			}
+		}
+		return "", nil
+	})
+	return string(request), err
 }

@@ -16,6 +16,8 @@ import (
 type Finder struct {
 	// Progress, which must be set, is called after each session.
 	Progress func()
+	// AlwaysQuotes looks for a line even in a session whose title has all the words.
+	AlwaysQuotes bool
 
 	// words has a search for each word, as a fixed text in any case.
 	words []*Search
@@ -28,6 +30,8 @@ type Verdict struct {
 	// Line holds one of the words, unless the title has them all. Column is the byte at which it starts.
 	Line   string
 	Column int
+	// Page is the path of the page or record that has the line.
+	Page string
 	// Unread is why parts of the session could not be searched.
 	Unread []error
 }
@@ -74,42 +78,48 @@ func (f *Finder) judge(session *catalog.Described) Verdict {
 		if w.Pattern.MatchString(session.Info.Title) {
 			continue
 		}
-		line, found := v.find(opened, w)
-		if !found {
+		if !v.find(opened, w) {
 			return v
 		}
-		if at := w.Pattern.FindStringIndex(line); at != nil && v.Line == "" {
-			v.Line = line
-			v.Column = at[0]
+	}
+	for _, w := range f.words {
+		if f.AlwaysQuotes && v.Line == "" {
+			v.find(opened, w)
 		}
 	}
 	v.Matches = v.Line != "" || !session.Empty
 	return v
 }
 
-// find returns the first line that it meets with a word, in the session's log or else in an agent's.
-func (v *Verdict) find(session *store.Session, w *Search) (line string, found bool) {
-	if line, found := v.findIn(&session.Log, w); found {
-		return line, true
+// find reports whether a word is in the session's log, or else in an agent's.
+func (v *Verdict) find(session *store.Session, w *Search) bool {
+	if v.findIn(&session.Log, w) {
+		return true
 	}
 	agents, err := trajectories.All(session)
 	if err != nil {
 		v.Unread = append(v.Unread, fmt.Errorf("sessions/%s/trajectories: %w", v.Session.Name, err))
 	}
-	for _, agent := range agents {
-		if line, found := v.findIn(&agent.Log, w); found {
-			return line, true
-		}
-	}
-	return "", false
+	return slices.ContainsFunc(agents, func(agent trajectories.Trajectory) bool { return v.findIn(&agent.Log, w) })
 }
 
-func (v *Verdict) findIn(log *store.Log, w *Search) (line string, found bool) {
+func (v *Verdict) findIn(log *store.Log, w *Search) bool {
 	for file := range w.log("sessions/"+v.Session.Name+"/", log) {
 		if file.Err == nil {
-			return string(file.Hits[0].Line), true
+			v.quote(file, w.Pattern)
+			return true
 		}
 		v.Unread = append(v.Unread, fmt.Errorf("%s: %w", file.Path, file.Err))
 	}
-	return "", false
+	return false
+}
+
+// quote keeps a file's first hit, unless the verdict has a line already.
+func (v *Verdict) quote(file File, word *Pattern) {
+	line := string(file.Hits[0].Line)
+	if at := word.FindStringIndex(line); at != nil && v.Line == "" {
+		v.Line = line
+		v.Column = at[0]
+		v.Page = file.Path
+	}
 }
