@@ -12,6 +12,7 @@ import (
 	"acpfs/internal/base/cache"
 	"acpfs/internal/catalog"
 	"acpfs/internal/event"
+	"acpfs/internal/price"
 	"acpfs/internal/view/mask"
 	"acpfs/pages"
 )
@@ -22,6 +23,8 @@ type Options struct {
 	Recent    int
 	// Mask is what share.md masks besides what it knows itself.
 	Mask []mask.Pattern
+	// Prices is the user's own, besides the built-in ones.
+	Prices price.List
 }
 
 // Tree is the root directory.

@@ -117,6 +117,6 @@ func (r logRef) usageFile() (Node, error) {
 	if session, err := r.entry(); err == nil && r.agent == "" {
 		recorded = catalog.Describe(session).Info.Totals
 	}
-	usage, err := whole.Usage(t, recorded)
+	usage, err := whole.Usage(t, recorded, r.tree.options.Prices)
 	return newBytesFile(usage, r.modified()), err
 }

@@ -127,6 +127,7 @@ func (f *globalFlags) run(command func(*app, []string) error) func(*cobra.Comman
 			PageBytes: int(settings.Page.Bytes),
 			Recent:    settings.Recent.Count,
 			Mask:      settings.Share.Mask,
+			Prices:    settings.Prices,
 		})
 		began := safeopen.Now()
 		err = command(&app{settings, sessions, tree}, args)

@@ -16,6 +16,7 @@ import (
 
 	"acpfs/internal/catalog"
 	"acpfs/internal/log/transcript"
+	"acpfs/internal/price"
 	"acpfs/internal/view/mask"
 	"acpfs/pages"
 )
@@ -32,6 +33,7 @@ type Config struct {
 		Count int `toml:"count"`
 	} `toml:"recent"`
 	Projects catalog.ProjectRules `toml:"projects"`
+	Prices   price.List           `toml:"prices"`
 	Share    struct {
 		Mask []mask.Pattern `toml:"mask"`
 	} `toml:"share"`
@@ -54,6 +56,7 @@ func Default() (c Config) {
 	c.Page.Bytes = 128 << 10
 	c.Recent.Count = 50
 	c.Projects = catalog.ProjectRules{}
+	c.Prices = price.List{}
 	c.Share.Mask = []mask.Pattern{}
 	c.Cache.Disk = 4 << 30
 	c.Cache.Rendered = Size(transcript.DefaultBudgets.Rendered)
@@ -90,15 +93,21 @@ func Load(path string) (Config, error) {
 		return c, fmt.Errorf("%s, line %d: %s", path, malformed.Position.Line, malformed.Message)
 	case err != nil:
 		return c, fmt.Errorf("%s: %w; config.toml in acpfs's sources shows each setting's type", path, err)
+	case len(meta.Undecoded()) > 0 && meta.Undecoded()[0][0] == "prices":
+		return c, fmt.Errorf("%s: unknown key %q; a model has input, output, cache_read, cache_write, cache_write_1h, "+
+			"fast, long_above and long, and a name with a dot needs quotes", path, meta.Undecoded()[0].String())
 	case len(meta.Undecoded()) > 0:
 		return c, fmt.Errorf("%s: unknown key %q; the keys are stores, extra_stores, claude_dir, page.bytes, "+
-			"recent.count, projects, share.mask, cache.dir, cache.disk, cache.rendered, cache.tables, log.level and log.file",
-			path, meta.Undecoded()[0].String())
+			"recent.count, projects, prices, share.mask, cache.dir, cache.disk, cache.rendered, cache.tables, "+
+			"log.level and log.file", path, meta.Undecoded()[0].String())
 	case c.Recent.Count < 1:
 		return c, fmt.Errorf("%s: recent.count is %d; make it 1 or more", path, c.Recent.Count)
 	}
 	if err := c.Projects.Check(); err != nil {
 		return c, fmt.Errorf("%s: in [projects], %w", path, err)
+	}
+	if err := c.Prices.Check(); err != nil {
+		return c, fmt.Errorf("%s: in [prices], %w", path, err)
 	}
 	c.Projects = withHome(c.Projects)
 	for i := range c.Stores {

@@ -31,3 +31,23 @@ func TestABadPatternIsNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestBadPricesAreNamed(t *testing.T) {
+	for prices, want := range map[string]string{
+		`m = { input = 1 }`:                              `"m" needs input and output`,
+		`m = {}`:                                         `"m" needs input and output`,
+		`m = { input = 1, output = -2 }`:                 `"m" has a price of -2`,
+		`m = { input = 1, output = nan }`:                `"m" has a price of NaN`,
+		`m = { input = 1, output = 2, long_above = 10 }`: `"m" needs long_above, long.input and long.output`,
+		`m = { input = 1, output = 2, cacheRead = 1 }`:   `unknown key "prices.m.cacheRead"`,
+		`gpt-5.5 = { input = 1, output = 2 }`:            "a name with a dot needs quotes",
+	} {
+		path := filepath.Join(t.TempDir(), "config.toml")
+		if err := os.WriteFile(path, []byte("[prices]\n"+prices+"\n"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := Load(path); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v", prices, err)
+		}
+	}
+}

@@ -84,8 +84,9 @@ type Usage struct {
 	Model   string
 	Tokens  Tokens
 	CostUSD float64 // the total so far
-	// PriceUSD is the cost of this reply alone, for a store that keeps no total.
+	// PriceUSD is the logged cost of this reply alone.
 	PriceUSD float64
+	Billing  Billing
 	// IsCopy is set for a reply that a fork copied from the log that paid for it.
 	IsCopy bool
 	// IsAgents is set for the reply of an agent whose lines are among its session's.
@@ -95,6 +96,16 @@ type Usage struct {
 	Likeness string
 	// Link is set if Reply is an id that the server chose. A proxy may give that to many replies.
 	Link Link
+}
+
+// Billing is what the list price of some tokens depends on, besides their model.
+type Billing struct {
+	// HourWrites is how many of the cache writes are kept for an hour, which costs more than five minutes.
+	HourWrites int64
+	// IsFast is set for a reply in fast mode.
+	IsFast bool
+	// IsSum is set if the tokens are those of several replies, so that they do not tell a prompt's length.
+	IsSum bool
 }
 
 // Link is a line's place in a conversation. The client chooses these ids, so they are unique.

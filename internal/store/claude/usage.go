@@ -101,21 +101,31 @@ func usageOfReply(l *line) []event.Usage {
 		Original:  l.forkedFrom.Get("messageUuid").Copy(),
 		CallsTool: strings.Contains(string(content), `"tool_use"`), // within a text, the quotes would be escaped
 	}
-	reports := []event.Usage{{At: l.time(), Reply: reply, Model: model, Tokens: tokensOf(usage), Link: link}}
+	reports := []event.Usage{{
+		At: l.time(), Reply: reply, Model: model, Tokens: tokensOf(usage), Billing: billingOf(usage), Link: link,
+	}}
 	link.CallsTool = true // an advisor is one
 	for iteration := range usage.Get("iterations").Items() {
 		if iteration.Get("type").Text() != "advisor_message" {
 			continue
 		}
 		reports = append(reports, event.Usage{
-			At:     l.time(),
-			Reply:  fmt.Sprintf("%s/advisor-%d", reply, len(reports)),
-			Model:  iteration.Get("model").Copy(),
-			Tokens: tokensOf(iteration),
-			Link:   link,
+			At:      l.time(),
+			Reply:   fmt.Sprintf("%s/advisor-%d", reply, len(reports)),
+			Model:   iteration.Get("model").Copy(),
+			Tokens:  tokensOf(iteration),
+			Billing: billingOf(iteration),
+			Link:    link,
 		})
 	}
 	return reports
+}
+
+func billingOf(usage jsonv.Value) event.Billing {
+	return event.Billing{
+		HourWrites: usage.Get("cache_creation", "ephemeral_1h_input_tokens").Int(),
+		IsFast:     usage.Get("speed").Text() == "fast",
+	}
 }
 
 func tokensOf(usage jsonv.Value) event.Tokens {

@@ -33,6 +33,7 @@ func (d decoder) extractUsage(facts []event.Usage, r *store.Record, c store.Cont
 		usage.Tokens = parseTokens(l.Body.Get("usage"))
 	case l.Type == "event_msg" && l.Body.Get("type").Text() == "token_count":
 		usage.Tokens = d.countedAnew(l.Body.Get("info"), c)
+		usage.Billing.IsSum = usage.Tokens != parseTokens(l.Body.Get("info", "last_token_usage"))
 	}
 	if usage.Tokens == (event.Tokens{}) {
 		return facts

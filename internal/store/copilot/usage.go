@@ -28,6 +28,7 @@ func (d decoder) runUsage(r *store.Record, l store.Line, c store.Context) []even
 	reports := d.report(l, c, inputOfRun(r, l, c)...)
 	for i := range reports {
 		reports[i].Reply += "/" + reports[i].Model // the line has a total for each
+		reports[i].Billing.IsSum = true
 	}
 	return append(d.earlierRepliesUsage(r, l, c), reports...)
 }

@@ -148,6 +148,7 @@ func (decoder) usage(r *store.Record, l store.Line, _ store.Context) []event.Usa
 	return []event.Usage{{
 		At: l.Time(), Reply: strconv.FormatInt(int64(r.Position), 10), Model: l.Body.Get("model").Copy(),
 		Likeness: strings.Clone(string(r.Line)),
+		Billing:  event.Billing{IsSum: true}, // of a turn
 		Tokens:   event.Tokens{Input: l.Body.Get("inputTokens").Int(), Output: l.Body.Get("outputTokens").Int()},
 	}}
 }

@@ -19,6 +19,7 @@ type report struct {
 	line, parent, original nameHash // of its event.Link
 	at                     event.Time
 	tokens                 event.Tokens
+	hourWrites             int64
 	priceUSD               float64
 	traits                 unique.Handle[traits]
 }
@@ -27,6 +28,7 @@ type report struct {
 type traits struct {
 	model                       string
 	isCopy, isAgents, callsTool bool
+	isFast, isSum               bool
 }
 
 func (r *report) model() string { return r.traits.Value().model }
@@ -36,6 +38,11 @@ func (r *report) isCopy() bool { return r.traits.Value().isCopy }
 func (r *report) isAgents() bool { return r.traits.Value().isAgents }
 
 func (r *report) callsTool() bool { return r.traits.Value().callsTool }
+
+func (r *report) billing() event.Billing {
+	traits := r.traits.Value()
+	return event.Billing{HourWrites: r.hourWrites, IsFast: traits.isFast, IsSum: traits.isSum}
+}
 
 // promptSize is the tokens that the model was sent, or 0 if the line does not say.
 func (r *report) promptSize() int64 { return r.tokens.Input + r.tokens.CacheRead + r.tokens.CacheWrite }
@@ -54,15 +61,23 @@ func hashName(name string) nameHash {
 
 func reportOf(usage event.Usage) report {
 	return report{
-		name:     hashName(usage.Reply),
-		likeness: hashName(usage.Likeness),
-		line:     hashName(usage.Link.ID),
-		parent:   hashName(usage.Link.Parent),
-		original: hashName(usage.Link.Original),
-		at:       usage.At,
-		tokens:   usage.Tokens,
-		priceUSD: usage.PriceUSD,
-		traits:   unique.Make(traits{usage.Model, usage.IsCopy, usage.IsAgents, usage.Link.CallsTool}),
+		name:       hashName(usage.Reply),
+		likeness:   hashName(usage.Likeness),
+		line:       hashName(usage.Link.ID),
+		parent:     hashName(usage.Link.Parent),
+		original:   hashName(usage.Link.Original),
+		at:         usage.At,
+		tokens:     usage.Tokens,
+		hourWrites: usage.Billing.HourWrites,
+		priceUSD:   usage.PriceUSD,
+		traits: unique.Make(traits{
+			model:     usage.Model,
+			isCopy:    usage.IsCopy,
+			isAgents:  usage.IsAgents,
+			callsTool: usage.Link.CallsTool,
+			isFast:    usage.Billing.IsFast,
+			isSum:     usage.Billing.IsSum,
+		}),
 	}
 }
 

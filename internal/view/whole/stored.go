@@ -21,13 +21,14 @@ func (s sectionSpending) MarshalBinary() ([]byte, error) {
 		r := &s.reports[i]
 		out = appendNumbers(out, int64(r.name), int64(r.likeness), int64(r.line), int64(r.parent), int64(r.original))
 		out = appendNumbers(out, r.tokens.Input, r.tokens.Output, r.tokens.CacheRead, r.tokens.CacheWrite)
-		out = appendNumbers(out, int64(r.at), int64(math.Float64bits(r.priceUSD)))
+		out = appendNumbers(out, r.hourWrites, int64(r.at), int64(math.Float64bits(r.priceUSD)))
 		// Traits are spelled out the first time, and later go by their number.
 		if number := slices.Index(seen, r.traits); number >= 0 {
 			out = appendNumbers(out, int64(number))
 			continue
 		}
 		out = appendNumbers(out, int64(len(seen)), bit(r.isCopy()), bit(r.isAgents()), bit(r.callsTool()))
+		out = appendNumbers(out, bit(r.billing().IsFast), bit(r.billing().IsSum))
 		out = append(appendNumbers(out, int64(len(r.model()))), r.model()...)
 		seen = append(seen, r.traits)
 	}
@@ -70,11 +71,13 @@ func (s *sectionSpending) UnmarshalBinary(data []byte) (err error) {
 			*hash = nameHash(next())
 		}
 		r.tokens = event.Tokens{Input: int64(next()), Output: int64(next()), CacheRead: int64(next()), CacheWrite: int64(next())}
+		r.hourWrites = int64(next())
 		r.at = event.Time(next())
 		r.priceUSD = math.Float64frombits(next())
 		number := min(next(), uint64(len(seen)))
 		if number == uint64(len(seen)) {
 			first := traits{isCopy: next() == 1, isAgents: next() == 1, callsTool: next() == 1}
+			first.isFast, first.isSum = next() == 1, next() == 1
 			size := min(next(), uint64(len(data)))
 			first.model, data = string(data[:size]), data[size:]
 			seen = append(seen, unique.Make(first))

@@ -9,14 +9,16 @@ import (
 	"acpfs/internal/base/jsonfile"
 	"acpfs/internal/event"
 	"acpfs/internal/log/transcript"
+	"acpfs/internal/price"
 )
 
 // usageFile is usage.json.
 type usageFile struct {
 	tokenFields
-	CostUSD *float64     `json:"costUsd"`
-	Replies *int         `json:"replies"`
-	Models  []modelUsage `json:"models"`
+	CostUSD     *float64     `json:"costUsd"`
+	ListCostUSD *float64     `json:"listCostUsd"`
+	Replies     *int         `json:"replies"`
+	Models      []modelUsage `json:"models"`
 }
 
 type modelUsage struct {
@@ -44,7 +46,7 @@ func lacksReplies(recorded *event.Usage, logged event.Tokens) bool {
 }
 
 // Usage returns usage.json. recorded is the store's own total, where it keeps one.
-func Usage(t *transcript.Transcript, recorded *event.Usage) ([]byte, error) {
+func Usage(t *transcript.Transcript, recorded *event.Usage, prices price.List) ([]byte, error) {
 	spent, err := readSpending(t)
 	if err != nil {
 		return nil, err
@@ -56,22 +58,26 @@ func Usage(t *transcript.Transcript, recorded *event.Usage) ([]byte, error) {
 	isAnothers := func(r *reply) bool { return r.isCopy() || r.isAgents() }
 	replies := slices.DeleteFunc(spent.replies, isAnothers)
 	models := map[string]event.Tokens{}
-	var prices float64
+	pricer := newPricer(prices)
+	var loggedCost float64
+	var listed Spent
 	for _, reply := range replies {
-		prices += reply.priceUSD
+		loggedCost += reply.priceUSD
+		listed.addReply(reply.tokens, pricer.listCost(reply.report))
 		tokens := models[reply.model()]
 		tokens.Add(reply.tokens)
 		models[reply.model()] = tokens
 		total.Tokens.Add(reply.tokens)
 	}
-	total.CostUSD = cmp.Or(total.CostUSD, prices)
+	total.CostUSD = cmp.Or(total.CostUSD, loggedCost)
 	if lacksReplies(recorded, total.Tokens) {
 		total.Tokens = recorded.Tokens
+		listed.LacksCost = true // the total names no model
 	}
-	return usageJSON(total, len(replies), models), nil
+	return usageJSON(total, listed, len(replies), models), nil
 }
 
-func usageJSON(total event.Usage, replies int, models map[string]event.Tokens) []byte {
+func usageJSON(total event.Usage, listed Spent, replies int, models map[string]event.Tokens) []byte {
 	const precision = 1e9 // a sum of prices has noise in its last digits
 	known := total.Tokens != event.Tokens{}
 	file := usageFile{
@@ -79,6 +85,10 @@ func usageJSON(total event.Usage, replies int, models map[string]event.Tokens) [
 		CostUSD:     jsonfile.Known(math.Round(max(0, min(total.CostUSD, precision))*precision) / precision),
 		Replies:     jsonfile.Known(replies),
 		Models:      []modelUsage{},
+	}
+	if listed.HasCost && !listed.LacksCost {
+		dollars := listed.Cost.Dollars()
+		file.ListCostUSD = &dollars
 	}
 	for _, model := range slices.Sorted(maps.Keys(models)) {
 		file.Models = append(file.Models, modelUsage{jsonfile.Known(model), fieldsOf(models[model], known)})
