@@ -1,9 +1,15 @@
 package fs
 
+import "acpfs/internal/view/flat"
+
 // rootWholeDir holds what costs a pass over every session. Only a lookup in it pays.
 type rootWholeDir struct{ top }
 
-var rootWholeChildren = children[*Tree]{{"usage.tsv", KindFile, (*Tree).usageTable}}
+var rootWholeChildren = children[*Tree]{
+	{"commands.jsonl", KindFile, func(t *Tree) (Node, error) { return t.flatFile(flat.Commands) }},
+	{"prompts.jsonl", KindFile, func(t *Tree) (Node, error) { return t.flatFile(flat.Prompts) }},
+	{"usage.tsv", KindFile, (*Tree).usageTable},
+}
 
 func (d rootWholeDir) List() ([]Entry, error) { return rootWholeChildren.list(d.tree), nil }
 

@@ -13,6 +13,7 @@ import (
 	"acpfs/internal/catalog"
 	"acpfs/internal/event"
 	"acpfs/internal/price"
+	"acpfs/internal/view/flat"
 	"acpfs/internal/view/mask"
 	"acpfs/pages"
 )
@@ -36,6 +37,7 @@ type Tree struct {
 	views   atomic.Pointer[views] // of the latest index
 	recent  cache.Fresh[links]
 	usage   cache.Fresh[Node]
+	flat    cache.Registry[*flat.Table, *cache.Fresh[Node]]
 }
 
 var _ Dir = (*Tree)(nil)

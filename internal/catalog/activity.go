@@ -11,7 +11,7 @@ import (
 // A wrapped session can be resumed outside its wrapper, and then inside it again. Neither log
 // says so. It shows only in that the session was active while its wrapper was not.
 
-// moment is a time in steps of wrapperSlack.
+// moment is a time in steps of WrapperSlack.
 type moment int64
 
 // activity is when a log was written, and how often the agent was spoken to.
@@ -90,7 +90,7 @@ func (a *activity) add(record *event.Record) {
 	if record.At == 0 {
 		return
 	}
-	at := moment(record.At / wrapperSlack)
+	at := moment(record.At / WrapperSlack)
 	a.Written = withMoment(a.Written, at)
 	if len(record.Events) > 0 {
 		a.Shown = withMoment(a.Shown, at)

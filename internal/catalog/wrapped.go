@@ -76,8 +76,8 @@ func (c *Catalog) repeatOf(entry Entry) Repeat {
 	return repeat
 }
 
-// wrapperSlack, in milliseconds, is how far apart an agent and its wrapper may log one moment.
-const wrapperSlack = 5000
+// WrapperSlack, in milliseconds, is how far apart an agent and its wrapper may log one moment.
+const WrapperSlack = 5000
 
 // isHeldBy reports whether a wrapper is known to have run all of the session, and to have kept all of it.
 func (d *Described) isHeldBy(wrapper *Described) bool {
@@ -92,9 +92,9 @@ func (d *Described) isHeldBy(wrapper *Described) bool {
 	if err != nil {
 		return false
 	}
-	beganEarlier := d.Info.CreatedAt < wrapper.Info.CreatedAt-wrapperSlack
+	beganEarlier := d.Info.CreatedAt < wrapper.Info.CreatedAt-WrapperSlack
 	isDatedByFile := inner.HasArchive() || outer.HasArchive() // which may be long after its last record
-	wentOn := !isDatedByFile && d.Info.UpdatedAt > wrapper.Info.UpdatedAt+wrapperSlack
+	wentOn := !isDatedByFile && d.Info.UpdatedAt > wrapper.Info.UpdatedAt+WrapperSlack
 	return !beganEarlier && !wentOn && wrapper.IsComplete() && isActiveOnlyWith(inner, outer)
 }
 

@@ -40,6 +40,11 @@ func (f *File) add(p piece) {
 	}
 }
 
+// AddRendered appends a piece that is made when it is read. render must return that many bytes, or an error.
+func (f *File) AddRendered(size int64, render func() ([]byte, error)) {
+	f.add(piece{size: size, render: render})
+}
+
 func (f *File) addBytes(bytes []byte) {
 	f.add(piece{size: int64(len(bytes)), render: func() ([]byte, error) { return bytes, nil }})
 }
