@@ -14,6 +14,7 @@ import (
 type sessionsFlags struct {
 	choice choiceFlags
 	table  tableFlags
+	best   bool
 	chat   bool
 	limit  int
 }
@@ -21,16 +22,18 @@ type sessionsFlags struct {
 func sessionsCommand(flags *globalFlags) *cobra.Command {
 	var s sessionsFlags
 	command := &cobra.Command{
-		Use:   "sessions [--chat] [--limit N] [--json] [--project PROJECT] [--since WHEN] [WORD...]",
+		Use:   "sessions [--best] [--chat] [--limit N] [--json] [--project PROJECT] [--since WHEN] [WORD...]",
 		Short: "List the sessions that hold some words, newest first",
 		Long: "List the sessions that hold every WORD, as plain text in any case, in their titles, pages or\n" +
 			"trajectories. Piped, the rows are those of index/sessions.tsv. The exit status is 0 if a\n" +
-			"session was listed, 1 if none was, and 2 after an error or if anything could not be read.",
+			"session was listed, 1 if none was, and 2 after an error or if anything could not be read.\n\n" +
+			bestHelp,
 		RunE: flags.run(s.run),
 	}
 	s.choice.addTo(command)
 	s.table.addTo(command)
 	set := command.Flags()
+	set.BoolVar(&s.best, "best", false, "list the ten likeliest sessions, best first; a word may be missing")
 	set.BoolVar(&s.chat, "chat", false, "search only titles and what chat.md shows: no thinking or tool output")
 	set.IntVar(&s.limit, "limit", 0, "list at most `N` sessions")
 	return command
@@ -39,6 +42,9 @@ func sessionsCommand(flags *globalFlags) *cobra.Command {
 func (s *sessionsFlags) run(a *app, words []string) error {
 	if s.limit < 0 {
 		return fmt.Errorf("--limit %d is not a number of sessions", s.limit)
+	}
+	if s.best {
+		return s.listBest(a, words)
 	}
 	finder, err := search.NewFinder(words, s.pageOptions(a))
 	if err != nil {
