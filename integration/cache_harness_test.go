@@ -201,6 +201,7 @@ var everyView = [][]string{
 	{"grep", "--chat", "-c", "a"},
 	{"grep", "-F", "ZQ"},
 	{"sessions", "ZQ"},
+	{"sessions", "--best", "ZQ", "go", "test"},
 	{"cat", "index/sessions.jsonl", "whole/usage.tsv"},
 	{"cat", "sessions/*/whole/outline.md", "sessions/*/whole/usage.json"},
 	{"cat", "sessions/*/whole/changes.diff", "sessions/*/processes/first.jsonl"},

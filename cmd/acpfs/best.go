@@ -64,7 +64,8 @@ func (p bestPrinter) chooseColumns() {
 			textField("page", func(v search.Verdict) string { return v.Page }))
 	case table.JSON: // with every field, there would be no room for the lines
 		kept := []string{"session", "source", "updatedAt", "project", "title", "line", "page"}
-		p.table.Columns = slices.DeleteFunc(p.table.Columns, func(c sessionColumn) bool { return !slices.Contains(kept, c.Name) })
+		isLeftOut := func(c sessionColumn) bool { return !slices.Contains(kept, c.Name) }
+		p.table.Columns = slices.DeleteFunc(p.table.Columns, isLeftOut)
 	}
 }
 
@@ -85,13 +86,15 @@ func (p bestPrinter) fit(best []search.Verdict, size int) []byte {
 	}
 }
 
-// format gives each line so many cells of a terminal.
+// format gives each line so many cells of a terminal. A later call must not give it more.
 func (p bestPrinter) format(best []search.Verdict, width int) (out []byte) {
 	const indent = "    "
 	const titleBytesPerCell = 2 // so a title, which has at most 200 bytes, stays whole while a line has 100 cells
 	isTerminal := p.table.Style == table.Aligned
 	lineWidth := width
 	if isTerminal {
+		title := &p.table.Columns[len(p.table.Columns)-1]
+		title.Width = min(title.Width, width)
 		out = p.table.AppendHeader(out)
 		lineWidth = min(width, p.table.Width-len(indent))
 	}

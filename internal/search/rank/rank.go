@@ -11,6 +11,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 
 	"acpfs/internal/base/parallel"
@@ -38,18 +39,20 @@ func New(words []string, options pages.Options) (*Ranker, error) {
 
 // candidate is a session, and what is known of it so far.
 type candidate struct {
-	session *catalog.Described
-	// logs are its own and its agents'.
-	logs  []*store.Log
+	surveyed
 	title wordSet
-	// chat is of its own log only: what an agent says is tool output to the session.
-	chat     tally
-	promised tally
-	// isDamaged is set if the survey has told of something that it could not read.
-	isDamaged bool
 	// score is the most that it can be, until the session has been read.
 	score float64
 	found reading
+}
+
+// surveyed is what the conversation and the filters tell of a log, or of all a session's logs.
+type surveyed struct {
+	session *catalog.Described
+	// chat is of a session's own log only: what an agent says is tool output to the session.
+	chat, promised tally
+	// isDamaged is set if something could not be read, which has then been told.
+	isDamaged bool
 }
 
 // Best returns up to limit sessions that hold any of the words, the likeliest first, and among equals the newest.
@@ -62,10 +65,10 @@ func (r *Ranker) Best(sessions *catalog.Choice, limit int, progress func()) ([]s
 	}
 	all = slices.DeleteFunc(all, func(c *candidate) bool { return c.score == 0 })
 	slices.SortFunc(all, likelierFirst)
-	best, err := r.readLikeliest(all, s, limit)
+	best, err := r.readLikeliest(sessions, all, s, limit)
 	verdicts := make([]search.Verdict, len(best))
 	for i, c := range best {
-		verdicts[i] = c.verdict()
+		verdicts[i] = r.verdict(c, s)
 	}
 	return verdicts, err
 }
@@ -77,69 +80,73 @@ func likelierFirst(a, b *candidate) int {
 		cmp.Compare(a.session.Name, b.session.Name))
 }
 
-// survey reads every session's title, conversation and filters, newest first.
+// survey reads every session's title, conversation and filters.
 func (r *Ranker) survey(sessions *catalog.Choice, progress func()) (all []*candidate) {
-	byLog := catalog.ReadLogs(sessions, func(log catalog.Log) ([]candidate, error) {
-		c := candidate{session: log.Session, logs: []*store.Log{log.Source}}
+	byLog := catalog.ReadLogs(sessions, func(log catalog.Log) ([]*surveyed, error) {
+		part := &surveyed{session: log.Session}
 		var chatErr, err error
 		if log.Transcript.Dir == "" {
 			defer progress()
-			c.chat, chatErr = r.question.tallyChat(pages.Book{Transcript: log.Transcript, Options: r.chat})
+			part.chat, chatErr = r.question.tallyChat(pages.Book{Transcript: log.Transcript, Options: r.chat})
 		}
-		c.promised, err = r.question.promiseOf(pages.Book{Transcript: log.Transcript, Options: r.pages})
+		part.promised, err = r.question.promiseOf(pages.Book{Transcript: log.Transcript, Options: r.pages})
 		err = cmp.Or(err, chatErr)
-		c.isDamaged = err != nil
-		return []candidate{c}, err
+		part.isDamaged = err != nil
+		return []*surveyed{part}, err
 	})
 	bySession := map[*catalog.Described]*candidate{}
-	for session := range sessions.Newest(nil) {
-		c := &candidate{session: session}
-		for _, hits := range r.question.lines(session.Info.Title) {
-			for _, h := range hits {
-				c.title = c.title.with(h.word)
-			}
-		}
-		bySession[session] = c
-		all = append(all, c)
-	}
 	for _, part := range byLog {
 		c := bySession[part.session]
-		c.logs = append(c.logs, part.logs...)
+		if c == nil {
+			c = &candidate{surveyed: surveyed{session: part.session}}
+			for _, hits := range r.question.lines(part.session.Info.Title) {
+				c.title |= wordsOf(hits)
+			}
+			bySession[part.session] = c
+			all = append(all, c)
+		}
 		c.chat.add(part.chat)
 		c.promised.add(part.promised)
 		c.isDamaged = c.isDamaged || part.isDamaged
 	}
-	return slices.DeleteFunc(all, func(c *candidate) bool { return c.logs == nil }) // as of one that a wrapper shows
+	return all
 }
 
 // readsPerPlace is how many sessions are read for each that is listed. Common words are on nearly every page, so
 // the filters rule little out, and then the conversations decide which sessions those are.
-const readsPerPlace = 6
+const readsPerPlace = 4
 
 // usualLimit is the fewest places that reads are counted for, so that a shorter list is the start of the usual one.
 const usualLimit = 10
 
-// readLikeliest reads sessions in the order of their promise, and returns the best of them. One that lacks a word that
-// its filters let through does not count as a read, so such sessions never hide the only one that has the word.
-func (r *Ranker) readLikeliest(all []*candidate, s scale, limit int) (best []*candidate, failures error) {
+// readLikeliest reads sessions in the order of their promise, and returns the best of them. One that lacks the
+// rarest word that its filters let through does not count as a read, so such sessions never hide the one that has it.
+func (r *Ranker) readLikeliest(
+	sessions *catalog.Choice, all []*candidate, s scale, limit int,
+) (best []*candidate, failures error) {
 	const sessionsAhead = 4
 	reads := 0
-	for c, err := range parallel.Stream(all, sessionsAhead, func(c *candidate) (candidate, error) { return r.read(*c, s) }) {
-		if c.session == nil { // after a panic
+	telling := r.question.only(s.telling())
+	read := func(c *candidate) (_ *candidate, err error) {
+		c.found, err = r.read(sessions.LogsOf(c.session), telling, s)
+		return c, err
+	}
+	for c, err := range parallel.Stream(all, sessionsAhead, read) {
+		if c == nil { // after a panic
 			return best, err
 		}
-		if len(best) == limit && likelierFirst(best[limit-1], &c) < 0 {
+		if len(best) == limit && likelierFirst(best[limit-1], c) < 0 {
 			break
 		}
 		if err != nil && !c.isDamaged {
 			failures = errors.Join(failures, fmt.Errorf("sessions/%s: %w", c.session.Name, err))
 		}
-		if c.score = s.score(&c, c.found.tally); c.score > 0 {
-			place, _ := slices.BinarySearchFunc(best, &c, likelierFirst)
-			best = slices.Insert(best, place, &c)
+		if c.score = s.score(c, c.found.tally); c.score > 0 {
+			place, _ := slices.BinarySearchFunc(best, c, likelierFirst)
+			best = slices.Insert(best, place, c)
 			best = best[:min(len(best), limit)]
 		}
-		if c.found.tally.words == c.promised.words {
+		if s.rarest(c.found.tally.words) == s.rarest(c.promised.words&telling.sought) {
 			reads++
 		}
 		if reads/readsPerPlace >= max(limit, usualLimit) {
@@ -149,36 +156,33 @@ func (r *Ranker) readLikeliest(all []*candidate, s scale, limit int) (best []*ca
 	return best, failures
 }
 
+// read returns what the pages of some logs hold, and the first reason why any cannot be read.
+func (r *Ranker) read(logs iter.Seq2[*store.Log, error], q *question, s scale) (total reading, failure error) {
+	for log, err := range logs {
+		if err == nil {
+			var found reading
+			found, err = q.read(log, r.pages, s)
+			total.add(found)
+		}
+		failure = cmp.Or(failure, err)
+	}
+	return total, failure
+}
+
 // chatPreference is how much better a line of tool output must match, to be quoted in place of the conversation.
 const chatPreference = 1.5
 
-// read fills in what a session's pages hold, and the line to quote.
-func (r *Ranker) read(c candidate, s scale) (_ candidate, failures error) {
-	for _, log := range c.logs {
-		t, err := log.Transcript()
-		if err != nil {
-			failures = cmp.Or(failures, err)
-			continue
+// verdict chooses the line to quote.
+func (r *Ranker) verdict(c *candidate, s scale) search.Verdict {
+	best := c.found.best
+	if c.chat.words != 0 {
+		said, _ := r.question.read(&c.session.Log, r.chat, s) // the survey has told of what cannot be read
+		if chatPreference*said.best.score >= best.score {
+			best = said.best
 		}
-		t, done := t.Open()
-		found, err := r.question.read(pages.Book{Transcript: t, Options: r.pages}, s)
-		c.found.add(found)
-		if t.Dir == "" && err == nil {
-			found, err = r.question.read(pages.Book{Transcript: t, Options: r.chat}, s)
-			found.best.score *= chatPreference
-			c.found.add(reading{best: found.best})
-		}
-		done()
-		failures = cmp.Or(failures, err)
 	}
-	return c, failures
-}
-
-func (c *candidate) verdict() search.Verdict {
-	v := search.Verdict{Session: c.session, Matches: true}
-	if best := c.found.best; best.line != "" {
-		v.Line = best.line
-		v.Column = best.column
+	v := search.Verdict{Session: c.session, Matches: true, Line: best.line, Column: best.column}
+	if best.line != "" {
 		v.Page = "sessions/" + c.session.Name + "/" + best.path
 	}
 	return v

@@ -1,7 +1,7 @@
 package rank
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"iter"
 	"slices"
@@ -13,6 +13,7 @@ import (
 	"acpfs/internal/base/parallel"
 	"acpfs/internal/event"
 	"acpfs/internal/search"
+	"acpfs/internal/store"
 	"acpfs/pages"
 )
 
@@ -24,45 +25,54 @@ type file struct {
 	text []byte
 }
 
-// readPages returns all that read makes of a book's pages, newest first. It goes on past what cannot be read.
+// readPages returns all that read makes of a book's pages, newest first. It goes on past what cannot be read,
+// and returns the first reason.
 func readPages[V any](book pages.Book, wanted pages.Query, read func(pages.Page, []byte) ([]V, error)) ([]V, error) {
 	sections, err := book.SectionsToSearch()
 	if err != nil {
 		return nil, err
 	}
-	return parallel.Gather(sections, func(section pages.Section) (all []V, _ error) {
-		var failures []error
+	type result struct {
+		made    []V
+		failure error
+	}
+	results, err := parallel.Map(sections, func(section pages.Section) (r result, _ error) {
 		err := book.Search(section, wanted, func(page pages.Page, text []byte, err error) {
 			if err == nil {
 				var made []V
 				made, err = read(page, text)
-				all = append(all, made...)
+				r.made = append(r.made, made...)
 			}
-			if err != nil {
-				failures = append(failures, err)
-			}
+			r.failure = cmp.Or(r.failure, err)
 		})
-		return all, errors.Join(append(failures, err)...)
+		r.failure = cmp.Or(r.failure, err)
+		return r, nil
 	})
+	var all []V
+	for _, r := range results {
+		all = append(all, r.made...)
+		err = cmp.Or(err, r.failure)
+	}
+	return all, err
 }
 
 // readFiles is readPages, with each page followed by the records that it shows only in part.
 func readFiles[V any](book pages.Book, wanted pages.Query, read func(file) (V, error)) ([]V, error) {
-	return readPages(book, wanted, func(page pages.Page, text []byte) (all []V, failures error) {
+	return readPages(book, wanted, func(page pages.Page, text []byte) (all []V, failure error) {
 		take := func(f file, err error) {
 			if err == nil && f.text != nil {
 				var made V
 				made, err = read(f)
 				all = append(all, made)
 			}
-			failures = errors.Join(failures, err)
+			failure = cmp.Or(failure, err)
 		}
 		take(file{page: page.Range, text: text}, nil)
 		for _, position := range page.Partial {
 			record, err := book.SearchRecord(position, wanted)
 			take(file{record: position, text: record.Bytes}, err)
 		}
-		return all, failures
+		return all, failure
 	})
 }
 
@@ -104,7 +114,7 @@ func (p *promise) add(words wordSet) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.tally.words |= words
-	p.tally.bringNear(words, 0)
+	p.tally.addGroup(group{words: words})
 }
 
 // quote is a line that may be shown for a session.
@@ -129,8 +139,14 @@ func (r *reading) add(other reading) {
 	}
 }
 
-// read goes through the files of a book that may hold any of the words.
-func (q *question) read(book pages.Book, s scale) (total reading, err error) {
+// read goes through the files of a log that may hold any of the words.
+func (q *question) read(log *store.Log, options pages.Options, s scale) (total reading, err error) {
+	t, err := log.Transcript()
+	if err != nil {
+		return total, err
+	}
+	book, done := pages.Book{Transcript: t, Options: options}.Open()
+	defer done()
 	mayHoldAny := func(filter grams.Filter) bool { return q.mayBeIn(filter) != 0 }
 	readings, err := readFiles(book, mayHoldAny, func(f file) (r reading, err error) {
 		if f.record != 0 && book.Options.Chat {
@@ -169,7 +185,7 @@ func (f file) pathIn(book pages.Book) string {
 }
 
 // frameStarts begin the lines that every page has, such as "## User · 09:12". They would match "user" or "session".
-var frameStarts = []string{"# ", "## ", "Positions ", "Older: `"}
+var frameStarts = []string{"# ", "## ", "Positions ", "Older: `", "Nothing is older."}
 
 // loggedLines is lines for a page, less its frame.
 func (q *question) loggedLines(page []byte) iter.Seq2[string, []hit] {

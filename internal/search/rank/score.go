@@ -1,8 +1,10 @@
 package rank
 
 import (
+	"cmp"
 	"iter"
 	"math"
+	"slices"
 )
 
 // What a word adds to a session's score, as a share of the word's weight. The conversation adds up to 1, and
@@ -28,17 +30,19 @@ const (
 type tally struct {
 	bytes  int
 	words  wordSet
-	counts map[int]int // by word
-	// closest has, for words that share a line, the fewest bytes from the first of them to the last.
-	closest map[wordSet]int
+	counts []int // by word; those at the end may be left out
+	// closest has the shortest group of each set of words, in the order of the sets. Every log
+	// has a tally, and a map would take several times the memory.
+	closest []group
 }
 
 func (t *tally) addLine(hits []hit) {
+	t.words |= wordsOf(hits)
 	for _, h := range hits {
 		t.count(h.word, 1)
 	}
 	for g := range groups(hits) {
-		t.bringNear(g.words, g.bytes)
+		t.addGroup(g)
 	}
 }
 
@@ -48,25 +52,24 @@ func (t *tally) add(other tally) {
 	for word, count := range other.counts {
 		t.count(word, count)
 	}
-	for words, distance := range other.closest {
-		t.bringNear(words, distance)
+	for _, g := range other.closest {
+		t.addGroup(g)
 	}
 }
 
 func (t *tally) count(word, times int) {
-	if t.counts == nil {
-		t.counts = map[int]int{}
+	for len(t.counts) <= word {
+		t.counts = append(t.counts, 0)
 	}
 	t.counts[word] += times
-	t.words = t.words.with(word)
 }
 
-func (t *tally) bringNear(words wordSet, distance int) {
-	if t.closest == nil {
-		t.closest = map[wordSet]int{}
-	}
-	if known, isKnown := t.closest[words]; !isKnown || distance < known {
-		t.closest[words] = distance
+func (t *tally) addGroup(g group) {
+	i, isKnown := slices.BinarySearchFunc(t.closest, g, func(a, b group) int { return cmp.Compare(a.words, b.words) })
+	if !isKnown {
+		t.closest = slices.Insert(t.closest, i, g)
+	} else if g.bytes < t.closest[i].bytes {
+		t.closest[i] = g
 	}
 }
 
@@ -102,10 +105,12 @@ type scale struct {
 }
 
 func newScale(q *question, all []*candidate) scale {
-	s := scale{weights: make([]float64, len(q.words)), usualBytes: 1}
+	s := scale{weights: make([]float64, len(q.words))}
+	allBytes := 0
 	for _, c := range all {
-		s.usualBytes += float64(c.chat.bytes) / float64(len(all))
+		allBytes += c.chat.bytes
 	}
+	s.usualBytes = 1 + float64(allBytes)/float64(max(len(all), 1))
 	for word := range s.weights {
 		having := 0.0
 		for _, c := range all {
@@ -120,52 +125,68 @@ func newScale(q *question, all []*candidate) scale {
 
 // score is for a session whose pages have, or may have, what a tally says.
 func (s scale) score(c *candidate, pages tally) float64 {
-	return s.bm25(c.chat) + s.nearest(c.chat) + inTitle*s.weight(c.title) + onPages*s.weight(pages.words) + s.nearest(pages)
+	forChat := s.bm25(c.chat) + s.nearest(c.chat)
+	forPages := onPages*s.weight(pages.words) + s.nearest(pages)
+	return forChat + inTitle*s.weight(c.title) + forPages
 }
 
 func (s scale) bm25(t tally) (score float64) {
 	damping := saturation * (1 - lengthPenalty + lengthPenalty*float64(t.bytes)/s.usualBytes)
-	for word, weight := range s.weights {
-		count := float64(t.counts[word])
-		score += weight * count / (count + damping)
+	for word, count := range t.counts {
+		score += s.weights[word] * float64(count) / (float64(count) + damping)
 	}
 	return score
 }
 
 func (s scale) weight(words wordSet) (sum float64) {
-	for word, weight := range s.weights {
-		if words.has(word) {
-			sum += weight
-		}
+	for word := range words.all {
+		sum += s.weights[word]
 	}
 	return sum
 }
 
+// rarest returns the highest weight among some words.
+func (s scale) rarest(words wordSet) (weight float64) {
+	for word := range words.all {
+		weight = max(weight, s.weights[word])
+	}
+	return weight
+}
+
+// telling returns the words less those, such as "the", that weigh next to nothing beside the rarest.
+func (s scale) telling() (words wordSet) {
+	least := slices.Max(s.weights) / 20
+	for word, weight := range s.weights {
+		if weight >= least {
+			words = words.with(word)
+		}
+	}
+	return words
+}
+
 func (s scale) nearest(t tally) (best float64) {
-	for words, distance := range t.closest {
-		best = max(best, s.nearness(words, distance))
+	for _, g := range t.closest {
+		best = max(best, s.nearness(g))
 	}
 	return best
 }
 
 // nearness counts each pair by its commoner word, so that "the" gains nothing by standing beside a rare one.
-func (s scale) nearness(words wordSet, distance int) (sum float64) {
-	for one := range s.weights {
-		for other := 0; other < one && words.has(one); other++ {
-			if words.has(other) {
-				sum += min(s.weights[one], s.weights[other])
-			}
+func (s scale) nearness(g group) (sum float64) {
+	var earlier wordSet
+	for word := range g.words.all {
+		for other := range earlier.all {
+			sum += min(s.weights[word], s.weights[other])
 		}
+		earlier = earlier.with(word)
 	}
-	return sum * halfNear / float64(halfNear+distance)
+	return sum * halfNear / float64(halfNear+g.bytes)
 }
 
 // line returns how well one line answers the question, and the column from which to quote it.
 func (s scale) line(hits []hit) (score float64, column int) {
-	var words wordSet
 	rarest := hits[0]
 	for _, h := range hits {
-		words = words.with(h.word)
 		if s.weights[h.word] > s.weights[rarest.word] {
 			rarest = h
 		}
@@ -173,10 +194,10 @@ func (s scale) line(hits []hit) (score float64, column int) {
 	nearest := 0.0
 	column = rarest.column
 	for g := range groups(hits) {
-		if nearness := s.nearness(g.words, g.bytes); nearness > nearest {
+		if nearness := s.nearness(g); nearness > nearest {
 			nearest = nearness
 			column = g.column
 		}
 	}
-	return s.weight(words) + nearest, column
+	return s.weight(wordsOf(hits)) + nearest, column
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"math/bits"
 	"slices"
 	"strings"
 	"unicode"
@@ -22,9 +23,25 @@ func (s wordSet) has(word int) bool { return s>>word&1 == 1 }
 
 func (s wordSet) with(word int) wordSet { return s | 1<<word }
 
+// all yields the words' indexes, lowest first.
+func (s wordSet) all(yield func(int) bool) {
+	for s != 0 && yield(bits.TrailingZeros64(uint64(s))) {
+		s &= s - 1
+	}
+}
+
+func wordsOf(hits []hit) (words wordSet) {
+	for _, h := range hits {
+		words = words.with(h.word)
+	}
+	return words
+}
+
 // question is the words that were asked for. Each is known by its index.
 type question struct {
-	words     []grams.Word
+	words []grams.Word
+	// sought is the words that are looked for, and spellings has only theirs.
+	sought    wordSet
 	spellings []spelling
 }
 
@@ -48,6 +65,7 @@ func newQuestion(typed []string) (*question, error) {
 		for _, n := range needlesOf(word) {
 			q.spellings = append(q.spellings, spelling{len(q.words), n})
 		}
+		q.sought = q.sought.with(len(q.words))
 		q.words = append(q.words, grams.NewWord(word))
 	}
 	switch {
@@ -57,6 +75,12 @@ func newQuestion(typed []string) (*question, error) {
 		return nil, fmt.Errorf("%d words are too many; give at most %d", len(q.words), mostWords)
 	}
 	return &q, nil
+}
+
+// only returns a question that looks for some of the words, under the same indexes.
+func (q *question) only(words wordSet) *question {
+	isLeftOut := func(s spelling) bool { return !words.has(s.word) }
+	return &question{words: q.words, sought: words, spellings: slices.DeleteFunc(slices.Clone(q.spellings), isLeftOut)}
 }
 
 // needlesOf returns élan, Élan and ÉLAN for any of them, since one needle ignores only the case of ASCII letters.
@@ -81,8 +105,8 @@ func hasCase(r rune) bool { return unicode.IsLower(r) || unicode.IsUpper(r) }
 
 // mayBeIn returns the words that a text with a filter may hold.
 func (q *question) mayBeIn(filter grams.Filter) (words wordSet) {
-	for i, word := range q.words {
-		if filter.MayHold(word) {
+	for i := range q.sought.all {
+		if filter.MayHold(q.words[i]) {
 			words = words.with(i)
 		}
 	}
