@@ -153,7 +153,11 @@ func patchedFile(file jsonv.Value, asked event.Diff) event.Diff {
 	change := cmp.Or(file.Get("type"), file.Get("status")).Text()
 	diff.Created = change == "add" || change == "added"
 	diff.Deleted = change == "delete" || change == "deleted"
-	if diff.WholeFile || !file.Get("patch").IsString() {
+	if diff.WholeFile {
+		return diff
+	}
+	diff.Unified = asked.Unified // unless the result has the exact lines
+	if !file.Get("patch").IsString() {
 		return diff
 	}
 	hunks := hunksOf(file.Get("patch"))
