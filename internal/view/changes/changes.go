@@ -7,6 +7,8 @@
 //   - history.go follows each file through its moves.
 //   - net.go reads one file's edits again, and works out its first and last state.
 //   - entry.go and comment.go write what git reads, and what it skips.
+//
+// list.go gives the same edits one by one, with the lines that they add and remove, to package blame.
 package changes
 
 import (

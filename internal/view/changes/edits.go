@@ -12,6 +12,7 @@ import (
 // edit is a call that changes files.
 type edit struct {
 	log     *transcript.Transcript
+	steps   []*Step
 	best    *Step // says most of the change
 	status  event.Status
 	hasCall bool
@@ -19,6 +20,7 @@ type edit struct {
 }
 
 func (e *edit) add(s *Step) {
+	e.steps = append(e.steps, s)
 	if e.isBetterToldBy(s) {
 		e.best = s
 	}

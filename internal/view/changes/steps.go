@@ -124,17 +124,29 @@ func isOwnCall(e *event.Event) bool {
 	return (e.Kind == event.Call || e.Kind == event.Update) && e.Owner == ""
 }
 
-func filesOf(e *event.Event, isAbridged bool) []FileChange {
-	diffs := e.Diffs
+// loggedDiffs returns an event's diffs, or one that is not exact for a call that changes a file and has none.
+func loggedDiffs(e *event.Event) []event.Diff {
 	changesFile := e.ToolKind == "edit" || e.ToolKind == "delete" || e.ToolKind == "move"
-	if len(diffs) == 0 && changesFile {
-		diffs = []event.Diff{{Deleted: e.ToolKind == "delete"}}
+	if len(e.Diffs) > 0 || !changesFile {
+		return e.Diffs
 	}
+	diff := event.Diff{Deleted: e.ToolKind == "delete"}
+	if e.Title == "Write" {
+		diff.New = e.Body
+	}
+	return []event.Diff{diff}
+}
+
+func pathOf(e *event.Event, diff *event.Diff) string {
+	return cmp.Or(diff.Path, e.Path, e.Subject).Clone().Plain()
+}
+
+func filesOf(e *event.Event, isAbridged bool) []FileChange {
 	var files []FileChange
-	for i, diff := range diffs {
+	for i, diff := range loggedDiffs(e) {
 		file := FileChange{
 			Diff:    int32(i),
-			Path:    cmp.Or(diff.Path, e.Path, e.Subject).Clone().Plain(),
+			Path:    pathOf(e, &diff),
 			MovedTo: diff.MovedTo.Clone().Plain(),
 			Created: diff.Created,
 			Deleted: diff.Deleted,
