@@ -43,11 +43,17 @@ func TestGrepFindsRandomPiecesOfPages(t *testing.T) {
 		texts = append(texts, read(t, mnt.path(path)))
 	}
 	drawer := searchtest.NewDrawer(random, texts)
-	for range 30 * *searchtest.Effort {
+	for range 45 * *searchtest.Effort {
 		query := drawer.Draw()
 		arguments := query.Arguments()
 		if random.IntN(4) == 0 {
 			arguments = append([]string{"-w"}, arguments...)
+		}
+		if random.IntN(3) == 0 {
+			arguments = append([]string{"-o"}, arguments...)
+		}
+		if random.IntN(3) == 0 {
+			arguments = append([]string{"-m", strconv.Itoa(1 + random.IntN(3))}, arguments...)
 		}
 		ours := try(t, "/", `acpfs grep "$@"`, append(storeFlags(stores), arguments...)...)
 		arguments = append(arguments, paths...)
@@ -56,7 +62,7 @@ func TestGrepFindsRandomPiecesOfPages(t *testing.T) {
 		}
 		theirs := try(t, mnt.dir, `grep -Hn "$@"`, arguments...)
 		if fault := searchtest.Compare(query, printedHits(t, ours), printedHits(t, theirs)); fault != "" {
-			t.Error(fault)
+			t.Errorf("%q: %s", arguments[:len(arguments)-len(paths)], fault)
 		}
 	}
 }

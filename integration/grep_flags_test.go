@@ -54,6 +54,10 @@ func TestGrepFlagsMeanWhatTheyDoInGrep(t *testing.T) {
 		{"-A1", "foo"}, {"-B2", "plain|aab"}, {"-C1", "über|aab"}, {"-A0", "über|aab"}, {"-A0", "-C2", "aab"},
 		{"-c", "foo"}, {"-c", "absent"}, {"-c", "-C1", "foo"}, {"-cl", "foo"}, {"-l", "-B1", "in output"},
 		{"-nr", "aab"},
+		{"-o", "foo"}, {"-ow", "foo|foobar"}, {"-oi", "ÜBER"}, {"-o", "o*"}, {"-o", ""}, {"-o", "^foo"}, {"-o", `\<f.`},
+		{"-o", "-A1", "über|aab"}, {"-oc", "foo"}, {"-ol", "foo"}, {"-oF", "-e", "foo", "-e", "foob"},
+		{"-m1", "foo"}, {"-m2", "-o", "foo"}, {"-m1", "-A2", "foo"}, {"-m2", "-C1", "über|foo"}, {"-m1", "-oA2", "foo"},
+		{"-m2", "-c", "foo"}, {"-m1", "-l", "foo"}, {"-m0", "foo"}, {"-m0", "-c", "foo"}, {"-m", "-1", "foo"},
 	} {
 		dialect := "-E"
 		if strings.Contains(query[0], "F") {
@@ -81,7 +85,7 @@ func TestGrepFlagsOverPages(t *testing.T) {
 			t.Errorf("%v has no hits", query)
 		}
 	}
-	for _, option := range []string{"-C2", "-A0", "-c"} {
+	for _, option := range []string{"-C2", "-A0", "-c", "-m1", "-o"} {
 		ours := sh(t, "/", `acpfs grep "$@" 'buried|foo'`, append(flags, option)...)
 		files := strings.Fields(sh(t, "/", `acpfs grep "$@" -l 'buried|foo'`, flags...))
 		equal(t, option, ours, sh(t, mnt.dir, `grep -EHn 'buried|foo' "$@"`, append(files, option)...))

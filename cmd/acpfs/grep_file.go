@@ -25,11 +25,13 @@ func (r *grepRun) file(treePath string, file fs.File, isNamed bool) error {
 	scanner := bufio.NewScanner(&handleReader{handle: handle})
 	scanner.Buffer(make([]byte, 256<<10), math.MaxInt)
 	scanner.Split(splitAtNewline)
+	hasLine := scanner.Scan()
+	if hasLine && r.search.BeginsTooLate(scanner.Text()) {
+		return nil
+	}
 	lines := func(yield func(string) bool) {
-		for scanner.Scan() {
-			if !yield(scanner.Text()) {
-				return
-			}
+		for more := hasLine; more && yield(scanner.Text()); {
+			more = scanner.Scan()
 		}
 	}
 	err = r.printer.print(treePath, r.search.Pattern.Select(lines), isNamed)

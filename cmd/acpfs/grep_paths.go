@@ -17,12 +17,12 @@ import (
 // what cannot be read is reported, and the rest is searched.
 type grepRun struct {
 	*app
-	choice  *choiceFlags
+	filter  catalog.Filter
 	search  *search.Search
 	printer *printer
 
-	inProject map[string]bool // by session name; nil without --project
-	reported  sync.Map        // by message
+	isChosen map[string]bool // by session name; nil if all are
+	reported sync.Map        // by message
 }
 
 func (r *grepRun) report(err error) {
@@ -48,15 +48,16 @@ func (r *grepRun) paths(arguments []string) error {
 		return r.allHistory()
 	}
 	r.catalog.Report = func(omission catalog.Omission) { r.report(omission) }
-	if r.choice.project != "" {
-		sessions, err := r.chosen()
+	// With --since alone, each file tells whether it is wanted, and no other session need be described.
+	if r.filter != (catalog.Filter{Since: r.filter.Since}) {
+		sessions, err := r.catalog.Choose(r.filter)
 		if err != nil {
 			return err
 		}
 		r.reportLeftOut(sessions)
-		r.inProject = map[string]bool{}
+		r.isChosen = map[string]bool{}
 		for session := range sessions.Newest(nil) {
-			r.inProject[session.Name] = true
+			r.isChosen[session.Name] = true
 		}
 	}
 	for _, argument := range arguments {
@@ -73,17 +74,13 @@ func (r *grepRun) paths(arguments []string) error {
 	return nil
 }
 
-func (r *grepRun) chosen() (*catalog.Choice, error) {
-	return r.catalog.Choose(catalog.Filter{Project: r.choice.project, Since: r.search.Since})
-}
-
 func (r *grepRun) reportLeftOut(sessions *catalog.Choice) {
 	for _, omission := range sessions.TakeLeftOut() {
 		r.report(omission)
 	}
 }
 
-func (r *grepRun) isLeftOut(session string) bool { return r.inProject != nil && !r.inProject[session] }
+func (r *grepRun) isLeftOut(session string) bool { return r.isChosen != nil && !r.isChosen[session] }
 
 func (r *grepRun) place(at place) error {
 	session, rest := inSession(at.path)
@@ -117,7 +114,7 @@ func holdsPages(rest string) bool {
 }
 
 func (r *grepRun) allHistory() error {
-	sessions, err := r.chosen()
+	sessions, err := r.catalog.Choose(r.filter)
 	if err != nil {
 		return err
 	}
@@ -132,8 +129,7 @@ func (r *grepRun) linkedSessions(at place) error {
 			names = append(names, path.Base(link.Target))
 		}
 	}
-	entries := r.find(slices.DeleteFunc(names, r.isLeftOut))
-	return r.sessions(r.catalog.WithWrapped(entries))
+	return r.sessions(r.catalog.WithWrapped(r.find(names), r.isLeftOut))
 }
 
 // find returns the sessions with some names, and reports those that it cannot find.

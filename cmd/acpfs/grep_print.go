@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/term"
 
+	"acpfs/internal/base/jsonv"
 	"acpfs/internal/base/plaintext"
 	"acpfs/internal/catalog"
 	"acpfs/internal/search"
@@ -31,6 +32,7 @@ type printer struct {
 	catalog *catalog.Catalog
 
 	namesOnly, counts  bool
+	onlyMatching, json bool
 	separates          bool // puts -- between lines that are not neighbours
 	isTerminal, colour bool
 
@@ -42,14 +44,16 @@ type printer struct {
 func (g *grepFlags) newPrinter(a *app, pattern *search.Pattern) *printer {
 	isTerminal := term.IsTerminal(int(os.Stdout.Fd()))
 	return &printer{
-		out:        bufio.NewWriter(stdout{}),
-		pattern:    pattern,
-		catalog:    a.catalog,
-		namesOnly:  g.namesOnly,
-		counts:     g.counts,
-		separates:  g.isGiven("context") || g.isGiven("before-context") || g.isGiven("after-context"),
-		isTerminal: isTerminal,
-		colour:     isTerminal && os.Getenv("NO_COLOR") == "",
+		out:          bufio.NewWriter(stdout{}),
+		pattern:      pattern,
+		catalog:      a.catalog,
+		namesOnly:    g.namesOnly,
+		counts:       g.counts,
+		onlyMatching: g.onlyMatching,
+		json:         g.json,
+		separates:    g.isGiven("context") || g.isGiven("before-context") || g.isGiven("after-context"),
+		isTerminal:   isTerminal,
+		colour:       isTerminal && os.Getenv("NO_COLOR") == "",
 	}
 }
 
@@ -69,6 +73,10 @@ func (p *printer) print(path string, hits iter.Seq[search.Hit], showsZero bool) 
 func (p *printer) name(path string, hits iter.Seq[search.Hit]) {
 	for range hits {
 		p.matched = true
+		if p.json {
+			_ = p.object(path, func(*jsonv.Builder) {}) // Flush reports an error
+			return
+		}
 		p.startGroup(path, false)
 		fmt.Fprintln(p.out, p.paint(pathColour, path))
 		return
@@ -81,7 +89,11 @@ func (p *printer) count(path string, hits iter.Seq[search.Hit], showsZero bool) 
 		p.matched = true
 		count++
 	}
-	if count > 0 || showsZero {
+	switch {
+	case count == 0 && !showsZero:
+	case p.json:
+		_ = p.object(path, func(b *jsonv.Builder) { b.Int("count", int64(count)) }) // Flush reports an error
+	default:
 		p.startGroup(path, false)
 		fmt.Fprintf(p.out, "%s:%d\n", p.paint(pathColour, path), count)
 	}
@@ -91,25 +103,55 @@ func (p *printer) lines(path string, hits iter.Seq[search.Hit]) {
 	next := 0 // the number of the line after the last one printed
 	for hit := range hits {
 		p.matched = true
-		if hit.Number != next {
+		if hit.Number != next && !p.json {
 			p.startGroup(path, p.separates)
 		}
 		next = hit.Number + 1
-		mark := ":"
-		if hit.IsContext {
-			mark = "-"
-		}
-		number := p.paint(numberColour, strconv.Itoa(hit.Number))
-		if _, err := fmt.Fprintln(p.out, p.paint(pathColour, path)+mark+number+mark+p.text(hit)); err != nil {
-			return // Flush reports it
+		for _, part := range p.parts(hit) {
+			if p.line(path, hit, part) != nil {
+				return // Flush reports it
+			}
 		}
 	}
 }
 
-func (p *printer) text(hit search.Hit) string {
+// parts returns what is printed of a hit: its line, or with -o each match that is not empty.
+func (p *printer) parts(hit search.Hit) []string {
 	line := string(hit.Line)
+	if !p.onlyMatching {
+		return []string{line}
+	}
+	if hit.IsContext {
+		return nil
+	}
+	var matches []string
+	for _, span := range p.pattern.Spans(line) {
+		if span[0] < span[1] {
+			matches = append(matches, line[span[0]:span[1]])
+		}
+	}
+	return matches
+}
+
+func (p *printer) line(path string, hit search.Hit, part string) error {
+	if p.json {
+		return p.hitObject(path, hit, part)
+	}
+	mark := ":"
+	if hit.IsContext {
+		mark = "-"
+	}
+	number := p.paint(numberColour, strconv.Itoa(hit.Number))
+	_, err := fmt.Fprintln(p.out, p.paint(pathColour, path)+mark+number+mark+p.text(hit, part))
+	return err
+}
+
+func (p *printer) text(hit search.Hit, line string) string {
 	if p.isTerminal {
 		line = plaintext.Clean(line) // a process's output or raw.jsonl could drive the terminal
+	}
+	if p.onlyMatching {
+		return p.paint(matchColour, line)
 	}
 	if !p.colour || hit.IsContext {
 		return line

@@ -53,10 +53,9 @@ type Repeat struct {
 	All bool
 }
 
-// repeatOf returns what the wrappers of a session, if it has any, show of it.
-func (c *Catalog) repeatOf(entry Entry) Repeat {
-	wrappers := c.wrappers()[entry.ID]
-	if wrappers == nil {
+// repeatOf returns what some wrappers of a session show of it.
+func repeatOf(entry Entry, wrappers []*Described) Repeat {
+	if len(wrappers) == 0 {
 		return Repeat{}
 	}
 	session := Describe(entry)
@@ -111,7 +110,7 @@ func (c *Catalog) Repeats() map[string]Repeat {
 		each, _ := askAll(c, listed.sources, func(source *Source, progress func()) ([]map[string]Repeat, error) {
 			return parallel.Map(entriesOf(source, wrapped), func(entry Entry) (map[string]Repeat, error) {
 				defer progress()
-				return map[string]Repeat{entry.Name: c.repeatOf(entry)}, nil
+				return map[string]Repeat{entry.Name: repeatOf(entry, wrappers[entry.ID])}, nil
 			})
 		})
 		byName := map[string]Repeat{}
@@ -123,10 +122,12 @@ func (c *Catalog) Repeats() map[string]Repeat {
 	return repeats
 }
 
-// RepeatOf returns what a search of the choice skips of a session.
+// RepeatOf returns what a search of the choice skips of a session. A wrapper that was not chosen hides
+// nothing, so --source claude finds what acpmux ran.
 func (c *Choice) RepeatOf(session *Described) Repeat {
 	if !session.Wrapped {
 		return Repeat{}
 	}
-	return c.catalog.repeatOf(session.Entry)
+	wrappers := slices.Clone(c.catalog.wrappers()[session.ID])
+	return repeatOf(session.Entry, slices.DeleteFunc(wrappers, func(w *Described) bool { return !c.has(w) }))
 }

@@ -49,21 +49,26 @@ func (p *Pattern) Spans(line string) [][]int {
 
 // Select yields those of a file's lines that match, with their context.
 func (p *Pattern) Select(lines iter.Seq[string]) iter.Seq[Hit] {
-	return p.Context.around(lines, p.matches)
+	return p.around(lines, p.matches)
 }
 
-func (c Context) around(lines iter.Seq[string], matches func(line string) bool) iter.Seq[Hit] {
+// around reads no further than it must. After the last of MostLines, a line is context even if it matches.
+func (p *Pattern) around(lines iter.Seq[string], matches func(line string) bool) iter.Seq[Hit] {
+	c := p.Context
 	return func(yield func(Hit) bool) {
 		var before []string // the lines just passed over
 		owed := 0           // lines of context after the last match
-		number := 0
+		number, matched := 0, 0
+		isFull := false
 		for line := range lines {
 			number++
 			line = strings.TrimSuffix(line, "\n")
-			isMatch := matches(line)
+			isMatch := !isFull && matches(line)
 			switch {
 			case isMatch:
 				owed = c.After
+				matched++
+				isFull = matched == p.MostLines
 			case owed > 0:
 				owed--
 			case c.Before > 0:
@@ -78,7 +83,7 @@ func (c Context) around(lines iter.Seq[string], matches func(line string) bool) 
 				}
 			}
 			before = before[:0]
-			if !yield(Hit{number, []byte(line), !isMatch}) {
+			if !yield(Hit{number, []byte(line), !isMatch}) || isFull && owed == 0 {
 				return
 			}
 		}
@@ -92,7 +97,7 @@ func (p *Pattern) hits(matches func(line string) bool, file []byte, firstOnly bo
 		return nil
 	}
 	var hits []Hit
-	for hit := range p.Context.around(strings.Lines(text), matches) {
+	for hit := range p.around(strings.Lines(text), matches) {
 		hits = append(hits, hit)
 		if firstOnly && !hit.IsContext {
 			break

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"sync/atomic"
@@ -104,7 +105,8 @@ func (l logSearch) record(position event.Position) ([]Hit, error) {
 }
 
 func (l logSearch) hits(text []byte, modified event.Time, matches func(line string) bool) []Hit {
-	if modified != 0 && modified < l.Since {
+	title, _, _ := bytes.Cut(text, []byte{'\n'})
+	if modified != 0 && modified < l.Since || l.BeginsTooLate(string(title)) {
 		return nil
 	}
 	return l.Pattern.hits(matches, text, l.FirstOnly)

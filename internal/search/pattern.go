@@ -17,6 +17,8 @@ type Pattern struct {
 	bounded *boundedProgram
 	// Context is shown with each hit.
 	Context Context
+	// MostLines, unless it is 0, is how many lines of a file may match, as for grep -m.
+	MostLines int
 	// onPage must all be met by a line that matches.
 	onPage []clause
 }

@@ -14,6 +14,7 @@ import (
 	"acpfs/internal/catalog"
 	"acpfs/internal/event"
 	"acpfs/internal/store"
+	"acpfs/internal/view/markdown"
 	"acpfs/pages"
 	"acpfs/trajectories"
 )
@@ -22,8 +23,8 @@ import (
 type Search struct {
 	Pattern *Pattern
 	Pages   pages.Options
-	// Since leaves out the pages that end before it.
-	Since event.Time
+	// Since leaves out the pages that end before it, and Until, unless it is 0, those that begin at it or later.
+	Since, Until event.Time
 	// FirstOnly stops at a file's first hit.
 	FirstOnly bool
 	// Progress is called for each session.
@@ -54,6 +55,11 @@ func (s *Search) Run(sessions *catalog.Choice) iter.Seq[File] {
 			s.Progress()
 		}
 	})
+}
+
+// BeginsTooLate reports whether Until leaves out the page or record that has this first line.
+func (s *Search) BeginsTooLate(firstLine string) bool {
+	return s.Until != 0 && markdown.StartOf(firstLine) >= s.Until
 }
 
 // task searches one section, or tells of a failure.

@@ -21,21 +21,20 @@ func WithoutRank(path string) string { return rank.ReplaceAllString(path, "/page
 
 // Compare describes a hit that a search wrongly lacks or has, or returns "".
 func Compare(query Query, got, want []Hit) string {
-	unexpected := map[Hit]bool{}
+	surplus := map[Hit]int{} // with -o a line may have the same match twice
 	for _, hit := range got {
-		if unexpected[hit] {
-			return fmt.Sprintf("%v repeats %v", query, hit)
-		}
-		unexpected[hit] = true
+		surplus[hit]++
 	}
 	for _, hit := range want {
-		if !unexpected[hit] {
+		if surplus[hit] == 0 {
 			return fmt.Sprintf("%v misses %v", query, hit)
 		}
-		delete(unexpected, hit)
+		surplus[hit]--
 	}
-	for hit := range unexpected {
-		return fmt.Sprintf("%v adds %v", query, hit)
+	for _, hit := range got {
+		if surplus[hit] > 0 {
+			return fmt.Sprintf("%v adds %v", query, hit)
+		}
 	}
 	return ""
 }
