@@ -3,8 +3,6 @@ package flat
 import (
 	"cmp"
 
-	"github.com/cespare/xxhash/v2"
-
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
 )
@@ -13,8 +11,8 @@ import (
 // one first and say only in an update what it runs.
 type commandCollector struct {
 	calls []call
-	// open has the index of each call by its id's hash, until ids may be used again.
-	open     map[uint64]int
+	// open has the index of each call by its id, until ids may be used again.
+	open     map[witness]int
 	hasReset bool
 }
 
@@ -34,7 +32,7 @@ func (c *commandCollector) add(record *event.Record, e *event.Event) {
 	if e.Kind != event.Call && e.Kind != event.Update {
 		return
 	}
-	id := xxhash.Sum64String(e.ID.Plain())
+	id := newWitness(e.ID)
 	index, isOpen := c.open[id]
 	if isOpen && e.Kind == event.Update {
 		c.calls[index].fold(e)

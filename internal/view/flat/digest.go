@@ -3,6 +3,7 @@ package flat
 import (
 	"slices"
 	"strings"
+	"unique"
 	"unsafe"
 
 	"github.com/cespare/xxhash/v2"
@@ -22,9 +23,8 @@ type entry struct {
 	// From and Size say where the text lies among its section's. Words is its hash.
 	From, Size uint32
 	Words      uint64
-	// Witness tells this from the same words in another conversation. It is a hash of a command's id, or
-	// of the start of the reply to a prompt, or 0.
-	Witness uint64
+	// Witness is made from a command's id, or from the start of the reply to a prompt.
+	Witness witness
 	// Outcome is a prompt's arrival, or a command's status.
 	Outcome  string
 	ExitCode int64
@@ -35,12 +35,31 @@ type entry struct {
 	IsLoose bool
 }
 
+// witness tells a row from the same words in another conversation. It is a hash, or 0 for none.
+type witness uint64
+
+// newWitness sets the lowest bit for an id that is too long to be a counter, as "call_1" is.
+func newWitness(id jsonv.Text, words ...jsonv.Text) witness {
+	const shortestUniqueID = 16
+	text := id.Plain()
+	for _, more := range words {
+		text += "\n" + more.Plain()
+	}
+	hash := witness(xxhash.Sum64String(text))
+	if len(id) >= shortestUniqueID {
+		return hash | 1
+	}
+	return hash &^ 1
+}
+
+func (w witness) isUnique() bool { return w&1 == 1 }
+
 // digest is what a table has from one section.
 type digest struct {
 	_       struct{} `cbor:",toarray"`
 	Entries []entry
 	// FirstReply is the witness of the prompts that end the section before, if no prompt comes first.
-	FirstReply uint64
+	FirstReply witness
 	// CopiedThrough is the last position that is known to be a fork's copy of its source, or 0.
 	CopiedThrough event.Position
 }
@@ -86,6 +105,10 @@ func (s section) digest(t *transcript.Transcript) (digest, int, error) {
 		kept := t.NewTextWriter(s.key())
 		kept.Add(text)
 		t.Keep(transcript.Value(s.key(), made, kept))
+	}
+	for i := range made.Entries {
+		e := &made.Entries[i]
+		e.Outcome = unique.Make(e.Outcome).Value() // a few words, each of which is now held once
 	}
 	return made, int(unsafe.Sizeof(entry{})) * cap(made.Entries), nil
 }

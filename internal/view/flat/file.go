@@ -11,7 +11,7 @@ import (
 )
 
 // pieceBytes is about how much of a file is made at a time.
-const pieceBytes = 1 << 20
+const pieceBytes = 512 << 10
 
 // file measures rows, and leaves their texts to be fetched when they are read.
 func (table *Table) file(rows []*row) File {

@@ -36,7 +36,7 @@ var (
 	}
 	Commands = &Table{
 		name: "commands", textKey: "command",
-		newCollector: func() collector { return &commandCollector{open: map[uint64]int{}} },
+		newCollector: func() collector { return &commandCollector{open: map[witness]int{}} },
 		writeOutcome: func(b *jsonv.Builder, e *entry) {
 			b.String("status", e.Outcome)
 			b.Number("exitCode", e.ExitCode, e.HasExit)

@@ -18,6 +18,8 @@ type logRows struct {
 	rows         []row
 	// copiedThrough is the last position that is known to be a fork's copy of its source, or 0.
 	copiedThrough event.Position
+	// relative leads towards the head of its family, or is nil.
+	relative *logRows
 	// rank is the log's place in originalsFirst.
 	rank int
 }

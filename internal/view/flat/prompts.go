@@ -3,8 +3,6 @@ package flat
 import (
 	"strings"
 
-	"github.com/cespare/xxhash/v2"
-
 	"acpfs/internal/event"
 )
 
@@ -24,12 +22,12 @@ func (c *promptCollector) add(record *event.Record, e *event.Event) {
 		c.texts.put(&prompt, e.Text)
 		c.Entries = append(c.Entries, prompt)
 	case event.Answer, event.Thought, event.Call:
-		witness := &c.FirstReply
+		awaited := &c.FirstReply
 		if len(c.Entries) > 0 {
-			witness = &c.Entries[len(c.Entries)-1].Witness
+			awaited = &c.Entries[len(c.Entries)-1].Witness
 		}
-		if *witness == 0 {
-			*witness = hashReply(e)
+		if *awaited == 0 {
+			*awaited = newWitness(e.ID, e.Subject, e.Text)
 		}
 	}
 }
@@ -38,10 +36,6 @@ func (c *promptCollector) add(record *event.Record, e *event.Event) {
 // Claude Code logs the pictures of such a prompt only when it runs, so that event has them alone.
 func isShownEarlier(e *event.Event) bool {
 	return e.IsRepeat || e.Text == "" && strings.HasPrefix(string(e.Detail), "queued")
-}
-
-func hashReply(e *event.Event) uint64 {
-	return xxhash.Sum64String(e.ID.Plain() + "\n" + e.Subject.Plain() + "\n" + e.Text.Plain())
 }
 
 func (c *promptCollector) result() (digest, []byte) { return c.digest, c.texts }

@@ -12,8 +12,8 @@ import (
 // never make a repeat by themselves, and neither does an equal time. A row repeats one of another log if it
 // has the same words, and:
 //
-//   - the same time and witness, as in a fork that its client has not marked;
-//   - the same time, and its log is a fork or a copy of the other's;
+//   - the same time, and its log is a fork or a copy of the other's. If the client has not marked that,
+//     a reply or call with a unique id in both logs shows it;
 //   - the same witness, and its kind marks it as copied. Some clients give a copy the time of the copying;
 //   - its session was run by a wrapper that logged it too.
 
@@ -86,26 +86,51 @@ func markSimultaneous(rows []*row) {
 		}
 		return cmp.Or(cmp.Compare(a.At, b.At), byRank(a, b))
 	})
+	var groups [][]*row
 	for len(rows) > 0 {
 		alike := 1
 		for alike < len(rows) && rows[alike].Words == rows[0].Words && rows[alike].At == rows[0].At {
 			alike++
 		}
 		if alike > 1 {
-			markRepeats(rows[:alike], repeatsAtOnce)
+			groups = append(groups, rows[:alike])
+			joinFamilies(rows[:alike])
 		}
 		rows = rows[alike:]
 	}
+	for _, group := range groups {
+		markRepeats(group, repeatsAtOnce)
+	}
+}
+
+// joinFamilies makes one family of the logs in which rows that look alike have the same unique witness.
+func joinFamilies(alike []*row) {
+	first := map[witness]*logRows{}
+	for _, r := range alike {
+		if !r.Witness.isUnique() {
+			continue
+		}
+		first[r.Witness] = cmp.Or(first[r.Witness], r.log)
+		if own, other := r.log.family(), first[r.Witness].family(); own != other {
+			own.relative = other
+		}
+	}
+}
+
+// family returns the one log that stands for all that are known to share history with this one.
+func (l *logRows) family() *logRows {
+	for l.relative != nil {
+		l = l.relative
+	}
+	return l
 }
 
 func repeatsAtOnce(later, original *row) bool {
-	isKin := later.isCopied() || descends(later.log.session, original.log.session)
-	sameWitness := later.Witness == original.Witness
-	if later.At == 0 {
-		return isKin && sameWitness
-	}
-	// Two calls of one reply may run the same command.
-	return sameWitness || isKin && !later.IsCommand
+	isKin := later.isCopied() || later.log.family() == original.log.family() ||
+		descends(later.log.session, original.log.session)
+	// Two calls of one reply may run the same command, and some logs have no times.
+	needsWitness := later.IsCommand || later.At == 0
+	return isKin && (!needsWitness || later.Witness == original.Witness)
 }
 
 func descends(later, original *catalog.Described) bool {
@@ -116,7 +141,10 @@ func (r *row) isCopied() bool { return r.Position <= r.log.copiedThrough }
 
 // markRedated marks the copies that have another time than their originals.
 func markRedated(rows []*row) {
-	type likeness struct{ words, witness uint64 }
+	type likeness struct {
+		words   uint64
+		witness witness
+	}
 	alike := map[likeness][]*row{}
 	for _, r := range rows {
 		if r.isCopied() && !r.isRepeat {
@@ -166,7 +194,10 @@ func (l *logRows) copiedRows() []row {
 // markLoggedBy marks those of a log's rows that a wrapper has too. The wrapper logs a prompt before it
 // passes it on, and a command under the agent's own id.
 func markLoggedBy(wrapper *logRows, rows []row) {
-	type likeness struct{ words, callID uint64 }
+	type likeness struct {
+		words  uint64
+		callID witness
+	}
 	likenessOf := func(r *row) likeness {
 		if r.IsCommand {
 			return likeness{callID: r.Witness} // an adapter may word the command in its own way
