@@ -75,7 +75,7 @@ func repeatOf(entry Entry, wrappers []*Described) Repeat {
 	return repeat
 }
 
-// WrapperSlack, in milliseconds, is how far apart an agent and its wrapper may log one moment.
+// WrapperSlack is how many milliseconds apart an agent and its wrapper may log one moment.
 const WrapperSlack = 5000
 
 // isHeldBy reports whether a wrapper is known to have run all of the session, and to have kept all of it.
