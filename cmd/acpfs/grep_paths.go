@@ -129,7 +129,9 @@ func (r *grepRun) linkedSessions(at place) error {
 			names = append(names, path.Base(link.Target))
 		}
 	}
-	return r.sessions(r.catalog.WithWrapped(r.find(names), r.isLeftOut))
+	sessions := r.catalog.WithWrapped(r.find(names))
+	sessions.Drop(r.isLeftOut)
+	return r.sessions(sessions)
 }
 
 // find returns the sessions with some names, and reports those that it cannot find.

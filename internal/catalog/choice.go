@@ -39,9 +39,6 @@ type Choice struct {
 	catalog  *Catalog
 	sessions []Described // newest first
 
-	naming sync.Once // makes names
-	names  map[string]bool
-
 	mu      sync.Mutex // guards the fields below
 	leftOut []Omission
 	taken   int // how many of them TakeLeftOut has returned
@@ -73,8 +70,8 @@ func (c *Catalog) Exactly(entries []Entry) *Choice {
 }
 
 // WithWrapped is the choice of some listed sessions and of those that they wrap, which may
-// hold history that they lack. Of both it drops those whose names isLeftOut reports.
-func (c *Catalog) WithWrapped(entries []Entry, isLeftOut func(name string) bool) *Choice {
+// hold history that they lack.
+func (c *Catalog) WithWrapped(entries []Entry) *Choice {
 	isChosen := map[string]bool{}
 	for _, entry := range entries {
 		isChosen[entry.ID] = true
@@ -94,7 +91,7 @@ func (c *Catalog) WithWrapped(entries []Entry, isLeftOut func(name string) bool)
 			all = append(all, wrapped)
 		}
 	}
-	choice := c.Exactly(slices.DeleteFunc(all, func(entry Entry) bool { return isLeftOut(entry.Name) }))
+	choice := c.Exactly(all)
 	c.markWrapped(choice.sessions)
 	choice.leaveOut(leftOut)
 	return choice
@@ -146,16 +143,6 @@ func isUnreadable(agent *store.Agent) bool {
 
 // Len returns how many sessions there are.
 func (c *Choice) Len() int { return len(c.sessions) }
-
-func (c *Choice) has(session *Described) bool {
-	c.naming.Do(func() {
-		c.names = make(map[string]bool, len(c.sessions))
-		for i := range c.sessions {
-			c.names[c.sessions[i].Name] = true
-		}
-	})
-	return c.names[session.Name]
-}
 
 func (c *Choice) leaveOut(omissions []Omission) {
 	c.mu.Lock()

@@ -131,3 +131,17 @@ func (c *Choice) RepeatOf(session *Described) Repeat {
 	wrappers := slices.Clone(c.catalog.wrappers()[session.ID])
 	return repeatOf(session.Entry, slices.DeleteFunc(wrappers, func(w *Described) bool { return !c.has(w) }))
 }
+
+func (c *Choice) has(session *Described) bool {
+	for i := range c.sessions {
+		if c.sessions[i].Name == session.Name {
+			return true
+		}
+	}
+	return false
+}
+
+// Drop takes sessions out of the choice by name. A wrapper can go while the session that it ran stays.
+func (c *Choice) Drop(isLeftOut func(name string) bool) {
+	c.sessions = slices.DeleteFunc(c.sessions, func(session Described) bool { return isLeftOut(session.Name) })
+}
