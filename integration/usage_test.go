@@ -90,7 +90,7 @@ func TestUsageTableOfWrappedSessionsAndUndatedTotals(t *testing.T) {
 	got := sh(t, dir, `TZ=UTC acpfs --store claude --store mux cat whole/usage.tsv | cut -f1-5,7 | tr '\t' ,`)
 	equal(t, "usage.tsv", got, `day,source,project,session,model,outputTokens
 ,acpmux,shop,lossy,,100
-2026-03-10,acpmux,shop,wrapper,claude-sample,100
+2026-03-10,acpmux,shop,wrapper,claude-opus-5,100
 2026-03-12,acpmux,shop,lossy,,7
 2026-03-12,acpmux,shop,wrapper,,7`)
 	inTokyo := sh(t, dir, `TZ=Asia/Tokyo acpfs --store claude cat whole/usage.tsv | cut -f1`)
@@ -103,8 +103,8 @@ func TestUsageTableNamesASessionThatCannotBeRead(t *testing.T) {
 	check(t, os.Remove(dir+"/sessions/broken/events/000001.ndjson"))
 	write(t, dir+"/sessions/broken/events/000001.ndjson.zst", "not an archive")
 	r := try(t, dir, `acpfs --store . cat whole/usage.tsv`)
-	contains(t, r.stdout, "\tacpmux\tshop\tbroken\t\t\t\t\t\n")
-	contains(t, r.stderr, "usage.tsv lacks tokens of sessions/broken")
+	contains(t, r.stdout, "\tacpmux\tshop\tbroken\t\t\t\t\t\t\n")
+	contains(t, r.stderr, "not all tokens of sessions/broken are counted")
 }
 
 func TestOnlyUsageTableItselfPaysForItsPass(t *testing.T) {

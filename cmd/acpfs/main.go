@@ -68,6 +68,7 @@ func newRootCommand() *cobra.Command {
 		catCommand(&flags),
 		grepCommand(&flags),
 		sessionsCommand(&flags),
+		usageCommand(&flags),
 		doctorCommand(&flags),
 		cacheCommand(&flags),
 	)

@@ -68,7 +68,7 @@ func (c *Claude) Prompt(text string) {
 
 func (c *Claude) reply(block, stop string) {
 	c.Chain("assistant", fmt.Sprintf(
-		`"message":{"id":"msg_%x","type":"message","role":"assistant","model":"claude-sample","content":[%s],`+
+		`"message":{"id":"msg_%x","type":"message","role":"assistant","model":"claude-opus-5","content":[%s],`+
 			`"stop_reason":%q,"usage":{"input_tokens":12,"cache_creation_input_tokens":200,`+
 			`"cache_read_input_tokens":18000,"output_tokens":50}}`,
 		c.Uint64(), block, stop))

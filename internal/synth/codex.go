@@ -52,7 +52,7 @@ func (c *Codex) Answer(text string) {
 	c.item(`{"type":"AgentMessage","content":[{"type":"Text","text":` + Quote(text) + `}],"phase":"final_answer"}`)
 	c.Append("response_item",
 		`{"type":"message","role":"assistant","content":[{"type":"output_text","text":`+Quote(text)+`}]}`)
-	c.Append("token_usage_record", fmt.Sprintf(`{"response_id":"resp_%x","model":"gpt-sample",`+
+	c.Append("token_usage_record", fmt.Sprintf(`{"response_id":"resp_%x","model":"gpt-5-mini",`+
 		`"usage":{"input_tokens":1400,"cached_input_tokens":800,"output_tokens":50}}`, c.Uint64()))
 	c.Append("event_msg", `{"type":"task_complete"}`)
 }

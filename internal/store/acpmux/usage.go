@@ -26,6 +26,7 @@ func (d *decoder) extractUsage(facts []event.Usage, r *store.Record, _ store.Con
 		Reply:    cmp.Or(msg.Get("turnId").Copy(), fmt.Sprintf("%d@%d", r.Position, r.At)),
 		Model:    msg.Get("model").Copy(),
 		Tokens:   tokens,
+		PriceUSD: msg.Get("costUsd").Float(),
 		Billing:  event.Billing{IsSum: true},
 		IsCopy:   r.At != 0 && r.At < d.forkedAt, // an older fork has its parent's records as its own
 		Likeness: fmt.Sprintf("%d/%d", r.At, tokens.Output),

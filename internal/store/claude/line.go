@@ -23,6 +23,7 @@ type line struct {
 	scheduled                                        bool
 	session, forkedFrom, requestSession              jsonv.Value
 	data                                             jsonv.Value // of a progress line
+	costUSD                                          jsonv.Value // of a reply, in early releases
 }
 
 func parseLine(object jsonv.Value) line {
@@ -58,6 +59,8 @@ func lineOf(members []jsonv.Member) line {
 			l.requestSession = value
 		case "message":
 			l.message = value
+		case "costUSD":
+			l.costUSD = value
 		case "content":
 			l.content = value
 		case "toolUseResult":

@@ -69,6 +69,9 @@ func appendUsage(reports []event.Usage, r *store.Record, l *line, isInherited bo
 		for i := range found {
 			found[i].IsCopy = isCopy
 		}
+		if found != nil {
+			found[0].PriceUSD = l.costUSD.Float()
+		}
 	}
 	return append(reports, found...)
 }

@@ -2,23 +2,27 @@ package whole
 
 import (
 	"cmp"
-	"fmt"
 	"hash/maphash"
+	"slices"
 
 	"acpfs/internal/catalog"
 	"acpfs/internal/event"
+	"acpfs/internal/price"
 )
 
-// usageRow is what a row of usage.tsv adds up.
-type usageRow struct {
-	day     date
-	session *catalog.Described
-	model   string
+// UsageKey is what a row of usage.tsv adds up.
+type UsageKey struct {
+	Day     Date
+	Session *catalog.Described
+	Model   string
 }
 
-// ledger counts each reply once, however many logs hold it. It keeps only a hash of a reply and
-// its counts. Of equal claims the first stands, so older sessions are entered first.
+// ledger counts each reply once, however many logs hold it. It keeps only a hash of a reply, its
+// counts and its cost. Of equal claims the first stands, so older sessions are entered first.
 type ledger struct {
+	pricer pricer
+	// period has the times of the replies that are wanted. The others are entered too, to know their copies.
+	period  catalog.Filter
 	replies map[uint64]ledgerEntry
 	// originals holds the likeness of each reply that is no copy.
 	originals map[uint64]bool
@@ -26,18 +30,19 @@ type ledger struct {
 	isShared map[nameHash]bool
 	// keyOfMark has the key in replies of the reply that each mark was first seen on.
 	keyOfMark map[nameHash]uint64
-	rows      []usageRow
-	rowIndex  map[usageRow]int32
+	rows      []UsageKey
+	rowIndex  map[UsageKey]int32
 }
 
 type ledgerEntry struct {
-	tokens event.Tokens
-	row    int32
-	isCopy bool
+	tokens             event.Tokens
+	cost               price.Amount
+	row                int32
+	isCopy, isInPeriod bool
 }
 
 // newLedger takes the sorted names of all the replies that will be entered.
-func newLedger(names []nameHash) *ledger {
+func newLedger(names []nameHash, prices price.List, period catalog.Filter) *ledger {
 	isShared := map[nameHash]bool{}
 	for i := 1; i < len(names); i++ {
 		if names[i] == names[i-1] {
@@ -45,11 +50,13 @@ func newLedger(names []nameHash) *ledger {
 		}
 	}
 	return &ledger{
+		pricer:    newPricer(prices),
+		period:    period,
 		isShared:  isShared,
 		replies:   make(map[uint64]ledgerEntry, len(names)),
 		originals: map[uint64]bool{},
 		keyOfMark: map[nameHash]uint64{},
-		rowIndex:  map[usageRow]int32{},
+		rowIndex:  map[UsageKey]int32{},
 	}
 }
 
@@ -78,13 +85,23 @@ func (l *ledger) enter(session *catalog.Described, log string, r *reply) {
 	}
 	entry, isKnown := l.replies[key]
 	if !isKnown || entry.isCopy && !r.isCopy() {
-		entry.row = l.indexOf(usageRow{dayOf(r.began, session), session, r.model()})
+		entry.row = l.indexOf(UsageKey{dayOf(r.began, session), session, r.model()})
 		entry.isCopy = r.isCopy()
+		entry.isInPeriod = l.isInPeriod(r.began, session)
 	}
 	if !isKnown || r.tokens.Output > entry.tokens.Output { // a log may end in the middle of a reply
 		entry.tokens = r.tokens
+		entry.cost = l.pricer.cost(r.report)
 	}
 	l.replies[key] = entry
+}
+
+// isInPeriod takes a reply with no time only if all of its session is in the period.
+func (l *ledger) isInPeriod(at event.Time, session *catalog.Described) bool {
+	if at != 0 {
+		return l.period.HasTime(at)
+	}
+	return l.period.HasTime(session.Info.CreatedAt) && l.period.HasTime(session.Info.UpdatedAt)
 }
 
 // keyByMarks returns the key of the reply that has any of these marks, or else a new key.
@@ -102,7 +119,7 @@ func (l *ledger) keyByMarks(marks []nameHash) uint64 {
 	return key
 }
 
-func (l *ledger) indexOf(row usageRow) int32 {
+func (l *ledger) indexOf(row UsageKey) int32 {
 	index, isKnown := l.rowIndex[row]
 	if !isKnown {
 		index = int32(len(l.rows))
@@ -112,24 +129,22 @@ func (l *ledger) indexOf(row usageRow) int32 {
 	return index
 }
 
-func (l *ledger) totals() map[usageRow]event.Tokens {
-	sums := make([]event.Tokens, len(l.rows))
+// totals returns the rows in which anything was spent, in no order.
+func (l *ledger) totals() []UsageRow {
+	rows := make([]UsageRow, len(l.rows))
+	for i, key := range l.rows {
+		rows[i].UsageKey = key
+	}
 	for key, entry := range l.replies {
-		if !l.originals[key] {
-			sums[entry.row].Add(entry.tokens)
+		if entry.isInPeriod && !l.originals[key] {
+			rows[entry.row].addReply(entry.tokens, entry.cost)
 		}
 	}
-	totals := make(map[usageRow]event.Tokens, len(sums))
-	for i, sum := range sums {
-		if sum != (event.Tokens{}) {
-			totals[l.rows[i]] = sum
-		}
-	}
-	return totals
+	return slices.DeleteFunc(rows, func(row UsageRow) bool { return row.Spent == Spent{} })
 }
 
 // dayOf returns the local date of a time. What has none is dated only if its session lasted one day.
-func dayOf(at event.Time, session *catalog.Described) date {
+func dayOf(at event.Time, session *catalog.Described) Date {
 	if at != 0 {
 		return localDate(at)
 	}
@@ -138,19 +153,4 @@ func dayOf(at event.Time, session *catalog.Described) date {
 		return localDate(first)
 	}
 	return 0
-}
-
-// date is a day of the calendar as the number YYYYMMDD, or 0 for none.
-type date int
-
-func localDate(at event.Time) date {
-	year, month, day := at.UTC().Local().Date()
-	return date(10000*year + 100*int(month) + day)
-}
-
-func (d date) String() string {
-	if d == 0 {
-		return ""
-	}
-	return fmt.Sprintf("%04d-%02d-%02d", d/10000, d/100%100, d%100)
 }

@@ -3,19 +3,33 @@ package whole
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
+	"strconv"
 
 	"acpfs/internal/base/plaintext"
 	"acpfs/internal/catalog"
-	"acpfs/internal/event"
+	"acpfs/internal/price"
 )
 
-const usageHeader = "day\tsource\tproject\tsession\tmodel\t" +
-	"inputTokens\toutputTokens\tcacheReadTokens\tcacheWriteTokens\n"
+// Bill is what all sessions have spent.
+type Bill struct {
+	// Rows has one for each day, session and model, oldest first.
+	Rows []UsageRow
+	// LeftOut has an omission for each session that could not be counted in full.
+	LeftOut    []catalog.Omission
+	incomplete []*catalog.Described
+	projects   map[string]string // by Described.Project
+}
 
-// UsageTable returns usage.tsv, and an omission for each session that it could not count in full.
-func (a *Accounts) UsageTable(index []catalog.Described) ([]byte, []catalog.Omission) {
+// UsageRow is a row of usage.tsv.
+type UsageRow struct {
+	UsageKey
+	Spent
+}
+
+// Bill counts the replies that lie between period's Since and Until. It needs every session, even if only
+// some are wanted, since a fork repeats the replies of its source.
+func (a *Accounts) Bill(index []catalog.Described, prices price.List, period catalog.Filter) *Bill {
 	sessions := inCountingOrder(index)
 	isPresent := map[string]bool{}
 	wrappers := map[string]*catalog.Described{} // by the id of a wrapped session
@@ -25,7 +39,7 @@ func (a *Accounts) UsageTable(index []catalog.Described) ([]byte, []catalog.Omis
 			wrappers[id] = cmp.Or(wrappers[id], session)
 		}
 	}
-	count := usageCount{ledger: newLedger(a.replyNames()), parts: map[string]wrappedPart{}}
+	count := usageCount{ledger: newLedger(a.replyNames(), prices, period), parts: map[string]wrappedPart{}}
 	for _, session := range sessions {
 		found := a.take(session)
 		if isPresent[session.Info.ForkOf] {
@@ -37,7 +51,9 @@ func (a *Accounts) UsageTable(index []catalog.Described) ([]byte, []catalog.Omis
 		}
 		count.add(&found, owner)
 	}
-	return count.table(catalog.ProjectNames(index)), count.leftOut
+	rows := count.ledger.totals()
+	slices.SortFunc(rows, compareRows)
+	return &Bill{Rows: rows, LeftOut: count.leftOut, incomplete: count.incomplete, projects: catalog.ProjectNames(index)}
 }
 
 // inCountingOrder puts last the sessions that may wrap others, and otherwise the oldest first.
@@ -58,7 +74,7 @@ func inCountingOrder(index []catalog.Described) []*catalog.Described {
 	return append(others, wrappers...)
 }
 
-// usageCount is usage.tsv in the making.
+// usageCount is a bill in the making.
 type usageCount struct {
 	ledger     *ledger
 	parts      map[string]wrappedPart // by the id of a wrapped session
@@ -87,40 +103,55 @@ func (c *usageCount) add(found *account, owner *catalog.Described) {
 		}
 	}
 	if found.problem != nil {
-		cause := fmt.Errorf("usage.tsv lacks tokens of sessions/%s: %w", session.Name, found.problem)
+		cause := fmt.Errorf("not all tokens of sessions/%s are counted: %w", session.Name, found.problem)
 		c.leftOut = append(c.leftOut, catalog.Omission{Root: session.Source.Root, Cause: cause})
 		c.incomplete = append(c.incomplete, owner)
 	}
 }
 
-// table has a row with no counts for each incomplete session, then the days, oldest first.
-func (c *usageCount) table(projects map[string]string) []byte {
-	tsv := []byte(usageHeader)
-	for _, session := range c.incomplete {
-		tsv = usageRow{session: session}.appendTo(tsv, projects)
-		tsv = append(tsv, "\t\t\t\n"...)
+func compareRows(a, b UsageRow) int {
+	return cmp.Or(cmp.Compare(a.Day, b.Day), cmp.Compare(a.Session.Name, b.Session.Name), cmp.Compare(a.Model, b.Model))
+}
+
+// Project returns the name of a session's project.
+func (b *Bill) Project(session *catalog.Described) string {
+	if name := b.projects[session.Project()]; name != "" {
+		return name
 	}
-	totals := c.ledger.totals()
-	for _, row := range slices.SortedFunc(maps.Keys(totals), compareRows) {
-		tsv = row.appendTo(tsv, projects)
-		tsv = appendCounts(tsv, totals[row])
+	return session.ShortProjectName()
+}
+
+const usageHeader = "day\tsource\tproject\tsession\tmodel\t" +
+	"inputTokens\toutputTokens\tcacheReadTokens\tcacheWriteTokens\tcostUsd\n"
+
+// Table returns usage.tsv. It starts with a row with no counts for each incomplete session.
+func (b *Bill) Table() []byte {
+	tsv := []byte(usageHeader)
+	for _, session := range b.incomplete {
+		tsv = b.appendKey(tsv, UsageKey{Session: session})
+		tsv = append(tsv, "\t\t\t\t\n"...)
+	}
+	for _, row := range b.Rows {
+		tsv = b.appendKey(tsv, row.UsageKey)
+		tsv = appendSpent(tsv, row.Spent)
 	}
 	return tsv
 }
 
-func compareRows(a, b usageRow) int {
-	return cmp.Or(cmp.Compare(a.day, b.day), cmp.Compare(a.session.Name, b.session.Name), cmp.Compare(a.model, b.model))
-}
-
-func (r usageRow) appendTo(tsv []byte, projects map[string]string) []byte {
-	project := cmp.Or(projects[r.session.Project()], r.session.ShortProjectName())
-	for _, field := range []string{r.day.String(), r.session.Source.Kind.Name, project, r.session.Name, r.model} {
+func (b *Bill) appendKey(tsv []byte, key UsageKey) []byte {
+	session := key.Session
+	for _, field := range []string{key.Day.String(), session.Source.Kind.Name, b.Project(session), session.Name, key.Model} {
 		tsv = append(tsv, plaintext.Cell(field)...)
 		tsv = append(tsv, '\t')
 	}
 	return tsv
 }
 
-func appendCounts(tsv []byte, t event.Tokens) []byte {
-	return fmt.Appendf(tsv, "%d\t%d\t%d\t%d\n", t.Input, t.Output, t.CacheRead, t.CacheWrite)
+func appendSpent(tsv []byte, spent Spent) []byte {
+	t := spent.Tokens
+	tsv = fmt.Appendf(tsv, "%d\t%d\t%d\t%d\t", t.Input, t.Output, t.CacheRead, t.CacheWrite)
+	if spent.HasCost {
+		tsv = strconv.AppendFloat(tsv, spent.Cost.Dollars(), 'f', -1, 64)
+	}
+	return append(tsv, '\n')
 }
