@@ -130,7 +130,7 @@ func List(dir Dir) ([]Entry, error) { return transcript.Retry(dir.List) }
 // NamesSessions reports whether the entries of dir come and go with sessions.
 func NamesSessions(dir Dir) bool {
 	switch dir.(type) {
-	case sessionsDir, recentDir, projectsDir, projectDir:
+	case sessionsDir, recentDir, liveDir, projectsDir, projectDir:
 		return true
 	}
 	return false

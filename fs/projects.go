@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"acpfs/internal/catalog"
-	"acpfs/internal/store"
 )
 
 // project is a directory of projects/.
@@ -33,33 +32,14 @@ func projectsOf(index []catalog.Described) map[string]project {
 	return projects
 }
 
-// projectLinks gives a link the whole id only where its end would not tell two apart.
 func projectLinks(sessions []*catalog.Described) links {
-	byShortName := map[string][]*catalog.Described{}
-	for _, session := range sessions {
-		if session.IsListed() {
-			name := linkStem(session) + store.ShortID(session.Name)
-			byShortName[name] = append(byShortName[name], session)
-		}
-	}
-	var listed links
-	for name, sharing := range byShortName {
-		for _, session := range sharing {
-			if len(sharing) > 1 {
-				name = linkStem(session) + store.PathName(session.Name)
-			}
-			listed = append(listed, link(name, "../../", session))
-		}
-	}
-	return listed.sorted()
-}
-
-func linkStem(session *catalog.Described) string {
-	return session.Info.UpdatedAt.UTC().Local().Format(time.DateOnly) + "_" + titleName(session) + "_"
+	listed := slices.DeleteFunc(slices.Clone(sessions), func(s *catalog.Described) bool { return !s.IsListed() })
+	return linksWithIDs(listed, "../../", func(session *catalog.Described) string {
+		return session.Info.UpdatedAt.UTC().Local().Format(time.DateOnly)
+	})
 }
 
 // lookup also finds a link by a name that it had before its session's title or date changed.
-// A name that could be either of two sessions' is neither's.
 func (p project) lookup(name string) (Node, error) {
 	if node, err := p.listed.lookup(name); err == nil {
 		return node, nil
@@ -68,29 +48,7 @@ func (p project) lookup(name string) (Node, error) {
 	if _, err := time.Parse(time.DateOnly, date); err != nil {
 		return nil, ErrNotExist
 	}
-	owners := p.endingIn(name, store.PathName)
-	if len(owners) == 0 {
-		owners = p.endingIn(name, store.ShortID)
-	}
-	if len(owners) > 1 {
-		hasOtherTitle := func(s *catalog.Described) bool { return !strings.HasPrefix(name, date+"_"+titleName(s)+"_") }
-		owners = slices.DeleteFunc(owners, hasOtherTitle)
-	}
-	if len(owners) != 1 {
-		return nil, ErrNotExist
-	}
-	return link(name, "../../", owners[0]).Node, nil
-}
-
-// endingIn returns the sessions whose ids, in some spelling, end a link's name.
-func (p project) endingIn(name string, spell func(id string) string) []*catalog.Described {
-	var owners []*catalog.Described
-	for _, session := range p.sessions {
-		if strings.HasSuffix(name, "_"+spell(session.Name)) {
-			owners = append(owners, session)
-		}
-	}
-	return owners
+	return formerLink(name, "../../", p.sessions)
 }
 
 type projectsDir struct{ top }

@@ -36,6 +36,7 @@ type Tree struct {
 	started event.Time
 	views   atomic.Pointer[views] // of the latest index
 	recent  cache.Fresh[links]
+	live    cache.Fresh[links]
 	usage   cache.Fresh[Node]
 	flat    cache.Registry[*flat.Table, *cache.Fresh[Node]]
 }
@@ -62,6 +63,7 @@ var rootChildren = children[*Tree]{
 	{".ignore", KindFile, (*Tree).ignoreFile},
 	{"README.md", KindFile, func(t *Tree) (Node, error) { return newBytesFile(readme, t.started), nil }},
 	subdir("index", func(t *Tree) Dir { return indexDir{top{t}} }),
+	subdir("live", func(t *Tree) Dir { return liveDir{top{t}} }),
 	subdir("projects", func(t *Tree) Dir { return projectsDir{top{t}} }),
 	subdir("recent", func(t *Tree) Dir { return recentDir{top{t}} }),
 	subdir("sessions", func(t *Tree) Dir { return sessionsDir{top{t}} }),

@@ -47,7 +47,7 @@ func TestSessionsNarrowsByEveryFlag(t *testing.T) {
 	} {
 		equal(t, query, sessionIDs(t, "/", root, strings.Fields(query)...), want)
 	}
-	for _, bad := range []string{"--limit -1", "--limit few", "--until soon", "--source vim"} {
+	for _, bad := range []string{"--limit -1", "--limit few", "--until soon", "--source vim", "--best --live neap"} {
 		equal(t, bad, try(t, "/", `acpfs sessions --store "$1" `+bad, root).status, 2)
 	}
 

@@ -93,7 +93,7 @@ func (r *grepRun) place(at place) error {
 		return r.file(at.path, file, true)
 	case at.path == ".", at.path == "sessions", at.path == "projects":
 		return r.allHistory()
-	case top == "recent", top == "projects":
+	case top == "recent", top == "live", top == "projects":
 		return r.linkedSessions(at)
 	case session != "" && rest == "":
 		return r.sessions(r.catalog.Exactly(r.find([]string{session})))
@@ -121,7 +121,7 @@ func (r *grepRun) allHistory() error {
 	return r.sessions(sessions)
 }
 
-// linkedSessions searches recent/ or a project's directory.
+// linkedSessions searches recent/, live/ or a project's directory.
 func (r *grepRun) linkedSessions(at place) error {
 	var names []string
 	for _, entry := range r.list(at) {

@@ -16,13 +16,14 @@ type sessionsFlags struct {
 	table  tableFlags
 	best   bool
 	chat   bool
+	live   bool
 	limit  int
 }
 
 func sessionsCommand(flags *globalFlags) *cobra.Command {
 	var s sessionsFlags
 	command := &cobra.Command{
-		Use:   "sessions [--best] [--chat] [--limit N] [--json] [--project PROJECT] [--since WHEN] [WORD...]",
+		Use:   "sessions [--best|--live] [--chat] [--limit N] [--json] [--project PROJECT] [--since WHEN] [WORD...]",
 		Short: "List the sessions that hold some words, newest first",
 		Long: "List the sessions that hold every WORD, as plain text in any case, in their titles, pages or\n" +
 			"trajectories. Piped, the rows are those of index/sessions.tsv. The exit status is 0 if a\n" +
@@ -35,6 +36,7 @@ func sessionsCommand(flags *globalFlags) *cobra.Command {
 	set := command.Flags()
 	set.BoolVar(&s.best, "best", false, "list the ten likeliest sessions, best first; a word may be missing")
 	set.BoolVar(&s.chat, "chat", false, "search only titles and what chat.md shows: no thinking or tool output")
+	set.BoolVar(&s.live, "live", false, "list only the sessions that have a live client, those that wait for you first")
 	set.IntVar(&s.limit, "limit", 0, "list at most `N` sessions")
 	return command
 }
@@ -42,6 +44,9 @@ func sessionsCommand(flags *globalFlags) *cobra.Command {
 func (s *sessionsFlags) run(a *app, words []string) error {
 	if s.limit < 0 {
 		return fmt.Errorf("--limit %d is not a number of sessions", s.limit)
+	}
+	if s.best && s.live {
+		return errors.New("--best and --live each set the order; choose one")
 	}
 	if s.best {
 		return s.listBest(a, words)
@@ -54,12 +59,16 @@ func (s *sessionsFlags) run(a *app, words []string) error {
 	if err != nil {
 		return err
 	}
+	filter.Live = s.live
 	sessions, err := a.catalog.Choose(filter)
 	if err != nil {
 		return err
 	}
 	trouble := complainOfLeftOut(sessions)
 	printer := newSessionPrinter(s.table, a.catalog, sessions)
+	if s.live {
+		printer.addTurnColumns()
+	}
 	finder.AlwaysQuotes = s.table.isJSON
 	finder.Progress = statusLine.count(sessions.Len())
 	var status error = exitStatus(1) // until a session is listed

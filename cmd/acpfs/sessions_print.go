@@ -81,6 +81,7 @@ func (p *sessionPrinter) print(v search.Verdict) error {
 	}
 	out = p.table.AppendRow(out, v)
 	if isTerminal {
+		out = p.appendBelow(out, turnLine(v.Session.Turn), 0)
 		out = p.appendBelow(out, v.Line, v.Column)
 	}
 	p.printed++

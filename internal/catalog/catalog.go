@@ -66,6 +66,8 @@ type Described struct {
 	Wrapped bool
 	// Empty is set if nothing was said or done in the session.
 	Empty bool
+	// Turn is set only in a choice of live sessions.
+	Turn *Turn
 }
 
 // New returns the catalogue of some sources of one engine, earlier ones first in any tie.

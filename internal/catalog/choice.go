@@ -21,6 +21,8 @@ type Filter struct {
 	Until event.Time
 	// Source is the name of a kind, and Branch that of a git branch.
 	Source, Branch string
+	// Live wants only the sessions that have a live client. Those that wait for the person then come first.
+	Live bool
 }
 
 // HasTime reports whether a record of this time is wanted. One with no time is.
@@ -37,7 +39,7 @@ func (f Filter) rulesOut(session Described) bool {
 // Choice is the sessions that a command is to read.
 type Choice struct {
 	catalog  *Catalog
-	sessions []Described // newest first
+	sessions []Described // newest first, unless they are the live ones
 
 	mu      sync.Mutex // guards the fields below
 	leftOut []Omission
@@ -58,6 +60,9 @@ func (c *Catalog) Choose(filter Filter) (*Choice, error) {
 	choice := &Choice{catalog: c, sessions: slices.DeleteFunc(sessions, filter.rulesOut), leftOut: leftOut}
 	if filter.Since != 0 {
 		choice.dropEndedBefore(filter.Since)
+	}
+	if filter.Live {
+		choice.keepLive()
 	}
 	return choice, nil
 }

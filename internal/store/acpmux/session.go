@@ -28,7 +28,7 @@ func newSession(in *muxStore, id string) *session {
 		Log:      store.Log{Current: s.current, SourcePaths: s.SourcePaths, TaskOutput: s.TaskOutput},
 		Location: s.Location, Exists: s.Exists, Modified: s.Modified, Info: s.Info,
 		ListRuns: s.listRuns, ListAgents: s.listAgents, ListInline: s.listInline, FindAgent: s.findAgent,
-		IsComplete: s.IsComplete,
+		Client: s.Client, IsComplete: s.IsComplete,
 	}
 	return s
 }

@@ -76,6 +76,7 @@ type muxStore struct {
 	engine   *store.Engine
 	claude   Claude
 	sessions store.Registry[string, *session]
+	daemon   store.Fresh[daemon]
 }
 
 func (s *muxStore) session(id string) *session {
