@@ -112,6 +112,9 @@ func (l Link) Stat() (Attr, error) {
 // IsProbe reports whether a name is one that git, rg and shell prompts look for in every directory,
 // and that dir never has. It asks no store.
 func IsProbe(dir Dir, name string) bool {
+	if edited, isEdited := dir.(editedDir); isEdited && edited.mayHold(name) {
+		return false
+	}
 	_, isRoot := dir.(*Tree)
 	return !isRoot && (strings.HasPrefix(name, ".") || name == "HEAD")
 }

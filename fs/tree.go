@@ -35,6 +35,7 @@ type Tree struct {
 	// started is the time of the directories that no one session's records date.
 	started event.Time
 	views   atomic.Pointer[views] // of the latest index
+	edited  cache.Fresh[mirror]
 	recent  cache.Fresh[links]
 	live    cache.Fresh[links]
 	usage   cache.Fresh[Node]
@@ -62,6 +63,7 @@ var (
 var rootChildren = children[*Tree]{
 	{".ignore", KindFile, (*Tree).ignoreFile},
 	{"README.md", KindFile, func(t *Tree) (Node, error) { return newBytesFile(readme, t.started), nil }},
+	subdir("files", filesDir),
 	subdir("index", func(t *Tree) Dir { return indexDir{top{t}} }),
 	subdir("live", func(t *Tree) Dir { return liveDir{top{t}} }),
 	subdir("projects", func(t *Tree) Dir { return projectsDir{top{t}} }),

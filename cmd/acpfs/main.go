@@ -69,6 +69,8 @@ func newRootCommand() *cobra.Command {
 		grepCommand(&flags),
 		sessionsCommand(&flags),
 		usageCommand(&flags),
+		blameCommand(&flags),
+		logCommand(&flags),
 		doctorCommand(&flags),
 		cacheCommand(&flags),
 	)
