@@ -124,6 +124,39 @@ func TestBlameGivesACopiedEditToTheOriginal(t *testing.T) {
 	equal(t, "edits", sh(t, clone, `acpfs log --store "$1" --json lib/fire.go | wc -l`, store.root), "3")
 }
 
+func TestBlameGivesAWrappedEditToTheWrapperOnce(t *testing.T) {
+	store, clone := kilnHistory(t)
+	const wrapper = `{"schema":"acpmux.session.v1","id":"outer9","family":"claude","cwd":"/home/ann/kiln",` +
+		`"agentSessionId":"00000001-0000-4000-8000-000000000001"}`
+	const call = `{"seq":1,"at":%d,"dir":"in","kind":"tool_call","msg":{"method":"session/update","params":{"update":` +
+		`{"sessionUpdate":"tool_call","toolCallId":"toolu_%024d","kind":"edit","status":"completed",` +
+		`"content":[{"type":"diff","path":"/home/ann/kiln/lib/fire.go","newText":%q}]}}}}` + "\n"
+	mux := t.TempDir()
+	write(t, mux+"/sessions/outer9/session.json", wrapper)
+	at := time.Date(2026, 5, 1, 2, 0, 0, 0, time.UTC).UnixMilli()
+	write(t, mux+"/sessions/outer9/events/000001.ndjson", fmt.Sprintf(call, at, 1, firedByOne))
+	const log = `acpfs log --store "$1" --store "$2" --json lib/fire.go | jq -j '.session[-1:]'`
+	equal(t, "sessions", sh(t, clone, log, store.root, mux), "329")
+}
+
+func TestBlameFollowsAMove(t *testing.T) {
+	needs(t, "jq")
+	const id = "01a2d523-97c3-7602-85dc-f7936c183ec6"
+	root, clone := t.TempDir(), t.TempDir()
+	const line = `{"timestamp":"2026-05-01T08:00:0%dZ","type":%q,"payload":%s}` + "\n"
+	log := fmt.Sprintf(line, 0, "session_meta", `{"id":"`+id+`","cwd":"/w"}`)
+	for i, change := range []string{
+		`{"type":"add","content":"the first line of the file\n"}`,
+		`{"type":"update","move_path":"/w/new.txt","unified_diff":"@@ -1 +1,2 @@\n the first line of the file\n+more\n"}`,
+	} {
+		const end = `{"type":"patch_apply_end","call_id":"c%d","success":true,"changes":{"/w/old.txt":%s}}`
+		log += fmt.Sprintf(line, i+1, "event_msg", fmt.Sprintf(end, i, change))
+	}
+	write(t, root+"/sessions/2026/05/01/rollout-2026-05-01T08-00-00-"+id+".jsonl", log)
+	write(t, clone+"/new.txt", "the first line of the file\nmore\n")
+	equal(t, "seconds", sh(t, clone, `acpfs blame --store "$1" --json new.txt | jq -j '.at[18:19]'`, root), "12")
+}
+
 func TestBlameLeavesOutAnUnrelatedProject(t *testing.T) {
 	store, clone := kilnHistory(t)
 	alike := store.session(5, "/home/bob/bakery", "The same file, among others")
@@ -181,6 +214,7 @@ func TestLogAndFilesListEdits(t *testing.T) {
 	equal(t, "one project", log("--project kiln"), "3 +1 -0, 1 +5 -0, ")
 	equal(t, "since", log("--since '2026-05-01 06:00'"), "3 +1 -0, 2 +1 -1, ")
 
+	store.session(4, "", "A session with no directory takes no files")
 	mnt := mountStores(t, store.root)
 	equal(t, "files", sh(t, mnt.dir, `find files -type f | sort | xargs`),
 		"files/furnace/lib/burner.go.md files/furnace/lib/fire.go.md files/kiln/.github/check.yml.md files/kiln/lib/fire.go.md")

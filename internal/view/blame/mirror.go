@@ -42,7 +42,7 @@ func (h *History) Mirror(projects map[string]string) *Dir {
 
 // place returns the name of a file's project, and its path below that.
 func (h *History) place(log *editLog, logged string, projects map[string]string) (project, below string) {
-	if top, owner := h.rules.Checkout(path.Dir(logged)); projects[owner] != "" {
+	if top, owner := h.rules.Checkout(path.Dir(logged)); top != "" && projects[owner] != "" {
 		return projects[owner], strings.TrimPrefix(logged, top+"/")
 	}
 	if below, isBelow := strings.CutPrefix(logged, strings.TrimSuffix(log.session.Absolute("."), "/")+"/"); isBelow {
