@@ -38,6 +38,7 @@ type editLog struct {
 	source  *store.Log
 	dir     string   // below the session's directory
 	paths   []string // absolute
+	gone    []string // those that it has deleted or moved away
 	rank    int      // in History.logs
 }
 
@@ -73,8 +74,12 @@ func Read(sessions *catalog.Choice, rules catalog.ProjectRules) *History {
 			return nil, err
 		}
 		found := &editLog{session: log.Session, source: log.Source, dir: log.Transcript.Dir}
-		for _, name := range logged {
-			found.paths = append(found.paths, log.Session.Absolute(name))
+		for name, isLeft := range logged {
+			name = log.Session.Absolute(name)
+			found.paths = append(found.paths, name)
+			if !isLeft {
+				found.gone = append(found.gone, name)
+			}
 		}
 		slices.Sort(found.paths)
 		found.paths = slices.Compact(found.paths)

@@ -42,6 +42,13 @@ func (h *History) winsVote(pair pairing) bool {
 			localWeight += local
 		}
 	}
+	for _, log := range h.logs {
+		for _, logged := range log.gone {
+			if !isFound[logged] {
+				delete(isFound, logged) // no clone has it
+			}
+		}
+	}
 	projects := h.projectsOf(pair)
 	if votes > 0 && path.Base(projects.logged) == path.Base(projects.local) {
 		return 2*(votes+1) > len(isFound)

@@ -41,18 +41,19 @@ func Edits(t *transcript.Transcript) ([]Edit, error) {
 	return wholeDigest(t, "edits", costOfEdits, func() ([]Edit, error) { return listEdits(t) })
 }
 
-// EditedPaths returns the paths in a log's Edits, each once. That is far less to read.
-func EditedPaths(t *transcript.Transcript) ([]string, error) {
-	const pathCost = 128
-	cost := func(paths []string) int { return pathCost * len(paths) }
-	return wholeDigest(t, "edited paths", cost, func() ([]string, error) {
+// EditedPaths returns the paths in a log's Edits, which is far less to read. With each it says whether a
+// file was left there, and not deleted or moved away.
+func EditedPaths(t *transcript.Transcript) (map[string]bool, error) {
+	const pathCost = 160
+	cost := func(paths map[string]bool) int { return pathCost * len(paths) }
+	return wholeDigest(t, "edited paths", cost, func() (map[string]bool, error) {
 		edits, err := Edits(t)
-		var paths []string
-		for i := range edits {
-			paths = append(paths, edits[i].Path, cmp.Or(edits[i].MovedTo, edits[i].Path))
+		isLeft := map[string]bool{}
+		for _, edit := range edits {
+			isLeft[edit.Path] = false
+			isLeft[cmp.Or(edit.MovedTo, edit.Path)] = !edit.Deleted
 		}
-		slices.Sort(paths)
-		return slices.Clone(slices.Compact(paths)), err
+		return isLeft, err
 	})
 }
 
