@@ -36,7 +36,7 @@ func forTerminal(groups []*group, keys []Key, width int) []byte {
 		total.Add(g.Spent)
 		dearest = max(dearest, g.Cost)
 	}
-	rows := append(groups, total)
+	rows := slices.Concat(groups, []*group{total})
 
 	t := table.Table[*group]{Style: table.Aligned, Columns: terminalColumns(keys)}
 	t.Fit(rows)
