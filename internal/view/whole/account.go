@@ -164,10 +164,11 @@ func (a *account) ownBeyond(wrapped []wrappedPart) []*reply {
 	recorded := a.session.Info.Totals
 	if a.problem == nil && lacksReplies(recorded, inOwnLog) && lacksReplies(recorded, counted) {
 		const name = "the store's total"
-		rest := reportOf(event.Usage{Reply: name, Likeness: name, Tokens: beyond(recorded.Tokens, counted)})
+		usage := event.Usage{Reply: name, Likeness: name, Tokens: beyond(recorded.Tokens, counted)}
 		if counted == (event.Tokens{}) { // or else nothing says what share of the cost is the rest's
-			rest.priceUSD = recorded.CostUSD
+			usage.PriceUSD = recorded.CostUSD
 		}
+		rest := reportOf(usage)
 		replies = append(replies, &reply{report: &rest})
 	}
 	return replies

@@ -17,8 +17,8 @@ type UsageKey struct {
 	Model   string
 }
 
-// ledger counts each reply once, however many logs hold it. It keeps only a hash of a reply, its
-// counts and its cost. Of equal claims the first stands, so older sessions are entered first.
+// ledger counts each reply once, however many logs hold it. It keeps only a hash of a reply and
+// its report. Of equal claims the first stands, so older sessions are entered first.
 type ledger struct {
 	pricer pricer
 	// period has the times of the replies that are wanted. The others are entered too, to know their copies.
@@ -35,8 +35,7 @@ type ledger struct {
 }
 
 type ledgerEntry struct {
-	tokens             event.Tokens
-	cost               price.Amount
+	report             *report
 	row                int32
 	isCopy, isInPeriod bool
 }
@@ -89,9 +88,8 @@ func (l *ledger) enter(session *catalog.Described, log string, r *reply) {
 		entry.isCopy = r.isCopy()
 		entry.isInPeriod = l.isInPeriod(r.began, session)
 	}
-	if !isKnown || r.tokens.Output > entry.tokens.Output { // a log may end in the middle of a reply
-		entry.tokens = r.tokens
-		entry.cost = l.pricer.cost(r.report)
+	if !isKnown || r.tokens.Output > entry.report.tokens.Output { // a log may end in the middle of a reply
+		entry.report = r.report
 	}
 	l.replies[key] = entry
 }
@@ -137,7 +135,7 @@ func (l *ledger) totals() []UsageRow {
 	}
 	for key, entry := range l.replies {
 		if entry.isInPeriod && !l.originals[key] {
-			rows[entry.row].addReply(entry.tokens, entry.cost)
+			rows[entry.row].addReply(entry.report.tokens, l.pricer.cost(entry.report))
 		}
 	}
 	return slices.DeleteFunc(rows, func(row UsageRow) bool { return row.Spent == Spent{} })

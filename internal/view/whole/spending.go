@@ -15,13 +15,30 @@ import (
 // report is an event.Usage in half the memory, since a long log has hundreds of thousands.
 // It never changes, as it may be remembered.
 type report struct {
-	name, likeness         nameHash
-	line, parent, original nameHash // of its event.Link
-	at                     event.Time
-	tokens                 event.Tokens
-	hourWrites             int64
-	priceUSD               float64
-	traits                 unique.Handle[traits]
+	name         nameHash
+	line, parent nameHash // of its event.Link
+	at           event.Time
+	tokens       event.Tokens
+	hourWrites   int64
+	traits       unique.Handle[traits]
+	*extras
+}
+
+// extras is what most of Claude Code's reports lack, and they are the most numerous. Those share noExtras.
+type extras struct {
+	likeness nameHash
+	original nameHash // of its event.Link
+	priceUSD float64
+}
+
+var noExtras extras
+
+func keepExtras(found extras) *extras {
+	if found == noExtras {
+		return &noExtras
+	}
+	kept := found // so that only this path allocates
+	return &kept
 }
 
 // traits is what many reports have in common.
@@ -62,14 +79,12 @@ func hashName(name string) nameHash {
 func reportOf(usage event.Usage) report {
 	return report{
 		name:       hashName(usage.Reply),
-		likeness:   hashName(usage.Likeness),
 		line:       hashName(usage.Link.ID),
 		parent:     hashName(usage.Link.Parent),
-		original:   hashName(usage.Link.Original),
 		at:         usage.At,
 		tokens:     usage.Tokens,
 		hourWrites: usage.Billing.HourWrites,
-		priceUSD:   usage.PriceUSD,
+		extras:     keepExtras(extras{hashName(usage.Likeness), hashName(usage.Link.Original), usage.PriceUSD}),
 		traits: unique.Make(traits{
 			model:     usage.Model,
 			isCopy:    usage.IsCopy,
@@ -98,7 +113,13 @@ func digestUsage(usages []event.Usage) (sectionSpending, int) {
 			spent.reports = append(spent.reports, reportOf(usage))
 		}
 	}
-	return spent, int(unsafe.Sizeof(report{})) * cap(spent.reports)
+	size := int(unsafe.Sizeof(report{})) * cap(spent.reports)
+	for i := range spent.reports {
+		if spent.reports[i].extras != &noExtras {
+			size += int(unsafe.Sizeof(noExtras))
+		}
+	}
+	return spent, size
 }
 
 // spending is what one log says of tokens and cost.

@@ -67,13 +67,15 @@ func (s *sectionSpending) UnmarshalBinary(data []byte) (err error) {
 	var seen []unique.Handle[traits]
 	for i := range s.reports {
 		r := &s.reports[i]
-		for _, hash := range [...]*nameHash{&r.name, &r.likeness, &r.line, &r.parent, &r.original} {
+		var more extras
+		for _, hash := range [...]*nameHash{&r.name, &more.likeness, &r.line, &r.parent, &more.original} {
 			*hash = nameHash(next())
 		}
 		r.tokens = event.Tokens{Input: int64(next()), Output: int64(next()), CacheRead: int64(next()), CacheWrite: int64(next())}
 		r.hourWrites = int64(next())
 		r.at = event.Time(next())
-		r.priceUSD = math.Float64frombits(next())
+		more.priceUSD = math.Float64frombits(next())
+		r.extras = keepExtras(more)
 		number := min(next(), uint64(len(seen)))
 		if number == uint64(len(seen)) {
 			first := traits{isCopy: next() == 1, isAgents: next() == 1, callsTool: next() == 1}
