@@ -41,7 +41,8 @@ type Choice struct {
 	catalog  *Catalog
 	sessions []Described // newest first, unless they are the live ones
 
-	mu      sync.Mutex // guards the fields below
+	mu      sync.Mutex      // guards the fields below
+	names   map[string]bool // of sessions, once they are asked for
 	leftOut []Omission
 	taken   int // how many of them TakeLeftOut has returned
 }

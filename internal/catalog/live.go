@@ -66,4 +66,5 @@ func (c *Choice) keepLive() {
 	}
 	slices.SortStableFunc(live, func(a, b Described) int { return a.Turn.rank() - b.Turn.rank() })
 	c.sessions = live
+	c.names = nil
 }

@@ -133,15 +133,19 @@ func (c *Choice) RepeatOf(session *Described) Repeat {
 }
 
 func (c *Choice) has(session *Described) bool {
-	for i := range c.sessions {
-		if c.sessions[i].Name == session.Name {
-			return true
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.names == nil {
+		c.names = make(map[string]bool, len(c.sessions))
+		for i := range c.sessions {
+			c.names[c.sessions[i].Name] = true
 		}
 	}
-	return false
+	return c.names[session.Name]
 }
 
 // Drop takes sessions out of the choice by name. A wrapper can go while the session that it ran stays.
 func (c *Choice) Drop(isLeftOut func(name string) bool) {
 	c.sessions = slices.DeleteFunc(c.sessions, func(session Described) bool { return isLeftOut(session.Name) })
+	c.names = nil
 }

@@ -23,11 +23,14 @@ func ReadFile(name string) ([]string, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, errors.Unwrap(err))
 	}
-	var lines []string
-	for line := range strings.Lines(string(text)) {
+	return splitLines(string(text)), nil
+}
+
+func splitLines(text string) (lines []string) {
+	for line := range strings.Lines(text) {
 		lines = append(lines, strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"))
 	}
-	return lines, nil
+	return lines
 }
 
 // CheckFile says in a line why a name is not that of a file on the disk.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"acpfs/internal/view/changes"
+	"acpfs/safeopen"
 )
 
 const (
@@ -30,7 +31,7 @@ func (h *History) winsVote(pair pairing) bool {
 			if top, _ := h.rules.Checkout(path.Dir(logged)); len(top) > len(pair.logged) {
 				continue // a worktree inside it has a vote of its own
 			}
-			shared, local := h.compare(mention{log, logged}, pair.local+"/"+below)
+			shared, local := h.compare(mention{log, logged}, safeopen.Root(pair.local), below)
 			isFound[logged] = shared > 0
 			if shared == 0 {
 				continue
@@ -59,13 +60,17 @@ func (h *History) winsVote(pair pairing) bool {
 // compare weighs a file on the disk, and those of its lines that a log's edits last showed in a file.
 // They share nothing unless that is most of what the edits showed. An earlier state will do if it is
 // long, since the clone may be at an older commit.
-func (h *History) compare(m mention, local string) (sharedWeight, localWeight int) {
-	text, err := ReadFile(local)
+func (h *History) compare(m mention, clone safeopen.Root, below string) (sharedWeight, localWeight int) {
+	// A log has chosen the path, so no link in it is followed.
+	if clone == "" || !clone.HasFile(below) {
+		return 0, 0
+	}
+	text, err := clone.ReadFile(below, largestFile)
 	if err != nil {
 		return 0, 0
 	}
 	edits := h.editsUnder([]mention{m})
-	file, localWeight := linesIn(text, edits)
+	file, localWeight := linesIn(splitLines(text), edits)
 	state := fileState{file: file}
 	for i, edit := range edits {
 		state.apply(edit.Edit)

@@ -3,6 +3,9 @@ package table
 import (
 	"bytes"
 	"strings"
+	"unicode"
+
+	"acpfs/internal/base/plaintext"
 
 	"github.com/rivo/uniseg"
 )
@@ -80,4 +83,14 @@ func Cut(text string, width int) string {
 		}
 	}
 	return text
+}
+
+// shown returns a text on one line, with no mark such as U+202E that could turn the rest of its row around.
+func shown(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Bidi_Control, r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, plaintext.Line(text, longestShown))
 }

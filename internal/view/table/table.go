@@ -74,14 +74,14 @@ func (t *Table[Row]) AppendRow(out []byte, row Row) []byte {
 
 func (t *Table[Row]) cell(c *Column[Row], row Row) string {
 	if t.Style == Aligned && c.Shown != nil {
-		return plaintext.Line(c.Shown(row), longestShown)
+		return shown(c.Shown(row))
 	}
 	switch value := c.Value(row).(type) {
 	case nil:
 		return ""
 	case string:
 		if t.Style == Aligned {
-			return plaintext.Line(value, longestShown)
+			return shown(value)
 		}
 		return plaintext.Cell(value)
 	case float64:

@@ -24,3 +24,9 @@ func TestEachStyleKeepsTextAsText(t *testing.T) {
 		}
 	}
 }
+
+func TestNoCellTurnsItsRowAround(t *testing.T) {
+	if got := shown("jug\u202egnp"); got != "jug\ufffdgnp" {
+		t.Errorf("got %q", got)
+	}
+}
