@@ -26,12 +26,16 @@ type shellStatus struct {
 // parseStatus returns the zero status for any other text. Up to release 1.0.40, a command that ends within
 // its call has no shell either: <exited with exit code 2>.
 func parseStatus(content jsonv.Text) shellStatus {
-	start := strings.LastIndexByte(string(content), '<')
-	if !content.HasSuffix(">") || start < 0 {
+	if !content.HasSuffix(">") {
 		return shellStatus{}
 	}
-	text := string(content[start:])
-	status := shellStatus{output: content[:start]}
+	plain := content.Plain()
+	start := strings.LastIndexByte(plain, '<')
+	if start < 0 {
+		return shellStatus{}
+	}
+	text := plain[start:]
+	status := shellStatus{output: jsonv.Escape(plain[:start])}
 	code, codeErr := strconv.ParseInt(tool.Between(text, " with exit code ", ">"), 10, 64)
 	switch {
 	case codeErr == nil:

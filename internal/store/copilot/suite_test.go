@@ -124,3 +124,5 @@ func TestPatchHasNoLineBeyondAFilesEnd(t *testing.T) {
 		}
 	}
 }
+
+func TestSpellings(t *testing.T) { storetest.CheckSpellings(t, copilot.Kind, storetest.Sample(t, "copilot")) }

@@ -24,3 +24,5 @@ func FuzzCursor(f *testing.F) {
 		storetest.Sample(f, "cursor/projects/*/agent-transcripts/*.jsonl"),
 		storetest.Sample(f, "cursor/projects/*/agent-transcripts/*/*.jsonl"))
 }
+
+func TestSpellings(t *testing.T) { storetest.CheckSpellings(t, cursor.Kind, storetest.Sample(t, "cursor")) }

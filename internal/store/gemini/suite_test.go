@@ -17,3 +17,5 @@ func TestSuite(t *testing.T) {
 func FuzzGemini(f *testing.F) {
 	storetest.Fuzz(f, gemini.Kind, "tmp/shop/chats/session-x.jsonl", storetest.Sample(f, "gemini/tmp/*/chats/*.jsonl"))
 }
+
+func TestSpellings(t *testing.T) { storetest.CheckSpellings(t, gemini.Kind, storetest.Sample(t, "gemini")) }

@@ -18,3 +18,5 @@ func FuzzPi(f *testing.F) {
 		storetest.Sample(f, "pi/sessions/*/*.jsonl"), "testdata/made/sessions/*/*.jsonl",
 		"testdata/cases/sessions/*/*.jsonl")
 }
+
+func TestSpellings(t *testing.T) { storetest.CheckSpellings(t, pi.Kind, storetest.Sample(t, "pi")) }
