@@ -45,7 +45,9 @@ func TestEachReadingOfATranscriptRendersItOnce(t *testing.T) {
 func TestSizingEveryFileReadsALogABoundedNumberOfTimes(t *testing.T) {
 	root, size := longClaudeSession(t, 12<<20)
 	mnt := mountStores(t, root)
-	mnt.readsAtMost(t, 13*size, "du", func() { sh(t, mnt.dir, "du -s .") })
+	mnt.readsAtMost(t, 13*size, "du", func() { sh(t, mnt.dir, "du -s sessions") })
+	// files/, prompts.jsonl and commands.jsonl take a pass each, with its look-backs.
+	mnt.readsAtMost(t, 7*size, "du of the rest", func() { sh(t, mnt.dir, "du -s .") })
 	mnt.readsAtMost(t, size/4, "du again", func() { sh(t, mnt.dir, "du -s .") })
 }
 
