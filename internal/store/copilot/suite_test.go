@@ -125,4 +125,6 @@ func TestPatchHasNoLineBeyondAFilesEnd(t *testing.T) {
 	}
 }
 
-func TestSpellings(t *testing.T) { storetest.CheckSpellings(t, copilot.Kind, storetest.Sample(t, "copilot")) }
+func TestSpellings(t *testing.T) {
+	storetest.CheckSpellings(t, copilot.Kind, storetest.Sample(t, "copilot"))
+}

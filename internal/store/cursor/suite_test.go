@@ -25,4 +25,6 @@ func FuzzCursor(f *testing.F) {
 		storetest.Sample(f, "cursor/projects/*/agent-transcripts/*/*.jsonl"))
 }
 
-func TestSpellings(t *testing.T) { storetest.CheckSpellings(t, cursor.Kind, storetest.Sample(t, "cursor")) }
+func TestSpellings(t *testing.T) {
+	storetest.CheckSpellings(t, cursor.Kind, storetest.Sample(t, "cursor"))
+}

@@ -18,4 +18,6 @@ func FuzzGemini(f *testing.F) {
 	storetest.Fuzz(f, gemini.Kind, "tmp/shop/chats/session-x.jsonl", storetest.Sample(f, "gemini/tmp/*/chats/*.jsonl"))
 }
 
-func TestSpellings(t *testing.T) { storetest.CheckSpellings(t, gemini.Kind, storetest.Sample(t, "gemini")) }
+func TestSpellings(t *testing.T) {
+	storetest.CheckSpellings(t, gemini.Kind, storetest.Sample(t, "gemini"))
+}
