@@ -40,6 +40,13 @@ type Options struct {
 	Suffix string
 }
 
+// ForChat returns the options of the pages that have only what chat.md shows, such as 1-20,chat.md.
+func (o Options) ForChat() Options {
+	o.Chat = true
+	o.Suffix = ",chat"
+	return o
+}
+
 // Range is a page's positions, both ends included.
 type Range struct{ First, Last event.Position }
 

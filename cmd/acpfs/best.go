@@ -24,7 +24,7 @@ const (
 
 // listBest is acpfs sessions --best.
 func (s *sessionsFlags) listBest(a *app, words []string) error {
-	ranker, err := rank.New(words, s.pageOptions(a))
+	ranker, err := rank.New(words, a.pageOptions(s.chat))
 	if err != nil {
 		return fmt.Errorf("--best: %w", err)
 	}

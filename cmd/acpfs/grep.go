@@ -9,7 +9,6 @@ import (
 
 	"acpfs/internal/catalog"
 	"acpfs/internal/search"
-	"acpfs/pages"
 )
 
 type grepFlags struct {
@@ -107,13 +106,8 @@ func (g *grepFlags) newSearch(a *app, patterns []string, filter catalog.Filter) 
 		pattern.Context.After = g.contextLines("after-context", g.after)
 	}
 	pattern.MostLines = max(g.mostLines, 0) // to grep a negative count is no limit
-	options := pages.Options{Format: pages.Markdown, Bytes: int(a.config.Page.Bytes)}
-	if g.chat {
-		options.Chat = true
-		options.Suffix = ",chat"
-	}
 	return &search.Search{
-		Pattern: pattern, Pages: options, Since: filter.Since, Until: filter.Until, FirstOnly: g.namesOnly,
+		Pattern: pattern, Pages: a.pageOptions(g.chat), Since: filter.Since, Until: filter.Until, FirstOnly: g.namesOnly,
 	}, nil
 }
 

@@ -21,7 +21,7 @@ type grepRun struct {
 	search  *search.Search
 	printer *printer
 
-	isChosen map[string]bool // by session name; nil if all are
+	chosen   *catalog.Choice // nil if all sessions are
 	reported sync.Map        // by message
 }
 
@@ -55,10 +55,7 @@ func (r *grepRun) paths(arguments []string) error {
 			return err
 		}
 		r.reportLeftOut(sessions)
-		r.isChosen = map[string]bool{}
-		for session := range sessions.Newest(nil) {
-			r.isChosen[session.Name] = true
-		}
+		r.chosen = sessions
 	}
 	for _, argument := range arguments {
 		places, err := r.resolve(argument)
@@ -80,7 +77,7 @@ func (r *grepRun) reportLeftOut(sessions *catalog.Choice) {
 	}
 }
 
-func (r *grepRun) isLeftOut(session string) bool { return r.isChosen != nil && !r.isChosen[session] }
+func (r *grepRun) isLeftOut(session string) bool { return r.chosen != nil && !r.chosen.Has(session) }
 
 func (r *grepRun) place(at place) error {
 	session, rest := inSession(at.path)

@@ -66,11 +66,7 @@ func (a *app) wantedEdits(edits []*blame.Edit, filter catalog.Filter) ([]*blame.
 	if err != nil {
 		return nil, err
 	}
-	isWanted := map[string]bool{}
-	for session := range sessions.Newest(nil) {
-		isWanted[session.Name] = true
-	}
-	return slices.DeleteFunc(edits, func(e *blame.Edit) bool { return !isWanted[e.Session().Name] }), nil
+	return slices.DeleteFunc(edits, func(e *blame.Edit) bool { return !sessions.Has(e.Session().Name) }), nil
 }
 
 var logTable = table.Table[*blame.Edit]{Style: table.JSON, Columns: []table.Column[*blame.Edit]{
@@ -99,11 +95,4 @@ func countOfEdit(role changes.Role) func(*blame.Edit) any {
 		}
 		return int64(e.Count(role))
 	}
-}
-
-func nilIfEmpty(text string) any {
-	if text == "" {
-		return nil
-	}
-	return text
 }

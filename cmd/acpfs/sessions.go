@@ -8,7 +8,6 @@ import (
 
 	"acpfs/internal/catalog"
 	"acpfs/internal/search"
-	"acpfs/pages"
 )
 
 type sessionsFlags struct {
@@ -51,7 +50,7 @@ func (s *sessionsFlags) run(a *app, words []string) error {
 	if s.best {
 		return s.listBest(a, words)
 	}
-	finder, err := search.NewFinder(words, s.pageOptions(a))
+	finder, err := search.NewFinder(words, a.pageOptions(s.chat))
 	if err != nil {
 		return err
 	}
@@ -92,15 +91,6 @@ func (s *sessionsFlags) run(a *app, words []string) error {
 		}
 	}
 	return errors.Join(trouble, complainOfLeftOut(sessions), status)
-}
-
-func (s *sessionsFlags) pageOptions(a *app) pages.Options {
-	options := pages.Options{Format: pages.Markdown, Bytes: int(a.config.Page.Bytes)}
-	if s.chat {
-		options.Chat = true
-		options.Suffix = ",chat"
-	}
-	return options
 }
 
 // complainOfLeftOut names what has proved unreadable since it was last called. If anything

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -38,9 +37,7 @@ func newSessionPrinter(flags tableFlags, all *catalog.Catalog, chosen *catalog.C
 // projectNamer returns what gives a session's name in projects/.
 func projectNamer(all *catalog.Catalog) func(*catalog.Described) string {
 	names := catalog.ProjectNames(all.Index())
-	return func(session *catalog.Described) string {
-		return cmp.Or(names[session.Project()], session.ShortProjectName())
-	}
+	return func(session *catalog.Described) string { return session.ProjectName(names) }
 }
 
 // sessionFields are those of --json.
@@ -64,12 +61,7 @@ const longestLineInJSON = 400
 
 // textField is a column in which "" means that nothing is known.
 func textField(name string, text func(search.Verdict) string) sessionColumn {
-	return sessionColumn{Name: name, Value: func(v search.Verdict) any {
-		if known := text(v); known != "" {
-			return known
-		}
-		return nil
-	}}
+	return sessionColumn{Name: name, Value: func(v search.Verdict) any { return nilIfEmpty(text(v)) }}
 }
 
 // print writes a session's row. A terminal also gets a header before the first, and the line that matches.

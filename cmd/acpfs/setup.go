@@ -28,6 +28,7 @@ import (
 	"acpfs/internal/store/opencode"
 	"acpfs/internal/store/pi"
 	"acpfs/internal/synth"
+	"acpfs/pages"
 	"acpfs/safeopen"
 )
 
@@ -88,6 +89,15 @@ type app struct {
 	config  config.Config
 	catalog *catalog.Catalog
 	tree    *fs.Tree
+}
+
+// pageOptions returns those of the pages that a command searches.
+func (a *app) pageOptions(onlyChat bool) pages.Options {
+	options := pages.Options{Format: pages.Markdown, Bytes: int(a.config.Page.Bytes)}
+	if onlyChat {
+		return options.ForChat()
+	}
+	return options
 }
 
 // run sets up an app for a command, and cleans up after it.

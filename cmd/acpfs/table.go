@@ -29,3 +29,11 @@ func (t *tableFlags) style() (style table.Style, width int) {
 	width, _, _ = term.GetSize(output)
 	return table.Aligned, cmp.Or(width, 80)
 }
+
+// nilIfEmpty is for a column in which "" means that nothing is known.
+func nilIfEmpty(text string) any {
+	if text == "" {
+		return nil
+	}
+	return text
+}

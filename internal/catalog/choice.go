@@ -150,6 +150,25 @@ func isUnreadable(agent *store.Agent) bool {
 // Len returns how many sessions there are.
 func (c *Choice) Len() int { return len(c.sessions) }
 
+// Has reports whether the session of this name is chosen.
+func (c *Choice) Has(name string) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.names == nil {
+		c.names = make(map[string]bool, len(c.sessions))
+		for i := range c.sessions {
+			c.names[c.sessions[i].Name] = true
+		}
+	}
+	return c.names[name]
+}
+
+// Drop takes sessions out of the choice by name. A wrapper can go while the session that it ran stays.
+func (c *Choice) Drop(isLeftOut func(name string) bool) {
+	c.sessions = slices.DeleteFunc(c.sessions, func(session Described) bool { return isLeftOut(session.Name) })
+	c.names = nil
+}
+
 func (c *Choice) leaveOut(omissions []Omission) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -47,6 +47,15 @@ func ProjectNames(index []Described) map[string]string {
 // ShortProjectName is the session's project's name where no other collides with it.
 func (d *Described) ShortProjectName() string { return projectName(d.Project(), 1) }
 
+// ProjectName returns the name of the session's project, given ProjectNames. A project with no listed
+// session is not among those.
+func (d *Described) ProjectName(names map[string]string) string {
+	if name := names[d.Project()]; name != "" {
+		return name
+	}
+	return d.ShortProjectName()
+}
+
 // distinctDepths returns how many of each directory's last components tell it from the others.
 func distinctDepths(dirs []string) map[string]int {
 	depths := map[string]int{}

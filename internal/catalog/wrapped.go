@@ -129,23 +129,5 @@ func (c *Choice) RepeatOf(session *Described) Repeat {
 		return Repeat{}
 	}
 	wrappers := slices.Clone(c.catalog.wrappers()[session.ID])
-	return repeatOf(session.Entry, slices.DeleteFunc(wrappers, func(w *Described) bool { return !c.has(w) }))
-}
-
-func (c *Choice) has(session *Described) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.names == nil {
-		c.names = make(map[string]bool, len(c.sessions))
-		for i := range c.sessions {
-			c.names[c.sessions[i].Name] = true
-		}
-	}
-	return c.names[session.Name]
-}
-
-// Drop takes sessions out of the choice by name. A wrapper can go while the session that it ran stays.
-func (c *Choice) Drop(isLeftOut func(name string) bool) {
-	c.sessions = slices.DeleteFunc(c.sessions, func(session Described) bool { return isLeftOut(session.Name) })
-	c.names = nil
+	return repeatOf(session.Entry, slices.DeleteFunc(wrappers, func(w *Described) bool { return !c.Has(w.Name) }))
 }

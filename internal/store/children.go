@@ -40,11 +40,7 @@ func (l *Logs) splitOffChildren(files []File) (sessions []File, children map[str
 
 // asAgents returns the file as a subagent's log, which unlike a session's may have no second hard link.
 func (f File) asAgents() File {
-	log := ndjson.File{Root: f.Root, Name: f.Name}
-	disk := f.store.onDisk.Get(log, func() *onDisk { return &onDisk{store: f.store, file: log, lines: log} })
-	file := f.store.fileOf(f.ID, f.home, disk)
-	file.IsAgent = true
-	return file
+	return f.store.agentFile(f.ID, f.home, ndjson.File{Root: f.Root, Name: f.Name}, new(Pattern))
 }
 
 func (s *fileSession) descendants(string) ([]*Agent, error) {

@@ -31,10 +31,7 @@ type Ranker struct {
 // New returns a ranker for some words. Each matches in any case, at the start of a word or of a part of a name.
 func New(words []string, options pages.Options) (*Ranker, error) {
 	q, err := newQuestion(words)
-	chat := options
-	chat.Chat = true
-	chat.Suffix = ",chat"
-	return &Ranker{question: q, pages: options, chat: chat}, err
+	return &Ranker{question: q, pages: options, chat: options.ForChat()}, err
 }
 
 // candidate is a session, and what is known of it so far.

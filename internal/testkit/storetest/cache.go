@@ -136,9 +136,7 @@ func (c *cacheCheck) readAll(engine *transcript.Engine) map[string]string {
 	root := acpfs.New(sessions, acpfs.Options{PageBytes: smallCap})
 	tree := &Tree{t: c.t, kind: c.kind, dir: c.storeDir, pageBytes: smallCap, root: root}
 	all := map[string]string{}
-	chatPages := smallPages
-	chatPages.Chat = true
-	chatPages.Suffix = ",chat"
+	chatPages := smallPages.ForChat()
 	for _, query := range []searchtest.Query{{Text: "the"}, {Text: "ERROR|cart", IgnoreCase: true}, {Text: "[0-9]:[0-9]"}} {
 		all[fmt.Sprint("grep ", query)] = printed(searchFor(c.t, query, sessions.Exactly(sessions.List()), smallPages))
 		all[fmt.Sprint("grep --chat ", query)] = printed(searchFor(c.t, query, sessions.Exactly(sessions.List()), chatPages))

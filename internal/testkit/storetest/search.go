@@ -91,9 +91,7 @@ var smallPages = pages.Options{Format: pages.Markdown, Bytes: smallCap}
 
 // checkChat compares a search of the chat with one that rules nothing out, as no listing has those pages.
 func (files searched) checkChat(t *testing.T, query searchtest.Query) {
-	chat := smallPages
-	chat.Chat = true
-	chat.Suffix = ",chat"
+	chat := smallPages.ForChat()
 	want := searchFor(t, query.WithoutLiteral(), files.session, chat)
 	if fault := searchtest.Compare(query, searchFor(t, query, files.session, chat), want); fault != "" {
 		t.Errorf("--chat %s", fault)

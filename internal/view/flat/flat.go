@@ -65,7 +65,7 @@ func (table *Table) Read(sessions *catalog.Choice) File {
 		if len(found.rows) == 0 {
 			return nil, err
 		}
-		found.project = cmp.Or(projects[log.Session.Project()], log.Session.ShortProjectName())
+		found.project = log.Session.ProjectName(projects)
 		return []*logRows{found}, err
 	})
 	slices.SortFunc(logs, originalsFirst)

@@ -114,12 +114,7 @@ func compareRows(a, b UsageRow) int {
 }
 
 // Project returns the name of a session's project.
-func (b *Bill) Project(session *catalog.Described) string {
-	if name := b.projects[session.Project()]; name != "" {
-		return name
-	}
-	return session.ShortProjectName()
-}
+func (b *Bill) Project(session *catalog.Described) string { return session.ProjectName(b.projects) }
 
 const usageHeader = "day\tsource\tproject\tsession\tmodel\t" +
 	"inputTokens\toutputTokens\tcacheReadTokens\tcacheWriteTokens\tcostUsd\n"
