@@ -28,6 +28,9 @@ func SessionLog(root safeopen.Root, name string) LogFile { return ndjson.Session
 // Zstd returns the lines in a file that is one zstd stream.
 func Zstd(file LogFile) Storage { return ndjson.Zstd(file) }
 
+// ZstdWithHeader is Zstd for an archive whose header, read earlier, says where its members lie.
+func ZstdWithHeader(file LogFile, header string) Storage { return ndjson.ZstdWithHeader(file, header) }
+
 // Owner says whose log it is, which decides the heading of its pages and the paths in their links.
 // Use the zero Owner for a log that gets no pages. The cache then keeps it apart from the same file's pages.
 type Owner struct {

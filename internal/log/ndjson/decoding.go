@@ -53,9 +53,9 @@ func (d *decoding) decodeChunk(storage Storage, needed int64) {
 }
 
 func (d *decoding) open(storage Storage) {
-	file, _ := archiveFile(storage)
+	file, header, _ := asArchive(storage)
 	d.hash.Reset()
-	d.archive, d.err = openArchive(file)
+	d.archive, d.err = openArchive(file, header)
 	if d.err == nil {
 		d.stamp = Stamp{File: d.archive.file.Stamp}
 	}

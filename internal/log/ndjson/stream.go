@@ -29,7 +29,7 @@ type stream struct {
 
 // IsArchive reports whether the segment is in a zstd stream, which is decoded from its start.
 func (s Source) IsArchive() bool {
-	_, is := archiveFile(s.Storage)
+	_, _, is := asArchive(s.Storage)
 	return is
 }
 

@@ -143,17 +143,18 @@ func (s *session) readArchive() (*archiveContents, error) {
 		if err != nil {
 			return nil, 0, err
 		}
-		contents, err := parseArchiveHeader(store.Zstd(archive), header)
+		contents, err := parseArchiveHeader(archive, header)
 		if err != nil {
 			return nil, 0, err
 		}
-		return contents, memberCost * len(contents.names), nil
+		return contents, len(header) + memberCost*len(contents.names), nil
 	}
 	return store.Optional(store.RememberFile(s.store.engine, archive, parse))
 }
 
 // parseArchiveHeader locates the segments that a header lists back to back after itself.
-func parseArchiveHeader(archive store.Storage, header string) (*archiveContents, error) {
+func parseArchiveHeader(file store.LogFile, header string) (*archiveContents, error) {
+	archive := store.ZstdWithHeader(file, header)
 	object, _ := jsonv.Object(header)
 	if object.Get("schema") != `"acpmux.cold.v1"` {
 		return nil, store.Unreadable(archive, "its header is not acpmux.cold.v1")
