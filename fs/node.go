@@ -10,6 +10,7 @@ import (
 	"errors"
 	"hash/maphash"
 	iofs "io/fs"
+	"slices"
 	"strings"
 
 	"acpfs/internal/event"
@@ -170,6 +171,10 @@ func (cs children[D]) lookup(dir D, name string) (Node, error) {
 		}
 	}
 	return nil, ErrNeverExists
+}
+
+func (cs children[D]) has(name string) bool {
+	return slices.ContainsFunc(cs, func(c child[D]) bool { return c.name == name })
 }
 
 func (cs children[D]) list(dir D) []Entry {

@@ -40,6 +40,25 @@ func TestEachReadingOfATranscriptRendersItOnce(t *testing.T) {
 	equal(t, "a second rendering is the same", read(t, path) == text, true)
 }
 
+func TestAGlobPrintsTranscriptsInOrderAndRendersEachOnce(t *testing.T) {
+	root, s := t.TempDir(), synth.New(1)
+	var size int64
+	for i := range 30 {
+		c := s.Claude(root, "/srv/p", s.UUID())
+		c.Turn(4000)
+		for i%10 == 0 && c.Size < 9<<20 { // several sections, among logs that are done far sooner
+			c.Turn(4000)
+		}
+		c.Close()
+		size += c.Size
+	}
+	const glob = "sessions/*/whole/transcript.md"
+	all := measure(t, root, "cat '"+glob+"'")
+	all.costsAtMost(t, "all of them", size*5/2, 0)
+	mounted := try(t, mountStores(t, root).dir, "LC_ALL=C; cat "+glob)
+	equal(t, "cat has what the mount has", all.stdout == mounted.stdout, true)
+}
+
 // events/ is cut, pages/ is cut and then sized, and compactions are searched for.
 // processes/, trajectories/ and the files of whole/ take a pass each.
 func TestSizingEveryFileReadsALogABoundedNumberOfTimes(t *testing.T) {

@@ -3,12 +3,14 @@ package main
 import (
 	"errors"
 	"io"
+	"iter"
 	"math"
 	"path"
 
 	"github.com/spf13/cobra"
 
 	"acpfs/fs"
+	"acpfs/internal/base/parallel"
 )
 
 func catCommand(flags *globalFlags) *cobra.Command {
@@ -19,29 +21,75 @@ func catCommand(flags *globalFlags) *cobra.Command {
 		Args:  arguments(1, math.MaxInt),
 		RunE: flags.run(func(a *app, args []string) error {
 			r := newReading(a)
-			return r.each(r.expandAll(args), func(path string) error {
-				return retry(func() error { return cat(a.tree, path) })
-			})
+			return r.catAll(r.expandAll(args))
 		}),
 	}
 }
 
-// cat fails with fs.ErrStale only while it can still start again.
-func cat(tree *fs.Tree, treePath string) error {
-	var out watchedOutput
-	err := writeFile(&out, tree, treePath)
-	if errors.Is(err, fs.ErrStale) && out.hasBegun {
-		return errors.New("the log was rewritten while it was being read")
-	}
-	return err
+// filesAhead is how many files may have their first piece made while an earlier one is printed.
+// A piece is at most a section's text. Benchmark: acpfs cat 'sessions/*/whole/transcript.md'.
+const filesAhead = 8
+
+// catAll prints files in order, and begins the next ones on other cores.
+func (r *reading) catAll(paths []string) error {
+	begin := func(treePath string) (*begunFile, error) { return beginFile(r.tree, treePath) }
+	next, stop := iter.Pull2(parallel.Stream(paths, filesAhead, begin))
+	defer stop()
+	return r.each(paths, func(string) error {
+		file, err, _ := next()
+		if err != nil {
+			return err
+		}
+		return file.print()
+	})
 }
 
-// watchedOutput is standard output.
-type watchedOutput struct{ hasBegun bool }
+// begunFile is a file whose first piece has been made. The others are made only when it is printed.
+type begunFile struct {
+	// piece is valid until the next is drawn.
+	piece []byte
+	next  func() (piece []byte, hasMore bool)
+	stop  func()
+	// err is why there are no more pieces, or nil at the end of the file.
+	err error
+}
 
-func (w *watchedOutput) Write(p []byte) (int, error) {
-	w.hasBegun = true
-	return stdout{}.Write(p)
+// beginFile starts again if the log is rewritten under it, as nothing has been printed yet.
+func beginFile(tree *fs.Tree, treePath string) (*begunFile, error) {
+	f := new(begunFile)
+	err := retry(func() error {
+		f.err = nil
+		f.next, f.stop = iter.Pull(func(yield func([]byte) bool) { f.err = writeFile(yielder(yield), tree, treePath) })
+		f.piece, _ = f.next()
+		return f.err
+	})
+	if err != nil {
+		f.stop()
+	}
+	return f, err
+}
+
+func (f *begunFile) print() error {
+	defer f.stop()
+	for hasMore := true; hasMore; f.piece, hasMore = f.next() {
+		if _, err := (stdout{}).Write(f.piece); err != nil {
+			return err
+		}
+	}
+	if errors.Is(f.err, fs.ErrStale) {
+		return errors.New("the log was rewritten while it was being read")
+	}
+	return f.err
+}
+
+// yielder is a writer that yields what it is given.
+type yielder func([]byte) bool
+
+func (yield yielder) Write(piece []byte) (int, error) {
+	if !yield(piece) {
+		return 0, io.ErrClosedPipe
+	}
+	return len(piece), nil
 }
 
 func writeFile(out io.Writer, tree *fs.Tree, treePath string) error {

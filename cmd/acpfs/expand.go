@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"acpfs/fs"
+	"acpfs/internal/base/parallel"
 )
 
 const pathHelp = `A PATH starts at the top of the tree. Globs in it (*, ? and [...]) expand; quote them from the shell.
@@ -25,75 +26,68 @@ func (a *app) expand(argument string) ([]string, error) {
 	if argument == "" {
 		return nil, errNoSuchPath
 	}
-	e := expansion{app: a}
-	paths := e.below("", strings.Split(argument, "/"))
-	if paths == nil && e.failure == nil {
+	found := a.below("", strings.Split(argument, "/"), false)
+	if found.paths == nil && found.failure == nil {
 		return nil, errNoMatch
 	}
-	return paths, e.failure
+	return found.paths, found.failure
 }
 
-// expansion is the work on one PATH.
+// expansion is what a PATH, or a part of one, stands for.
 type expansion struct {
-	*app
-	hasGlobbed bool
-	failure    error // the first
+	paths   []string
+	failure error // the first
 }
 
 // below returns the paths that some names lead to from dir, which is empty or ends in a slash.
-func (e *expansion) below(dir string, names []string) []string {
-	var paths []string
-	for _, name := range e.spell(dir, names[0]) {
+// As in a shell, a path that comes of a glob is left out if nothing is there.
+func (a *app) below(dir string, names []string, hasGlobbed bool) expansion {
+	spelled, isListed, failure := a.spell(dir, names[0], hasGlobbed)
+	branches, err := parallel.Map(spelled, func(name string) (expansion, error) {
 		switch {
 		case len(names) > 1:
-			paths = append(paths, e.below(dir+name+"/", names[1:])...)
-		case !e.hasGlobbed || e.mayExist(dir+name):
-			paths = append(paths, dir+name)
+			return a.below(dir+name+"/", names[1:], hasGlobbed || isListed), nil
+		case hasGlobbed && !isListed && a.tree.Lacks(dir+name):
+			return expansion{}, nil
 		}
+		return expansion{paths: []string{dir + name}}, nil
+	})
+	all := expansion{failure: cmp.Or(failure, err)}
+	for _, branch := range branches {
+		all.paths = append(all.paths, branch.paths...)
+		all.failure = cmp.Or(all.failure, branch.failure)
 	}
-	return paths
+	return all
 }
 
-// spell returns what one name of a PATH stands for in dir.
-func (e *expansion) spell(dir, name string) []string {
+// spell returns what one name of a PATH stands for in dir, and whether it was a glob over dir's listing.
+func (a *app) spell(dir, name string, hasGlobbed bool) (names []string, isListed bool, err error) {
 	isGlob := strings.ContainsAny(name, `*?[\`)
 	at := path.Clean("/" + dir)
-	mayBeID := !e.hasGlobbed && (at == "/" || at == "/sessions")
+	mayBeID := !hasGlobbed && (at == "/" || at == "/sessions")
 	if !isGlob && !mayBeID {
-		return []string{name}
+		return []string{name}, false, nil
 	}
-	if _, err := e.tree.Walk(dir+name, false); err == nil {
-		return []string{name}
+	if _, err := a.tree.Walk(dir+name, false); err == nil {
+		return []string{name}, false, nil
 	}
 	if isGlob {
-		e.hasGlobbed = true
-		return e.matches(dir, name)
+		names, err = a.matches(dir, name)
+		return names, true, err
 	}
-	session, err := e.sessionNamed(name)
+	session, err := a.sessionNamed(name)
 	if err != nil {
-		e.failure = cmp.Or(e.failure, err)
-		return nil
+		return nil, false, err
 	}
 	if at == "/" {
-		return []string{"sessions/" + session}
+		session = "sessions/" + session
 	}
-	return []string{session}
+	return []string{session}, false, nil
 }
 
-// mayExist keeps a path that cannot be read, for its user to report.
-func (e *expansion) mayExist(treePath string) bool {
-	_, err := e.tree.Walk(treePath, false)
-	return !isAbsent(err)
-}
-
-func isAbsent(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrNotDir) }
-
-// matches returns the names in dir that match a pattern, in order.
-func (e *expansion) matches(dir, pattern string) []string {
-	entries, err := entriesAt(e.tree, dir)
-	if err != nil && !isAbsent(err) {
-		e.failure = cmp.Or(e.failure, fmt.Errorf("%s: %w", dir, err))
-	}
+// matches returns the names in dir that match a pattern, in order. It may return some and an error.
+func (a *app) matches(dir, pattern string) ([]string, error) {
+	entries, err := entriesAt(a.tree, dir)
 	pattern = strings.ReplaceAll(pattern, "[!", "[^")
 	var names []string
 	for _, entry := range entries {
@@ -104,7 +98,10 @@ func (e *expansion) matches(dir, pattern string) []string {
 		}
 	}
 	slices.Sort(names)
-	return names
+	if err != nil && !fs.IsAbsent(err) {
+		return names, fmt.Errorf("%s: %w", dir, err)
+	}
+	return names, nil
 }
 
 func entriesAt(tree walker, treePath string) ([]fs.Entry, error) {

@@ -17,52 +17,60 @@ func Transcript(t *transcript.Transcript) (*File, error) {
 
 // WriteTranscript writes transcript.md as it is rendered, and so never learns its size. Each
 // section is rendered through attempt, which may try it again.
+// Nothing is rendered ahead until the first section has been written, as out may keep it waiting.
 func WriteTranscript(out io.Writer, t *transcript.Transcript, attempt Attempt) error {
-	var sectionsErr error
-	sections := func(yield func(section) bool) { sectionsErr = yieldSections(t, transcriptFile(t), yield) }
+	file := transcriptFile(t)
 	render := func(s section) ([]byte, error) {
 		return attempt(func() ([]byte, error) {
 			made, err := renderTranscript(spareBuffer(), t, s)
 			return made.text, err
 		})
 	}
-	title := markdown.Title(t.Heading)
-	for text, err := range parallel.Pipe(sections, readAhead, render) {
-		if err != nil {
-			return err
-		}
-		// The title waits for the first section, so that a log which cannot be read prints nothing.
-		if _, err := out.Write(title); err != nil {
-			return err
-		}
-		if _, err := out.Write(text); err != nil {
-			return err
-		}
-		title = nil
-		recycle(text)
+	write := func(text []byte) error {
+		defer recycle(text)
+		_, err := out.Write(text)
+		return err
 	}
-	return sectionsErr
-}
-
-// yieldSections hands over the first section at once, as finding all of a long log's takes a while.
-func yieldSections(t *transcript.Transcript, file fileKey, yield func(section) bool) error {
-	done := 0
-	if first, found := t.FirstSection(); found {
-		if !yield(section{file, first, true}) {
-			return nil
-		}
-		done = 1
+	first, err := firstSection(t, file)
+	if err != nil {
+		return err
+	}
+	text, err := render(first)
+	if err != nil {
+		return err
+	}
+	// The title waits for the first section, so that a log which cannot be read prints nothing.
+	if _, err := out.Write(markdown.Title(t.Heading)); err != nil {
+		return err
+	}
+	if err := write(text); err != nil || !first.sealed {
+		return err
 	}
 	sections, err := sectionsOf(t, file)
 	if err != nil {
 		return err
 	}
-	for _, s := range sections[done:] {
-		if !yield(s) {
-			break
+	for text, err := range parallel.Stream(sections[1:], readAhead+1, render) {
+		if err != nil {
+			return err
+		}
+		if err := write(text); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// firstSection does not find all of a long log's sections if it can help it, as that takes a while.
+func firstSection(t *transcript.Transcript, file fileKey) (section, error) {
+	if first, found := t.FirstSection(); found {
+		return section{file, first, true}, nil
+	}
+	sections, err := sectionsOf(t, file)
+	if err != nil {
+		return section{}, err
+	}
+	return sections[0], nil
 }
 
 // Attempt runs a rendering.
