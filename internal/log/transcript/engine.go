@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"acpfs/internal/base/cache"
+	"acpfs/internal/base/spool"
 	"acpfs/internal/log/ndjson"
 	"acpfs/safeopen"
 )
@@ -17,6 +18,8 @@ type Engine struct {
 	rendered, tables, processes *cache.Budget
 
 	spools ndjson.Spools
+	// aside has the text that was last rendered for its size.
+	aside  spool.Latest
 	passes passLimit
 	// largeSections limits the sections in hand that may hold long lines.
 	largeSections passLimit
