@@ -30,6 +30,11 @@ func (w *walker) mendedLine(found *split.Record) jsonv.Value {
 	if int64(len(last)) != found.Size || !mayEndRecord(last) {
 		return ""
 	}
+	return w.recordEndingIn(last, found)
+}
+
+// recordEndingIn is apart because its loop allocates as soon as it is called, which most records are spared.
+func (w *walker) recordEndingIn(last string, found *split.Record) jsonv.Value {
 	pieces := []string{last}
 	size := found.Size
 	before := Span{From: Place{Segment: found.Span.From.Segment}, To: found.Span.From}
