@@ -2,6 +2,7 @@ package jsonv
 
 import (
 	"encoding/json"
+	"maps"
 	"reflect"
 	"strings"
 	"testing"
@@ -109,7 +110,13 @@ func checkGet(t *testing.T, object Value) {
 		if got := object.Get(key); got != value {
 			t.Fatalf("%q has %q under %q, want %q", object, got, key, value)
 		}
+		if got := maps.Collect(object.Enter(key).Members()); !maps.Equal(got, maps.Collect(value.Members())) {
+			t.Fatalf("%q, entered at %q, has the members %q", object, key, got)
+		}
 		for inner := range first {
+			if got, want := object.Enter(key).Get(inner), value.Get(inner); got != want {
+				t.Fatalf("%q, entered at %q, has %q under %q, want %q", object, key, got, inner, want)
+			}
 			if got, want := object.Get(key, inner), value.Get(inner); got != want {
 				t.Fatalf("%q has %q under %q and %q, want %q", object, got, key, inner, want)
 			}

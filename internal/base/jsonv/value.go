@@ -114,16 +114,7 @@ func (v Value) Get(keys ...Text) Value {
 	if len(keys) == 0 {
 		return v
 	}
-	// The objects on the way are entered without finding their ends.
-	at := 0
-	for _, key := range keys {
-		at = v.find(at, key)
-		if at == malformed {
-			return ""
-		}
-	}
-	value, _ := v.element(at)
-	return value
+	return v.Enter(keys...).Value()
 }
 
 // find returns the offset of a key's value in the object that opens at the offset.

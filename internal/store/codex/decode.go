@@ -127,7 +127,7 @@ func (d decoder) decodeEvent(r *store.Record, l store.Line, c store.Context) {
 	payload := l.Body
 	switch kind := payload.Get("type").Text(); kind {
 	case "item_completed":
-		d.decodeItem(r, payload.Get("item"), c)
+		d.decodeItem(r, payload.Enter("item"), c)
 	case "task_started", "turn_started":
 		d.markCopyEnd(r, l, c)
 	case "user_message":

@@ -1,8 +1,6 @@
 package codex
 
 import (
-	"cmp"
-
 	"acpfs/internal/event"
 	"acpfs/internal/store"
 )
@@ -16,9 +14,8 @@ func completeEdits(r *store.Record, _ store.Context) {
 		if e.Kind != event.Update || e.Diffs == nil {
 			continue
 		}
-		payload := payloadOf(r.Line)
 		e.Status = event.Completed
-		if hasFailed(cmp.Or(payload.Get("item"), payload)) {
+		if hasFailed(itemOf(r.Line)) {
 			e.Status = event.Failed
 		}
 	}

@@ -10,9 +10,15 @@ import (
 	"acpfs/internal/store/tool"
 )
 
-func (d decoder) decodeItem(r *store.Record, item jsonv.Value, c store.Context) {
+func (d decoder) decodeItem(r *store.Record, start jsonv.Start, c store.Context) {
+	kind := start.Get("type").Text()
+	if kind == "CommandExecution" { // most of a rollout's bytes
+		decodeCommand(r, start, c)
+		return
+	}
+	item := start.Value()
 	id := item.Get("id").Text()
-	switch kind := item.Get("type").Text(); kind {
+	switch kind {
 	case "UserMessage":
 		e := event.Event{Kind: event.Prompt}
 		addContent(&e, item.Get("content"))
@@ -29,8 +35,6 @@ func (d decoder) decodeItem(r *store.Record, item jsonv.Value, c store.Context) 
 		addMessage(r, event.Answer, id, item.Get("text"))
 	case "Reasoning":
 		addMessage(r, event.Thought, id, item.Get("summary_text"), item.Get("raw_content"))
-	case "CommandExecution":
-		decodeCommand(r, item, c)
 	case "FileChange":
 		decodeFileChange(r, id, item)
 	case "McpToolCall":
@@ -67,7 +71,7 @@ type command struct {
 	isDeclined bool
 }
 
-func parseCommand(item jsonv.Value) command {
+func parseCommand(item jsonv.Start) command {
 	cmd := command{event: step(item.Get("id").Text())}
 	e := &cmd.event
 	e.Title = "Bash"
@@ -102,7 +106,7 @@ func parseCommand(item jsonv.Value) command {
 	return cmd
 }
 
-func decodeCommand(r *store.Record, item jsonv.Value, c store.Context) {
+func decodeCommand(r *store.Record, item jsonv.Start, c store.Context) {
 	cmd := parseCommand(item)
 	e := &cmd.event
 	switch {
@@ -131,14 +135,14 @@ func decodeMCPCall(r *store.Record, id jsonv.Text, item jsonv.Value) {
 	}
 	e.Change = event.ReplaceOutput
 	e.Status = event.Completed
-	if hasFailed(item) {
+	if hasFailed(jsonv.Start(item)) {
 		e.Status = event.Failed
 	}
 	r.Add(e)
 }
 
 // hasFailed reads the outcome of an item, or of the legacy event that stands for one.
-func hasFailed(item jsonv.Value) bool {
+func hasFailed(item jsonv.Start) bool {
 	for key, value := range item.Members() {
 		switch key {
 		case "status":
@@ -167,7 +171,7 @@ func decodeFileChange(r *store.Record, id jsonv.Text, item jsonv.Value) {
 	tool.SetDiffs(&e, diffs)
 	switch {
 	case !e.Nested: // the call's output ends it
-	case hasFailed(item):
+	case hasFailed(jsonv.Start(item)):
 		e.Status = event.Failed
 		e.Change = event.ReplaceOutput
 		e.Text = item.Get("stderr").Text()

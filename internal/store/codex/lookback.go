@@ -83,6 +83,14 @@ func typeOf(line jsonv.Value) jsonv.Text {
 	return kind
 }
 
+// itemOf returns a line's item, or else its payload, or else the line.
+func itemOf(line jsonv.Value) jsonv.Start {
+	if item := line.Enter("payload", "item"); item != "" {
+		return item
+	}
+	return cmp.Or(line.Enter("payload"), jsonv.Start(line))
+}
+
 func callIDOf(line jsonv.Value) jsonv.Text {
 	if line.Get("payload", "type").Text() == "item_completed" {
 		return line.Get("payload", "item", "id").Text()
@@ -107,13 +115,12 @@ func callBefore(id jsonv.Text, c store.Context) earlierCall {
 	if earlier.Line == "" {
 		return earlierCall{}
 	}
-	payload := payloadOf(earlier.Line)
-	thing := cmp.Or(payload.Get("item"), payload)
-	kind := thing.Get("type").Text()
+	item := itemOf(earlier.Line)
+	kind := item.Get("type").Text()
 	if slices.Contains(outcomeTypes, string(kind)) {
-		return earlierCall{item: kind, hasFailed: hasFailed(thing)}
+		return earlierCall{item: kind, hasFailed: hasFailed(item)}
 	}
-	payload = jsonv.Value(strings.Clone(string(payload))) // a process's command outlives the record
+	payload := jsonv.Value(strings.Clone(string(payloadOf(earlier.Line)))) // a process's command outlives the record
 	var start event.Event
 	parsed := parseCall(&start, payload.Get("type").Text(), payload)
 	return earlierCall{call: parsed, subject: start.Subject, at: envelope.TimeOf(earlier.Line)}

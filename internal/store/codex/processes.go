@@ -79,7 +79,7 @@ func changesInItem(item jsonv.Value, at event.Time, position event.Position) []e
 	if !isCommandItem(item) {
 		return nil
 	}
-	cmd := parseCommand(item)
+	cmd := parseCommand(jsonv.Start(item))
 	if cmd.byUser || cmd.process == "" {
 		return nil
 	}
