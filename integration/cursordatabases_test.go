@@ -61,3 +61,36 @@ func TestCursorsDatabasesCanBeNamedByThemselves(t *testing.T) {
 		INSERT INTO blobs VALUES ('01', x'0a0102'), ('02', '{"role":"user","content":"How much bark?"}')`)
 	contains(t, sh(t, dir, "acpfs --store cli.bak cat sessions/mulch/latest.md"), "How much bark?")
 }
+
+// numbers makes a table of 8,000 messages of 6 KB. Every 40th is a prompt.
+const numbers = `CREATE TEMP TABLE numbers AS
+	WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 7999)
+	SELECT i, i % 40 = 0 AS isPrompt, 'Message ' || i || '.' || iif(i % 40, printf('%.6000c', 'x'), '') AS text FROM n;`
+
+const longEditorChat = numbers + `CREATE TABLE cursorDiskKV (key TEXT UNIQUE ON CONFLICT REPLACE, value BLOB);
+	INSERT INTO cursorDiskKV SELECT 'bubbleId:long:' || i, json_object('type', 2 - isPrompt, 'text', text) FROM numbers;
+	INSERT INTO cursorDiskKV SELECT 'composerData:long', json_object('name', 'Long', 'fullConversationHeadersOnly',
+		json_group_array(json_object('bubbleId', '' || i, 'type', 2 - isPrompt))) FROM numbers`
+
+// longCLIChat has ids of two bytes. A message's is its number, and its turn's and that one's prompt's follow from it.
+const longCLIChat = numbers + `CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT);
+	CREATE TABLE blobs (id TEXT PRIMARY KEY, data BLOB);
+	INSERT INTO meta VALUES ('0', hex('{"agentId":"long","name":"Long","latestRootBlobId":"ffff"}'));
+	INSERT INTO blobs SELECT printf('%04x', i), json_object('role', iif(isPrompt, 'user', 'assistant'), 'content', text)
+		FROM numbers;
+	INSERT INTO blobs SELECT printf('%04x', 10000 + i), unhex(printf('0a040a02%04x', 20000 + i)) FROM numbers WHERE isPrompt;
+	INSERT INTO blobs SELECT printf('%04x', 20000 + i), char(10, length(text)) || text FROM numbers WHERE isPrompt;
+	INSERT INTO blobs SELECT 'ffff',
+		unhex(group_concat(printf('0a02%04x', i) || iif(isPrompt, printf('4202%04x', 10000 + i), ''), '')) FROM numbers`
+
+func TestTheNewestPageOfACursorChatReadsItsEnd(t *testing.T) {
+	t.Parallel()
+	for name, rows := range map[string]string{"globalStorage/state.vscdb": longEditorChat, "chats/0/long/store.db": longCLIChat} {
+		dir := t.TempDir()
+		writeDatabase(t, filepath.Join(dir, name), rows)
+		m := mountStores(t, dir)
+		m.readsAtMost(t, 3<<20, "the newest page of 50 MB in "+name, func() {
+			contains(t, read(t, m.session("long", "latest.md")), "Message 7999.")
+		})
+	}
+}

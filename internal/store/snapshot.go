@@ -45,9 +45,9 @@ func (s *Snapshot) Find(words []needle.Needle) Records {
 	}
 }
 
-// findInFirst is Find for the records that start in the first so many bytes.
-func (s *Snapshot) findInFirst(bytes int64, words []needle.Needle) Records {
-	return s.transcript().Between(1, event.Position(bytes), transcript.Scan{Undecoded: true, Hints: words})
+// FindBetween is Find for the records from one position up to but not including another.
+func (s *Snapshot) FindBetween(from, to event.Position, words []needle.Needle) Records {
+	return s.transcript().Between(from, to, transcript.Scan{Undecoded: true, Hints: words})
 }
 
 // FindInLast is Find for the records that start in the last so many bytes.

@@ -19,7 +19,7 @@ func (s *Snapshot) offerTitlesNearEnds() error {
 	if err != nil || s.Size() <= window {
 		return err
 	}
-	return s.offerTitlesIn(s.findInFirst(window, hints))
+	return s.offerTitlesIn(s.FindBetween(1, window, hints))
 }
 
 func (s *Snapshot) offerTitlesIn(records Records) error {

@@ -2,18 +2,16 @@ package cursor
 
 import (
 	"bufio"
-	"fmt"
+	"cmp"
 	"io"
 	"sync/atomic"
-
-	"github.com/cespare/xxhash/v2"
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/store"
 	"acpfs/internal/store/cursor/chat"
 )
 
-// chatLog is the lines of a chat, as a store.Derivation.
+// chatLog is the lines of a chat, as a store.Itemised.
 type chatLog struct {
 	chat   chat.Chat
 	engine *store.Engine
@@ -30,7 +28,7 @@ func (l *chatLog) current() (*store.Snapshot, error) {
 		header, _ := l.chat.Header() // reading the lines says why it fails
 		return newFormat(l.owner.IsAgent || header.IsSubagent)
 	}
-	return l.follower.Follow(l.engine, l.owner, store.Derived{Derivation: l}, format)
+	return l.follower.FollowItems(l.engine, l.owner, l, format)
 }
 
 // exported returns the transcript as it is now, or nil if there is none.
@@ -61,75 +59,96 @@ func (l *chatLog) Basis() store.Basis {
 	return basis
 }
 
-func (l *chatLog) Open() (store.Original, error) {
-	header, err := l.chat.Header()
-	if err != nil {
+func (l *chatLog) Outline(known store.Outline) (store.Outline, error) {
+	last, isKnown := known.(*outline)
+	if !isKnown {
+		last = new(outline)
+	}
+	items, itemsErr := l.chat.Outline(last.items)
+	export, exportErr := l.exported()
+	switch err := cmp.Or(itemsErr, exportErr); {
+	case err != nil:
 		return nil, err
+	case items == last.items && export == last.export:
+		return last, nil
 	}
-	o := original{chat: l.chat}
-	o.stamp.File.Modified = header.Updated.UTC().UnixNano()
-	if o.stamp.Revision, err = l.chat.Revision(); err != nil {
-		return nil, err
-	}
-	if o.export, err = l.exported(); o.export == nil {
-		return o, err
-	}
-	hash, err := store.Described(o.export, hashLines)
-	o.stamp.Revision += fmt.Sprint(" ", hash)
-	return o, err
+	return &outline{path: l.Path(), items: items, export: export}, nil
 }
 
-type linesHash uint64
-
-func hashLines(log *store.Snapshot) (linesHash, error) {
-	hash := xxhash.New()
-	for record, err := range log.Find(nil) {
-		if err != nil {
-			return 0, err
-		}
-		_, _ = hash.WriteString(string(record.Line))
-	}
-	return linesHash(hash.Sum64()), nil
-}
-
-// original is a chat at one moment.
-type original struct {
-	chat   chat.Chat
+// outline is a chat and its transcript at one moment, as a store.Outline. A run is whole turns.
+type outline struct {
+	path   string
+	items  chat.Outline
 	export *store.Snapshot // may be nil
-	stamp  store.Stamp
+
+	shared    chat.Lazy[[]prompt]
+	revisions store.Registry[[2]int, *chat.Lazy[string]]
 }
 
-func (o original) Stamp() store.Stamp { return o.stamp }
+func (o *outline) Len() int { return o.items.Len() }
 
-func (original) Close() {}
+func (o *outline) Footprint() int { return o.items.Footprint() }
 
-func (o original) WriteLines(w io.Writer) error {
-	added, err := additionsTo(o.chat, o.export)
-	if err != nil {
-		return err
+func (o *outline) MayStartRun(item int) (bool, error) { return o.items.MayStartRun(item) }
+
+func (o *outline) revisionOf(from, to int) (string, error) {
+	known := o.revisions.Get([2]int{from, to}, func() *chat.Lazy[string] { return new(chat.Lazy[string]) })
+	return known.Get(func() (string, error) { return o.items.Revision(from, to) })
+}
+
+func (o *outline) OpenRun(from, to int) (store.Original, error) {
+	revision, err := o.revisionOf(from, to)
+	r := run{items: o.items, from: from, to: to, stamp: store.Stamp{Revision: revision}}
+	if err != nil || o.export == nil {
+		return r, err
 	}
-	out := bufio.NewWriter(w) // which keeps its first error
+	if r.overlap, err = o.around(from, to); err != nil {
+		return nil, err
+	}
+	r.stamp.Revision += " " + r.overlap.revision
+	return r, nil
+}
+
+// run is some items of an outline.
+type run struct {
+	items    chat.Outline
+	from, to int
+	overlap  *overlap // nil if there is no transcript
+	stamp    store.Stamp
+}
+
+func (r run) Stamp() store.Stamp { return r.stamp }
+
+func (run) Close() {}
+
+func (r run) WriteLines(w io.Writer) (err error) {
+	var added additions
+	if r.overlap != nil {
+		if added, err = r.overlap.additions(); err != nil {
+			return err
+		}
+	}
+	if r.from > 0 { // what comes just before its prompt ends the previous run
+		added.takeBefore(r.from)
+	}
+	out := bufio.NewWriterSize(w, 64<<10) // which keeps its first error
 	writeLines := func(lines ...jsonv.Value) {
 		for _, line := range lines {
 			_, _ = out.WriteString(string(line))
 			_ = out.WriteByte('\n')
 		}
 	}
-	number := 0
 	var lastRole jsonv.Text
-	for m, err := range o.chat.Messages() {
+	for m, err := range r.items.Messages(r.from, r.to) {
 		if err != nil {
 			return err
 		}
-		writeLines(added.takeBefore(number)...)
+		writeLines(added.takeBefore(m.Item)...)
 		if m.Role != chat.Missing || lastRole != chat.Missing {
-			writeLines(added.complete(number, m).Line())
+			writeLines(added.complete(m).Line())
 		}
 		lastRole = m.Role
-		number++
 	}
-	for _, extra := range added.lines {
-		writeLines(extra.line)
-	}
+	writeLines(added.takeBefore(r.to)...)
 	return out.Flush()
 }

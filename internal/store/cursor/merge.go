@@ -2,10 +2,10 @@ package cursor
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff/lcs"
 	"github.com/cespare/xxhash/v2"
 
 	"acpfs/internal/base/jsonv"
@@ -17,20 +17,103 @@ import (
 // rows go missing, and only a transcript has the error that ended a turn. The two share no ids below the
 // chat's, so they are compared by their words: first the prompts, and then what lies between two shared ones.
 
-// additions is what only a chat's transcript has. Messages are numbered from 0, in the database's order.
+// overlap is what the database and the transcript have from one shared prompt to another.
+type overlap struct {
+	*outline
+	// prompts are the shared ones. The first may be the chat's start instead, and the last its end.
+	prompts []prompt
+	// revision changes whenever either has other words there.
+	revision string
+}
+
+// around returns the least overlap that has some items. That is just those, unless one form lacks a prompt.
+func (o *outline) around(from, to int) (*overlap, error) {
+	shared, err := o.shared.Get(func() ([]prompt, error) { return sharedPrompts(o.items, o.export) })
+	if err != nil {
+		return nil, err
+	}
+	byItem := func(p prompt, item int) int { return cmp.Compare(p.item, item) }
+	first := 0
+	if from > 0 {
+		after, _ := slices.BinarySearchFunc(shared, from+1, byItem)
+		first = after - 1
+	}
+	last, _ := slices.BinarySearchFunc(shared, to, byItem)
+	found := &overlap{outline: o, prompts: shared[first : last+1]}
+	revision, err := o.revisionOf(found.itemRange())
+	found.revision = fmt.Sprint(revision, " ", xxhash.Sum64(fmt.Append(nil, found.prompts)))
+	return found, err
+}
+
+func (o *overlap) itemRange() (from, to int) {
+	return max(o.prompts[0].item, 0), o.prompts[len(o.prompts)-1].item
+}
+
+// additions are remembered, since many runs may lie in one overlap.
+func (o *overlap) additions() (additions, error) {
+	type key struct{ path, revision string }
+	return store.Remember(o.export, key{o.path, o.revision}, o.compare)
+}
+
+func (o *overlap) compare() (_ additions, bytes int, _ error) {
+	from, to := o.itemRange()
+	var held []gist
+	numbers := map[int]int{chatStart: -1} // of the prompts in held, by item
+	for m, err := range o.items.Messages(from, to) {
+		if err != nil {
+			return additions{}, 0, err
+		}
+		if m.Role == chat.User {
+			numbers[m.Item] = len(held)
+		}
+		held = append(held, gistOf(m))
+	}
+	numbers[to] = len(held)
+	held = append(held, gist{item: to})
+
+	added := additions{prompts: map[int]speech{}}
+	for i, end := range o.prompts[1:] {
+		start := o.prompts[i]
+		first, hasFirst := numbers[start.item]
+		last, hasLast := numbers[end.item]
+		if !hasFirst || !hasLast { // its row has been deleted
+			return additions{}, 0, store.ErrStale
+		}
+		between := newStretch(held, first+1, last)
+		for record, err := range o.export.FindBetween(start.Position, end.Position, nil) {
+			if err != nil {
+				return additions{}, 0, err
+			}
+			line := jsonv.Value(strings.Clone(string(record.Line)))
+			if start.item == chatStart || record.Position != start.Position {
+				between.compare(line)
+				continue
+			}
+			added.prompts[start.item] = speechIn(contentOf(line))
+			bytes += 2 * len(line)
+		}
+		for _, extra := range between.missing() {
+			added.lines = append(added.lines, addedLine{held[extra.before].item, extra.line})
+			bytes += len(extra.line)
+		}
+	}
+	return added, bytes, nil
+}
+
+// additions is what only a chat's transcript has.
 type additions struct {
 	lines []addedLine // in order
-	// prompts has the transcript's form of those that both have, by their numbers.
+	// prompts has the transcript's form of those that both have, by item.
 	prompts map[int]speech
 }
 
 type addedLine struct {
-	before int // the number of a message
+	before int // an item, or in a stretch the number of a message
 	line   jsonv.Value
 }
 
-func (a *additions) takeBefore(number int) (lines []jsonv.Value) {
-	for len(a.lines) > 0 && a.lines[0].before <= number {
+func (a *additions) takeBefore(item int) (lines []jsonv.Value) {
+	for len(a.lines) > 0 && a.lines[0].before <= item {
 		lines = append(lines, a.lines[0].line)
 		a.lines = a.lines[1:]
 	}
@@ -38,9 +121,9 @@ func (a *additions) takeBefore(number int) (lines []jsonv.Value) {
 }
 
 // complete gives a prompt the time and the context that only the transcript has.
-func (a *additions) complete(number int, m chat.Message) chat.Message {
-	exported, isShared := a.prompts[number]
-	if !isShared {
+func (a *additions) complete(m chat.Message) chat.Message {
+	exported, isShared := a.prompts[m.Item]
+	if !isShared || m.Role != chat.User {
 		return m
 	}
 	// The editor's attached_files has only a part of what the model was given under that name.
@@ -57,95 +140,6 @@ func (a *additions) complete(number int, m chat.Message) chat.Message {
 		}
 	}
 	return m
-}
-
-// additionsTo compares a chat with its transcript, which may be nil.
-func additionsTo(c chat.Chat, export *store.Snapshot) (*additions, error) {
-	added := &additions{prompts: map[int]speech{}}
-	if export == nil {
-		return added, nil
-	}
-	var held []gist
-	for m, err := range c.Messages() {
-		if err != nil {
-			return nil, err
-		}
-		held = append(held, gistOf(m))
-	}
-	shared, err := sharedPrompts(held, export)
-	if err != nil {
-		return nil, err
-	}
-	// stretchFrom returns the messages from one on, up to the next shared prompt.
-	stretchFrom := func(number int) *stretch {
-		if len(shared) == 0 {
-			return newStretch(held, number, len(held))
-		}
-		return newStretch(held, number, shared[0].number)
-	}
-	current := stretchFrom(0)
-	for record, err := range export.Find(nil) {
-		if err != nil {
-			return nil, err
-		}
-		line := jsonv.Value(strings.Clone(string(record.Line)))
-		if len(shared) == 0 || shared[0].position != int64(record.Position) {
-			current.compare(line)
-			continue
-		}
-		number := shared[0].number
-		shared = shared[1:]
-		added.prompts[number] = speechIn(contentOf(line))
-		added.lines = append(added.lines, current.missing()...)
-		current = stretchFrom(number + 1)
-	}
-	added.lines = append(added.lines, current.missing()...)
-	return added, nil
-}
-
-// prompt is where one is: by its number in the database, and its position in the transcript.
-type prompt struct {
-	number   int
-	position int64
-}
-
-// sharedPrompts returns the longest run of prompts that both have in the same order.
-func sharedPrompts(held []gist, export *store.Snapshot) ([]prompt, error) {
-	var numbers []int
-	var positions []int64
-	var ours, theirs []rune
-	letters := map[uint64]rune{} // a diff wants each query as one letter
-	letterOf := func(query uint64) rune {
-		if _, isKnown := letters[query]; !isKnown {
-			letters[query] = rune(len(letters))
-		}
-		return letters[query]
-	}
-	for number, g := range held {
-		if g.role == chat.User {
-			numbers = append(numbers, number)
-			ours = append(ours, letterOf(g.query))
-		}
-	}
-	for record, err := range export.Find(store.Hints(chat.User)) {
-		if err != nil {
-			return nil, err
-		}
-		if record.Line.Get("role").Text() == chat.User {
-			positions = append(positions, int64(record.Position))
-			theirs = append(theirs, letterOf(hashOf(speechIn(contentOf(record.Line)).query)))
-		}
-	}
-	var shared []prompt
-	var i, j int
-	end := lcs.Diff{Start: len(ours), End: len(ours)}
-	for _, difference := range append(lcs.DiffRunes(ours, theirs), end) {
-		for ; i < difference.Start; i, j = i+1, j+1 {
-			shared = append(shared, prompt{numbers[i], positions[j]})
-		}
-		i, j = difference.End, difference.ReplEnd
-	}
-	return shared, nil
 }
 
 // hashOf ignores white space.

@@ -104,8 +104,12 @@ func addExported(info *store.Info, export *store.Session) {
 // firstRequest returns a title for a chat that has no name.
 func firstRequest(c chat.Chat) (string, error) {
 	const mostMessages = 4
+	outline, err := c.Outline(nil)
+	if err != nil {
+		return "", err
+	}
 	seen := 0
-	for m, err := range c.Messages() {
+	for m, err := range outline.Messages(0, outline.Len()) {
 		if seen++; err != nil || seen > mostMessages {
 			return "", err
 		}

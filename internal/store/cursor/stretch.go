@@ -11,8 +11,8 @@ import (
 
 // gist is enough of a database's message to recognise it in a transcript.
 type gist struct {
-	role  jsonv.Text
-	query uint64
+	item int
+	role jsonv.Text
 	// texts has, for each answer or thought, the hashes of its lines.
 	texts    [][]uint64
 	calls    []uint64
@@ -20,9 +20,8 @@ type gist struct {
 }
 
 func gistOf(m chat.Message) gist {
-	g := gist{role: m.Role.Clone()}
+	g := gist{item: m.Item, role: m.Role.Clone()}
 	if m.Role == chat.User {
-		g.query = hashOf(speechIn(contentOf(m.Line())).query)
 		return g
 	}
 	for _, block := range m.Blocks {

@@ -30,12 +30,25 @@ type Chat interface {
 	Files() []store.LogFile
 	// Header reads no message. It fails with fs.ErrNotExist if the chat is gone.
 	Header() (Header, error)
-	// Revision changes whenever the messages do, and not with other chats of the database.
-	Revision() (string, error)
-	// Messages yields the messages, oldest first, and reads each only when it is wanted.
-	Messages() iter.Seq2[Message, error]
+	// Outline returns known, which may be nil, if the database has not changed since.
+	Outline(known Outline) (Outline, error)
 	// Subagents returns the chats that this one has started.
 	Subagents() ([]Chat, error)
+}
+
+// Outline lists a chat's items at one moment. An item is a row, and gives any number of messages.
+// A range goes from one item up to but not including another.
+type Outline interface {
+	// Len, Footprint and MayStartRun are those of a store.Outline. Only a prompt may start a run.
+	Len() int
+	Footprint() int
+	MayStartRun(item int) (bool, error)
+	// Revision changes whenever the messages of a range do, and not with other chats of the database.
+	Revision(from, to int) (string, error)
+	// Messages yields those of a range, oldest first. They are complete if it is whole runs.
+	Messages(from, to int) iter.Seq2[Message, error]
+	// Prompts yields the words of every message whose role is User, and reads as little else as it can.
+	Prompts() iter.Seq2[Message, error]
 }
 
 // Header describes a chat. What its database does not record is empty.

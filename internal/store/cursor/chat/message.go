@@ -23,6 +23,8 @@ const (
 
 // Message is one line.
 type Message struct {
+	// Item is the one that it comes from, or else the next. It is no part of the line.
+	Item   int
 	Role   jsonv.Text
 	At     event.Time
 	Blocks []jsonv.Value

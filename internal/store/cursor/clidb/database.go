@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"iter"
 	"path"
 	"strings"
 	"sync/atomic"
@@ -167,14 +166,19 @@ func blobsWith(r *sqlitefile.Reader, id string) ([]proto, error) {
 	return sqlitefile.Rows(r, data, `SELECT data FROM blobs WHERE id = ?`, id)
 }
 
-// blob returns the blob with an id as a state has it, or nil.
+// blobIn returns the blob with an id as a state has it, or nil, and its size.
+func blobIn(r *sqlitefile.Reader, id proto) (proto, int, error) {
+	found, err := blobsWith(r, hex.EncodeToString(id))
+	if found == nil {
+		return nil, 0, err
+	}
+	return found[0], len(found[0]), nil
+}
+
 func (d *Database) blob(id proto) (proto, error) {
 	return sqlitefile.Read(d.file, func(r *sqlitefile.Reader) (proto, error) {
-		found, err := blobsWith(r, hex.EncodeToString(id))
-		if found == nil {
-			return nil, err
-		}
-		return found[0], nil
+		found, _, err := blobIn(r, id)
+		return found, err
 	})
 }
 
@@ -211,14 +215,7 @@ func (d *Database) Header() (chat.Header, error) {
 	return h, nil
 }
 
-// Revision implements chat.Chat. A state's id is a hash of all that it leads to.
-func (d *Database) Revision() (string, error) {
-	s, err := d.summary()
-	if err != nil {
-		return "", err
-	}
-	return s.stateID, nil
+// Outline implements chat.Chat.
+func (d *Database) Outline(known chat.Outline) (chat.Outline, error) {
+	return d.outline(known, d.state)
 }
-
-// Messages implements chat.Chat.
-func (d *Database) Messages() iter.Seq2[chat.Message, error] { return d.messagesOf(d.state) }

@@ -6,71 +6,57 @@ import (
 	"encoding/hex"
 	"errors"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
+	"acpfs/internal/log/sqlitefile"
 	"acpfs/internal/store/cursor/chat"
 	"acpfs/internal/store/tool"
 )
 
 var errEnough = errors.New("no more messages are wanted")
 
-// walk goes through the history of one state.
+// walk goes through some items.
 type walk struct {
-	database *Database
-	turns    *turns
-	yield    func(chat.Message, error) bool
-	// hasSummaries is set if the state keeps them apart, so that a message with one only repeats it.
-	hasSummaries bool
+	*outline
+	turns *turns
+	item  int
+	yield func(chat.Message, error) bool
 }
 
-func (d *Database) messagesOf(readState func() (proto, error)) iter.Seq2[chat.Message, error] {
+// Messages implements chat.Outline.
+func (o *outline) Messages(from, to int) iter.Seq2[chat.Message, error] {
 	return func(yield func(chat.Message, error) bool) {
-		defer d.file.Release()
-		w := walk{database: d, yield: yield}
-		state, err := readState()
-		if err == nil {
-			err = w.history(state)
-		}
-		if err != nil && !errors.Is(err, errEnough) {
+		defer o.database.file.Release()
+		w := walk{outline: o, item: from, yield: yield}
+		if err := w.upTo(to); err != nil && !errors.Is(err, errEnough) {
 			yield(chat.Message{}, err)
 		}
 	}
 }
 
-// history goes through the messages that summaries have replaced, and then those that the model still sees.
-func (w *walk) history(state proto) (err error) {
-	if w.turns, err = w.database.turnsOf(state); err != nil {
-		return err
-	}
-	archives := state.all(stateArchives)
-	w.hasSummaries = archives != nil
-	for _, id := range archives {
-		if err := w.archive(id); err != nil {
-			return err
-		}
-	}
-	if err := w.messages(state.all(stateMessages)); err != nil {
-		return err
-	}
-	commands, err := w.turns.commandsIn(w.turns.pending)
-	return cmp.Or(err, w.send(commands...))
-}
-
-func (w *walk) archive(id proto) error {
-	archive, err := w.database.blob(id)
+// upTo ends with the commands that the person ran after the last prompt.
+func (w *walk) upTo(to int) error {
+	some, err := w.turnsBetween(w.item, to)
 	if err != nil {
 		return err
 	}
-	if archive == nil {
-		return w.send(chat.Message{Role: chat.Missing})
+	w.turns = w.database.readTurns(some)
+	defer w.turns.stop()
+	for stored, err := range sqlitefile.ReadEach(w.database.file, w.items[w.item:to], storedAs) {
+		if err == nil {
+			err = w.message(stored)
+		}
+		if err != nil {
+			return err
+		}
+		w.item++
 	}
-	if err := w.messages(archive.all(archiveMessages)); err != nil {
-		return err
-	}
-	return w.send(summaryOf(archive.get(archiveSummary).text()))
+	commands, err := w.turns.commandsIn(w.turns.pending)
+	return cmp.Or(err, w.send(commands...))
 }
 
 func summaryOf(text jsonv.Text) chat.Message {
@@ -79,6 +65,7 @@ func summaryOf(text jsonv.Text) chat.Message {
 
 func (w *walk) send(messages ...chat.Message) error {
 	for _, m := range messages {
+		m.Item = w.item
 		if !w.yield(m, nil) {
 			return errEnough
 		}
@@ -86,58 +73,79 @@ func (w *walk) send(messages ...chat.Message) error {
 	return nil
 }
 
-func (w *walk) messages(ids []proto) error {
-	for _, id := range ids {
-		stored, err := w.database.blob(id)
-		if err != nil {
-			return err
-		}
-		if err := w.message(chat.Object(string(stored))); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (w *walk) message(stored jsonv.Value) error {
+	if archive := w.items[w.item].archive; archive != nil {
+		return w.send(summaryOf(archive.get(archiveSummary).text()))
+	}
+	if query, isPrompt := queryIn(stored); isPrompt {
+		return w.prompt(stored, query)
+	}
 	role := stored.Get("role").Text()
 	content := stored.Get("content")
 	options := stored.Get("providerOptions", "cursor")
 	switch {
 	case role == "":
 		return w.send(chat.Message{Role: chat.Missing})
-	case role == "system", options.Get("isSummary").True() && w.hasSummaries:
+	case role == "system", isSummary(stored) && w.hasSummaries:
 		return nil
-	case options.Get("isSummary").True():
+	case isSummary(stored):
 		return w.send(summaryOf(textIn(content)))
-	case role == chat.User:
-		return w.prompt(content)
+	case role == chat.User: // and no prompt, so the settings
+		return nil
 	case role == chat.Tool:
 		return w.results(content, options.Get("highLevelToolCallResult"))
 	}
 	return w.send(chat.Message{Role: role, Blocks: blocksOf(content)})
 }
 
+func isSummary(stored jsonv.Value) bool {
+	return stored.Get("providerOptions", "cursor", "isSummary").True()
+}
+
 // settingTags start the message in which Cursor tells the model of the machine and the project's rules.
 var settingTags = []string{"<user_info>", "<rules>", "<agent_skills>", "<project_layout>", "<git_status>"}
 
-func (w *walk) prompt(content jsonv.Value) error {
-	text := strings.TrimSpace(textIn(content).Plain())
-	query := text
+// queryIn returns a prompt's words as its turn has them.
+func queryIn(stored jsonv.Value) (query string, isPrompt bool) {
+	if stored.Get("role").Text() != chat.User || isSummary(stored) {
+		return "", false
+	}
+	text := strings.TrimSpace(textIn(stored.Get("content")).Plain())
 	if strings.Contains(text, "<user_query>") && strings.Contains(text, "</user_query>") {
-		query = strings.TrimSpace(tool.Element(text, "user_query"))
+		return strings.TrimSpace(tool.Element(text, "user_query")), true
 	}
-	for _, tag := range settingTags {
-		if query == text && strings.HasPrefix(text, tag) {
-			return nil
-		}
-	}
+	return text, !slices.ContainsFunc(settingTags, func(tag string) bool { return strings.HasPrefix(text, tag) })
+}
+
+func promptOf(stored jsonv.Value) chat.Message {
+	return chat.Message{Role: chat.User, Blocks: blocksOf(stored.Get("content"))}
+}
+
+func (w *walk) prompt(stored jsonv.Value, query string) error {
 	reached, commands, err := w.turns.reach(query)
 	if err != nil {
 		return err
 	}
-	prompt := chat.Message{Role: chat.User, Blocks: blocksOf(content), IsInjected: reached.isInjected}
+	prompt := promptOf(stored)
+	prompt.IsInjected = reached.isInjected
 	return w.send(append(commands, prompt)...)
+}
+
+// Prompts implements chat.Outline. Only a message's own row tells its role, so it reads them all.
+func (o *outline) Prompts() iter.Seq2[chat.Message, error] {
+	return func(yield func(chat.Message, error) bool) {
+		w := walk{yield: yield}
+		for stored, err := range sqlitefile.ReadEach(o.database.file, o.items, storedAs) {
+			if err != nil {
+				yield(chat.Message{}, err)
+				return
+			}
+			if _, isPrompt := queryIn(stored); isPrompt && w.send(promptOf(stored)) != nil {
+				return
+			}
+			w.item++
+		}
+	}
 }
 
 // textIn returns the words of a content, which is a string or blocks.

@@ -3,7 +3,6 @@ package clidb
 import (
 	"cmp"
 	"io/fs"
-	"iter"
 	"slices"
 
 	"acpfs/internal/event"
@@ -98,8 +97,6 @@ func (e *embedded) ID() string { return e.id }
 
 func (e *embedded) Files() []store.LogFile { return e.parent.Files() }
 
-func (e *embedded) Revision() (string, error) { return e.parent.Revision() }
-
 func (e *embedded) Subagents() ([]chat.Chat, error) { return nil, nil }
 
 func (e *embedded) Header() (chat.Header, error) {
@@ -107,8 +104,8 @@ func (e *embedded) Header() (chat.Header, error) {
 	return chat.Header{Created: event.Time(entry.int(subagentCreated)), Updated: event.Time(entry.int(subagentUsed))}, err
 }
 
-func (e *embedded) Messages() iter.Seq2[chat.Message, error] {
-	return e.parent.messagesOf(func() (proto, error) {
+func (e *embedded) Outline(known chat.Outline) (chat.Outline, error) {
+	return e.parent.outline(known, func() (proto, error) {
 		entry, err := e.entry()
 		return entry.get(subagentState), err
 	})

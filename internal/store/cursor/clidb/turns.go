@@ -1,60 +1,76 @@
 package clidb
 
 import (
+	"bytes"
 	"cmp"
+	"iter"
 	"slices"
-	"strings"
+
+	"github.com/cespare/xxhash/v2"
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
+	"acpfs/internal/log/sqlitefile"
 	"acpfs/internal/store/cursor/chat"
 )
 
 // A state has its history twice: as the JSON messages that the model saw, and as turns. The messages
 // are served. Turns add what the model was not told, such as a whole file before an edit.
 
-// turns reads a state's turns in step with its messages.
-type turns struct {
-	database *Database
-	// pending has the turns that no prompt has reached yet.
-	pending []turn
-	// unseen has the ids of the steps that have not been looked at yet.
-	unseen []proto
-	// passed has the ids of the steps that were looked at too early, by the ids of their calls.
-	passed map[string]proto
-}
-
 type turn struct {
-	prompt     string
+	id proto
+	// prompt is a hash of its words.
+	prompt     uint64
 	isInjected bool
+	steps      []proto
 	// command is set instead if the person ran one.
 	command proto
 }
 
-func (d *Database) turnsOf(state proto) (*turns, error) {
-	t := &turns{database: d, passed: map[string]proto{}}
-	for _, id := range state.all(stateTurns) {
-		stored, err := d.blob(id)
-		if err != nil {
-			return nil, err
-		}
-		prompt, err := d.blob(stored.get(turnOfAgent, agentPrompt))
-		if err != nil {
-			return nil, err
-		}
-		t.unseen = append(t.unseen, stored.get(turnOfAgent).all(agentSteps)...)
-		t.pending = append(t.pending, turn{
-			prompt:     strings.TrimSpace(string(prompt.get(promptText))),
-			isInjected: prompt.int(promptInjected) != 0,
-			command:    stored.get(turnOfCommand),
-		})
+func turnIn(r *sqlitefile.Reader, id proto) (turn, int, error) {
+	stored, size, storedErr := blobIn(r, id)
+	prompt, promptSize, promptErr := blobIn(r, stored.get(turnOfAgent, agentPrompt))
+	return turn{
+		id:         id,
+		prompt:     xxhash.Sum64(bytes.TrimSpace(prompt.get(promptText))),
+		isInjected: prompt.int(promptInjected) != 0,
+		steps:      stored.get(turnOfAgent).all(agentSteps),
+		command:    stored.get(turnOfCommand),
+	}, size + promptSize, cmp.Or(storedErr, promptErr)
+}
+
+// startsWith returns a test for the turns that have a prompt.
+func startsWith(query string) func(turn) bool {
+	hash := xxhash.Sum64String(query)
+	return func(t turn) bool { return t.command == nil && t.prompt == hash }
+}
+
+// turns reads some turns in step with their messages.
+type turns struct {
+	database *Database
+	// pending has the turns that no prompt has reached yet.
+	pending []turn
+	// unseen has the ids of the steps that have not been looked at yet. nextStep reads the first of them.
+	unseen   []proto
+	nextStep func() (proto, error, bool)
+	stop     func()
+	// passed has the ids of the steps that were looked at too early, by the ids of their calls.
+	passed map[string]proto
+}
+
+// readTurns reads nothing yet. The caller must call stop.
+func (d *Database) readTurns(some []turn) *turns {
+	t := &turns{database: d, pending: some, passed: map[string]proto{}}
+	for _, one := range some {
+		t.unseen = append(t.unseen, one.steps...)
 	}
-	return t, nil
+	t.nextStep, t.stop = iter.Pull2(sqlitefile.ReadEach(d.file, t.unseen, blobIn))
+	return t
 }
 
 // reach goes on to the turn of a prompt. It returns that, and the commands that the person ran before it.
 func (t *turns) reach(query string) (reached turn, commands []chat.Message, err error) {
-	i := slices.IndexFunc(t.pending, func(next turn) bool { return next.command == nil && next.prompt == query })
+	i := slices.IndexFunc(t.pending, startsWith(query))
 	if i < 0 {
 		return turn{}, nil, nil
 	}
@@ -94,7 +110,7 @@ func (t *turns) call(id string) (proto, error) {
 	for len(t.unseen) > 0 {
 		stepID := t.unseen[0]
 		t.unseen = t.unseen[1:]
-		step, err := t.database.blob(stepID)
+		step, err, _ := t.nextStep()
 		call := step.get(stepCall)
 		if err != nil || call != nil && string(call.get(callID)) == id {
 			return call, err

@@ -2,8 +2,7 @@ package editordb
 
 import (
 	"cmp"
-	"iter"
-	"slices"
+	"maps"
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
@@ -11,84 +10,16 @@ import (
 	"acpfs/internal/store/cursor/chat"
 )
 
-// outline is a chat's bubbles in order, which neither their keys nor their times give.
-type outline struct {
-	// entries name the bubbles' rows, unless areInline.
-	entries []jsonv.Value
-	// areInline is set for an old chat, whose entries are the bubbles themselves.
-	areInline bool
-	model     jsonv.Text
-	updated   jsonv.Value
-}
-
-func (c *composer) outline(r *sqlitefile.Reader) (outline, error) {
-	row, _, err := c.row(r)
-	if err != nil {
-		return outline{}, err
-	}
-	o := outline{model: row.Get("modelConfig", "modelName").Text(), updated: row.Get("lastUpdatedAt")}
-	from, to := keysBelow(c.orderPrefix())
-	chunks, err := sqlitefile.Rows(r, firstColumn, valuesQuery, from, to)
-	for _, chunk := range chunks {
-		o.entries = slices.AppendSeq(o.entries, chat.Object(`{"entries":`+chunk+`}`).Get("entries").Items())
-	}
-	if listed := slices.Collect(row.Get("fullConversationHeadersOnly").Items()); len(listed) > len(o.entries) {
-		o.entries = listed
-	}
-	if o.entries == nil {
-		o.entries = slices.Collect(row.Get("conversation").Items())
-		o.areInline = true
-	}
-	return o, err
-}
-
-func (c *composer) Messages() iter.Seq2[chat.Message, error] {
-	return func(yield func(chat.Message, error) bool) {
-		o, err := sqlitefile.Read(c.database.file, c.outline)
-		if err != nil {
-			yield(chat.Message{}, err)
-			return
-		}
-		model := o.model
-		isSeen := map[jsonv.Text]bool{}
-		for _, entry := range o.entries {
-			id := entry.Get("bubbleId").Text()
-			if isSeen[id] && id != "" {
-				continue
-			}
-			isSeen[id] = true
-			messages, err := sqlitefile.Read(c.database.file, func(r *sqlitefile.Reader) ([]chat.Message, error) {
-				if o.areInline {
-					return messagesOf(r, id, entry)
-				}
-				stored, _, err := valueOf(r, c.bubblePrefix()+id.Plain())
-				if err != nil {
-					return nil, err
-				}
-				return messagesOf(r, id, chat.Object(stored))
-			})
-			if err != nil {
-				yield(chat.Message{}, err)
-				return
-			}
-			for _, m := range messages {
-				model = cmp.Or(m.Model, model) // a turn's first bubbles name it, and its last has the tokens
-				if m.Role == chat.Usage {
-					m.Model = model
-				}
-				if !yield(m, nil) {
-					return
-				}
-			}
-		}
-	}
-}
-
 // bubble is the members of a message, of which there are about a hundred.
 type bubble map[jsonv.Text]jsonv.Value
 
-// byPerson is the type of a prompt.
-const byPerson = 1
+func membersOf(object jsonv.Value) map[jsonv.Text]jsonv.Value { return maps.Collect(object.Members()) }
+
+// The types of a bubble.
+const (
+	byPerson = 1
+	byAgent  = 2
+)
 
 // messagesOf puts what the editor adds to a bubble later, its result and its tokens, in messages of
 // their own. So the lines of a running chat only grow.
@@ -96,10 +27,7 @@ func messagesOf(r *sqlitefile.Reader, id jsonv.Text, stored jsonv.Value) ([]chat
 	if !stored.IsObject() {
 		return []chat.Message{{Role: chat.Missing}}, nil
 	}
-	b := bubble{}
-	for key, value := range stored.Members() {
-		b[key] = value
-	}
+	b := bubble(membersOf(stored))
 	at := cmp.Or(timeOf(b["createdAt"]), event.TimeOf(b["timingInfo"].Get("clientRpcSendTime")))
 	said := chat.Message{Role: chat.Assistant, At: at, Model: b["modelInfo"].Get("modelName").Text().Clone()}
 	if b["type"].Int() == byPerson {

@@ -2,12 +2,9 @@ package editordb
 
 import (
 	"cmp"
-	"fmt"
 	"io/fs"
 	"slices"
 	"sync/atomic"
-
-	"github.com/cespare/xxhash/v2"
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
@@ -22,8 +19,7 @@ type composer struct {
 	database *Database
 	id       string
 
-	lastSummary  atomic.Pointer[summary]
-	lastRevision atomic.Pointer[revision]
+	lastSummary atomic.Pointer[summary]
 }
 
 // summary is what is kept of a chat's own row, which may be megabytes.
@@ -38,11 +34,6 @@ type summary struct {
 	workspaceID string
 	// someFile is the path of a file that the chat is about, or "".
 	someFile string
-}
-
-type revision struct {
-	state  sqlitefile.State
-	digest string
 }
 
 func (c *composer) ID() string { return c.id }
@@ -196,28 +187,4 @@ func (c *composer) Header() (chat.Header, error) {
 		header.Cwd = c.database.workspaces.folderOf(s.workspaceID, s.someFile)
 	}
 	return header, nil
-}
-
-// Revision reads the start of each of the chat's rows, once for each state of the database.
-func (c *composer) Revision() (string, error) {
-	found, err := sqlitefile.Read(c.database.file, func(r *sqlitefile.Reader) (*revision, error) {
-		if last := c.lastRevision.Load(); last != nil && last.state == r.State() {
-			return last, nil
-		}
-		o, err := c.outline(r)
-		if err != nil {
-			return nil, err
-		}
-		digest := xxhash.New()
-		fmt.Fprintln(digest, o.model, o.updated, o.entries)
-		from, to := keysBelow(c.bubblePrefix())
-		totals := func(row sqlitefile.Row) { fmt.Fprintln(digest, row.Int(0), row.Int(1), row.Int(2)) }
-		err = r.Each(totals, revisionQuery, from, to)
-		return &revision{r.State(), fmt.Sprint(digest.Sum64())}, err
-	})
-	if err != nil {
-		return "", err
-	}
-	c.lastRevision.Store(found)
-	return found.digest, nil
 }

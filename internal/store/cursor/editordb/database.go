@@ -33,7 +33,7 @@ const (
 	valuesQuery   = `SELECT value FROM ` + table + ` WHERE key >= ? AND key < ? ORDER BY key`
 	sizesQuery    = `SELECT key, octet_length(value) FROM ` + table + ` WHERE key >= ? AND key < ? ORDER BY key`
 	anyKeyQuery   = `SELECT key FROM ` + table + ` WHERE key >= ? AND key < ? LIMIT 1`
-	revisionQuery = `SELECT count(*), total(octet_length(value)), max(rowid) FROM ` + table + ` WHERE key >= ? AND key < ?`
+	revisionQuery = `SELECT octet_length(value), rowid FROM ` + table + ` WHERE key = ?`
 )
 
 // Database is one state.vscdb.

@@ -1,0 +1,146 @@
+package clidb
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/cespare/xxhash/v2"
+
+	"acpfs/internal/base/jsonv"
+	"acpfs/internal/log/sqlitefile"
+	"acpfs/internal/store/cursor/chat"
+)
+
+// outline is the history of one state: the messages that summaries have replaced, and then those that the
+// model still sees.
+type outline struct {
+	database *Database
+	state    proto
+	items    []item
+	bytes    int
+	// hasSummaries is set if the state keeps them apart, so that a message with one only repeats it.
+	hasSummaries bool
+	allTurns     chat.Lazy[[]turn]
+}
+
+// item is a message, or the summary that ends an archive.
+type item struct {
+	id      proto
+	archive proto // set for a summary
+}
+
+// storedAs returns an item's message, which is "" for a summary and for one that is lost, and its size.
+func storedAs(r *sqlitefile.Reader, i item) (jsonv.Value, int, error) {
+	if i.archive != nil {
+		return "", 0, nil
+	}
+	stored, size, err := blobIn(r, i.id)
+	return chat.Object(string(stored)), size, err
+}
+
+func (d *Database) outline(known chat.Outline, readState func() (proto, error)) (chat.Outline, error) {
+	state, err := readState()
+	if err != nil {
+		return nil, err
+	}
+	if last, _ := known.(*outline); last != nil && bytes.Equal(last.state, state) { // it has hashes of all else
+		return last, nil
+	}
+	defer d.file.Release()
+	archives := state.all(stateArchives)
+	o := &outline{database: d, state: state, bytes: len(state), hasSummaries: archives != nil}
+	for archive, err := range sqlitefile.ReadEach(d.file, archives, blobIn) {
+		if err != nil {
+			return nil, err
+		}
+		o.add(archive.all(archiveMessages))
+		o.items = append(o.items, item{archives[0], archive}) // if it is lost, it reads as a lost message
+		o.bytes += len(archive)
+		archives = archives[1:]
+	}
+	o.add(state.all(stateMessages))
+	return o, nil
+}
+
+func (o *outline) add(messages []proto) {
+	for _, id := range messages {
+		o.items = append(o.items, item{id: id})
+	}
+}
+
+// Len implements chat.Outline.
+func (o *outline) Len() int { return len(o.items) }
+
+// Footprint implements chat.Outline. It allows for the id of a step beside each message's.
+func (o *outline) Footprint() int {
+	const itemBytes = 128
+	return o.bytes + itemBytes*len(o.items)
+}
+
+// MayStartRun implements chat.Outline.
+func (o *outline) MayStartRun(item int) (bool, error) {
+	_, isKnown, err := o.turnAt(item)
+	return isKnown, err
+}
+
+// turnAt returns the turn that an item starts, if that can be told without the items before it. A prompt
+// and its turn share only their words, so "go on" could be any of the turns that say so.
+func (o *outline) turnAt(index int) (number int, isKnown bool, err error) {
+	stored, err := o.database.blob(o.items[index].id)
+	query, isPrompt := queryIn(chat.Object(string(stored)))
+	if !isPrompt {
+		return 0, false, err
+	}
+	all, err := o.turns()
+	if len(all) == 0 {
+		return 0, err == nil, err
+	}
+	number = slices.IndexFunc(all, startsWith(query))
+	isOnlyTurn := number >= 0 && !slices.ContainsFunc(all[number+1:], startsWith(query))
+	isSame := func(other item) bool { return bytes.Equal(other.id, o.items[index].id) }
+	return number, isOnlyTurn && !slices.ContainsFunc(o.items[:index], isSame), nil
+}
+
+func (o *outline) turns() ([]turn, error) {
+	return o.allTurns.Get(func() (all []turn, _ error) {
+		for one, err := range sqlitefile.ReadEach(o.database.file, o.state.all(stateTurns), turnIn) {
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, one)
+		}
+		return all, nil
+	})
+}
+
+// turnsBetween returns those of some items, or none if these are not whole runs.
+func (o *outline) turnsBetween(from, to int) ([]turn, error) {
+	all, err := o.turns()
+	first, hasFirst, firstErr := 0, true, error(nil)
+	if from > 0 && from < o.Len() {
+		first, hasFirst, firstErr = o.turnAt(from)
+	}
+	end, hasEnd, endErr := len(all), true, error(nil)
+	if to < o.Len() {
+		end, hasEnd, endErr = o.turnAt(to)
+	}
+	if err := cmp.Or(err, firstErr, endErr); err != nil || !hasFirst || !hasEnd || end < first {
+		return nil, err
+	}
+	return all[first:end], nil
+}
+
+// Revision implements chat.Outline. A blob's id is a hash of all that it leads to.
+func (o *outline) Revision(from, to int) (string, error) {
+	digest := xxhash.New()
+	for _, i := range o.items[from:to] {
+		_, _ = digest.Write(i.id)
+	}
+	some, err := o.turnsBetween(from, to)
+	for _, one := range some {
+		_, _ = digest.Write(one.id)
+	}
+	return fmt.Sprint(digest.Sum64(), o.hasSummaries), err
+}
