@@ -112,6 +112,29 @@ func TestAClaudeCommandRunsWhileItHoldsItsOutput(t *testing.T) {
 	equal(t, "still running", len(names(t, dir+"/running")), 0)
 }
 
+func TestALostCommandRunsWhileItHoldsItsOutput(t *testing.T) {
+	t.Parallel()
+	root, c := newClaude(t)
+	output := filepath.Join(t.TempDir(), chat, "tasks/bserves.output")
+	c.Prompt("Serve.")
+	c.Background("bserves", "serve", output)
+	const onResume = "<task-notification>\n<task-id>bserves</task-id>\n<status>stopped</status>\n" +
+		"<summary>It did not finish.</summary>\n</task-notification>"
+	c.Chain("user", `"origin":{"kind":"task-notification"},"message":{"role":"user","content":`+synth.Quote(onResume)+`}`)
+	c.Close()
+	server := standIn(t, output)
+	dir := mountStores(t, root).session(chat, "processes")
+	equal(t, "running", sh(t, dir, "ls running"), "bserves")
+	info := dir + "/by-id/bserves/info.json"
+	for _, ofAnEnd := range []string{"endedAt", "reason", "detail"} {
+		becomes(t, info, ofAnEnd, "<nil>")
+	}
+
+	check(t, server.Process.Kill())
+	becomes(t, info, "state", "lost")
+	becomes(t, info, "detail", "It did not finish.")
+}
+
 func TestAMonitorRunsWithItsClientUntilItExpires(t *testing.T) {
 	t.Parallel()
 	root, c := newClaude(t)

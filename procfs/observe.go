@@ -15,10 +15,12 @@ func (t *Table) observed(session *store.Session, previous *Table) *Table {
 	}
 	rows := slices.Clone(t.Rows)
 	for i, row := range rows {
-		if row.State != event.ProcessUnknown {
+		// A resumed Claude Code logs the last client's commands as lost, without looking whether they still run.
+		if row.State != event.ProcessUnknown && row.State != event.ProcessLost {
 			continue
 		}
 		if process := session.Observe(row.Process); process != row.Process {
+			process.EndedAt, process.Reason, process.Detail = 0, "", ""
 			rows[i] = &Row{Process: process, log: row.log}
 		}
 	}

@@ -52,7 +52,7 @@ type Session struct {
 	FindAgent func(run, id string) (*Agent, error)
 	// Client returns the live program that has the session open, if any does.
 	Client func() Client
-	// Observe is given a process whose end is not logged. If something outside the log, such as a
+	// Observe is given a process that is unknown or lost. If something outside the log, such as a
 	// lock, shows that it still runs, it returns it in that state. Otherwise it returns it as it is.
 	Observe func(event.Process) event.Process
 	// IsComplete is for a Kind that Wraps. It reports that this session began the conversation
