@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 
 	"acpfs/internal/base/lazy"
@@ -13,8 +14,9 @@ import (
 // RE2 accepts some of grep -E's forms and gives them another meaning: \< is a plain <, and
 // only ASCII letters are letters. This file rewrites those forms, or refuses them.
 
-// letters and the constants below are the contents of brackets, as in a UTF-8 locale.
-var letters = `\pL\p{Nl}` + classOf(unicode.Other_Alphabetic)
+// letters and the constants below are the contents of brackets, as in a UTF-8 locale. It has thousands of
+// characters, so it and the tables that hold it are made only for a pattern that needs them.
+func letters() string { return `\pL\p{Nl}` + classOf(unicode.Other_Alphabetic) }
 
 const (
 	digits = `\p{Nd}`
@@ -40,34 +42,38 @@ func classOf(table *unicode.RangeTable) string {
 	return string(class)
 }
 
-var wordCharacters = letters + digits + "_"
+func wordCharacters() string { return letters() + digits + "_" }
 
-var outsideBrackets = map[string]string{
-	`\<`:  wordStart.group(),
-	`\>`:  wordEnd.group(),
-	`\b`:  wordEdge.group(),
-	`\B`:  noWordEdge.group(),
-	"\\`": "^",
-	`\'`:  "$",
-	`\w`:  "[" + wordCharacters + "]",
-	`\W`:  "[^" + wordCharacters + "]",
-	`\s`:  "[" + spaces + "]",
-	`\S`:  "[^" + spaces + "]",
-}
+var outsideBrackets = sync.OnceValue(func() map[string]string {
+	return map[string]string{
+		`\<`:  wordStart.group(),
+		`\>`:  wordEnd.group(),
+		`\b`:  wordEdge.group(),
+		`\B`:  noWordEdge.group(),
+		"\\`": "^",
+		`\'`:  "$",
+		`\w`:  "[" + wordCharacters() + "]",
+		`\W`:  "[^" + wordCharacters() + "]",
+		`\s`:  "[" + spaces + "]",
+		`\S`:  "[^" + spaces + "]",
+	}
+})
 
-var insideBrackets = map[string]string{
-	`[:alpha:]`: letters,
-	`[:alnum:]`: letters + digits,
-	`[:upper:]`: `\p{Lu}\p{Lt}`,
-	`[:lower:]`: `\p{Ll}`,
-	`[:blank:]`: blanks,
-	`[:space:]`: spaces,
-	`[:punct:]`: `\pP\pS\p{No}`,
-	`[:graph:]`: inked,
-	`[:print:]`: inked + `\p{Zs}`,
-	`\w`:        wordCharacters,
-	`\s`:        spaces,
-}
+var insideBrackets = sync.OnceValue(func() map[string]string {
+	return map[string]string{
+		`[:alpha:]`: letters(),
+		`[:alnum:]`: letters() + digits,
+		`[:upper:]`: `\p{Lu}\p{Lt}`,
+		`[:lower:]`: `\p{Ll}`,
+		`[:blank:]`: blanks,
+		`[:space:]`: spaces,
+		`[:punct:]`: `\pP\pS\p{No}`,
+		`[:graph:]`: inked,
+		`[:print:]`: inked + `\p{Zs}`,
+		`\w`:        wordCharacters(),
+		`\s`:        spaces,
+	}
+})
 
 const bracketPartForm = `\[:\^?[a-z]+:\]|\[=[^\]]+=\]|\[\.[^\]]+\.\]|\\.`
 
@@ -82,7 +88,7 @@ var (
 func toRE2(pattern string) (string, error) {
 	var refusal error
 	rewritten := patternPart().ReplaceAllStringFunc(pattern, func(part string) string {
-		if replacement, differs := outsideBrackets[part]; differs {
+		if replacement, differs := outsideBrackets()[part]; differs {
 			return replacement
 		}
 		if quoted, isQuoted := strings.CutPrefix(part, `\Q`); isQuoted {
@@ -101,7 +107,7 @@ func toRE2(pattern string) (string, error) {
 }
 
 func rewriteInBrackets(part string) string {
-	if replacement, differs := insideBrackets[part]; differs {
+	if replacement, differs := insideBrackets()[part]; differs {
 		return replacement
 	}
 	return part

@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"sync"
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
@@ -83,11 +84,11 @@ type openEmbeddedLog struct {
 }
 
 // thisRun differs in each process. All count their epochs from 1, and the cache may hold another's stamp.
-var thisRun = rand.Text()
+var thisRun = sync.OnceValue(rand.Text)
 
 // Stamp stays the same while the session's log only grows, since the agent's record then cannot change.
 func (l openEmbeddedLog) Stamp() ndjson.Stamp {
-	return ndjson.Stamp{Revision: thisRun + strconv.FormatUint(l.log.transcript().Epoch(), 10)}
+	return ndjson.Stamp{Revision: thisRun() + strconv.FormatUint(l.log.transcript().Epoch(), 10)}
 }
 
 func (openEmbeddedLog) Close() {}
