@@ -14,6 +14,9 @@ import (
 const (
 	nearLines = 24
 	nearBytes = 16 << 10
+	// nearBytesForNoTable holds while a table would first have to be made. Real lines are long, and one output
+	// between a call and its result would have a whole stretch read. Benchmark: cat latest.md, on real Codex logs.
+	nearBytesForNoTable = 64 << 10
 	// longestNearLine sends the search to the tables, which spare the next record the reading.
 	longestNearLine = decode.StretchBytes / 2
 )
@@ -85,9 +88,20 @@ func (s *nearSearch) pass(line *nearLine) {
 	switch {
 	case limit != 0 && isBefore(s.transcript.Format.Envelope.TimeOf(line.checked()), limit):
 		s.leave(reach{})
-	case s.examined == nearLines, decode.LookBackBytes-s.rest.bytes >= nearBytes:
+	case s.examined == nearLines, s.hasPassedEnough():
 		s.leave(s.rest)
 	}
+}
+
+// isPlain reports whether the near lines and the tables always give a query the same answers.
+func isPlain(q decode.Query) bool { return q.NotBefore == 0 && q.Index.Hints == nil }
+
+func (s *nearSearch) hasPassedEnough() bool {
+	passed := decode.LookBackBytes - s.rest.bytes
+	if passed < nearBytes {
+		return false
+	}
+	return passed >= nearBytesForNoTable || !isPlain(s.query) || s.hasTable(s.query.Index)
 }
 
 func (s *nearSearch) answers(line *nearLine) bool {
@@ -161,13 +175,14 @@ func (b *lookBack) blockBehind(place Place) ndjson.Block {
 // prefersTables reports whether the near lines are in a table that is at hand, and which
 // gives the same answers. Benchmark: ls pages, on claude-orphans.
 func (b *lookBack) prefersTables(q decode.Query) bool {
-	if q.NotBefore != 0 || q.Index.Hints != nil {
-		return false
-	}
-	place := b.record.Span.From
-	near, _ := b.blockBefore(place)
-	_, atHand := b.tables[stretchKey{stretch: decode.StretchOf(place), index: q.Index}]
-	return atHand && len(near) >= nearBytes
+	near, _ := b.blockBefore(b.record.Span.From)
+	return isPlain(q) && b.hasTable(q.Index) && len(near) >= nearBytes
+}
+
+// hasTable reports whether an index's table for the current record's stretch is at hand.
+func (b *lookBack) hasTable(index *decode.Index) bool {
+	_, atHand := b.tables[stretchKey{stretch: decode.StretchOf(b.record.Span.From), index: index}]
+	return atHand
 }
 
 // reachFrom returns the rest of a look-back from a long line on, given the line's last part.
