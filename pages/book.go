@@ -98,8 +98,9 @@ func (b Book) Resolve(cursor Cursor, position event.Position) (Page, error) {
 		position event.Position
 	}
 	return cache.Load(b.Current(), cursorKey{b.Options, cursor, position}, func() (page Page, cost int, err error) {
-		b, done := b.Open()
+		opened, done := b.OpenSparing()
 		defer done()
+		b := Book{opened, b.Options}
 		if cursor == After {
 			page, err = b.resolveAfter(position)
 		} else {

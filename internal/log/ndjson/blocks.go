@@ -1,7 +1,6 @@
 package ndjson
 
 import (
-	"bytes"
 	"iter"
 	"strings"
 	"sync"
@@ -22,8 +21,25 @@ const (
 // fits the processor's cache. BenchmarkSmallReads shows what the small start saves.
 const (
 	firstRead   = 8 << 10
+	sparingRead = 32 << 10
 	largestRead = 256 << 10
 )
+
+// Sparing returns the view for a request that needs little of the log, such as one page. Its reads stay
+// small unless a line is long. A large one would go far past the page, into memory that is slow to touch first.
+// Benchmark: cat latest.md, on acpmux-1G.
+func (v *View) Sparing() *View {
+	sparing := *v
+	sparing.isSparing = true
+	return &sparing
+}
+
+func (v *View) usualRead() int64 {
+	if v.isSparing {
+		return sparingRead
+	}
+	return largestRead
+}
 
 // Direction is the order of a scan.
 type Direction bool
@@ -80,7 +96,10 @@ func (v *View) Blocks(span Span, direction Direction, maxLine int64) iter.Seq2[B
 		}
 		buffer := buffers.Get().(*readBuffer)
 		defer buffers.Put(buffer)
-		s := scanner{epoch: v.epoch, buffer: buffer, size: firstRead, maxLine: maxLine, direction: direction}
+		s := scanner{
+			epoch: v.epoch, buffer: buffer, size: firstRead, usualSize: v.usualRead(),
+			maxLine: maxLine, direction: direction,
+		}
 		for n := range last - first + 1 {
 			s.segment = first + n
 			if direction == Backward {
@@ -103,7 +122,9 @@ type scanner struct {
 	content
 	epoch     *epoch
 	buffer    *readBuffer
-	size      int64 // of the next read
+	cut       []byte // what the buffer has of the next line
+	size      int64  // of the next read
+	usualSize int64  // which reads grow to
 	maxLine   int64
 	direction Direction
 	segment   int
@@ -117,6 +138,7 @@ func (s *scanner) scan(r *reader, segment *Segment, span Span, yield func(Block,
 	}
 	defer s.close()
 	s.start = segment.Start
+	s.cut = nil
 	s.low, s.high = segment.Start, s.end
 	if span.From.Segment == s.segment {
 		s.low = max(s.low, span.From.Offset)
@@ -140,37 +162,49 @@ func (s *scanner) next() (Block, error) {
 	if line, known := s.knownLine(); known {
 		return s.takeLong(line)
 	}
-	for {
-		size := min(s.size, s.high-s.low)
-		s.size = min(4*s.size, largestRead)
-		start := s.low
-		if s.direction == Backward {
-			start = s.high - size
-		}
-		data := s.buffer[:size]
-		if err := s.fill(data, start); err != nil {
+	for len(s.cut) < largestRead {
+		data, start, err := s.read()
+		if err != nil {
 			return Block{}, err
 		}
-		if size < s.high-s.low {
+		if int64(len(data)) < s.high-s.low {
 			data, start = s.wholeLines(data, start)
 		}
 		if len(data) > 0 {
 			s.take(int64(len(data)))
 			return Block{Text: asString(data), Place: Place{s.segment, start}}, nil
 		}
-		if size == largestRead {
-			return s.nextLong()
-		}
 	}
+	return s.nextLong()
 }
 
-// wholeLines drops the line that a read has cut, and returns where the rest starts.
+// read returns the next bytes and where they start. It does not read again what the last read has cut.
+func (s *scanner) read() (data []byte, start int64, err error) {
+	size := max(s.size, 2*int64(len(s.cut)))
+	size = min(size, largestRead, s.high-s.low)
+	s.size = min(4*s.size, s.usualSize)
+	data = s.buffer[:size]
+	cut := s.cut
+	s.cut = nil
+	if s.direction == Forward {
+		kept := copy(data, cut)
+		return data, s.low, s.fill(data[kept:], s.low+int64(kept))
+	}
+	missing := len(data) - len(cut)
+	copy(data[missing:], cut)
+	return data, s.high - size, s.fill(data[:missing], s.high-size)
+}
+
+// wholeLines puts aside the line that a read has cut, and returns where the rest starts.
 func (s *scanner) wholeLines(data []byte, start int64) ([]byte, int64) {
 	if s.direction == Forward {
-		return data[:needle.LastLineStart(asString(data))], start
+		end := needle.LastLineStart(asString(data))
+		s.cut = data[end:]
+		return data[:end], start
 	}
-	cut, whole, _ := bytes.Cut(data, []byte{'\n'})
-	return whole, start + int64(len(cut)) + 1
+	end := firstLineSize(asString(data))
+	s.cut = data[:end]
+	return data[end:], start + int64(end)
 }
 
 func (s *scanner) take(size int64) {

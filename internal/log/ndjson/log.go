@@ -49,6 +49,7 @@ type View struct {
 	epoch      *epoch
 	reader     *reader // set by Open
 	stream     *stream // set by Streamed
+	isSparing  bool    // set by Sparing
 }
 
 // epoch is one log between two rewrites.

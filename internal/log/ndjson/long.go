@@ -116,7 +116,14 @@ func (s *scanner) measureBackward() (Span, error) {
 // limit is read once. For any other the block is zero.
 func (s *scanner) measureForward() (line Span, abridged Block, err error) {
 	var a abridger
-	end, err := s.streamLine(s.low, s.high, s.buffer[:], a.write)
+	use := a.write
+	if isSureToFit := s.high-s.low <= s.maxLine; isSureToFit {
+		use = func([]byte) {}
+	}
+	use(s.cut)
+	rest := s.low + int64(len(s.cut))
+	s.cut = nil
+	end, err := s.streamLine(rest, s.high, s.buffer[:], use)
 	if err != nil {
 		return Span{}, Block{}, err
 	}
@@ -150,6 +157,7 @@ func (s *scanner) noteLong(line Span) error {
 
 // takeLong returns a line whose extent is known, whole or abridged.
 func (s *scanner) takeLong(line Span) (Block, error) {
+	s.cut = nil
 	s.take(line.size())
 	if line.size() > s.maxLine {
 		return s.epoch.rememberAbridged(line, func() (Block, error) { return abridge(s.content, line, s.buffer[:]) })

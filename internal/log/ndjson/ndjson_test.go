@@ -11,8 +11,10 @@ import (
 
 // Each pair of bytes is a line's length, so that short inputs reach every size of read.
 func FuzzLinesAreTheSameInBothDirections(f *testing.F) {
-	f.Add([]byte{0, 0, 1, 0, 255, 5, 1, 13, 1, 18, 3, 17, 0, 0, 255, 10, 254, 10}, uint8(3))
-	f.Fuzz(func(t *testing.T, lengths []byte, perSegment uint8) {
+	for _, isSparing := range []bool{false, true} {
+		f.Add([]byte{0, 0, 1, 0, 255, 5, 1, 13, 1, 18, 3, 17, 0, 0, 255, 10, 254, 10}, uint8(3), isSparing)
+	}
+	f.Fuzz(func(t *testing.T, lengths []byte, perSegment uint8, isSparing bool) {
 		var want []string
 		segments := []string{""}
 		for pair := range slices.Chunk(lengths[:min(len(lengths), 40)&^1], 2) {
@@ -28,6 +30,9 @@ func FuzzLinesAreTheSameInBothDirections(f *testing.F) {
 			sources = append(sources, Source{Storage: Literal(text)})
 		}
 		view := NewView(sources, nil)
+		if isSparing {
+			view = view.Sparing()
+		}
 		for _, direction := range []Direction{Forward, Backward} {
 			var got []string
 			for line, err := range view.Lines(view.All(), direction) {

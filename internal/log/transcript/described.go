@@ -54,7 +54,7 @@ func DescribedAs[V any](t *Transcript, question, detail string, describe func(op
 }
 
 func whileOpen[V any](t *Transcript, read func(opened *Transcript) (V, error)) (V, error) {
-	opened, done := t.Open()
+	opened, done := t.OpenSparing()
 	defer done()
 	return read(opened)
 }

@@ -49,6 +49,13 @@ func (t *Transcript) Records(scan Scan) iter.Seq2[*Record, error] {
 	return func(yield func(*Record, error) bool) { t.newWalker(scan).walk(yield) }
 }
 
+// OpenSparing is Open for a request that needs little of the log, such as one page.
+func (t *Transcript) OpenSparing() (opened *Transcript, done func()) {
+	sparing := new(*t)
+	sparing.view = t.view.Sparing()
+	return sparing.Open()
+}
+
 // walker is one scan. It reads blocks, has their records found and decoded, and yields them.
 type walker struct {
 	lookBack
