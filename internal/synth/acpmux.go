@@ -24,6 +24,8 @@ type Mux struct {
 
 	segment      int
 	segmentBytes int64
+	// earlierBytes is the size of the segments before the current one.
+	earlierBytes int64
 }
 
 // Mux starts a session in the store at root. meta adds members to its session.json.
@@ -50,10 +52,14 @@ func (m *Mux) Describe(meta string) {
 func (m *Mux) Roll() {
 	if m.Log != nil {
 		m.Close()
+		m.earlierBytes += m.Size
 	}
 	m.segment++
 	m.Log = NewLog(filepath.Join(m.Dir, "events", fmt.Sprintf("%06d.ndjson", m.segment)))
 }
+
+// Written returns the size of all segments.
+func (m *Mux) Written() int64 { return m.earlierBytes + m.Size }
 
 // Close closes the current segment.
 func (m *Mux) Close() { m.Log.Close() }
@@ -123,6 +129,12 @@ func (m *Mux) Start(id, command string) {
 // Finish appends the end of a call.
 func (m *Mux) Finish(id, output string) {
 	m.Update("tool_call_update", fmt.Sprintf(`"toolCallId":%q,"status":"completed",%s`, id, Content(output)))
+}
+
+// Write appends the making of a file.
+func (m *Mux) Write(path, text string) {
+	m.Update("tool_call", fmt.Sprintf(`"toolCallId":"toolu_%x","title":"Write","kind":"edit","status":"completed",`+
+		`"content":[{"type":"diff","path":%s,"newText":%s}]`, m.Uint64(), Quote(path), Quote(text)))
 }
 
 // Turn appends about 61 records: a prompt, a call with about outputBytes of output, a

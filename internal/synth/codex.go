@@ -75,6 +75,12 @@ func (c *Codex) Exec(command, output string, exit int) {
 		fmt.Sprintf(`{"type":"function_call_output","call_id":%q,"output":%s}`, id, Quote(result)))
 }
 
+// Write appends the making of a file.
+func (c *Codex) Write(path, text string) {
+	c.item(fmt.Sprintf(`{"type":"FileChange","id":"call_%016x","changes":{%s:{"type":"add","content":%s}},`+
+		`"status":"completed"}`, c.Uint64(), Quote(path), Quote(text)))
+}
+
 // Turn appends a prompt, a few commands with outputs of about outputBytes, and an answer.
 func (c *Codex) Turn(outputBytes int) {
 	c.Prompt(c.Words(40 + c.IntN(200)))

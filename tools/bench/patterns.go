@@ -53,7 +53,7 @@ var classes = []func(*rand.Rand) pattern{
 // withFewHits draws two patterns of each class that have few hits in the runner's store.
 func withFewHits(r *runner) ([]pattern, error) {
 	const perClass, mostDraws = 2, 40
-	fewHits := 200 * int(r.scale)
+	fewHits := int(r.store.scale.times(200))
 	var patterns []pattern
 	for class, draw := range classes {
 		random := rand.New(rand.NewPCG(r.seed, uint64(class)))
@@ -82,7 +82,7 @@ func withFewHits(r *runner) ([]pattern, error) {
 
 // commonWord returns the everyday word whose hits are nearest to 25,000 in 336 MB.
 func commonWord(r *runner) ([]pattern, error) {
-	wanted := int(r.logBytes * 25_000 / (336 * megabyte))
+	wanted := int(r.storeBytes * 25_000 / (336 * megabyte))
 	var best pattern
 	leastDistance := wanted
 	for word := range strings.FieldsSeq("timeout error config cache failed function import update") {
@@ -104,7 +104,6 @@ func commonWord(r *runner) ([]pattern, error) {
 // countHits counts no further than limit.
 func (r *runner) countHits(p pattern, limit int) (int, error) {
 	r.pattern = p
-	var hits strings.Builder
-	_, err := r.runPiped(grep, fmt.Sprint("head -n ", limit), &hits)
-	return strings.Count(hits.String(), "\n"), err
+	hits, err := r.output(fmt.Sprint(grep, " | head -n ", limit))
+	return strings.Count(hits, "\n"), err
 }

@@ -1,17 +1,13 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -19,186 +15,178 @@ import (
 	"time"
 )
 
-const copySuffix = ".copy"
+// Two commands are not run as they are written.
+const (
+	// mounting is the wait until a new mount answers.
+	mounting = "mount"
+	// idle, in a baseline, is the case itself with nothing beside it.
+	idle = "idle"
+)
 
 // runner times commands on one store.
 type runner struct {
-	binary, home, mountpoint, store string
-	variables                       map[string]string
-	logBytes, scale                 int64
-	seed                            uint64
+	*bench
+	store      store
+	storeBytes int64
+	variables  map[string]string
 	// pattern is what $PATTERN stands for.
 	pattern pattern
+	// workDir is the mount while there is one.
+	workDir string
+	// rehearsed is the work that the cache has been filled for.
+	rehearsed string
 }
 
-func newRunner(binary, store string, o options) (*runner, error) {
-	r := &runner{
-		binary:     binary,
-		home:       filepath.Join(o.dir, "home"),
-		mountpoint: filepath.Join(o.dir, "mnt"),
-		store:      store,
-		scale:      o.scale,
-		seed:       o.seed,
+func (b *bench) newRunner(s store, dir string) *runner {
+	return &runner{bench: b, store: s, variables: map[string]string{"STORE": dir}, workDir: "/"}
+}
+
+// timing is the medians of a case's runs, and the most memory that one took.
+type timing struct {
+	cost
+	baseline time.Duration
+	pattern  pattern
+}
+
+func (t timing) ratio() float64 { return float64(t.wall) / float64(t.baseline) }
+
+// timePatterns times a case with each of its patterns, or once if it has none.
+func (r *runner) timePatterns(c benchCase) ([]timing, error) {
+	if err := r.define(fmt.Sprint(c.command, c.baseline)); err != nil {
+		return nil, err
 	}
-	var logs []string
-	var log string // the last of the session with the known id, or else the largest
-	var largest int64
-	err := filepath.WalkDir(store, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !slices.Contains([]string{".ndjson", ".jsonl", ".db"}, filepath.Ext(path)) {
-			return err
+	patterns := []pattern{{}}
+	if c.patterns != nil {
+		var err error
+		if patterns, err = c.patterns(r); err != nil {
+			return nil, err
 		}
-		info, err := entry.Info()
+	}
+	var timings []timing
+	for _, r.pattern = range patterns {
+		t, err := r.timeRuns(c)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		logs = append(logs, path)
-		r.logBytes += info.Size()
-		if strings.Contains(path, id) || !strings.Contains(log, id) && info.Size() > largest {
-			log = path
-			largest = info.Size()
+		timings = append(timings, t)
+	}
+	return timings, nil
+}
+
+func (r *runner) timeRuns(c benchCase) (timing, error) {
+	if c.cache == full {
+		if err := r.rehearse(c); err != nil {
+			return timing{}, err
 		}
+	}
+	var walls, cpus, baselines []time.Duration
+	var peak uint64
+	for range r.runs {
+		took, err := r.measure(c, nil)
+		if err != nil {
+			return timing{}, err
+		}
+		baseline, err := r.baseline(c)
+		if err != nil {
+			return timing{}, err
+		}
+		walls = append(walls, took.wall)
+		cpus = append(cpus, took.cpu)
+		baselines = append(baselines, baseline)
+		peak = max(peak, took.peak)
+	}
+	return timing{cost{median(walls), median(cpus), peak}, median(baselines), r.pattern}, r.rehearse(c)
+}
+
+func median(times []time.Duration) time.Duration {
+	slices.Sort(times)
+	return times[len(times)/2]
+}
+
+// byteCount counts what is written to it.
+type byteCount int64
+
+func (n *byteCount) Write(bytes []byte) (int, error) {
+	*n += byteCount(len(bytes))
+	return len(bytes), nil
+}
+
+// rehearse does a case's work untimed, and to its end even if the case stops at `| head`. That fills
+// the cache. It also checks that there is output, which timed runs discard.
+func (r *runner) rehearse(c benchCase) error {
+	c.command, _, _ = strings.Cut(c.command, " | ")
+	work := fmt.Sprint(c.command, r.pattern)
+	if r.rehearsed == work || c.command == mounting {
 		return nil
-	})
-	session := cmp.Or(uuid.FindString(strings.TrimPrefix(log, store)), id)
-	r.variables = map[string]string{
-		"S":     "sessions/" + session,
-		"STORE": store,
-		"COPY":  store + copySuffix,
-		"LOG":   log,
-		"LOGS":  strings.Join(logs, " "),
 	}
-	if err != nil || log == "" {
-		return r, err
+	c.cache = full
+	var output byteCount
+	if _, err := r.measure(c, &output); err != nil {
+		return err
 	}
-	latest, err := r.command("acpfs ls -l $S/latest.md").Output()
-	last, _ := strconv.Atoi(strings.TrimSuffix(string(latest[strings.LastIndexByte(string(latest), '-')+1:]), ".md\n"))
-	r.variables["MID"] = strconv.Itoa(last / 2)
-	return r, err
-}
-
-func (r *runner) command(line string) *exec.Cmd {
-	line, searches := strings.CutSuffix(line, " $PATTERN")
-	words := strings.Fields(os.Expand(line, func(name string) string { return r.variables[name] }))
-	if searches {
-		words = append(words, fmt.Sprint("--ignore-case=", r.pattern.ignoreCase), "--", r.pattern.text)
+	lacksWord := r.store.isReal() && strings.Contains(c.command, rare)
+	if output == 0 && !c.mayFindNothing && !lacksWord {
+		return fmt.Errorf("%s: no output", c.command)
 	}
-	if words[0] == "acpfs" {
-		words = append([]string{r.binary, "--store", r.store}, words[1:]...)
-	}
-	command := exec.Command(words[0], words[1:]...)
-	command.Env = []string{"HOME=" + r.home, "PATH=" + os.Getenv("PATH")}
-	command.Stderr = os.Stderr
-	return command
-}
-
-// time runs a command with its output discarded. A search that finds nothing has not failed.
-func (r *runner) time(line, dir string) (time.Duration, *os.ProcessState, error) {
-	if first, second, isPiped := strings.Cut(line, " | "); isPiped {
-		start := time.Now()
-		state, err := r.runPiped(first, second, nil)
-		return time.Since(start), state, err
-	}
-	command := r.command(line)
-	if strings.HasPrefix(line, "grep") { // which stops at the first hit if its output is /dev/null
-		command.Stdout = new(strings.Builder)
-	}
-	command.Dir = dir
-	start := time.Now()
-	err := command.Run()
-	isSearch := strings.HasPrefix(line, "rg ") || strings.Contains(line, "grep ") || strings.Contains(line, "sessions ")
-	var exit *exec.ExitError
-	if isSearch && errors.As(err, &exit) && exit.ExitCode() == 1 {
-		err = nil
-	}
-	return time.Since(start), command.ProcessState, err
-}
-
-// runPiped runs a search into a reader that may stop early, and waits for both as a shell does.
-func (r *runner) runPiped(searchLine, readerLine string, output io.Writer) (*os.ProcessState, error) {
-	search := r.command(searchLine)
-	reader := r.command(readerLine)
-	pipe, err := search.StdoutPipe()
-	if err != nil {
-		return nil, err
-	}
-	reader.Stdin = pipe
-	reader.Stdout = output
-	if err := search.Start(); err != nil {
-		return nil, err
-	}
-	readerErr := reader.Run()
-	closeErr := pipe.Close()
-	err = search.Wait()
-	const troubleStatus = 2 // any other is a result, or comes of the closed pipe
-	if search.ProcessState.ExitCode() != troubleStatus {
-		err = nil
-	}
-	return search.ProcessState, errors.Join(readerErr, closeErr, err)
+	r.rehearsed = work
+	return nil
 }
 
 func (r *runner) baseline(c benchCase) (time.Duration, error) {
 	var total time.Duration
 	for _, t := range c.baseline {
-		var took time.Duration
+		var took cost
 		var err error
-		if t.command == "idle" {
-			idle := c
-			idle.during = "true"
-			took, _, err = r.measure(idle)
+		if t.command == idle {
+			c.during = idle
+			took, err = r.measure(c, nil)
 		} else {
-			took, _, err = r.time(t.command, "/")
+			took, err = r.run(t.command, nil)
 		}
 		if err != nil {
 			return 0, err
 		}
-		total += time.Duration(t.weight * float64(took))
+		total += time.Duration(t.weight * float64(took.wall))
 	}
 	return total, nil
 }
 
-// measure times a case once, on a fresh mount unless it needs none, and returns acpfs's
-// peak memory too.
-func (r *runner) measure(c benchCase) (took time.Duration, peak uint64, err error) {
+// measure runs a case once, on a fresh mount unless it needs none. The CPU time and the memory are acpfs's.
+func (r *runner) measure(c benchCase, output io.Writer) (cost, error) {
 	if c.cache == empty {
-		if err := r.clearHome(); err != nil {
-			return 0, 0, err
+		if err := r.clearCache(); err != nil {
+			return cost{}, err
 		}
 	}
-	if strings.HasPrefix(c.command, "acpfs ") {
-		if err := resetOwnPeak(); err != nil {
-			return 0, 0, err
-		}
-		took, state, err := r.time(c.command, "/")
-		return took, peakOf(state), err
+	if err := resetOwnPeak(); err != nil {
+		return cost{}, err
 	}
+	if !c.needsMount() {
+		return r.run(c.command, output)
+	}
+	mountpoint := filepath.Join(r.scratch, "mnt")
 	start := time.Now()
-	server := r.command("acpfs mount " + r.mountpoint)
+	server := r.command("acpfs mount " + mountpoint)
 	if err := server.Start(); err != nil {
-		return 0, 0, err
+		return cost{}, err
 	}
-	defer func() {
-		status, statusErr := os.ReadFile(fmt.Sprintf("/proc/%d/status", server.Process.Pid))
-		_, line, _ := strings.Cut(string(status), "VmHWM:")
-		_, scanErr := fmt.Sscan(line, &peak)
-		peak <<= 10 // from KiB
-		signalErr := server.Process.Signal(syscall.SIGTERM)
-		waitErr := server.Wait()
-		err = errors.Join(err, statusErr, scanErr, signalErr, waitErr)
-	}()
-	if err := r.awaitMount(start.Add(10 * time.Second)); err != nil {
-		return 0, 0, err
+	err := awaitMount(mountpoint, start.Add(10*time.Second))
+	wall := time.Since(start)
+	if err == nil && c.command != mounting {
+		time.Sleep(20 * time.Millisecond) // for the server to finish starting
+		r.workDir = mountpoint
+		wall, err = r.timeMounted(c, output)
+		r.workDir = "/"
 	}
-	if c.command == "mount" {
-		return time.Since(start), 0, nil
+	if err := errors.Join(err, server.Process.Signal(syscall.SIGTERM), server.Wait()); err != nil {
+		return cost{}, err
 	}
-	time.Sleep(20 * time.Millisecond) // for the server to finish starting
-	took, err = r.timeMounted(c)
-	return took, 0, err
+	return costOf(server.ProcessState, wall), nil
 }
 
-func (r *runner) awaitMount(deadline time.Time) error {
+func awaitMount(mountpoint string, deadline time.Time) error {
 	for {
-		_, err := os.Stat(r.mountpoint + "/README.md")
+		_, err := os.Stat(mountpoint + "/README.md")
 		if err == nil {
 			return nil
 		}
@@ -209,57 +197,58 @@ func (r *runner) awaitMount(deadline time.Time) error {
 	}
 }
 
-func (r *runner) timeMounted(c benchCase) (time.Duration, error) {
+func (r *runner) timeMounted(c benchCase, output io.Writer) (time.Duration, error) {
 	if c.before != "" {
-		if _, _, err := r.time(c.before, r.mountpoint); err != nil {
+		if _, err := r.run(c.before, nil); err != nil {
 			return 0, err
 		}
 	}
 	if c.appends != nil {
-		before, err := os.Stat(r.variables["LOG"])
+		log := r.variables["LOG"]
+		before, err := os.Stat(log)
 		if err != nil {
 			return 0, err
 		}
 		defer settle()
 		//nolint:errcheck // a newer mtime does the next run no harm
-		defer os.Chtimes(r.variables["LOG"], time.Time{}, before.ModTime())
+		defer os.Chtimes(log, time.Time{}, before.ModTime())
 		//nolint:errcheck // a longer store does the next run no harm
-		defer os.Truncate(r.variables["LOG"], before.Size())
-		if err := c.appends(r.store, r.variables["LOG"]); err != nil {
+		defer os.Truncate(log, before.Size())
+		if err := c.appends(r.variables["STORE"], log); err != nil {
 			return 0, err
 		}
 	}
-	if c.appends != nil || c.before != "" {
+	if c.before != "" {
 		time.Sleep(time.Second) // until nothing is trusted any more
 	}
 	if c.during != "" {
-		return r.timeBeside(c)
+		return r.timeBeside(c, output)
 	}
-	took, _, err := r.time(c.command, r.mountpoint)
-	return took, err
+	took, err := r.run(c.command, output)
+	return took.wall, err
 }
 
 // timeBeside returns the median of a command that is repeated while another runs.
-func (r *runner) timeBeside(c benchCase) (time.Duration, error) {
+func (r *runner) timeBeside(c benchCase, output io.Writer) (time.Duration, error) {
 	var stop atomic.Bool
 	var beside sync.WaitGroup
 	defer beside.Wait()
 	defer stop.Store(true)
 	beside.Go(func() {
-		for c.during != "true" && !stop.Load() {
-			_, _, _ = r.time(c.during, r.mountpoint)
+		for c.during != idle && !stop.Load() {
+			_, _ = r.run(c.during, nil)
 		}
 	})
 	var times []time.Duration
 	for range 15 {
 		time.Sleep(50 * time.Millisecond)
-		took, _, err := r.time(c.command, r.mountpoint)
+		took, err := r.run(c.command, output)
 		if err != nil {
 			return 0, err
 		}
-		times = append(times, took)
+		times = append(times, took.wall)
 	}
-	return time.Duration(median(times) * float64(time.Millisecond)), nil
+	return median(times), nil
 }
 
 // resetOwnPeak makes the benchmark's peak memory less than any command's. Linux starts a child's
@@ -268,12 +257,4 @@ func resetOwnPeak() error {
 	const resetPeak = "5"
 	debug.FreeOSMemory()
 	return os.WriteFile("/proc/self/clear_refs", []byte(resetPeak), 0)
-}
-
-// peakOf returns a process's peak resident memory, which Linux counts in KiB.
-func peakOf(state *os.ProcessState) uint64 {
-	if state == nil {
-		return 0
-	}
-	return uint64(state.SysUsage().(*syscall.Rusage).Maxrss) << 10
 }

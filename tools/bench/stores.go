@@ -3,16 +3,18 @@ package main
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"acpfs/internal/synth"
 )
 
-// rare is in one tool output of each store that is searched.
+// rare is in one tool output of each generated store that is searched.
 const rare = "xylophone_overflow"
 
-// Session ids, so that cases can name their files.
+// Ids, so that cases can name their files.
 const (
 	id  = "00000000-0000-4000-8000-000000000001"
 	run = "wf_bench"
@@ -20,55 +22,94 @@ const (
 
 const megabyte = 1_000_000
 
-// generator writes a store into a directory. scale multiplies its size.
-type generator func(dir string, s *synth.Source, scale int64)
+// scale multiplies the size of a store.
+type scale float64
 
-var generators = map[string]generator{
-	"claude-1M":   func(dir string, s *synth.Source, _ int64) { oneSession(startClaude, megabyte)(dir, s, 1) },
-	"claude-270M": oneSession(startClaude, 270*megabyte),
-	"claude-1G":   oneSession(startClaude, 1000*megabyte),
-	"claude-2000": manySessions(startClaude),
-	"claude-jobs": jobs,
-	"claude-run":  workflow,
+func (s scale) times(n int64) int64 { return int64(math.Round(float64(s) * float64(n))) }
 
-	"claude-orphans":    orphans,
-	"claude-progress":   progress,
-	"claude-long-lines": longLines,
+// generator writes a store into a directory.
+type generator func(dir string, s *synth.Source, by scale)
 
-	"acpmux-1M":   func(dir string, s *synth.Source, _ int64) { chat(dir, s, 50) },
-	"acpmux-60M":  func(dir string, s *synth.Source, scale int64) { chat(dir, s, 3000*scale) },
-	"acpmux-300M": func(dir string, s *synth.Source, scale int64) { chat(dir, s, 15000*scale) },
-	"acpmux-1G":   func(dir string, s *synth.Source, scale int64) { chat(dir, s, 50000*scale) },
-	"acpmux-archive": func(dir string, s *synth.Source, scale int64) {
-		synth.Archive(chat(dir, s, 50000*scale))
-	},
-	"acpmux-resent":       resent,
-	"acpmux-long-message": longMessage,
-
-	"codex-270M": codex,
-	"codex-2000": manyThreads,
-
-	"gemini-270M":  oneSession(startGemini, 270*megabyte),
-	"gemini-2000":  manySessions(startGemini),
-	"copilot-270M": oneSession(startCopilot, 270*megabyte),
-	"copilot-2000": manySessions(startCopilot),
-	"pi-270M":      oneSession(startPi, 270*megabyte),
-	"pi-2000":      manySessions(startPi),
-	"cursor-270M":  oneSession(startCursor, 270*megabyte),
-	"cursor-2000":  manySessions(startCursor),
+// store is one that can be timed. It is generated, or else is copies of the original's sessions.
+type store struct {
+	name     string
+	generate generator
+	original string
+	scale    scale
 }
 
-// writeStore writes a store unless an earlier run has, and returns its directory.
-func writeStore(name string, o options) (string, error) {
-	const generatorsVersion = "3" // raise it when what they write changes
-	if name == realStore && o.megabytes == 0 {
-		return filepath.Abs(o.store)
+func (s store) isReal() bool { return s.original != "" }
+
+// usualStores are those that every feature is timed on.
+var usualStores = []store{
+	{name: "claude-1M", generate: oneSession(startClaude, megabyte)},
+	{name: "claude-270M", generate: oneSession(startClaude, 270*megabyte)},
+	{name: "claude-1G", generate: oneSession(startClaude, 1000*megabyte)},
+	{name: "claude-2000", generate: manySessions(startClaude)},
+	{name: "codex-270M", generate: oneSession(startCodex, 270*megabyte)},
+	{name: "codex-2000", generate: manySessions(startCodex)},
+	{name: "acpmux-1M", generate: oneSession(startAcpmux, megabyte)},
+	{name: "acpmux-60M", generate: oneSession(startAcpmux, 60*megabyte)},
+	{name: "acpmux-300M", generate: oneSession(startAcpmux, 300*megabyte)},
+	{name: "acpmux-1G", generate: oneSession(startAcpmux, 1000*megabyte)},
+	{name: "acpmux-2000", generate: manySessions(startAcpmux)},
+	{name: "gemini-270M", generate: oneSession(startGemini, 270*megabyte)},
+	{name: "gemini-2000", generate: manySessions(startGemini)},
+	{name: "opencode-50M", generate: oneSession(startOpenCode, 50*megabyte)},
+	{name: "opencode-2000", generate: manySessions(startOpenCode)},
+	{name: "copilot-270M", generate: oneSession(startCopilot, 270*megabyte)},
+	{name: "copilot-2000", generate: manySessions(startCopilot)},
+	{name: "pi-270M", generate: oneSession(startPi, 270*megabyte)},
+	{name: "pi-2000", generate: manySessions(startPi)},
+	{name: "cursor-270M", generate: oneSession(startCursor, 270*megabyte)},
+	{name: "cursor-2000", generate: manySessions(startCursor)},
+	{name: "cursordb-50M", generate: oneSession(startCursorEditor, 50*megabyte)},
+	{name: "cursordb-2000", generate: manySessions(startCursorEditor)},
+	{name: "antigravity-270M", generate: oneSession(startAntigravity, 270*megabyte)},
+	{name: "antigravity-2000", generate: manySessions(startAntigravity)},
+}
+
+// oddStores are timed only by the special cases that name them.
+var oddStores = []store{
+	{name: "claude-jobs", generate: jobs},
+	{name: "claude-run", generate: workflow},
+	{name: "claude-orphans", generate: orphans},
+	{name: "claude-progress", generate: progress},
+	{name: "claude-long-lines", generate: longLines},
+	{name: "acpmux-archive", generate: archive},
+	{name: "acpmux-resent", generate: resent},
+	{name: "acpmux-long-message", generate: longMessage},
+}
+
+// realStores calls a single store "real", and ~/.codex among several "real-codex".
+func realStores(originals []string) (stores []store) {
+	for _, original := range originals {
+		name := "real"
+		if len(originals) > 1 {
+			name = longName(original)
+		}
+		stores = append(stores, store{name: name, original: original})
 	}
-	dir := filepath.Join(o.dir, fmt.Sprintf("%s-x%d", name, o.scale))
-	recipe := generatorsVersion
-	if name == realStore {
-		recipe = fmt.Sprintln(generatorsVersion, o.store, o.megabytes)
+	return stores
+}
+
+func longName(original string) string {
+	return "real-" + strings.TrimPrefix(filepath.Base(original), ".")
+}
+
+// prepare writes a store unless an earlier run has, and returns its directory.
+func (b *bench) prepare(s store) (string, error) {
+	const generatorsVersion = "4" // raise it when what they write changes
+	recipe := fmt.Sprintln(generatorsVersion, s.original)
+	megabytes := s.scale.times(b.megabytes)
+	name := fmt.Sprint(s.name, "-x", s.scale)
+	if s.isReal() {
+		if b.megabytes == 0 {
+			return s.original, nil
+		}
+		name = fmt.Sprint(longName(s.original), "-", megabytes, "M")
 	}
+	dir := filepath.Join(b.dir, name)
 	if done, _ := os.ReadFile(dir + ".done"); string(done) == recipe {
 		return dir, nil
 	}
@@ -76,89 +117,18 @@ func writeStore(name string, o options) (string, error) {
 	if err := errors.Join(os.RemoveAll(dir+".done"), os.RemoveAll(dir)); err != nil {
 		return "", err
 	}
-	if err := write(name, dir, o); err != nil {
-		return "", err
+	if s.isReal() {
+		if err := b.multiply(s.original, dir, megabytes*megabyte); err != nil {
+			return "", err
+		}
+	} else {
+		source := synth.New(1)
+		source.Lifelike = true
+		s.generate(dir, source, s.scale)
 	}
 	if err := dateFiles(dir); err != nil {
 		return "", err
 	}
 	settle()
 	return dir, os.WriteFile(dir+".done", []byte(recipe), 0o600)
-}
-
-func write(name, dir string, o options) error {
-	if name == realStore {
-		return multiply(o.store, dir, o.megabytes*megabyte*o.scale)
-	}
-	source := synth.New(1)
-	source.Lifelike = true
-	generators[name](dir, source, o.scale)
-	return nil
-}
-
-func jobs(dir string, s *synth.Source, scale int64) {
-	c := s.Claude(dir, "/srv/almanac", id)
-	defer c.Close()
-	for i := range 56_000 * scale {
-		task := fmt.Sprintf("b%08d", i)
-		output := filepath.Join(dir, "tasks", task+".output")
-		c.Background(task, "make job N="+task, output)
-		c.Ended(task, "Job "+task, output, int(i%7)/6)
-		synth.WriteFile(output, "done\n")
-	}
-}
-
-func workflow(dir string, s *synth.Source, scale int64) {
-	c := s.Claude(dir, "/srv/almanac", id)
-	defer c.Close()
-	c.Turn(1000)
-	for i := range 1000 * scale {
-		agent := c.Agent(run, fmt.Sprintf("a%04d", i),
-			fmt.Sprintf(`{"description":"scan %d","workflowPhase":"Scan"}`, i))
-		for range 6 {
-			agent.Turn(4000)
-		}
-		agent.Close()
-	}
-}
-
-func chat(dir string, s *synth.Source, turns int64) string {
-	m := s.Mux(dir, id, 8<<20, "")
-	for i := range turns {
-		m.Turn(4000)
-		if i == turns/3 {
-			m.Say("It ends in "+rare+".", 7)
-			m.EndTurn()
-		}
-	}
-	m.Close()
-	return m.Dir
-}
-
-func resent(dir string, s *synth.Source, scale int64) {
-	m := s.Mux(dir, id, 8<<20, "")
-	for range 200 * scale {
-		m.ResendingTurn(m.Words(60), 400, 34_000)
-	}
-	m.Close()
-}
-
-func codex(dir string, s *synth.Source, scale int64) {
-	c := s.Codex(dir, "/srv/almanac", 0, "")
-	defer c.Close()
-	for c.Size < 270*megabyte*scale {
-		c.Turn(4000)
-	}
-	c.Exec("make tune", "panic: "+rare, 2)
-}
-
-func manyThreads(dir string, s *synth.Source, scale int64) {
-	for i := range 2000 * scale {
-		s.Now = s.Now.AddDate(0, 0, int(i%8)/7)
-		c := s.Codex(dir, fmt.Sprintf("/srv/project%d", i%40), 0, "")
-		for c.Size < 35_000 {
-			c.Turn(1500)
-		}
-		c.Close()
-	}
 }

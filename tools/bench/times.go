@@ -40,7 +40,7 @@ func dateFiles(dir string) error {
 
 // dateFile sets a file's mtime just after its last record. A file with no times keeps its own.
 func dateFile(path string) error {
-	const tailBytes = 256 << 10
+	const tailBytes = 32 << 10
 	file, err := os.Open(path)
 	if err != nil {
 		return err

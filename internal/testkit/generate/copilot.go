@@ -52,16 +52,27 @@ func (c *Copilot) Answer(text string) {
 	c.append("assistant.turn_end", `"turnId":"0"`)
 }
 
+func (c *Copilot) call(tool, arguments string) (id string) {
+	id = fmt.Sprintf("toolu_%016x", c.Uint64())
+	c.reply("", fmt.Sprintf(`{"toolCallId":%q,"name":%q,"arguments":%s}`, id, tool, arguments))
+	c.append("tool.execution_start", `"toolCallId":%q,"toolName":%q,"arguments":%s,"model":"sample"`, id, tool, arguments)
+	return id
+}
+
 // Bash appends a command with its output.
 func (c *Copilot) Bash(command, output string, exit int) {
-	id := fmt.Sprintf("toolu_%016x", c.Uint64())
-	arguments := `{"command":` + synth.Quote(command) + `}`
-	c.reply("", fmt.Sprintf(`{"toolCallId":%q,"name":"bash","arguments":%s}`, id, arguments))
-	c.append("tool.execution_start", `"toolCallId":%q,"toolName":"bash","arguments":%s,"model":"sample"`, id, arguments)
+	id := c.call("bash", `{"command":`+synth.Quote(command)+`}`)
 	output += fmt.Sprintf("\n<shellId: 0 completed with exit code %d>", exit)
 	c.append("tool.execution_complete",
 		`"toolCallId":%q,"shellExecution":{"exitCode":%d},"success":true,"result":{"content":%s}`,
 		id, exit, synth.Quote(output))
+	c.append("assistant.turn_end", `"turnId":"0"`)
+}
+
+// Write appends the making of a file.
+func (c *Copilot) Write(path, text string) {
+	id := c.call("create", `{"path":`+synth.Quote(path)+`,"file_text":`+synth.Quote(text)+`}`)
+	c.append("tool.execution_complete", `"toolCallId":%q,"success":true,"result":{"content":"Created file"}`, id)
 	c.append("assistant.turn_end", `"turnId":"0"`)
 }
 

@@ -46,23 +46,35 @@ func (g *Gemini) Answer(text string) (reply string) {
 	return reply
 }
 
-// Shell appends a reply that runs a command: alone, with the call, and with its result.
-func (g *Gemini) Shell(text, command, output string, exit int) {
+// call appends a reply three times: alone, with the call, and with its result. The model is told
+// one thing, and the person is shown display, which is JSON.
+func (g *Gemini) call(text, tool, arguments, told, display string) {
 	reply := g.Answer(text)
-	id := fmt.Sprintf("run_shell_command_%d_0", g.Now.UnixMilli())
-	call := fmt.Sprintf(`"id":%q,"name":"run_shell_command","args":{"command":%s}`, id, synth.Quote(command))
+	id := fmt.Sprintf("%s_%d_0", tool, g.Now.UnixMilli())
+	call := fmt.Sprintf(`"id":%q,"name":%q,"args":%s`, id, tool, arguments)
 	g.Line(`{%s,"toolCalls":[{%s,"status":"scheduled","timestamp":%q}]}`, reply, call, g.Timestamp())
+	result := fmt.Sprintf(`{"functionResponse":{"id":%q,"name":%q,"response":{"output":%s}}}`, id, tool, synth.Quote(told))
+	g.Line(`{%s,"toolCalls":[{%s,"status":"success","timestamp":%q,"result":[%s],"resultDisplay":%s}]}`,
+		reply, call, g.Timestamp(), result, display)
+	g.user(result)
+}
 
+// Shell appends a reply that runs a command.
+func (g *Gemini) Shell(text, command, output string, exit int) {
 	told := "<untrusted_context>\nOutput: " + output
 	if exit != 0 {
 		told += fmt.Sprintf("\nExit Code: %d", exit)
 	}
 	told += "\nProcess Group PGID: 70\n</untrusted_context>"
-	result := fmt.Sprintf(`{"functionResponse":{"id":%q,"name":"run_shell_command","response":{"output":%s}}}`,
-		id, synth.Quote(told))
-	g.Line(`{%s,"toolCalls":[{%s,"status":"success","timestamp":%q,"result":[%s],"resultDisplay":%s}]}`,
-		reply, call, g.Timestamp(), result, synth.Quote(output))
-	g.user(result)
+	g.call(text, "run_shell_command", `{"command":`+synth.Quote(command)+`}`, told, synth.Quote(output))
+}
+
+// Write appends a reply that makes a file.
+func (g *Gemini) Write(path, text string) {
+	arguments := `{"file_path":` + synth.Quote(path) + `,"content":` + synth.Quote(text) + `}`
+	display := fmt.Sprintf(`{"filePath":%s,"originalContent":"","newContent":%s,"isNewFile":true}`,
+		synth.Quote(path), synth.Quote(text))
+	g.call("", "write_file", arguments, "Successfully created and wrote to new file: "+path+".", display)
 }
 
 // Turn appends a prompt, a few commands with outputs of about outputBytes, and an answer.

@@ -11,15 +11,15 @@ import (
 )
 
 const openCodeSchema = `PRAGMA journal_mode = wal; PRAGMA synchronous = off;
-CREATE TABLE session (id text PRIMARY KEY, parent_id text, directory text, title text, revert text,
+CREATE TABLE IF NOT EXISTS session (id text PRIMARY KEY, parent_id text, directory text, title text, revert text,
 	time_created integer, time_updated integer);
-CREATE TABLE message (id text PRIMARY KEY, session_id text, time_created integer, time_updated integer, data text);
-CREATE TABLE part (id text PRIMARY KEY, message_id text, session_id text,
+CREATE TABLE IF NOT EXISTS message (id text PRIMARY KEY, session_id text, time_created integer, time_updated integer, data text);
+CREATE TABLE IF NOT EXISTS part (id text PRIMARY KEY, message_id text, session_id text,
 	time_created integer, time_updated integer, data text);
-CREATE INDEX session_parent_idx ON session (parent_id);
-CREATE INDEX message_session_time_created_id_idx ON message (session_id, time_created, id);
-CREATE INDEX part_session_idx ON part (session_id);
-CREATE INDEX part_message_id_id_idx ON part (message_id, id);`
+CREATE INDEX IF NOT EXISTS session_parent_idx ON session (parent_id);
+CREATE INDEX IF NOT EXISTS message_session_time_created_id_idx ON message (session_id, time_created, id);
+CREATE INDEX IF NOT EXISTS part_session_idx ON part (session_id);
+CREATE INDEX IF NOT EXISTS part_message_id_id_idx ON part (message_id, id);`
 
 // OpenCode writes an OpenCode database. Each row is committed as it is written, as by the client.
 type OpenCode struct {
@@ -31,21 +31,28 @@ type OpenCode struct {
 	rows    int
 }
 
-// NewOpenCode makes the database of the store at root.
+// NewOpenCode opens the database of the store at root, and makes it if there is none.
 func NewOpenCode(s *synth.Source, root string) *OpenCode {
 	synth.Must(os.MkdirAll(root, 0o700))
 	conn, err := sqlite3.Open(filepath.Join(root, "opencode.db"))
 	synth.Must(err)
 	synth.Must(conn.Exec(openCodeSchema))
-	return &OpenCode{Source: s, conn: conn}
+	count, _, err := conn.Prepare(`SELECT (SELECT count(*) FROM message) + (SELECT count(*) FROM part)`)
+	synth.Must(err)
+	count.Step()
+	o := &OpenCode{Source: s, conn: conn, rows: count.ColumnInt(0)}
+	synth.Must(count.Close())
+	return o
 }
 
 // Close folds the write-ahead log into the database, and removes it.
 func (o *OpenCode) Close() { synth.Must(o.conn.Close()) }
 
 // Exec runs a statement.
-func (o *OpenCode) Exec(query string, args ...any) {
-	statement, _, err := o.conn.Prepare(query)
+func (o *OpenCode) Exec(query string, args ...any) { execute(o.conn, query, args...) }
+
+func execute(conn *sqlite3.Conn, query string, args ...any) {
+	statement, _, err := conn.Prepare(query)
 	synth.Must(err)
 	for i, arg := range args {
 		synth.Must(statement.BindText(i+1, fmt.Sprint(arg)))
@@ -112,15 +119,26 @@ func (o *OpenCode) Answer(text string) {
 	o.Complete(reply, "stop")
 }
 
-// Bash adds a reply that runs a command.
-func (o *OpenCode) Bash(command, output string, exit int) {
+// call adds a reply with one call. state is the members that tell of its input and its result.
+func (o *OpenCode) call(tool, state string) {
 	reply := o.Message("assistant")
 	o.Part(reply, `{"type":"step-start"}`)
-	o.Part(reply, fmt.Sprintf(`{"type":"tool","tool":"bash","callID":"toolu_%016x","state":{"status":"completed",`+
-		`"input":{"command":%s},"output":%s,"metadata":{"output":%[3]s,"exit":%d},"time":{"start":%d,"end":%d}}}`,
-		o.Uint64(), synth.Quote(command), synth.Quote(output), exit, o.NextMilli(), o.NextMilli()))
+	o.Part(reply, fmt.Sprintf(`{"type":"tool","tool":%q,"callID":"toolu_%016x","state":{"status":"completed",`+
+		`%s,"time":{"start":%d,"end":%d}}}`, tool, o.Uint64(), state, o.NextMilli(), o.NextMilli()))
 	o.Part(reply, `{"type":"step-finish","reason":"tool-calls"}`)
 	o.Complete(reply, "tool-calls")
+}
+
+// Bash adds a reply that runs a command.
+func (o *OpenCode) Bash(command, output string, exit int) {
+	o.call("bash", fmt.Sprintf(`"input":{"command":%s},"output":%s,"metadata":{"output":%[2]s,"exit":%d}`,
+		synth.Quote(command), synth.Quote(output), exit))
+}
+
+// Write adds a reply that makes a file.
+func (o *OpenCode) Write(path, text string) {
+	o.call("write", fmt.Sprintf(`"input":{"filePath":%s,"content":%s},"output":"Wrote file successfully.",`+
+		`"metadata":{"filepath":%[1]s,"exists":false}`, synth.Quote(path), synth.Quote(text)))
 }
 
 // Turn adds a prompt, a few commands with outputs of about outputBytes, and an answer.

@@ -54,17 +54,25 @@ func (p *Pi) Prompt(text string) {
 	p.message(`"role":"user","content":[{"type":"text","text":` + synth.Quote(text) + `}]`)
 }
 
+func (p *Pi) call(tool, arguments, output string, isError bool) {
+	id := fmt.Sprintf("toolu_%016x", p.Uint64())
+	p.reply(fmt.Sprintf(`{"type":"toolCall","id":%q,"name":%q,"arguments":%s}`, id, tool, arguments), "toolUse")
+	p.message(fmt.Sprintf(
+		`"role":"toolResult","toolCallId":%q,"toolName":%q,"content":[{"type":"text","text":%s}],"isError":%t`,
+		id, tool, synth.Quote(output), isError))
+}
+
 // Bash appends a command with its output.
 func (p *Pi) Bash(command, output string, exit int) {
-	id := fmt.Sprintf("toolu_%016x", p.Uint64())
-	call := fmt.Sprintf(`{"type":"toolCall","id":%q,"name":"bash","arguments":{"command":%s}}`, id, synth.Quote(command))
-	p.reply(call, "toolUse")
 	if exit != 0 {
 		output += fmt.Sprintf("\n\nCommand exited with code %d", exit)
 	}
-	p.message(fmt.Sprintf(
-		`"role":"toolResult","toolCallId":%q,"toolName":"bash","content":[{"type":"text","text":%s}],"isError":%t`,
-		id, synth.Quote(output), exit != 0))
+	p.call("bash", `{"command":`+synth.Quote(command)+`}`, output, exit != 0)
+}
+
+// Write appends the making of a file.
+func (p *Pi) Write(path, text string) {
+	p.call("write", `{"path":`+synth.Quote(path)+`,"content":`+synth.Quote(text)+`}`, "Successfully wrote to "+path, false)
 }
 
 // Turn appends a prompt, a few commands with outputs of about outputBytes, and an answer.
