@@ -3,6 +3,7 @@ package synth
 import (
 	"fmt"
 	"path/filepath"
+	"strings"
 )
 
 // Codex writes a paginated Codex rollout.
@@ -77,8 +78,15 @@ func (c *Codex) Exec(command, output string, exit int) {
 
 // Write appends the making of a file.
 func (c *Codex) Write(path, text string) {
-	c.item(fmt.Sprintf(`{"type":"FileChange","id":"call_%016x","changes":{%s:{"type":"add","content":%s}},`+
-		`"status":"completed"}`, c.Uint64(), Quote(path), Quote(text)))
+	id := fmt.Sprintf("call_%016x", c.Uint64())
+	added := "+" + strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\n+")
+	patch := "*** Begin Patch\n*** Add File: " + path + "\n" + added + "\n*** End Patch"
+	c.Append("response_item",
+		fmt.Sprintf(`{"type":"custom_tool_call","name":"apply_patch","input":%s,"call_id":%q}`, Quote(patch), id))
+	c.item(fmt.Sprintf(`{"type":"FileChange","id":%q,"changes":{%s:{"type":"add","content":%s}},"status":"completed"}`,
+		id, Quote(path), Quote(text)))
+	c.Append("response_item", fmt.Sprintf(`{"type":"custom_tool_call_output","call_id":%q,"output":%s}`,
+		id, Quote("Success. Updated the following files:\nA "+path+"\n")))
 }
 
 // Turn appends a prompt, a few commands with outputs of about outputBytes, and an answer.

@@ -80,7 +80,8 @@ func isSearch(line string) bool {
 }
 
 func isByClosedPipe(exit *exec.ExitError) bool {
-	return exit.Sys().(syscall.WaitStatus).Signal() == syscall.SIGPIPE
+	const asByShell = 128 + int(syscall.SIGPIPE)
+	return exit.ExitCode() == asByShell || exit.Sys().(syscall.WaitStatus).Signal() == syscall.SIGPIPE
 }
 
 func runPiped(writer, reader *exec.Cmd, output io.Writer) error {

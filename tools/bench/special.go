@@ -50,7 +50,7 @@ var specials = []special{
 	{feature{
 		name:     "a page of processes, listed",
 		before:   "ls $S/processes",
-		command:  "cat $S/processes/after-b00002800.jsonl",
+		command:  "cat $S/processes/after-b00000280.jsonl",
 		baseline: tail,
 		targets:  always(4),
 	}, on("claude-jobs")},
@@ -64,7 +64,7 @@ var specials = []special{
 	}, on("claude-run")},
 	{feature{
 		name:     "cat an agent's latest.md",
-		command:  "cat $S/trajectories/" + run + "/a0050/latest.md",
+		command:  "cat $S/trajectories/" + run + "/a0005/latest.md",
 		baseline: tail,
 		targets:  always(4),
 	}, on("claude-run")},
