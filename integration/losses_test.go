@@ -4,6 +4,7 @@ package integration
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -44,6 +45,19 @@ func TestRecordsAfterADamagedEndAreNotHiddenByItsMark(t *testing.T) {
 	m.Flush()
 	settle()
 	contains(t, read(t, dir+"/latest.md"), "\nbefore\n", "### Damaged", "\nafter\n")
+}
+
+func TestASessionThatIsReadInPartIsNamedAndNotItsStore(t *testing.T) {
+	root, m := newMux(t, 1<<10, "")
+	for range 40 {
+		m.Prompt("Go on.")
+	}
+	m.Close()
+	check(t, os.Remove(m.Dir+"/events/000002.ndjson"))
+	write(t, m.Dir+"/events/000002.ndjson.zst", "not an archive")
+	said := try(t, root, "acpfs --store . cat whole/prompts.jsonl").stderr
+	contains(t, said, "sessions/"+filepath.Base(m.Dir)+" cannot be read in full: ")
+	lacks(t, said, "are left out")
 }
 
 func TestDoctorCountsUnknownTypesOfLine(t *testing.T) {

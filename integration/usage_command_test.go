@@ -131,7 +131,7 @@ func TestUsageNamesWhatIsWrong(t *testing.T) {
 	write(t, dir+"/sessions/broken/events/000001.ndjson.zst", "not an archive")
 	r := try(t, dir, `acpfs --store . usage --json || echo $?`)
 	equal(t, "the status", r.stdout, "2\n")
-	contains(t, r.stderr, "not all tokens of sessions/broken are counted")
+	contains(t, r.stderr, "sessions/broken cannot be read in full: not all its tokens are counted")
 }
 
 func TestUsageCompletesItsKeys(t *testing.T) {

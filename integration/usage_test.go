@@ -104,7 +104,7 @@ func TestUsageTableNamesASessionThatCannotBeRead(t *testing.T) {
 	write(t, dir+"/sessions/broken/events/000001.ndjson.zst", "not an archive")
 	r := try(t, dir, `acpfs --store . cat whole/usage.tsv`)
 	contains(t, r.stdout, "\tacpmux\tshop\tbroken\t\t\t\t\t\t\n")
-	contains(t, r.stderr, "not all tokens of sessions/broken are counted")
+	contains(t, r.stderr, "sessions/broken cannot be read in full: not all its tokens are counted")
 }
 
 func TestOnlyUsageTableItselfPaysForItsPass(t *testing.T) {

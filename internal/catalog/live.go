@@ -61,7 +61,7 @@ func (c *Choice) keepLive() {
 		turn, err := live[i].readTurn()
 		live[i].Turn = &turn
 		if live[i].Problem == nil { // else it has been named already
-			c.leaveOut(omissions(live[i].Source.Root, err))
+			c.leaveOut(live[i].omissions(err))
 		}
 	}
 	slices.SortStableFunc(live, func(a, b Described) int { return a.Turn.rank() - b.Turn.rank() })

@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"errors"
-	"fmt"
 	"iter"
 	"slices"
 
@@ -58,9 +57,7 @@ func ReadLogs[V any](c *Choice, read func(Log) ([]V, error)) []V {
 		return parallel.Gather(bySource[source], func(session *Described) ([]V, error) {
 			defer progress()
 			found, err := readSession(session, c.RepeatOf(session), read)
-			if err != nil {
-				c.leaveOut(omissions(source.Root, fmt.Errorf("sessions/%s: %w", session.Name, err)))
-			}
+			c.leaveOut(session.omissions(err))
 			return found, nil
 		})
 	})

@@ -9,18 +9,18 @@ import (
 )
 
 // Omission is something that could not be read, and that an answer therefore lacks: a
-// store, a folder in it, or the description of a session.
+// store, a folder in it, or some of one session.
 type Omission struct {
 	// Root is the store, or the place where one may be.
 	Root safeopen.Root
-	// Session is the name of the session that is listed with no description, if that is what is lacking.
+	// Session is the name of the session that is listed but not read in full, if that is what is lacking.
 	Session string
 	Cause   error
 }
 
 func (o Omission) Error() string {
 	if o.Session != "" {
-		return fmt.Sprintf("sessions/%s cannot be described: %v", o.Session, o.Cause)
+		return fmt.Sprintf("sessions/%s cannot be read in full: %v", o.Session, o.Cause)
 	}
 	return fmt.Sprintf("sessions of %s are left out: %v", o.Root, o.Cause)
 }
@@ -40,6 +40,15 @@ func omissions(root safeopen.Root, err error) []Omission {
 		return nil
 	}
 	return []Omission{{Root: root, Cause: err}}
+}
+
+// omissions returns those of a session that is listed, and of which err says what cannot be read.
+func (d *Described) omissions(err error) []Omission {
+	all := omissions(d.Source.Root, err)
+	for i := range all {
+		all[i].Session = d.Name
+	}
+	return all
 }
 
 func undescribed(index []Described) []Omission {

@@ -103,8 +103,8 @@ func (c *usageCount) add(found *account, owner *catalog.Described) {
 		}
 	}
 	if found.problem != nil {
-		cause := fmt.Errorf("not all tokens of sessions/%s are counted: %w", session.Name, found.problem)
-		c.leftOut = append(c.leftOut, catalog.Omission{Root: session.Source.Root, Cause: cause})
+		cause := fmt.Errorf("not all its tokens are counted: %w", found.problem)
+		c.leftOut = append(c.leftOut, catalog.Omission{Root: session.Source.Root, Session: session.Name, Cause: cause})
 		c.incomplete = append(c.incomplete, owner)
 	}
 }
