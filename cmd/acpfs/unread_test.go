@@ -64,6 +64,19 @@ func TestAKindThatNamesNoHistoryHasAllItsStoreSearched(t *testing.T) {
 	expectUnread(t, kind, samplesOf(t, kind)[0], "session_index.jsonl")
 }
 
+func TestAnAntigravityConversationWithNoLogIsUnread(t *testing.T) {
+	kind := kindNamed("antigravity")
+	dir := copyOfSample(t, kind)
+	logged, err := os.ReadDir(filepath.Join(dir, "brain")) // sessions and subagents
+	check(t, err)
+	for _, conversation := range logged {
+		synth.WriteFile(filepath.Join(dir, "conversations", conversation.Name()+".db"), "history")
+	}
+	synth.WriteFile(filepath.Join(dir, "conversations/new.db"), "history")
+	synth.WriteFile(filepath.Join(dir, "conversations/old.pb"), "history")
+	expectUnread(t, kind, dir, "conversations/new.db", "conversations/old.pb")
+}
+
 func TestLinkedProjectsAreSearchedButOtherLinksAreNot(t *testing.T) {
 	kind := kindNamed("claude")
 	dir := copyOfSample(t, kind)

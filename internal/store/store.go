@@ -33,6 +33,9 @@ type Kind struct {
 	// Known matches the files and directories in History that doctor must not name: those that are
 	// read beside the logs, and those that hold no history.
 	Known []string
+	// Twins are files in History that hold the same conversation as the log of {id}, in a form that is
+	// not read. Doctor names one only if there is no such log.
+	Twins []string
 
 	// Marks are patterns, any one of which shows that a directory is such a store. One that ends in "/"
 	// is of a directory. Without them, the marks are the directories that Logs look in.

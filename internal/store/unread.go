@@ -10,7 +10,7 @@ import (
 )
 
 // historyExtensions are those that agents give to their logs, documents, archives and databases.
-var historyExtensions = []string{".jsonl", ".ndjson", ".json", ".zst", ".gz", ".db", ".sqlite", ".sqlite3", ".vscdb"}
+var historyExtensions = []string{".jsonl", ".ndjson", ".json", ".zst", ".gz", ".db", ".sqlite", ".sqlite3", ".vscdb", ".pb"}
 
 // Unread returns the files of a store that look like history, and that none of its sessions or their
 // agents is read from. That is how a new release's new kind of file comes to light.
@@ -25,7 +25,7 @@ func Unread(kind Kind, root safeopen.Root, sessions []*Session) ([]string, error
 	if search.found == nil {
 		return nil, search.err
 	}
-	read := filesRead(sessions)
+	read := filesRead(kind, root, sessions)
 	var unread []string
 	for _, file := range search.found {
 		if !read[file.identity] {
@@ -40,14 +40,25 @@ type fileIdentity struct{ device, inode uint64 }
 
 func identityOf(stamp safeopen.Stamp) fileIdentity { return fileIdentity{stamp.Device, stamp.Inode} }
 
-func filesRead(sessions []*Session) map[fileIdentity]bool {
+// twinsOf returns the paths that Kind.Twins gives for one session or agent.
+func twinsOf(kind Kind, root safeopen.Root, id string) []string {
+	var paths []string
+	for _, twin := range kind.Twins {
+		paths = append(paths, path.Join(string(root), strings.ReplaceAll(twin, idMark, id)))
+	}
+	return paths
+}
+
+func filesRead(kind Kind, root safeopen.Root, sessions []*Session) map[fileIdentity]bool {
 	var paths []string
 	for _, session := range sessions {
 		paths = append(paths, session.Location())
 		paths = append(paths, session.SourcePaths()...)
+		paths = append(paths, twinsOf(kind, root, session.ID)...)
 		agents, _ := session.AgentsByDir() // the logs of those that cannot be listed are indeed not read
 		for _, agent := range agents {
 			paths = append(paths, agent.SourcePaths()...)
+			paths = append(paths, twinsOf(kind, root, agent.ID)...)
 		}
 	}
 	read := map[fileIdentity]bool{}
