@@ -112,6 +112,9 @@ func TestBlameCountsEveryCloneAndAgent(t *testing.T) {
 
 	check(t, os.RemoveAll(clone+"/.git"))
 	equal(t, "authors with no repository", store.authors(clone+"/lib/fire.go"), "111321.")
+
+	check(t, os.Mkdir(filepath.Dir(clone)+"/.git", 0o755))
+	equal(t, "authors below an empty .git", store.authors(clone+"/lib/fire.go"), "111321.")
 }
 
 func TestBlameGivesACopiedEditToTheOriginal(t *testing.T) {

@@ -65,8 +65,11 @@ func repositoryAbove(name string) string {
 	return ""
 }
 
+// isRepository passes over a .git directory with no HEAD, as git does. In a worktree, .git is a file.
 func isRepository(dir string) bool {
-	return exists(dir+"/.git") || exists(dir+"/.jj") || exists(dir+"/.hg")
+	git, err := os.Stat(dir + "/.git")
+	isWorktree := err == nil && git.Mode().IsRegular()
+	return isWorktree || exists(dir+"/.git/HEAD") || exists(dir+"/.jj") || exists(dir+"/.hg")
 }
 
 func exists(name string) bool {
