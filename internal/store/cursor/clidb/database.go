@@ -21,6 +21,8 @@ import (
 // unnamed is the name of a chat that has none.
 const unnamed = "New Agent"
 
+const blobQuery = `SELECT data FROM blobs WHERE id = ?`
+
 var errNoState = errors.New("it lacks the state that it names as its newest")
 
 // Database is one store.db, and the chat in it.
@@ -163,7 +165,7 @@ func textOf(r *sqlitefile.Reader, query, key string) (text string, err error) {
 // blobsWith returns the blob with an id in hexadecimal, or none.
 func blobsWith(r *sqlitefile.Reader, id string) ([]proto, error) {
 	data := func(row sqlitefile.Row) proto { return proto(row.Text(0)) }
-	return sqlitefile.Rows(r, data, `SELECT data FROM blobs WHERE id = ?`, id)
+	return sqlitefile.Rows(r, data, blobQuery, id)
 }
 
 // blobIn returns the blob with an id as a state has it, or nil, and its size.

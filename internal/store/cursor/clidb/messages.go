@@ -131,23 +131,6 @@ func (w *walk) prompt(stored jsonv.Value, query string) error {
 	return w.send(append(commands, prompt)...)
 }
 
-// Prompts implements chat.Outline. Only a message's own row tells its role, so it reads them all.
-func (o *outline) Prompts() iter.Seq2[chat.Message, error] {
-	return func(yield func(chat.Message, error) bool) {
-		w := walk{yield: yield}
-		for stored, err := range sqlitefile.ReadEach(o.database.file, o.items, storedAs) {
-			if err != nil {
-				yield(chat.Message{}, err)
-				return
-			}
-			if _, isPrompt := queryIn(stored); isPrompt && w.send(promptOf(stored)) != nil {
-				return
-			}
-			w.item++
-		}
-	}
-}
-
 // textIn returns the words of a content, which is a string or blocks.
 func textIn(content jsonv.Value) jsonv.Text {
 	texts := []jsonv.Text{content.Text()}

@@ -3,8 +3,11 @@ package clidb
 import (
 	"bytes"
 	"cmp"
+	"encoding/hex"
 	"fmt"
+	"iter"
 	"slices"
+	"sync"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -23,6 +26,8 @@ type outline struct {
 	// hasSummaries is set if the state keeps them apart, so that a message with one only repeats it.
 	hasSummaries bool
 	allTurns     chat.Lazy[[]turn]
+	// others has the ids of the messages that were found to be no prompts. Later states take it over.
+	others *sync.Map
 }
 
 // item is a message, or the summary that ends an archive.
@@ -36,8 +41,8 @@ func storedAs(r *sqlitefile.Reader, i item) (jsonv.Value, int, error) {
 	if i.archive != nil {
 		return "", 0, nil
 	}
-	stored, size, err := blobIn(r, i.id)
-	return chat.Object(string(stored)), size, err
+	stored, err := textOf(r, blobQuery, hex.EncodeToString(i.id))
+	return chat.Object(stored), len(stored), err
 }
 
 func (d *Database) outline(known chat.Outline, readState func() (proto, error)) (chat.Outline, error) {
@@ -45,12 +50,16 @@ func (d *Database) outline(known chat.Outline, readState func() (proto, error)) 
 	if err != nil {
 		return nil, err
 	}
-	if last, _ := known.(*outline); last != nil && bytes.Equal(last.state, state) { // it has hashes of all else
-		return last, nil
+	others := new(sync.Map)
+	if last, isKnown := known.(*outline); isKnown {
+		if bytes.Equal(last.state, state) { // it has hashes of all else
+			return last, nil
+		}
+		others = last.others
 	}
 	defer d.file.Release()
 	archives := state.all(stateArchives)
-	o := &outline{database: d, state: state, bytes: len(state), hasSummaries: archives != nil}
+	o := &outline{database: d, state: state, bytes: len(state), hasSummaries: archives != nil, others: others}
 	for archive, err := range sqlitefile.ReadEach(d.file, archives, blobIn) {
 		if err != nil {
 			return nil, err
@@ -75,8 +84,50 @@ func (o *outline) Len() int { return len(o.items) }
 
 // Footprint implements chat.Outline. It allows for the id of a step beside each message's.
 func (o *outline) Footprint() int {
-	const itemBytes = 128
+	const itemBytes = 256
 	return o.bytes + itemBytes*len(o.items)
+}
+
+// Prompts implements chat.Outline. Only a message's own row tells its role, so the first call reads them all.
+func (o *outline) Prompts() iter.Seq2[chat.Message, error] {
+	return func(yield func(chat.Message, error) bool) {
+		for found, err := range o.promptsAmong(0, o.Len()) {
+			prompt := promptOf(found.stored)
+			prompt.Item = found.index
+			if !yield(prompt, err) {
+				return
+			}
+		}
+	}
+}
+
+type storedPrompt struct {
+	index  int
+	stored jsonv.Value
+}
+
+func (o *outline) promptsAmong(from, to int) iter.Seq2[storedPrompt, error] {
+	var unknown []int
+	for index := from; index < to; index++ {
+		if _, isOther := o.others.Load(string(o.items[index].id)); !isOther {
+			unknown = append(unknown, index)
+		}
+	}
+	read := func(r *sqlitefile.Reader, index int) (storedPrompt, int, error) {
+		stored, size, err := storedAs(r, o.items[index])
+		return storedPrompt{index, stored}, size, err
+	}
+	return func(yield func(storedPrompt, error) bool) {
+		for found, err := range sqlitefile.ReadEach(o.database.file, unknown, read) {
+			if _, isPrompt := queryIn(found.stored); isPrompt || err != nil {
+				if !yield(found, err) {
+					return
+				}
+			} else if found.stored != "" { // a lost one may yet come
+				o.others.Store(string(o.items[found.index].id), nil)
+			}
+		}
+	}
 }
 
 // MayStartRun implements chat.Outline.
@@ -88,10 +139,16 @@ func (o *outline) MayStartRun(item int) (bool, error) {
 // turnAt returns the turn that an item starts, if that can be told without the items before it. A prompt
 // and its turn share only their words, so "go on" could be any of the turns that say so.
 func (o *outline) turnAt(index int) (number int, isKnown bool, err error) {
-	stored, err := o.database.blob(o.items[index].id)
-	query, isPrompt := queryIn(chat.Object(string(stored)))
+	var stored jsonv.Value
+	for found, err := range o.promptsAmong(index, index+1) {
+		if err != nil {
+			return 0, false, err
+		}
+		stored = found.stored
+	}
+	query, isPrompt := queryIn(stored)
 	if !isPrompt {
-		return 0, false, err
+		return 0, false, nil
 	}
 	all, err := o.turns()
 	if len(all) == 0 {
