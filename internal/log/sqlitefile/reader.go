@@ -80,7 +80,12 @@ func (r *Reader) IsEmpty() bool { return len(r.tables) == 0 }
 // Rows returns what convert makes of each row of a query.
 func Rows[V any](r *Reader, convert func(Row) V, query string, args ...string) ([]V, error) {
 	var values []V
-	err := r.Each(func(row Row) { values = append(values, convert(row)) }, query, args...)
+	err := r.Each(func(row Row) {
+		if len(values) == cap(values) { // append would copy a long list five times over
+			values = slices.Grow(values, 2*len(values))
+		}
+		values = append(values, convert(row))
+	}, query, args...)
 	if err != nil {
 		return nil, err
 	}

@@ -127,7 +127,7 @@ func entries(r *sqlitefile.Reader, id string, undone []entry) ([]entry, error) {
 	current, currentErr := release2Entries(r, id)
 	old, upgradeErr := sinceUpgrade(r, id, old, current)
 	waiting, waitingErr := waitingEntries(r, id)
-	all := slices.Concat(old, current)
+	all := append(old, current...)
 	slices.SortStableFunc(all, func(a, b entry) int { return cmp.Compare(a.created, b.created) })
 	return append(all, waiting...), cmp.Or(oldErr, currentErr, upgradeErr, waitingErr)
 }
@@ -138,7 +138,7 @@ func release1Entries(r *sqlitefile.Reader, id string, undone []entry) ([]entry, 
 	}
 	const query = `SELECT id, time_created FROM message WHERE session_id = ? ORDER BY time_created, id`
 	stored, err := sqlitefile.Rows(r, storedEntry, query, id)
-	return slices.Concat(undone, stored), err
+	return slices.Insert(stored, 0, undone...), err
 }
 
 // loadedEntry is the entry of a message that has been read already.

@@ -25,8 +25,11 @@ type output struct {
 	isMuted bool
 }
 
+// writeBytes is more than most runs have, so that the spool gets one write and need not grow.
+const writeBytes = 512 << 10
+
 // buffers spares each session a new one. Benchmark: acpfs cat index/sessions.tsv, on opencode-2000.
-var buffers = sync.Pool{New: func() any { return new(jsonv.Builder) }}
+var buffers = sync.Pool{New: func() any { return &jsonv.Builder{Bytes: make([]byte, 0, 2*writeBytes)} }}
 
 func newOutput(to io.Writer) *output { return &output{to: to, buffer: buffers.Get().(*jsonv.Builder)} }
 
@@ -37,7 +40,6 @@ func (o *output) release() {
 
 // write leaves an error for flush to return.
 func (o *output) write(l line) {
-	const enough = 256 << 10
 	if o.isMuted {
 		return
 	}
@@ -48,7 +50,7 @@ func (o *output) write(l line) {
 		l.fill(b)
 	})
 	b.EndLine()
-	if len(b.Bytes) >= enough {
+	if len(b.Bytes) >= writeBytes {
 		_ = o.flush()
 	}
 }
