@@ -26,7 +26,10 @@ func (s *sharedSpool) extend(p []byte, offset int64) (agrees bool, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	known := min(int64(len(p)), s.bytes.Size()-offset)
-	agrees, err = startAlike(bytes.NewReader(p), io.NewSectionReader(&s.bytes, offset, known), known)
+	agrees = known == 0
+	if !agrees {
+		agrees, err = startAlike(bytes.NewReader(p), io.NewSectionReader(&s.bytes, offset, known), known)
+	}
 	if agrees && known < int64(len(p)) {
 		_, err = s.bytes.Write(p[known:])
 		s.hasFile.Store(s.bytes.HasFile())

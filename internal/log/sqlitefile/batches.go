@@ -4,16 +4,16 @@ import "iter"
 
 // A batch is one Read. It is short, since a busy writer would disturb a long one.
 const (
-	mostInBatch = 64
+	mostInBatch = 128
 	batchBytes  = 1 << 20 // unless its last value has more
 )
 
 // ReadEach yields what read makes of each key, in order, and ends after an error. read also returns the value's
-// size in bytes, and must have no other effect. Batches start small, for a caller that wants only the first few.
+// size in bytes, and must have no other effect.
 func ReadEach[K, V any](d *Database, keys []K, read func(*Reader, K) (V, int, error)) iter.Seq2[V, error] {
 	return func(yield func(V, error) bool) {
-		for rest, count := keys, 4; len(rest) > 0; count = min(4*count, mostInBatch) {
-			batch, err := Read(d, func(r *Reader) ([]V, error) { return readBatch(r, rest[:min(count, len(rest))], read) })
+		for rest := keys; len(rest) > 0; {
+			batch, err := Read(d, func(r *Reader) ([]V, error) { return readBatch(r, rest, read) })
 			if err != nil {
 				var none V
 				yield(none, err)
@@ -37,7 +37,7 @@ func readBatch[K, V any](r *Reader, keys []K, read func(*Reader, K) (V, int, err
 			return nil, err
 		}
 		values = append(values, value)
-		if bytes += size; bytes >= batchBytes {
+		if bytes += size; bytes >= batchBytes || len(values) == mostInBatch {
 			break
 		}
 	}

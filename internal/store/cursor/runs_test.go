@@ -1,6 +1,7 @@
 package cursor_test
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -127,4 +128,28 @@ func TestAChangeToAnEarlierRunShows(t *testing.T) {
 	e.set("bubbleId:old:b998", answered("Cone 7."))
 	time.Sleep(3 * cache.Lifetime)
 	expectCounts(t, tree, count{"old/whole/transcript.md", "Cone 7.", 1})
+}
+
+func TestAGrowingCLIChatReadsAsIfItWereOpenedAnew(t *testing.T) {
+	const lines = "sessions/live/whole/raw.jsonl"
+	dir := t.TempDir()
+	c := newCLI(t, dir, "live")
+	var messages string
+	var exported []string
+	var followed *storetest.Tree
+	for turn := range turnCount {
+		messages += c.messages(asked(promptIn(turn)), replied("Held."))
+		exported = append(exported, exportedPrompt("", promptIn(turn)), exportedReply("Only exported."))
+		if turn%30 != 29 {
+			continue
+		}
+		c.commit("live", "", messages)
+		writeTranscript(dir, "live/live", exported...)
+		anew := storetest.Open(t, cursor.Kind, dir)
+		followed = cmp.Or(followed, anew)
+		time.Sleep(3 * cache.Lifetime)
+		if got, want := followed.Read(lines), anew.Read(lines); got != want || strings.Count(got, "\n") != 3*(turn+1) {
+			t.Fatalf("after turn %d the lines are\n%s\nand opened anew\n%s", turn, got, want)
+		}
+	}
 }

@@ -103,14 +103,13 @@ func addExported(info *store.Info, export *store.Session) {
 
 // firstRequest returns a title for a chat that has no name.
 func firstRequest(c chat.Chat) (string, error) {
-	const mostMessages = 4
+	const mostItems = 8
 	outline, err := c.Outline(nil)
 	if err != nil {
 		return "", err
 	}
-	seen := 0
-	for m, err := range outline.Messages(0, outline.Len()) {
-		if seen++; err != nil || seen > mostMessages {
+	for m, err := range outline.Messages(0, min(outline.Len(), mostItems)) {
+		if err != nil {
 			return "", err
 		}
 		if m.Role != chat.User || m.IsInjected {

@@ -14,18 +14,15 @@ import (
 )
 
 // A sort would copy every byte of a session, and a scan would read other sessions.
-func TestABatchIsReadByTheClientsIndexes(t *testing.T) {
+func TestAMessageIsReadByTheClientsIndexes(t *testing.T) {
 	d := newDatabase(safeopen.Root(storetest.Sample(t, "opencode")), "opencode.db")
-	for _, count := range []int{1, 2, 32} {
-		steps, err := sqlitefile.Read(d.file, func(r *sqlitefile.Reader) ([]string, error) {
-			detail := func(row sqlitefile.Row) string { return row.Text(3) }
-			return sqlitefile.Rows(r, detail, "EXPLAIN QUERY PLAN "+storedQuery(count))
-		})
-		check(t, err)
-		plan := strings.Join(steps, "\n")
-		if len(steps) != 2 || strings.Count(plan, "SEARCH") != 2 {
-			t.Errorf("the plan for %d messages is\n%s", count, plan)
-		}
+	steps, err := sqlitefile.Read(d.file, func(r *sqlitefile.Reader) ([]string, error) {
+		detail := func(row sqlitefile.Row) string { return row.Text(3) }
+		return sqlitefile.Rows(r, detail, "EXPLAIN QUERY PLAN "+storedQuery)
+	})
+	check(t, err)
+	if plan := strings.Join(steps, "\n"); len(steps) != 2 || strings.Count(plan, "SEARCH") != 2 {
+		t.Errorf("the plan is\n%s", plan)
 	}
 }
 
@@ -51,18 +48,16 @@ func TestMessagesAndPartsKeepTheirOrderAcrossBatches(t *testing.T) {
 	d := newDatabase(safeopen.Root(dir), "opencode.db")
 	all, err := sqlitefile.Read(d.file, func(r *sqlitefile.Reader) ([]entry, error) { return entries(r, "ses_1", nil) })
 	check(t, err)
-	for _, batchSize := range []int{1, 32, 70} {
-		var got []string
-		for m, err := range d.inBatches(slices.Chunk(all, batchSize)) {
-			check(t, err)
-			got = append(got, m.id)
-			for _, p := range m.parts {
-				got = append(got, string(p.data))
-			}
+	var got []string
+	for m, err := range d.read(all) {
+		check(t, err)
+		got = append(got, m.id)
+		for _, p := range m.parts {
+			got = append(got, string(p.data))
 		}
-		if !slices.Equal(got, want) {
-			t.Errorf("batches of %d give %v", batchSize, got)
-		}
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %v", got)
 	}
 }
 

@@ -14,17 +14,11 @@ import (
 type entry struct {
 	id      string
 	created event.Time
-	// load is nil for a row of the message table, since those of a batch are read together.
-	load func(r *sqlitefile.Reader) ([]message, error)
+	// load returns nil if the message has been deleted.
+	load func(*sqlitefile.Reader, entry) (*message, error)
 	// These are as in its message.
 	isUndone, isWaiting bool
 }
-
-// A batch is read at once. It is short, since a busy client would disturb a long read.
-const (
-	mostInBatch = 128
-	batchBytes  = 1 << 20 // unless one message has more
-)
 
 func (d *database) messages(id string) iter.Seq2[message, error] {
 	return func(yield func(message, error) bool) {
@@ -35,60 +29,9 @@ func (d *database) messages(id string) iter.Seq2[message, error] {
 			yield(message{}, err)
 			return
 		}
-		d.inBatches(slices.Chunk(found.entries, 1))(yield)
-	}
-}
-
-// inBatchesBySize is for entries whose messages are too large for one batch.
-func (d *database) inBatchesBySize(entries []entry) iter.Seq2[message, error] {
-	return func(yield func(message, error) bool) {
-		sizes, err := sqlitefile.Read(d.file, func(r *sqlitefile.Reader) (map[string]int64, error) {
-			sizes := map[string]int64{}
-			for i, e := range entries {
-				measured, err := readMeasure(r, entries[i:i+1])
-				if err != nil {
-					return nil, err
-				}
-				sizes[e.id] = measured.bytes
-			}
-			return sizes, nil
-		})
-		if err != nil {
-			yield(message{}, err)
-			return
-		}
-		d.inBatches(batchesOf(entries, sizes))(yield)
-	}
-}
-
-// batchesOf cuts entries into batches, given the sizes of their messages.
-func batchesOf(entries []entry, sizes map[string]int64) iter.Seq[[]entry] {
-	return func(yield func([]entry) bool) {
-		for rest := entries; len(rest) > 0; {
-			count, bytes := 1, sizes[rest[0].id]
-			for count < min(len(rest), mostInBatch) && bytes+sizes[rest[count].id] <= batchBytes {
-				bytes += sizes[rest[count].id]
-				count++
-			}
-			if !yield(rest[:count]) {
-				return
-			}
-			rest = rest[count:]
-		}
-	}
-}
-
-// inBatches ends after an error.
-func (d *database) inBatches(batches iter.Seq[[]entry]) iter.Seq2[message, error] {
-	return func(yield func(message, error) bool) {
-		for batch := range batches {
-			loaded, err := d.load(batch)
-			if err != nil {
-				yield(message{}, err)
-				return
-			}
-			for _, m := range loaded {
-				if !yield(m, nil) {
+		for one := range slices.Chunk(found.entries, 1) {
+			for m, err := range d.read(one) {
+				if !yield(m, err) || err != nil {
 					return
 				}
 			}
@@ -96,29 +39,32 @@ func (d *database) inBatches(batches iter.Seq[[]entry]) iter.Seq2[message, error
 	}
 }
 
-func (d *database) load(batch []entry) ([]message, error) {
-	return sqlitefile.Read(d.file, func(r *sqlitefile.Reader) ([]message, error) { return loadAll(r, batch) })
-}
-
-func loadAll(r *sqlitefile.Reader, entries []entry) ([]message, error) {
-	stored, err := loadStored(r, entries)
-	if err != nil {
-		return nil, err
-	}
-	all := make([]message, 0, len(entries))
-	for _, e := range entries {
-		if e.load != nil {
-			loaded, err := e.load(r)
+// read yields the messages of some entries, and ends after an error.
+func (d *database) read(entries []entry) iter.Seq2[message, error] {
+	return func(yield func(message, error) bool) {
+		for m, err := range sqlitefile.ReadEach(d.file, entries, loadEntry) {
 			if err != nil {
-				return nil, err
+				yield(message{}, err)
+			} else if m != nil && !yield(*m, nil) {
+				return
 			}
-			all = append(all, loaded...)
-		} else if m := stored[e.id]; m != nil {
-			m.created = e.created
-			all = append(all, *m)
 		}
 	}
-	return all, nil
+}
+
+// loadEntry also returns the message's size.
+func loadEntry(r *sqlitefile.Reader, e entry) (_ *message, bytes int, _ error) {
+	m, err := e.load(r, e)
+	if m == nil {
+		return nil, 0, err
+	}
+	for _, field := range m.fields {
+		bytes += len(field.Value)
+	}
+	for _, p := range m.parts {
+		bytes += len(p.data)
+	}
+	return m, bytes, err
 }
 
 // entries orders by time first, since the clock in an id wraps.
@@ -127,7 +73,7 @@ func entries(r *sqlitefile.Reader, id string, undone []entry) ([]entry, error) {
 	current, currentErr := release2Entries(r, id)
 	old, upgradeErr := sinceUpgrade(r, id, old, current)
 	waiting, waitingErr := waitingEntries(r, id)
-	all := append(old, current...)
+	all := slices.Insert(old, len(old), current...)
 	slices.SortStableFunc(all, func(a, b entry) int { return cmp.Compare(a.created, b.created) })
 	return append(all, waiting...), cmp.Or(oldErr, currentErr, upgradeErr, waitingErr)
 }
@@ -143,58 +89,42 @@ func release1Entries(r *sqlitefile.Reader, id string, undone []entry) ([]entry, 
 
 // loadedEntry is the entry of a message that has been read already.
 func loadedEntry(m message) entry {
-	load := func(*sqlitefile.Reader) ([]message, error) { return []message{m}, nil }
+	load := func(*sqlitefile.Reader, entry) (*message, error) { return &m, nil }
 	return entry{id: m.id, created: m.created, load: load, isUndone: m.isUndone, isWaiting: m.isWaiting}
 }
 
 func storedEntry(row sqlitefile.Row) entry {
-	return entry{id: row.Text(0), created: event.Time(row.Int(1))}
+	return entry{id: row.Text(0), created: event.Time(row.Int(1)), load: loadStored}
 }
 
 // boundedData keeps a row of the table p within SQLite's memory.
 const boundedData = `iif(octet_length(p.data) > 64 << 20,
 	'{"type":"too large to read","bytes":' || octet_length(p.data) || '}', p.data)`
 
-// storedQuery has a row for each part of count messages, and one for each of them that has none.
+// storedQuery has a row for each part of a message, or one if it has none.
 // Only a prompt's own row grows to megabytes, with diffs of the work that followed it, which nothing shows.
 // It asks for no order, since SQLite would copy the rows to sort them.
-func storedQuery(count int) string {
-	return `SELECT p.time_updated, ` + boundedData + `, p.rowid IS NOT NULL, p.id,
-			m.id, iif(octet_length(m.data) > 8 << 20, '{"role":"user"}', m.data), p.time_created
-		FROM message AS m LEFT JOIN part AS p ON p.message_id = m.id
-		WHERE m.id IN (?` + strings.Repeat(",?", count-1) + `)`
-}
+const storedQuery = `SELECT p.time_updated, ` + boundedData + `, p.rowid IS NOT NULL, p.id, p.time_created,
+		iif(octet_length(m.data) > 8 << 20, '{"role":"user"}', m.data)
+	FROM message AS m LEFT JOIN part AS p ON p.message_id = m.id WHERE m.id = ?`
 
-// loadStored returns, by id, the messages of those entries that are rows of the message table.
-func loadStored(r *sqlitefile.Reader, entries []entry) (map[string]*message, error) {
-	var ids []string
-	for _, e := range entries {
-		if e.load == nil {
-			ids = append(ids, e.id)
-		}
-	}
-	if ids == nil {
-		return nil, nil
-	}
-	stored := make(map[string]*message, len(ids))
+// loadStored reads a row of the message table, and its parts.
+func loadStored(r *sqlitefile.Reader, e entry) (m *message, _ error) {
 	err := r.Each(func(row sqlitefile.Row) {
-		id := row.Text(4)
-		m := stored[id]
 		if m == nil {
-			m = &message{id: id, fields: fieldsOf(objectOf(row.Text(5)))}
-			stored[id] = m
+			m = &message{id: e.id, created: e.created, fields: fieldsOf(objectOf(row.Text(5)))}
 		}
 		if isPart := row.Int(2) != 0; isPart {
 			p := partOfRow(row)
 			p.id = row.Text(3)
-			p.created = event.Time(row.Int(6))
+			p.created = event.Time(row.Int(4))
 			m.parts = append(m.parts, p)
 		}
-	}, storedQuery(len(ids)), ids...)
-	for _, m := range stored {
+	}, storedQuery, e.id)
+	if m != nil {
 		slices.SortFunc(m.parts, func(a, b part) int { return strings.Compare(a.id, b.id) })
 	}
-	return stored, err
+	return m, err
 }
 
 func partOfRow(row sqlitefile.Row) part {

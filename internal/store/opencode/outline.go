@@ -18,7 +18,7 @@ type contents struct {
 	state   sqlitefile.State
 	entries []entry
 	undone  undone
-	// measured has a measure for each range of entries that has been asked for.
+	// measured has a revision for each range of entries that has been asked for.
 	measured sync.Map
 }
 
@@ -61,8 +61,10 @@ func (o databaseOutline) Footprint() int {
 func (o databaseOutline) Len() int { return len(o.entries) }
 
 func (o databaseOutline) MayStartRun(i int) (bool, error) {
-	loaded, err := o.database.load(o.entries[i : i+1])
-	return len(loaded) > 0 && loaded[0].isReply(), err
+	for m, err := range o.database.read(o.entries[i : i+1]) {
+		return m.isReply(), err
+	}
+	return false, nil
 }
 
 func (o databaseOutline) OpenRun(from, to int) (store.Original, error) {
@@ -77,12 +79,9 @@ func (o databaseOutline) OpenRun(from, to int) (store.Original, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := run{revision: measured.revision, isInUndo: undoneFrom < lead}
+	r := run{revision: measured, isInUndo: undoneFrom < lead}
 	read := o.entries[lead:min(to+1, len(o.entries))]
-	r.messages = o.database.inBatches(slices.Chunk(read, mostInBatch))
-	if measured.bytes > batchBytes {
-		r.messages = o.database.inBatchesBySize(read)
-	}
+	r.messages = o.database.read(read)
 	if from > 0 {
 		r.first = o.entries[from].id
 	}
@@ -117,18 +116,13 @@ func digestOf(entries []entry) uint64 {
 	return hash.Sum64()
 }
 
-// measure is what the starts of some messages' rows say.
-type measure struct {
-	revision
-	bytes int64
-}
-
-func (o databaseOutline) measure(from, to int) (measure, error) {
+// measure reads only the starts of the rows.
+func (o databaseOutline) measure(from, to int) (revision, error) {
 	key := [2]int{from, to}
 	if known, found := o.measured.Load(key); found {
-		return known.(measure), nil
+		return known.(revision), nil
 	}
-	found, err := sqlitefile.Read(o.database.file, func(r *sqlitefile.Reader) (measure, error) {
+	found, err := sqlitefile.Read(o.database.file, func(r *sqlitefile.Reader) (revision, error) {
 		return readMeasure(r, o.entries[from:to])
 	})
 	if err == nil {
@@ -147,16 +141,17 @@ func measureQuery(table string, count int) string {
 		FROM ` + table + ` WHERE ` + messageColumns[table] + ` IN (?` + strings.Repeat(",?", count-1) + `)`
 }
 
-func readMeasure(r *sqlitefile.Reader, entries []entry) (measure, error) {
-	var found measure
-	var rows, times int64
+func readMeasure(r *sqlitefile.Reader, entries []entry) (revision, error) {
+	const mostInQuery = 128
+	var found revision
+	var rows, bytes, times int64
 	add := func(row sqlitefile.Row) {
 		rows += row.Int(0)
-		found.bytes += row.Int(1)
+		bytes += row.Int(1)
 		times += row.Int(2)
 		found.changed = max(found.changed, event.Time(row.Int(3)))
 	}
-	for batch := range slices.Chunk(entries, mostInBatch) {
+	for batch := range slices.Chunk(entries, mostInQuery) {
 		ids := make([]string, len(batch))
 		for i, e := range batch {
 			ids[i] = e.id
@@ -166,10 +161,10 @@ func readMeasure(r *sqlitefile.Reader, entries []entry) (measure, error) {
 		}
 		for _, table := range present(r, "message", "part", "session_message", "session_part") {
 			if err := r.Each(add, measureQuery(table, len(ids)), ids...); err != nil {
-				return measure{}, err
+				return revision{}, err
 			}
 		}
 	}
-	found.digest = fmt.Sprint(rows, found.bytes, times)
+	found.digest = fmt.Sprint(rows, bytes, times)
 	return found, nil
 }

@@ -2,7 +2,6 @@ package opencode
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -147,17 +146,6 @@ func TestPagesKeepTheirNamesAsRunsAreAdded(t *testing.T) {
 		page = tree.Read(name)
 	}
 	checkCounts(t, lines, map[string]int{`"type":"title"`: 1, `"type":"opencode"`: 1})
-}
-
-func TestABatchIsBoundedByBytes(t *testing.T) {
-	sizes := map[string]int64{"a": batchBytes / 2, "b": batchBytes / 2, "c": 1, "d": 3 * batchBytes, "e": 1}
-	var got []int
-	for batch := range batchesOf([]entry{{id: "a"}, {id: "b"}, {id: "c"}, {id: "d"}, {id: "e"}}, sizes) {
-		got = append(got, len(batch))
-	}
-	if want := []int{2, 1, 1, 1}; !slices.Equal(got, want) {
-		t.Errorf("the batches have %v messages, want %v", got, want)
-	}
 }
 
 func TestARunIsMeasuredByTheClientsIndexes(t *testing.T) {

@@ -22,8 +22,7 @@ func release2Entries(r *sqlitefile.Reader, id string) ([]entry, error) {
 	return sqlitefile.Rows(r, func(row sqlitefile.Row) entry {
 		e := storedEntry(row)
 		reached = max(reached, e.created)
-		load := func(r *sqlitefile.Reader) ([]message, error) { return loadRelease2(r, e.id) }
-		return entry{id: e.id, created: reached, load: load}
+		return entry{id: e.id, created: reached, load: loadRelease2}
 	}, query, id)
 }
 
@@ -43,23 +42,22 @@ func release2RowOf(row sqlitefile.Row) release2Row {
 	return found
 }
 
-// loadRelease2 returns one message, or none if it has been deleted.
-func loadRelease2(r *sqlitefile.Reader, id string) ([]message, error) {
+func loadRelease2(r *sqlitefile.Reader, e entry) (*message, error) {
 	const (
 		rowQuery = `SELECT time_updated, ` + boundedData + `, id, type, time_created
 			FROM session_message AS p WHERE id = ?`
 		contentQuery = `SELECT time_updated, ` + boundedData + `
 			FROM session_part AS p WHERE message_id = ? ORDER BY ordinal`
 	)
-	rows, err := sqlitefile.Rows(r, release2RowOf, rowQuery, id)
+	rows, err := sqlitefile.Rows(r, release2RowOf, rowQuery, e.id)
 	if rows == nil {
 		return nil, err
 	}
 	row := rows[0]
 	if row.kind == "assistant" && r.Has("session_part") {
-		row.content, err = sqlitefile.Rows(r, partOfRow, contentQuery, id)
+		row.content, err = sqlitefile.Rows(r, partOfRow, contentQuery, e.id)
 	}
-	return []message{row.message()}, err
+	return new(row.message()), err
 }
 
 // waitingEntries returns the prompts that have been sent, and are yet to be delivered.

@@ -172,21 +172,29 @@ func (o *outline) turns() ([]turn, error) {
 	})
 }
 
-// turnsBetween returns those of some items, or none if these are not whole runs.
+// turnsBetween returns those of some runs. For other items it may return too few or too many.
 func (o *outline) turnsBetween(from, to int) ([]turn, error) {
 	all, err := o.turns()
-	first, hasFirst, firstErr := 0, true, error(nil)
-	if from > 0 && from < o.Len() {
-		first, hasFirst, firstErr = o.turnAt(from)
-	}
-	end, hasEnd, endErr := len(all), true, error(nil)
-	if to < o.Len() {
-		end, hasEnd, endErr = o.turnAt(to)
-	}
-	if err := cmp.Or(err, firstErr, endErr); err != nil || !hasFirst || !hasEnd || end < first {
+	first, firstErr := o.turnAtOr(from, len(all))
+	end, endErr := o.turnAtOr(to, len(all))
+	if err := cmp.Or(err, firstErr, endErr); err != nil {
 		return nil, err
 	}
-	return all[first:end], nil
+	if from == 0 {
+		first = 0
+	}
+	return all[first:max(first, end)], nil
+}
+
+func (o *outline) turnAtOr(index, otherwise int) (int, error) {
+	if index == o.Len() {
+		return otherwise, nil
+	}
+	number, isKnown, err := o.turnAt(index)
+	if !isKnown {
+		return otherwise, err
+	}
+	return number, nil
 }
 
 // Revision implements chat.Outline. A blob's id is a hash of all that it leads to.
