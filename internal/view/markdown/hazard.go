@@ -1,27 +1,42 @@
 package markdown
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // What a preview would make of logged text. Every doubt counts as a hazard, since wrapping
 // too much costs only looks.
 
-// ownLevels is how many levels of heading belong to acpfs.
-const ownLevels = 3
+const (
+	// ownLevels is how many levels of heading belong to acpfs.
+	ownLevels = 3
+	// deepestLevel is the last that Markdown has.
+	deepestLevel = 6
+)
 
-// ownHeadingLevel returns the level of the heading that s is, if that is one of acpfs's, or else 0.
-func ownHeadingLevel(s string) int {
+// headingLevel returns the level of the heading that s is, or else 0.
+func headingLevel(s string) int {
 	title := strings.TrimLeft(s, "#")
 	level := len(s) - len(title)
-	if level > ownLevels || title != "" && !startsWithBlank(title) {
+	if level > deepestLevel || title != "" && !startsWithBlank(title) {
 		return 0
 	}
 	return level
 }
 
+// ownHeadingLevel is headingLevel for the levels that are acpfs's.
+func ownHeadingLevel(s string) int {
+	if level := headingLevel(s); level <= ownLevels {
+		return level
+	}
+	return 0
+}
+
 // isHazard reports whether a paragraph may hold HTML, an image, a link's definition, a
 // fence, or a heading of acpfs's. With demotes, a heading that starts its line is none.
 func isHazard(lines []string, demotes bool) bool {
-	scan := inlineScan{}
+	scan := inlineScan{mayBeTable: slices.ContainsFunc(lines[1:], mayUnderlineTableHead)}
 	for i, line := range lines {
 		quoted := strings.TrimLeft(line, " \t>")
 		content := withoutContainers(quoted)
@@ -71,6 +86,11 @@ func isUnderline(s string) bool {
 	return s != "" && (s[0] == '=' || s[0] == '-') && strings.Trim(s, s[:1]) == ""
 }
 
+// mayUnderlineTableHead is true of a line such as |---|--:|, without which a paragraph is no table.
+func mayUnderlineTableHead(s string) bool {
+	return strings.Trim(s, "|-: \t>") == "" && strings.Contains(s, "-")
+}
+
 // withoutContainers skips the markers of lists and quotes, after which a block may start.
 func withoutContainers(s string) string {
 	for {
@@ -106,6 +126,8 @@ type inlineScan struct {
 	spansUncertain bool
 	// tagOpen is set after what would be a tag if a > followed.
 	tagOpen bool
+	// mayBeTable is set if a | may end a cell, which it does even inside a code span.
+	mayBeTable bool
 }
 
 // isInlineSyntax spares most bytes the switch in findsHazard.
@@ -147,7 +169,8 @@ func (n *inlineScan) skipSpan(before, s string) int {
 	run := len(s) - len(strings.TrimLeft(s, "`"))
 	end := closingRun(s, run)
 	mayBeInLink := endsInAddress(before) || isInEmail(before, s)
-	if end == 0 || mayBeInLink || strings.HasSuffix(before, `\`) || strings.Contains(s[:end], "|") {
+	mayCrossCells := n.mayBeTable && strings.Contains(s[:end], "|")
+	if end == 0 || mayBeInLink || mayCrossCells || strings.HasSuffix(before, `\`) {
 		n.spansUncertain = true
 		return 1
 	}

@@ -21,6 +21,7 @@ func TestProseKeepsWhatIsHarmless(t *testing.T) {
 		"Use `Vec<T>` and **bold**, [a](http://b) or `x![0]`.  \n \nif a<b, or c <= d",
 		"| a | b |\n|---|---|\n| `<c>` | 1 < 2 |",
 		"1. Run:\n   ```go\n   if a <b {\n   \t}\n   ```\n2. Done",
+		"- Add `useState<string | null>`\n- Done",
 		"a ` b\n\n---\n\n##### Five\n#hash",
 	} {
 		checkProse(t, plainProse, logged, logged)
@@ -29,17 +30,28 @@ func TestProseKeepsWhatIsHarmless(t *testing.T) {
 
 func TestProseChangesOnlyWhatSurroundsALine(t *testing.T) {
 	for logged, want := range map[string]string{
-		"# One\n## Two":            "#### One\n#### Two",
-		"> ## Two":                 "  ```\n  > ## Two\n  ```",
-		"Title\n===\n\nMore":       "  ```\n  Title\n  ===\n  ```\n\nMore",
-		"Sort a Vec<Tile>\n\nSure": "  ```\n  Sort a Vec<Tile>\n  ```\n\nSure",
-		"```go\n\tx \n":            "  ```go\n  \tx \n  ```",
-		"```mermaid\ngraph":        "  ````\n  ```mermaid\n  graph\n  ````",
-		"a ` b\n<img> ` c":         "  ```\n  a ` b\n  <img> ` c\n  ```",
+		"# One\n## Two":                 "#### One\n##### Two",
+		"### One\n#### Two\n###### Six": "#### One\n##### Two\n###### Six",
+		"> ## Two":                      "  ```\n  > ## Two\n  ```",
+		"Title\n===\n\nMore":            "  ```\n  Title\n  ===\n  ```\n\nMore",
+		"Sort a Vec<Tile>\n\nSure":      "  ```\n  Sort a Vec<Tile>\n  ```\n\nSure",
+		"```go\n\tx \n":                 "  ```go\n  \tx \n  ```",
+		"```mermaid\ngraph":             "  ````\n  ```mermaid\n  graph\n  ````",
+		"a ` b\n<img> ` c":              "  ```\n  a ` b\n  <img> ` c\n  ```",
 	} {
 		checkProse(t, plainProse, logged, want)
 	}
 	checkProse(t, typedProse, "Why?\n\n# comment\nx = 1", "Why?\n\n  ```\n  # comment\n  x = 1\n  ```")
+}
+
+func TestAPastedMessageStaysInOnePiece(t *testing.T) {
+	for logged, want := range map[string]string{
+		"Do this:\n\n# Plan\n\n## Context\nTides.\n\n### Step 1": "Do this:\n\n#### Plan\n\n##### Context\nTides.\n\n###### Step 1",
+		"Why?\n\n# one\nx = 1\n\ny = 2\n\n# two\n\nThanks":       "Why?\n\n  ```\n  # one\n  x = 1\n\n  y = 2\n\n  # two\n  ```\n\nThanks",
+		"<goal>\n\n## User\n\n```sh\nmake\n```\n\n</goal>":       "  ````\n  <goal>\n\n  ## User\n\n  ```sh\n  make\n  ```\n\n  </goal>\n  ````",
+	} {
+		checkProse(t, typedProse, logged, want)
+	}
 }
 
 func checkProse(t *testing.T, style proseStyle, logged, want string) {

@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"iter"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -13,16 +14,17 @@ import (
 // bytes, so that a search finds what was typed. Only what stands around a line changes:
 //
 //   - A paragraph that could load something, hide something or pass for a heading of
-//     acpfs's is wrapped whole, as code. hazard.go tells which.
-//   - The agent's headings get more # before them, which moves them below level 3.
+//     acpfs's is wrapped whole, as code. hazard.go tells which. Several such paragraphs share
+//     one block with all that lies between them, so a pasted log or prompt stays in one piece.
+//   - Headings get more # before them, which moves them below level 3.
 //   - Code blocks are indented, so that they are code in any context, and are always closed.
 
 // proseStyle is how a block of prose is set.
 type proseStyle struct {
 	prefix string // before each line
 	label  string // before the first
-	// isTyped is set for words said to the agent, where # is as likely to start a pasted
-	// comment as a heading.
+	// isTyped is set for words said to the agent. There "# Step" is as likely to be a pasted
+	// comment as a heading, unless a line such as "## Context" shows that the text is a document.
 	isTyped bool
 }
 
@@ -52,27 +54,92 @@ func (w *writer) prose(text jsonv.Text, style proseStyle) {
 	}
 	p := proseWriter{out: append(w.out, '\n'), proseStyle: style}
 	lines := strings.Split(whole, "\n")
-	for len(lines) > 0 {
-		size := 1
-		switch {
-		case isBlank(lines[0]):
-			p.writeLabel()
-			p.line("", lines[0])
-		case fenceMarker(lines[0]) != "":
-			size = codeBlockSize(lines)
-			p.codeBlock(lines[:size])
-		default:
-			size = paragraphSize(lines)
-			p.paragraph(lines[:size])
-		}
-		lines = lines[size:]
+	top, hasSections := headingsIn(lines)
+	if top > 0 {
+		p.demotion = ownLevels + 1 - top
 	}
+	from, to := hazardsIn(lines, !style.isTyped || hasSections)
+	p.harmless(lines[:from])
+	if from < to {
+		p.wrap(lines[from:to])
+	}
+	p.harmless(lines[to:])
 	w.out = p.out
+}
+
+// proseBlocks yields each paragraph, code block and blank line, with the number of its first line.
+func proseBlocks(lines []string) iter.Seq2[int, []string] {
+	return func(yield func(int, []string) bool) {
+		for at := 0; at < len(lines); {
+			size := max(paragraphSize(lines[at:]), 1)
+			if fenceMarker(lines[at]) != "" {
+				size = codeBlockSize(lines[at:])
+			}
+			if !yield(at, lines[at:at+size]) {
+				return
+			}
+			at += size
+		}
+	}
+}
+
+// headingsIn returns the level of the largest heading that could pass for acpfs's, or 0, and
+// whether any has level 2 or 3.
+func headingsIn(lines []string) (top int, hasSections bool) {
+	for _, block := range proseBlocks(lines) {
+		if fenceMarker(block[0]) != "" {
+			continue
+		}
+		for _, line := range block {
+			level := ownHeadingLevel(line)
+			if top == 0 || 0 < level && level < top {
+				top = level
+			}
+			hasSections = hasSections || level > 1
+		}
+	}
+	return top, hasSections
+}
+
+// hazardsIn returns the lines from the first block that must be wrapped to the end of the last.
+func hazardsIn(lines []string, demotes bool) (from, to int) {
+	for at, block := range proseBlocks(lines) {
+		var mustWrap bool
+		if fenceMarker(block[0]) != "" {
+			mustWrap = !parseCodeBlock(block).fencesHold()
+		} else {
+			mustWrap = isHazard(block, demotes)
+		}
+		if !mustWrap {
+			continue
+		}
+		if to == 0 {
+			from = at
+		}
+		to = at + len(block)
+	}
+	return from, to
 }
 
 type proseWriter struct {
 	out []byte
 	proseStyle
+	demotion int // how many levels each heading goes down
+}
+
+// harmless writes blocks that need no wrapping.
+func (p *proseWriter) harmless(lines []string) {
+	for _, block := range proseBlocks(lines) {
+		switch {
+		case isBlank(block[0]):
+			p.writeLabel()
+			p.line("", block[0])
+		case fenceMarker(block[0]) != "":
+			p.codeBlock(parseCodeBlock(block))
+		default:
+			p.paragraph(block)
+		}
+	}
 }
 
 func isBlank(line string) bool { return strings.TrimLeft(line, " \t") == "" }
@@ -114,10 +181,6 @@ func paragraphSize(lines []string) int {
 }
 
 func (p *proseWriter) paragraph(lines []string) {
-	if isHazard(lines, !p.isTyped) {
-		p.wrap(lines)
-		return
-	}
 	first, _ := utf8.DecodeRuneInString(lines[0])
 	if p.label != "" && unicode.IsLetter(first) { // before anything else it would change what the line is
 		p.line(p.label+" ", lines[0])
@@ -127,8 +190,8 @@ func (p *proseWriter) paragraph(lines []string) {
 	p.writeLabel()
 	for _, line := range lines {
 		before := ""
-		if level := ownHeadingLevel(line); level > 0 {
-			before = strings.Repeat("#", ownLevels+1-level)
+		if level := headingLevel(line); level > 0 {
+			before = strings.Repeat("#", min(p.demotion, deepestLevel-level))
 		}
 		p.line(before, line)
 	}
@@ -163,36 +226,41 @@ func codeBlockSize(lines []string) int {
 	return len(lines)
 }
 
-// codeBlock writes a code block between its own fences, or else wraps it with them.
-func (p *proseWriter) codeBlock(lines []string) {
-	marker := fenceMarker(lines[0])
-	indent, info, _ := strings.Cut(lines[0], marker)
-	code := lines[1:]
-	if len(code) > 0 && code[len(code)-1] == indent+marker {
-		code = code[:len(code)-1]
+// codeBlock is a fenced block as it was logged.
+type codeBlock struct {
+	indent, marker, info string // of its first line
+	code                 []string
+}
+
+func parseCodeBlock(lines []string) codeBlock {
+	c := codeBlock{marker: fenceMarker(lines[0]), code: lines[1:]}
+	c.indent, c.info, _ = strings.Cut(lines[0], c.marker)
+	if last := len(c.code) - 1; last >= 0 && c.code[last] == c.indent+c.marker {
+		c.code = c.code[:last]
 	}
-	if !fencesHold(indent, marker, info, code) {
-		p.wrap(lines)
-		return
-	}
+	return c
+}
+
+// codeBlock writes a code block between its own fences.
+func (p *proseWriter) codeBlock(c codeBlock) {
 	p.writeLabel()
-	margin := codeIndent[min(len(indent), len(codeIndent)):]
-	p.line(margin, lines[0])
-	for _, line := range code {
+	margin := codeIndent[min(len(c.indent), len(codeIndent)):]
+	p.line(margin, c.indent+c.marker+c.info)
+	for _, line := range c.code {
 		p.line(margin, line)
 	}
-	p.line(margin, indent+marker)
+	p.line(margin, c.indent+c.marker)
 }
 
 // fencesHold reports whether a code block is one in or out of any list, and is only shown.
-func fencesHold(indent, marker, info string, code []string) bool {
+func (c codeBlock) fencesHold() bool {
 	const deepest = "   " // a fence that is indented more is one only inside a list
-	if !strings.HasPrefix(deepest, indent) || info != "" && language(info) != info {
+	if !strings.HasPrefix(deepest, c.indent) || c.info != "" && language(c.info) != c.info {
 		return false
 	}
-	for _, line := range code {
-		leavesList := line != "" && !strings.HasPrefix(line, indent)
-		if leavesList || closesFence(line, marker) {
+	for _, line := range c.code {
+		leavesList := line != "" && !strings.HasPrefix(line, c.indent)
+		if leavesList || closesFence(line, c.marker) {
 			return false
 		}
 	}
