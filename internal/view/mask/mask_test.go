@@ -4,7 +4,6 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
-	"time"
 	"unicode/utf8"
 
 	"acpfs/internal/base/lazy"
@@ -217,27 +216,19 @@ func TestAUsersPatternIsMaskedToo(t *testing.T) {
 }
 
 // Each text repeats a start of a rule, so a rule that reads on to the end each time costs the square.
-func TestTimeGrowsInStepWithTheText(t *testing.T) {
+// At this length that takes minutes.
+func TestALongRunOfNearSecretsIsReadOnce(t *testing.T) {
 	units := []string{
 		"token=a&", "?token=$A&", "key=a", `key="`, "token=f(", "token=a.b,", "<token>", "cookie:a", "token",
 		"a://b:", "a@", "a%40", "1:AA", " -p", "mysql -p ", " -ua", "/home/", "-home-a", "/root", "eyJ.", "sk-",
 		"SG.", "Bearer ",
 		"-----BEGIN PRIVATE" + " KEY-----", "password: $A ", `key="""`, "authorization:digest ",
 	}
-	timeOf := func(text string) time.Duration {
-		start := time.Now()
-		builtIn.Text(text)
-		return time.Since(start)
-	}
-	const short, times, slack = 2 << 10, 16, 4
+	const size = 512 << 10
 	for _, unit := range units {
-		text := strings.Repeat(unit, short/len(unit))
-		isLinear := false
-		for try := 0; try < 5 && !isLinear; try++ { // the machine may be busy
-			isLinear = timeOf(strings.Repeat(text, times)) < slack*times*timeOf(text)
-		}
-		if !isLinear {
-			t.Errorf("%d times as much of %q takes over %d times as long", times, unit, slack*times)
+		masked := builtIn.Text(strings.Repeat(unit, size/len(unit)) + "\n\ntoken=x9")
+		if strings.HasSuffix(masked, "x9") {
+			t.Errorf("a secret after a run of %q is not masked", unit)
 		}
 	}
 }
