@@ -125,7 +125,13 @@ func Lookup(dir Dir, name string) (Node, error) {
 	if IsProbe(dir, name) {
 		return nil, ErrNeverExists
 	}
-	return transcript.Retry(func() (Node, error) { return dir.lookup(name) })
+	node, err := transcript.Retry(func() (Node, error) { return dir.lookup(name) })
+	if isNotExist(err) {
+		if link, found := shortcut(dir, name); found {
+			return link, nil
+		}
+	}
+	return node, err
 }
 
 // List returns the entries of dir.

@@ -3,6 +3,7 @@ package fs
 import (
 	"cmp"
 	"errors"
+	"slices"
 
 	"acpfs/trajectories"
 )
@@ -49,5 +50,25 @@ func (d trajectoriesDir) lookup(name string) (Node, error) {
 		return trajectoriesDir{logRef{&logName{tree: d.tree, session: d.session, run: name}}}, err
 	}
 	_, err = trajectories.Find(session.Session, d.run, name)
+	if d.run == "" && isNotExist(err) && !slices.Contains(startsInSession, name) {
+		text, err := trajectories.Absence(session.Session, name)
+		return absentAgentDir{newBytesFile(text, d.modified())}, err
+	}
 	return sessionDir{logRef{&logName{d.tree, d.session, d.run, name}}}, err
 }
+
+// absentAgentDir stands for an agent that pages link to, and of which the store has nothing. It is not listed.
+type absentAgentDir struct{ latest Node }
+
+var absentAgentChildren = children[absentAgentDir]{
+	{"latest.md", KindFile, func(d absentAgentDir) (Node, error) { return d.latest, nil }},
+}
+
+func (d absentAgentDir) Stat() (Attr, error) {
+	attr, err := d.latest.Stat()
+	return Attr{Kind: KindDir, Modified: attr.Modified}, err
+}
+
+func (d absentAgentDir) List() ([]Entry, error) { return absentAgentChildren.list(d), nil }
+
+func (d absentAgentDir) lookup(name string) (Node, error) { return absentAgentChildren.lookup(d, name) }
