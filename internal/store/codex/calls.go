@@ -6,6 +6,7 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
+	"acpfs/internal/store"
 	"acpfs/internal/store/tool"
 )
 
@@ -44,6 +45,20 @@ func describeSearch(e *event.Event, action jsonv.Value) {
 	}
 	if pattern := action.Get("pattern").Text(); pattern != "" {
 		e.Body = jsonv.Join(e.Body, "find: "+pattern)
+	}
+}
+
+// noteOtherDirectory says where a command ran, unless that is the session's directory. Codex does not
+// write "cd DIR &&", so the same command in two worktrees would otherwise read as a repeat.
+func noteOtherDirectory(r *store.Record, cwd string) {
+	for i := range r.Events {
+		call := &r.Events[i]
+		if call.Kind != event.Call || !call.IsCommand {
+			continue
+		}
+		if dir := call.Input.Get("workdir").Text(); dir != "" && dir != "." && !dir.Is(cwd) {
+			call.Detail = jsonv.Join("In `"+dir+"`", call.Detail)
+		}
 	}
 }
 

@@ -82,6 +82,7 @@ func (d decoder) decode(r *store.Record, c store.Context) {
 		decodeTurnContext(r, l.Body, c)
 	case "response_item":
 		decodeResponse(r, l, c)
+		noteOtherDirectory(r, d.Cwd)
 	case "event_msg":
 		d.decodeEvent(r, l, c)
 	case "inter_agent_communication":

@@ -210,6 +210,17 @@ func TestRarerLines(t *testing.T) {
 	}.check(t, tree, "sessions/"+firstThread)
 }
 
+func TestACommandSaysWhereItRanIfThatIsElsewhere(t *testing.T) {
+	runIn := func(dir string) string {
+		arguments, _ := json.Marshal(`{"cmd":"git status","workdir":"` + dir + `"}`)
+		return logged("response_item", `"type":"function_call","call_id":"`+dir+`","name":"exec_command","arguments":`+string(arguments))
+	}
+	tree := storeOf(t, map[string][]string{firstThread: {
+		headerLine(firstThread, `,"cwd":"/src/loom"`), runIn("/src/loom"), runIn("/src/loom-fix"),
+	}})
+	reading{once: texts("In `/src/loom-fix`", "In `")}.check(t, tree, "sessions/"+firstThread)
+}
+
 func TestUnknownItemsShow(t *testing.T) {
 	tree := storeOf(t, map[string][]string{firstThread: {
 		headerLine(firstThread, ""),
