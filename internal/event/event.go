@@ -100,6 +100,8 @@ type Event struct {
 	// AsksPerson is set for a call or notice whose text the person answers, such as a question or
 	// a plan to approve. chat.md shows that text too.
 	AsksPerson bool
+	// IsReport is set for an Update that replaces the output with what a subagent concluded. chat.md shows that too.
+	IsReport bool
 	// IsRepeat is set for words that an earlier event has too, as when a queued prompt runs. Pages
 	// show them only there, so Detail says where that is.
 	IsRepeat bool

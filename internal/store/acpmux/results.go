@@ -43,6 +43,15 @@ func (call *callFields) addResult(r *store.Record, e *event.Event) {
 	if e.Status == event.Completed && call.isEditReceipt(e.Text) {
 		e.Text = ""
 	}
+	if e.Status == event.Completed && call.isOfAgent() {
+		tool.AsReport(e)
+	}
+}
+
+// isOfAgent reports whether a result is that of Claude's tool for subagents, or of OpenCode's.
+func (call *callFields) isOfAgent() bool {
+	name := call.claudeTool()
+	return name == "Agent" || name == "Task" || call.output.Get("metadata", "sessionId").IsString()
 }
 
 // dropDescription is for agents whose content says what a call will do, until it has output.

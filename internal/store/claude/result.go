@@ -183,7 +183,6 @@ func isAgentReport(text jsonv.Text) bool {
 }
 
 func decodeAgentResult(e *event.Event, d *details) {
-	e.Style = event.Quoted
 	e.Trajectory.ID = plainName(d.agent.Plain())
 	report := e.Text.Plain()
 	if at := strings.LastIndex(report, "\nagentId: "); at >= 0 {
@@ -206,6 +205,7 @@ func decodeAgentResult(e *event.Event, d *details) {
 	default:
 		e.Text = jsonv.Escape(report)
 	}
+	tool.AsReport(e)
 }
 
 func plainName(id string) string {

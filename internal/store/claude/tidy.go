@@ -62,12 +62,21 @@ func tidyResult(result *event.Event, l *line, c store.Context) (decision []event
 	switch call.name {
 	case "AskUserQuestion":
 		return answers(l, text)
+	case "TaskOutput":
+		if isAnswerOfAgent(text.Plain()) {
+			tool.AsReport(result)
+		}
 	case "Monitor":
 		result.Process = monitorIn(&block{content: text.Value()})
 	case "ExitPlanMode":
 		return []event.Event{planApproval(l, text, &call)}
 	}
 	return nil
+}
+
+// isAnswerOfAgent tells a poll of an agent that has ended from one of a command, or of an agent at work.
+func isAnswerOfAgent(poll string) bool {
+	return strings.HasSuffix(tool.Element(poll, "task_type"), "agent") && tool.Element(poll, "status") == "completed"
 }
 
 func nothing(jsonv.Text) jsonv.Text { return "" }

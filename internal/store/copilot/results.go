@@ -7,6 +7,7 @@ import (
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
 	"acpfs/internal/store"
+	"acpfs/internal/store/tool"
 )
 
 // outcome is a tool.execution_complete. It is read in one pass, since its texts may be long.
@@ -14,7 +15,7 @@ type outcome struct {
 	id, content, detailed, failure jsonv.Text
 	pictures                       jsonv.Value
 	exit                           event.Exit
-	hasFailed, isUsers             bool
+	hasFailed, isUsers, isReport   bool
 }
 
 func parseOutcome(data jsonv.Value) outcome {
@@ -33,9 +34,18 @@ func parseOutcome(data jsonv.Value) outcome {
 			o.failure = cmp.Or(value.Get("message"), value).Text()
 		case "result":
 			o.readResult(value)
+		case "toolTelemetry":
+			o.isReport = hasAgentsAnswer(value.Get("properties"))
 		}
 	}
 	return o
+}
+
+// hasAgentsAnswer is true of a task that was waited for, and of a look at an agent that has stopped.
+func hasAgentsAnswer(telemetry jsonv.Value) bool {
+	status := telemetry.Get("status").Str()
+	hasStopped := status == "completed" || status == "idle" || telemetry.Get("execution_mode").Str() == "sync"
+	return hasStopped && telemetry.Get("agent_type").IsString()
 }
 
 func (o *outcome) readResult(result jsonv.Value) {
@@ -57,6 +67,9 @@ func (decoder) result(r *store.Record, l store.Line, c store.Context) {
 	e.Text = o.output()
 	if o.failure != "" {
 		e.AddText(withoutFeedback(o.failure, c))
+	}
+	if o.isReport && !o.hasFailed {
+		tool.AsReport(&e)
 	}
 	var others []event.Event
 	e.Attachments, others = attachmentsIn(o.pictures, c)

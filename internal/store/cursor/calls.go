@@ -82,7 +82,7 @@ func resultOf(block jsonv.Value) event.Event {
 	}
 	if agent := result.Subagent.Clone().Plain(); safeopen.IsPlainName(agent) {
 		e.Trajectory = event.AgentTrajectory(agent)
-		e.Style = event.Quoted
+		tool.AsReport(&e)
 	}
 	return e
 }

@@ -56,6 +56,7 @@ func decodeResult(r *store.Record, c *call) {
 	e.Text = unwrapped(e.Text)
 	if c.agent != "" {
 		e.Trajectory = event.AgentTrajectory(store.PathName(c.agent.Plain()))
+		tool.AsReport(&e)
 	}
 	var said []event.Event
 	switch {

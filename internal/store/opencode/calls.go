@@ -99,7 +99,7 @@ func resultOf(name jsonv.Text, state jsonv.Value) event.Event {
 	child := cmp.Or(metadata.Get("sessionId"), metadata.Get("sessionID")).Str()
 	if (name == "task" || name == "subagent") && safeopen.IsPlainName(child) {
 		result.Trajectory = event.AgentTrajectory(child)
-		result.Style = event.Quoted
+		tool.AsReport(&result)
 	}
 	if name == "edit" && result.Status == event.Completed {
 		result.Diffs = loggedDiff(state)

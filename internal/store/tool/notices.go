@@ -51,3 +51,9 @@ func Unrecognised(typeName jsonv.Text, value jsonv.Value) event.Event {
 	e.Text = Fields(value, typeName)
 	return e
 }
+
+// AsReport marks a call's result as a subagent's answer, if it has any text.
+func AsReport(result *event.Event) {
+	result.Style = event.Quoted
+	result.IsReport = result.Text != "" && result.Change == event.ReplaceOutput
+}

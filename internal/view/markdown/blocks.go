@@ -27,6 +27,8 @@ type blocks struct {
 	last blockKind
 	// noticed holds the notices with an id since the last prompt.
 	noticed map[string]bool
+	// lastPlan is the last long text that a chat has put to the person.
+	lastPlan jsonv.Text
 }
 
 func (b *blocks) time(at event.Time, layout string) {

@@ -23,6 +23,8 @@ type call struct {
 	stubs []Item
 	// sideFileAt is the record whose output is saved in a side file, or 0.
 	sideFileAt event.Position
+	// bodyAt is the record that has the Body.
+	bodyAt event.Position
 }
 
 func newCall(first *Item) *call {
@@ -49,6 +51,7 @@ func (c *call) fold(it *Item) {
 	}
 	if it.Body != "" || it.Steps != nil {
 		c.Body = it.Body
+		c.bodyAt = it.Position
 		c.BodyStyle = it.BodyStyle
 		c.Steps = it.Steps
 		c.AsksPerson = it.AsksPerson
@@ -64,6 +67,7 @@ func (c *call) fold(it *Item) {
 	case event.ReplaceOutput:
 		c.output = append(c.output[:0], it.Text)
 		c.Style = it.Style
+		c.IsReport = it.IsReport
 		c.Attachments = it.Attachments
 	case event.AppendOutput:
 		c.output = append(c.output, it.Text)
@@ -210,36 +214,5 @@ func (b *blocks) preview(position event.Position) {
 		b.put("\n**Saved apart:** in full at ")
 		b.recordPath(position)
 		b.put(". A preview:\n")
-	}
-}
-
-func (b *blocks) chatLine(c *call) {
-	if !c.started && !hasFailed(&c.Event) && !c.AsksPerson {
-		return
-	}
-	if b.last == lastUser {
-		b.assistantHeading(c.At)
-	}
-	if b.last != lastChatLine {
-		b.put("\n")
-	}
-	b.put("- ")
-	if !c.started {
-		b.put("Result of ")
-	}
-	b.name(c.title(), c.Subject)
-	if hasFailed(&c.Event) {
-		b.put(" **failed**")
-	}
-	if c.Status == event.Unrecorded {
-		b.put(" *(result not recorded)*")
-	}
-	b.put("\n")
-	b.last = lastChatLine
-	if c.AsksPerson {
-		b.tooLarge(c.Position, c.TooLarge)
-		b.stubs(c)
-		b.text(c.BodyStyle, c.Body)
-		b.last = lastAssistant
 	}
 }

@@ -19,6 +19,8 @@ type Layout struct {
 	Dir string
 	// Chat shows prompts and answers, and one line for each tool call.
 	Chat bool
+	// Cwd, if the file's header gives it, is left out of those lines.
+	Cwd string
 }
 
 // Item is an event with what the layout needs of its record.
@@ -62,7 +64,7 @@ func (l Layout) Shows(e *event.Event) bool {
 func showsInChat(e *event.Event) bool {
 	switch e.Kind {
 	case event.Update:
-		return hasName(e) || hasFailed(e) || e.AsksPerson
+		return hasName(e) || hasFailed(e) || e.AsksPerson || e.IsReport
 	case event.Notice:
 		return e.AsksPerson || e.Title != "" && e.Topic != event.Permission && e.Topic != event.ProcessStart
 	case event.Thought, event.Plan:
@@ -90,9 +92,14 @@ func (l Layout) Keep(it *Item) *Item {
 			Subject: it.Subject.Head(keptSubjectLimit),
 			Status:  it.Status,
 			Exit:    it.Exit,
+
+			IsCommand: it.IsCommand,
 		}
 		if it.AsksPerson {
 			kept.AsksPerson, kept.Body, kept.BodyStyle = true, it.Body, it.BodyStyle
+		}
+		if it.IsReport {
+			kept.IsReport, kept.Text, kept.Change, kept.SideFile = true, it.Text, it.Change, it.SideFile
 		}
 	}
 	kept.Diffs = patched(kept.Diffs)

@@ -185,11 +185,12 @@ func checkStaysText(t failer, first, second string, split uint8) {
 			Steps:      []event.Step{{Text: a}, {Text: b}},
 		},
 		{
-			Kind:   event.Update,
-			ID:     "c",
-			Text:   a,
-			Change: event.ReplaceOutput,
-			Diffs:  []event.Diff{{Old: a, New: b}, {Old: b, New: a, WholeFile: true}, {Unified: a, MovedTo: b}},
+			Kind:     event.Update,
+			ID:       "c",
+			IsReport: true,
+			Text:     a,
+			Change:   event.ReplaceOutput,
+			Diffs:    []event.Diff{{Old: a, New: b}, {Old: b, New: a, WholeFile: true}, {Unified: a, MovedTo: b}},
 		},
 		{Kind: event.Notice, Title: "Last", Subject: b, Verb: a, Detail: a, Text: b, Style: event.Quoted},
 	}

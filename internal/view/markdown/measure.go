@@ -84,27 +84,20 @@ func (l Layout) Measure(it *Item) (cost Cost) {
 		return cost
 	}
 	cost.Opening = callOpening
-	b.words(it.Title)
-	if !l.Chat {
-		b.wordsInFull(it.Title)
+	if l.Chat {
+		b.measureChatLine(it, &cost)
+		return cost
 	}
+	b.words(it.Title)
+	b.wordsInFull(it.Title)
 	cost.Parts[titlePart] = b.takeBound()
 	if it.Subject != "" {
-		cut := b.name("", it.Subject)
-		if cut && !l.Chat {
+		if cut := b.name("", it.Subject); cut {
 			b.subjectInFull(&it.Event)
 		}
 		cost.Parts[subjectPart] = b.takeBound()
 	}
 	b.tooLarge(it.Position, it.TooLarge)
-	if l.Chat {
-		cost.Fixed = b.takeBound()
-		if it.AsksPerson {
-			b.text(it.BodyStyle, it.Body)
-		}
-		cost.Parts[bodyPart] = b.takeBound()
-		return cost
-	}
 	if it.SideFile != "" {
 		b.preview(it.Position)
 	}
@@ -127,6 +120,28 @@ func (l Layout) Measure(it *Item) (cost Cost) {
 		cost.Parts[OutputPart] = b.takeBound() + 1 // an empty output replaces too
 	}
 	return cost
+}
+
+func (b *blocks) measureChatLine(it *Item, cost *Cost) {
+	b.words(it.Title)
+	cost.Parts[titlePart] = b.takeBound()
+	if it.Subject != "" {
+		b.name("", b.brief(it.Subject, it.IsCommand))
+		cost.Parts[subjectPart] = b.takeBound() + 1 // a blank subject replaces too
+	}
+	if it.AsksPerson {
+		b.text(it.BodyStyle, it.Body)
+		cost.Parts[bodyPart] = b.takeBound()
+	}
+	if it.IsReport {
+		b.prose(it.Text, reportProse)
+		cost.Parts[OutputPart] = b.takeBound()
+	}
+	b.tooLarge(it.Position, it.TooLarge)
+	if it.IsReport && it.SideFile != "" {
+		b.preview(it.Position)
+	}
+	cost.Fixed = b.takeBound()
 }
 
 // Drop removes a part that a newer item replaces.

@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"cmp"
 	"strconv"
 
 	"acpfs/internal/base/jsonv"
@@ -14,16 +15,20 @@ func (b *blocks) notice(it *Item) {
 			return
 		}
 	}
+	showsBody := !b.Chat || it.AsksPerson || bodyShowsInChat(it.Topic)
 	cut := false
 	if it.Title != "" {
 		b.put("\n### ")
-		cut = b.name(it.Title, it.Subject)
+		cut = b.name(it.Title, cmp.Or(it.Subject, jsonv.Text(it.Process)))
 		if it.Verb != "" {
 			b.put(" ")
 			b.words(it.Verb)
 		}
 		b.time(it.At, clock)
 		b.remark(it.Detail)
+		if !showsBody {
+			b.remark(gist(&it.Event))
+		}
 		b.put("\n")
 	}
 	b.endOtherBlock()
@@ -31,7 +36,7 @@ func (b *blocks) notice(it *Item) {
 		b.last = lastUser
 	}
 	b.tooLarge(it.Position, it.TooLarge)
-	if b.Chat && !it.AsksPerson && !bodyShowsInChat(it.Topic) {
+	if !showsBody {
 		return
 	}
 	b.wordsInFull(it.Title, it.Verb, it.Detail)
@@ -43,7 +48,27 @@ func (b *blocks) notice(it *Item) {
 	if it.Topic == event.Unrecognised {
 		b.put("\nAs logged: `", b.Dir, "records/", strconv.FormatInt(int64(it.Position), 10), ".json`\n")
 	}
-	b.text(it.Style, it.Text)
+	if b.Chat && it.AsksPerson {
+		b.question(it.Style, it.Text, it.Position)
+	} else {
+		b.text(it.Style, it.Text)
+	}
+}
+
+// gist returns what a heading in a chat would otherwise leave one to wonder: what the warning was, or
+// that the process failed. It is never content, such as an attached file, which share.md must not have.
+func gist(e *event.Event) jsonv.Text {
+	switch {
+	case e.Topic == event.ProcessEnd && hasFailed(e):
+		return "failed"
+	case e.Topic == event.Remark && e.Subject == "" && e.Detail == "" && isShortSaying(e):
+		return e.Text
+	}
+	return ""
+}
+
+func isShortSaying(e *event.Event) bool {
+	return e.Style == event.Quoted && len(e.Text.Head(8*wordsLimit).Plain()) <= wordsLimit
 }
 
 // rememberNotice records a notice's id, and reports whether it has come since the last prompt already.
@@ -58,7 +83,7 @@ func (b *blocks) rememberNotice(it *Item) (repeated bool) {
 }
 
 func bodyShowsInChat(topic event.Topic) bool {
-	return topic == event.UserCommand || topic == event.Error
+	return topic == event.UserCommand || topic == event.Error || topic == event.AgentNews
 }
 
 // outcome writes how a process stands, and where to find it.

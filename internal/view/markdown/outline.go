@@ -110,7 +110,7 @@ func (b *blocks) outlineLine(at event.Time, label string, title, subject jsonv.T
 	if label != "" {
 		b.put(label, " ")
 	}
-	b.name(title, subject)
+	b.name(title, b.brief(subject, true))
 	b.put("\n")
 }
 

@@ -32,6 +32,7 @@ var (
 	plainProse   = proseStyle{}
 	typedProse   = proseStyle{isTyped: true}
 	quotedProse  = proseStyle{prefix: "> "}
+	reportProse  = proseStyle{prefix: "> ", label: "*Report:*"}
 	thoughtProse = proseStyle{prefix: "> ", label: "*Thinking:*"}
 )
 

@@ -10,6 +10,7 @@ func (f *Folded) RewriteChat(rewrite func(jsonv.Text) jsonv.Text) {
 		if e.call != nil {
 			e.Body = rewrite(e.Body)
 			rewriteString(rewrite, &e.BodyStyle)
+			e.output = []jsonv.Text{rewrite(concat(e.output))}
 			continue
 		}
 		it := e.item

@@ -15,26 +15,27 @@ import (
 // About is what the files need to know of a transcript's session.
 type About struct {
 	Masker mask.Masker
-	// Front is asked after the pass, which may find a better title.
+	// Front is asked again after the pass, which may find a better title.
 	Front func() markdown.Front
 }
 
-// chatStyle tells share.md from chat.md, which is the zero value.
+// chatStyle says how chat.md or share.md is written.
 type chatStyle struct {
+	cwd      string // as the header shows it
 	isMasked bool
 	masker   mask.Masker
 }
 
 func (c chatStyle) file() fileKey {
 	if c.isMasked {
-		return fileKey{name: "share", setting: c.masker.Key(), isMasked: true, isKept: true}
+		return fileKey{name: "share", setting: c.masker.Key() + c.cwd, isMasked: true, isKept: true}
 	}
-	return fileKey{name: "chat", isKept: true}
+	return fileKey{name: "chat", setting: c.cwd, isKept: true}
 }
 
 // Chat returns chat.md: prompts and answers, and one line for each tool call.
 func Chat(t *transcript.Transcript, about About) (*File, error) {
-	body, err := chatStyle{}.body(t)
+	body, err := chatStyle{cwd: plaintext.Clean(about.Front().Cwd)}.body(t)
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +45,8 @@ func Chat(t *transcript.Transcript, about About) (*File, error) {
 // Share returns share.md: chat.md as the masker leaves it, under a header that counts what was masked.
 func Share(t *transcript.Transcript, about About) (*File, error) {
 	masker := about.Masker
-	body, err := chatStyle{isMasked: true, masker: masker}.body(t)
+	cwd := masker.Text(plaintext.Clean(about.Front().Cwd))
+	body, err := chatStyle{cwd: cwd, isMasked: true, masker: masker}.body(t)
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +91,7 @@ type chatSection struct {
 
 func (c chatStyle) newSection(t *transcript.Transcript, span transcript.Span) *chatSection {
 	s := &chatSection{transcript: t, span: span}
-	s.kept.Layout = markdown.Layout{Dir: t.Dir, Chat: true}
+	s.kept.Layout = markdown.Layout{Dir: t.Dir, Chat: true, Cwd: c.cwd}
 	if c.isMasked {
 		s.hide = hider(c.masker)
 	}

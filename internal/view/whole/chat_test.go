@@ -36,10 +36,11 @@ func plantedEvents(kind event.Kind) []event.Event {
 	plant(reflect.ValueOf(&planted).Elem(), "")
 	planted.Kind = kind
 	planted.Owner = "" // or it would be a subagent's, and not shown
+	planted.Change = event.ReplaceOutput
 	planted.Exit = event.Exit{Code: 1, Known: true}
 
 	var events []event.Event
-	for _, topic := range []event.Topic{planted.Topic, event.Error, event.UserCommand} {
+	for _, topic := range []event.Topic{planted.Topic, event.Error, event.Remark, event.AgentNews, event.UserCommand} {
 		planted.Topic = topic
 		events = append(events, planted)
 	}
