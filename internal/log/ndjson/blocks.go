@@ -21,12 +21,12 @@ const (
 // fits the processor's cache. BenchmarkSmallReads shows what the small start saves.
 const (
 	firstRead   = 8 << 10
-	sparingRead = 32 << 10
+	sparingRead = 128 << 10
 	largestRead = 256 << 10
 )
 
-// Sparing returns the view for a request that needs little of the log, such as one page. Its reads stay
-// small unless a line is long. A large one would go far past the page, into memory that is slow to touch first.
+// Sparing returns the view for a request that needs little of the log, such as one page. Its reads stop
+// growing sooner. One of the largest would go far past the page, into memory that is slow to touch first.
 // Benchmark: cat latest.md, on acpmux-1G.
 func (v *View) Sparing() *View {
 	sparing := *v

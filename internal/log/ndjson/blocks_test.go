@@ -36,7 +36,7 @@ func TestAScanReadsNoByteTwice(t *testing.T) {
 }
 
 func TestASparingScanReadsLittleBeyondItsLastLine(t *testing.T) {
-	const wanted = 200 << 10
+	const wanted = 180 << 10
 	view := NewView([]Source{{Storage: Literal(strings.Repeat("a short line\n", 100_000))}}, nil).Sparing()
 	read := 0
 	for block, err := range view.Blocks(view.All(), Backward, MaxLine) {
