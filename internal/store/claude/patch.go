@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"acpfs/internal/base/jsonv"
+	"acpfs/internal/base/needle"
 	"acpfs/internal/event"
 	"acpfs/internal/store"
 )
@@ -56,13 +57,26 @@ func (d *details) edited(file string) string {
 
 // replace edits as the client does, which deletes a text together with its line end.
 func replace(file, oldText, newText string, all bool) string {
-	if newText == "" && !strings.HasSuffix(oldText, "\n") && strings.Contains(file, oldText+"\n") {
+	if newText == "" && !strings.HasSuffix(oldText, "\n") && indexOf(oldText+"\n", file) >= 0 {
 		oldText += "\n"
 	}
 	if all && oldText != "" {
 		return strings.ReplaceAll(file, oldText, newText)
 	}
-	return strings.Replace(file, oldText, newText, 1)
+	at := indexOf(oldText, file)
+	if at < 0 {
+		return file
+	}
+	return file[:at] + newText + file[at+len(oldText):]
+}
+
+// indexOf is strings.Index, which is slow for a text that starts with an indent as most lines do.
+func indexOf(text, file string) int {
+	if len(text) < needle.Shortest {
+		return strings.Index(file, text)
+	}
+	word := needle.New(text, false)
+	return word.Index(file)
 }
 
 func hunkHeader(hunk jsonv.Value) string {
@@ -87,8 +101,8 @@ func unified(hunks jsonv.Value) jsonv.Text {
 
 // exactUnified returns the hunks with the lines of the file before and after, if those fit them.
 func exactUnified(hunks jsonv.Value, before, after string) (diff jsonv.Text, fits bool) {
-	oldFile := fileLines{lines: strings.Split(before, "\n")}
-	newFile := fileLines{lines: strings.Split(after, "\n")}
+	oldFile := fileLines{text: before}
+	newFile := fileLines{text: after}
 	var lines []string
 	for hunk := range hunks.Items() {
 		lines = append(lines, hunkHeader(hunk))
@@ -121,20 +135,41 @@ func exactLines(logged string, oldFile, newFile *fileLines) []string {
 
 // fileLines reads a file along a hunk.
 type fileLines struct {
-	lines  []string
+	text   string
 	next   int64 // counts from 1
 	misfit bool  // a line has differed from the hunk's in more than white space
+	// passed is how many lines lie before offset.
+	passed int64
+	offset int
 }
 
 func (f *fileLines) take(logged string) string {
-	if f.next < 1 || f.next > int64(len(f.lines)) {
+	line, exists := f.line(f.next)
+	if !exists {
 		f.misfit = true
 		return ""
 	}
-	line := f.lines[f.next-1]
 	f.next++
-	if line != logged && !slices.Equal(strings.Fields(line), strings.Fields(logged)) {
+	isAlike := strings.TrimSpace(line) == strings.TrimSpace(logged) // which spares most lines the split
+	if !isAlike && !slices.Equal(strings.Fields(line), strings.Fields(logged)) {
 		f.misfit = true
 	}
 	return line
+}
+
+// line goes on from the last line that it returned, if it can. What follows the last line feed counts as a line.
+func (f *fileLines) line(number int64) (line string, exists bool) {
+	if number <= f.passed {
+		f.passed, f.offset = 0, 0
+	}
+	for f.passed+1 < number {
+		end := strings.IndexByte(f.text[f.offset:], '\n')
+		if end < 0 {
+			return "", false
+		}
+		f.offset += end + 1
+		f.passed++
+	}
+	line, _, _ = strings.Cut(f.text[f.offset:], "\n")
+	return line, number >= 1
 }
