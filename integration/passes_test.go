@@ -4,6 +4,7 @@ package integration
 
 import (
 	"os"
+	"strings"
 	"testing"
 
 	"acpfs/internal/synth"
@@ -117,4 +118,28 @@ func TestSizingPagesAlsoOutlinesThem(t *testing.T) {
 	fresh := mountStores(t, root)
 	equal(t, "outline", outline, read(t, fresh.session(chat, "whole/outline.md")))
 	equal(t, "sizes", inOnePass, sh(t, fresh.session(chat), "cat pages/[0-9]* >/dev/null; "+sizes))
+}
+
+// A failed edit's result has none of the words that edits are found by, so it takes a search of its own.
+func TestALaterMountDoesNotSearchForTheResultsOfEditsAgain(t *testing.T) {
+	root, c := newClaude(t)
+	c.EditIn("/srv/almanac/kept.go", "one\n", "one", "two")
+	failed := c.Call("Edit", `{"file_path":"/srv/almanac/refused.go","old_string":"a","new_string":"b"}`)
+	for c.Size < 6<<20 {
+		c.Answer(strings.Repeat("word ", 1000))
+	}
+	c.Result(failed, "File does not exist.", true, `"Error"`)
+	c.Close()
+	waitUntilTrusted()
+	cacheDir := t.TempDir()
+	patchOnANewMount := func(limit int64) (patch string) {
+		mnt := mountWithCache(t, cacheDir, root)
+		defer mnt.stop()
+		mnt.readsAtMost(t, limit, "changes.diff", func() { patch = read(t, mnt.session(chat, "whole/changes.diff")) })
+		return patch
+	}
+	first := patchOnANewMount(4 * c.Size)
+	contains(t, first, "+++ b/kept.go")
+	equal(t, "the failed edit is named", strings.Contains(first, "refused.go"), false)
+	equal(t, "the later patch", patchOnANewMount(2<<20), first)
 }

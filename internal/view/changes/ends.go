@@ -2,9 +2,12 @@ package changes
 
 import (
 	"cmp"
-	"hash/maphash"
+	"fmt"
 	"slices"
 	"sort"
+	"strconv"
+
+	"github.com/cespare/xxhash/v2"
 
 	"acpfs/internal/base/needle"
 	"acpfs/internal/event"
@@ -17,11 +20,13 @@ import (
 
 // endSearch is one scan, for the edits of a section that have no result yet.
 type endSearch struct {
-	span  transcript.Span
-	edits uint64 // a hash of them
+	span  transcript.Span // that section and the next
+	edits uint64          // a hash of them
 }
 
-var searchSeed = maphash.MakeSeed()
+func (s endSearch) digestKey() transcript.Key {
+	return transcript.Key{Name: "ends of edits", Span: s.span, Detail: strconv.FormatUint(s.edits, 16)}
+}
 
 func findEnds(t *transcript.Transcript, edits []*edit) error {
 	groups, searches, err := planSearches(t, edits)
@@ -30,7 +35,9 @@ func findEnds(t *transcript.Transcript, edits []*edit) error {
 	}
 	ends, err := transcript.Remembered(t, searches, func(search endSearch) ([]event.Status, int, error) {
 		const statusCost = 16
-		statuses, err := readEnds(t, search.span, groups[search])
+		statuses, err := transcript.Digest(t, search.digestKey(), func() ([]event.Status, error) {
+			return readEnds(t, search.span.To, groups[search])
+		})
 		return statuses, statusCost * len(statuses), err
 	})
 	for i, statuses := range ends {
@@ -64,7 +71,7 @@ func planSearches(t *transcript.Transcript, edits []*edit) (map[endSearch][]*edi
 			continue
 		}
 		next := sections[min(i+1, len(sections)-1)]
-		search := endSearch{transcript.Span{From: open[0].best.Span.To, To: next.To}, hashOf(open[:count])}
+		search := endSearch{transcript.Span{From: section.From, To: next.To}, hashOf(open[:count])}
 		groups[search] = open[:count]
 		searches = append(searches, search)
 		open = open[count:]
@@ -73,17 +80,16 @@ func planSearches(t *transcript.Transcript, edits []*edit) (map[endSearch][]*edi
 }
 
 func hashOf(edits []*edit) uint64 {
-	var hash maphash.Hash
-	hash.SetSeed(searchSeed)
+	hash := xxhash.New()
 	for _, e := range edits {
-		maphash.WriteComparable(&hash, e.best.Position)
-		maphash.WriteComparable(&hash, e.best.ID)
+		fmt.Fprintf(hash, "%d%q", e.best.Position, e.best.ID)
 	}
 	return hash.Sum64()
 }
 
-// readEnds returns how each edit ended, or "" if the span does not say. The edits are in the log's order.
-func readEnds(t *transcript.Transcript, span transcript.Span, edits []*edit) ([]event.Status, error) {
+// readEnds returns how each edit ended, or "" if no line before a place says. The edits are in the log's order.
+func readEnds(t *transcript.Transcript, to transcript.Place, edits []*edit) ([]event.Status, error) {
+	span := transcript.Span{From: edits[0].best.Span.To, To: to}
 	statuses := make([]event.Status, len(edits))
 	waiting := map[string][]int{} // the edits that the scan has passed, by id
 	passed := 0
