@@ -219,7 +219,7 @@ func (j *journal) append(r record) error {
 	}
 	if isNext := end-int64(len(frame)) == j.indexRead; isNext {
 		j.indexSize = end
-		j.takeIn(frame)
+		j.takeIn(slices.Clone(frame)) // its small notes stay in memory, and so would its spare room
 	} else {
 		j.readUpTo(end)
 	}
