@@ -15,7 +15,7 @@ import (
 // Engine is what the transcripts of one tree share: memory, temporary files and the cores.
 type Engine struct {
 	// The budgets are apart so that what is cheap to repeat never pushes out what took a pass.
-	rendered, tables, processes *cache.Budget
+	rendered, tables, processes, lookBacks *cache.Budget
 
 	spools ndjson.Spools
 	// aside has the text that was last rendered for its size.
@@ -35,7 +35,9 @@ type Engine struct {
 type Budgets struct {
 	// Rendered is for text on its way to the kernel's cache.
 	Rendered int64
-	// Tables is for all that is worked out from logs. Process tables get a third of it.
+	// Tables is for all that is worked out from logs. Process tables get a third of it, and look-backs a sixth.
+	// Theirs are many small objects, of no use once a pass has left their log, and the collector goes through
+	// all of them. Benchmark: acpfs grep with an empty cache, on real at ten times its size.
 	Tables int64
 }
 
@@ -45,9 +47,11 @@ var DefaultBudgets = Budgets{Rendered: 16 << 20, Tables: 32 << 20}
 // NewEngine returns an engine that remembers nothing yet.
 func NewEngine(budgets Budgets) *Engine {
 	forProcesses := budgets.Tables / 3
+	forLookBacks := budgets.Tables / 6
 	return &Engine{
 		rendered:      cache.NewBudget(budgets.Rendered),
-		tables:        cache.NewBudget(budgets.Tables - forProcesses),
+		tables:        cache.NewBudget(budgets.Tables - forProcesses - forLookBacks),
+		lookBacks:     cache.NewBudget(forLookBacks),
 		processes:     cache.NewBudget(forProcesses),
 		largeSections: newPassLimit(1),
 		streams:       newPassLimit(concurrentStreams),

@@ -54,7 +54,7 @@ func (b *lookBack) Memo() cache.Memo {
 	if b.failure != nil {
 		return cache.NewBudget(0).For(b)
 	}
-	return b.transcript.Lasting()
+	return b.transcript.engine.lookBacks.For(b.transcript.tables)
 }
 
 func (b *lookBack) History() decode.History { return b }

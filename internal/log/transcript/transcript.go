@@ -91,11 +91,10 @@ func (e *Engine) newTranscript(view *ndjson.View, shape Shape) *Transcript {
 	var owner any = identity{view.Epoch(), view.Recoveries, shape.Dir}
 	title := cmp.Or(shape.sharedTitle, new(bestTitle))
 	shape.sharedTitle = nil
-	tables := e.tables.For(owner)
 	return &Transcript{
 		Shape: shape, engine: e, view: view,
-		tables: tables, stretches: tables, rendered: e.rendered.For(owner), title: title, sides: new(sideFiles),
-		heir: new(atomic.Pointer[Follower]), answers: new(answers),
+		tables: e.tables.For(owner), stretches: e.lookBacks.For(owner), rendered: e.rendered.For(owner),
+		title: title, sides: new(sideFiles), heir: new(atomic.Pointer[Follower]), answers: new(answers),
 		shelf: &shelf{heading: shape.Heading},
 	}
 }
