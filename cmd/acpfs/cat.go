@@ -32,15 +32,20 @@ const filesAhead = 8
 
 // catAll prints files in order, and begins the next ones on other cores.
 func (r *reading) catAll(paths []string) error {
-	begin := func(treePath string) (*begunFile, error) { return beginFile(r.tree, treePath) }
+	begin := func(treePath string) (*begunFile, error) { return beginFile(r.tree, treePath), nil }
 	next, stop := iter.Pull2(parallel.Stream(paths, filesAhead, begin))
 	defer stop()
-	return r.each(paths, func(string) error {
-		file, err, _ := next()
-		if err != nil {
-			return err
+	return r.each(paths, func(treePath string) error {
+		file, panicErr, _ := next()
+		if panicErr != nil {
+			return panicErr
 		}
-		return file.print()
+		return retry(func() error {
+			if file.isOver {
+				file = beginFile(r.tree, treePath)
+			}
+			return file.print()
+		})
 	})
 }
 
@@ -52,31 +57,32 @@ type begunFile struct {
 	stop  func()
 	// err is why there are no more pieces, or nil at the end of the file.
 	err error
+	// isOver is set once print has been called.
+	isOver bool
 }
 
-// beginFile starts again if the log is rewritten under it, as nothing has been printed yet.
-func beginFile(tree *fs.Tree, treePath string) (*begunFile, error) {
+func beginFile(tree *fs.Tree, treePath string) *begunFile {
 	f := new(begunFile)
-	err := retry(func() error {
-		f.err = nil
-		f.next, f.stop = iter.Pull(func(yield func([]byte) bool) { f.err = writeFile(yielder(yield), tree, treePath) })
-		f.piece, _ = f.next()
-		return f.err
-	})
-	if err != nil {
-		f.stop()
-	}
-	return f, err
+	f.next, f.stop = iter.Pull(func(yield func([]byte) bool) { f.err = writeFile(yielder(yield), tree, treePath) })
+	f.piece, _ = f.next()
+	return f
 }
 
+// print fails with fs.ErrStale only if it has printed nothing, so that the file can be begun again.
 func (f *begunFile) print() error {
 	defer f.stop()
+	f.isOver = true
+	hasPrinted := false
 	for hasMore := true; hasMore; f.piece, hasMore = f.next() {
+		if len(f.piece) == 0 {
+			continue
+		}
+		hasPrinted = true
 		if _, err := (stdout{}).Write(f.piece); err != nil {
 			return err
 		}
 	}
-	if errors.Is(f.err, fs.ErrStale) {
+	if hasPrinted && errors.Is(f.err, fs.ErrStale) {
 		return errors.New("the log was rewritten while it was being read")
 	}
 	return f.err

@@ -35,6 +35,11 @@ func WriteTranscript(out io.Writer, t *transcript.Transcript, attempt Attempt) e
 	if err != nil {
 		return err
 	}
+	if t.IsLarge(first.span) { // its text is too long to keep waiting, so wait before it is made
+		if _, err := out.Write(nil); err != nil {
+			return err
+		}
+	}
 	text, err := render(first)
 	if err != nil {
 		return err
