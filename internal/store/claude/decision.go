@@ -41,7 +41,11 @@ func answers(l *line, result jsonv.Text) []event.Event {
 	prompt := event.Event{Kind: event.Prompt, Arrival: event.AsAnswer}
 	for question, answer := range l.result.Get("answers").Members() {
 		prompt.Detail = question
-		prompt.Text = jsonv.Join(said(answer).Text, l.result.Get("annotations", question, "notes").Text())
+		prompt.Text = said(answer).Text
+		// An answer that was typed, not chosen, is also logged as its own note.
+		if notes := l.result.Get("annotations", question, "notes").Text(); !notes.Is(answer.Str()) {
+			prompt.Text = jsonv.Join(prompt.Text, notes)
+		}
 		prompts = append(prompts, prompt)
 	}
 	if prompts == nil {

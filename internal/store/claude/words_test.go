@@ -340,6 +340,22 @@ func TestWordsInOtherForms(t *testing.T) {
 			},
 			wording{shown: list{"cone six", "Cones: u"}},
 		},
+		"a typed answer that is its own note": {
+			list{
+				call("AskUserQuestion", `{"questions":[{"question":"Which?"}]}`),
+				result("User has answered your questions: ", false,
+					`"toolUseResult":{"answers":{"Which?":"Neither."},"annotations":{"Which?":{"notes":"Neither."}}}`),
+			},
+			wording{said: said{"Neither.": "User · answering a question · Which?"}},
+		},
+		"an agent's output": {
+			list{
+				call("TaskOutput", `{"task_id":"a1"}`),
+				result("<retrieval_status>success</retrieval_status>\n<task_type>local_agent</task_type>\n"+
+					"<status>completed</status>\n<output>\nIt never rounds.\n</output>", false),
+			},
+			wording{chat: list{"> It never rounds."}},
+		},
 		"task output": {
 			list{
 				call("TaskOutput", `{"task_id":"b1"}`),
