@@ -12,7 +12,7 @@ import (
 var tools = tool.Table{
 	"bash":       tool.Bash,
 	"powershell": tool.Bash,
-	"task":       tool.Agent,
+	"task":       {Title: "Agent", Kind: "think", Subject: tool.Keys("description", "name"), Rest: tool.Agent.Rest},
 	"view":       {Title: "Read", Kind: "read", Subject: tool.PathKeys, Rest: tool.OtherFields},
 	"edit":       tool.EditWith("old_str", "new_str"),
 	"create":     {Title: "Write", Kind: "edit", Subject: tool.PathKeys, Body: "file_text", Rest: tool.Write.Rest},
@@ -24,6 +24,10 @@ var tools = tool.Table{
 	"read_bash":  {Subject: tool.Keys("shellId")},
 	"stop_bash":  {Subject: tool.Keys("shellId")},
 	"read_agent": {Subject: tool.Keys("agent_id")},
+
+	"read_powershell": {Subject: tool.Keys("shellId")},
+	"stop_powershell": {Subject: tool.Keys("shellId")},
+	"report_intent":   {Subject: tool.Keys("intent")},
 
 	"write_agent": {Subject: tool.Keys("agent_id"), Body: "message", Style: event.Quoted},
 	"skill":       {Title: "Skill", Subject: tool.Keys("skill")},

@@ -73,3 +73,16 @@ func TestARecordWithRawLineEndsIsMended(t *testing.T) {
 		equal(t, name, strings.Contains(text, "kelp"), test.isShown)
 	}
 }
+
+func TestASessionOnWindowsReadsAsAnyOther(t *testing.T) {
+	const diff = `\ndiff --git a/D:/src/a.go b/D:/src/a.go\n--- a/D:/src/a.go\n+++ b/D:/src/a.go\n@@ -1,1 +1,1 @@\n-x\n+y\n`
+	tree := storetest.Open(t, copilot.Kind, storeOf(t,
+		line("tool.execution_start", `"toolCallId":"a","toolName":"edit","arguments":{"path":"D:\\src\\a.go","old_str":"x","new_str":"y"}`),
+		line("tool.execution_complete", `"toolCallId":"a","success":true,"result":{"content":"Done.","detailedContent":"`+diff+`"}`),
+		line("tool.execution_start", `"toolCallId":"b","toolName":"read_powershell","arguments":{"shellId":"7"}`),
+	))
+	page := tree.Read("sessions/made/latest.md")
+	for words, want := range map[string]int{"### Edit": 1, "@@ -1,1 +1,1 @@": 1, "### read_powershell `7`": 1} {
+		equal(t, words, strings.Count(page, words), want)
+	}
+}

@@ -14,7 +14,7 @@ import (
 func (b *blocks) diffs(path jsonv.Text, diffs []event.Diff) {
 	for i := range diffs {
 		d := &diffs[i]
-		isFurtherFile := d.Path != "" && path != "" && !d.Path.Is(path.Plain())
+		isFurtherFile := d.Path != "" && path != "" && !isSamePath(d.Path, path)
 		if isFurtherFile || b.measuring {
 			if d.Created {
 				b.put("\n### Write ")
@@ -26,6 +26,11 @@ func (b *blocks) diffs(path jsonv.Text, diffs []event.Diff) {
 		path = cmp.Or(d.Path, path)
 		b.diff(d)
 	}
+}
+
+// isSamePath takes D:\src\a.go for D:/src/a.go. On Windows a call names the first, and its diff the second.
+func isSamePath(one, other jsonv.Text) bool {
+	return one == other || strings.ReplaceAll(one.Plain(), `\`, "/") == strings.ReplaceAll(other.Plain(), `\`, "/")
 }
 
 // pathLine ends a line with a path.
