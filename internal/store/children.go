@@ -7,6 +7,9 @@ import (
 
 // This file is for a kind with Logs.ParentOf, whose subagents' logs lie among those of sessions.
 
+// namesParent reports whether a log is a subagent's, provided that its parent's is there.
+func (l *Logs) namesParent(file File) bool { return l.ParentOf != nil && l.ParentOf(file) != "" }
+
 // splitOffChildren returns the logs of sessions, and those of subagents by the id of their parents.
 func (l *Logs) splitOffChildren(files []File) (sessions []File, children map[string][]File) {
 	if l.ParentOf == nil {

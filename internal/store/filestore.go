@@ -46,6 +46,8 @@ type listing struct {
 	nameless []File
 	// children has the logs of subagents by the id of their parents, if the kind has Logs.ParentOf.
 	children map[string][]File
+	// needsAll is set, alone, if a look at some logs cannot tell whether they are sessions or subagents.
+	needsAll bool
 }
 
 func (s *fileStore) top() folder { return s.kind.top(s.root) }
@@ -58,6 +60,9 @@ func (s *fileStore) hasIDsInPaths() bool {
 func (s *fileStore) look(text string, progress func()) (listing, error) {
 	found := listing{lister: &lister{store: s, wanted: text, progress: progress}}
 	files, err := found.lister.list()
+	if text != "" && slices.ContainsFunc(files, s.kind.Logs.namesParent) {
+		return listing{needsAll: true}, nil
+	}
 	files, found.children = s.kind.Logs.splitOffChildren(files)
 	found.byID = make(map[string][]*Session, len(files))
 	for _, file := range files {
@@ -92,10 +97,14 @@ func (s *fileStore) list(progress func()) (listing, error) {
 // look at the others. But once a second id is wanted, as by find or rg, one listing of all is cheaper.
 func (s *fileStore) listWith(id string, progress func()) (listing, error) {
 	isOnlyID := s.demand.add(id)
-	if !isOnlyID || !s.hasIDsInPaths() || s.kind.Logs.KeepsOrphans || s.kind.Logs.ParentOf != nil {
+	if !isOnlyID || !s.hasIDsInPaths() || s.kind.Logs.KeepsOrphans {
 		return s.list(progress)
 	}
-	return s.matched.Get(func(listing) (listing, error) { return s.look(id, progress) })
+	found, err := s.matched.Get(func(listing) (listing, error) { return s.look(id, progress) })
+	if found.needsAll {
+		return s.list(progress)
+	}
+	return found, err
 }
 
 func (s *fileStore) List(progress func()) ([]*Session, error) {

@@ -233,6 +233,27 @@ func TestAllAreListedOnlyOnceASecondIDIsWanted(t *testing.T) {
 	}
 }
 
+func TestOnlyALogThatNamesAParentHasTheOthersAsked(t *testing.T) {
+	const count = 20
+	dir := storeOfMany(t, count)
+	parents := map[string]string{"id001": "id000", "id002": "deleted"}
+	for id, want := range map[string]struct {
+		sessions   int
+		asksOthers bool
+	}{"id000": {1, false}, "id001": {0, true}, "id002": {1, true}} {
+		asksOthers := false
+		kind := chats
+		kind.Logs.ParentOf = func(file store.File) string {
+			asksOthers = asksOthers || file.ID != id
+			return parents[file.ID]
+		}
+		found, err := open(kind, dir).Find(id, func() {})
+		if err != nil || len(found) != want.sessions || asksOthers != want.asksOthers {
+			t.Errorf("%s: %d sessions, %v, others asked: %t; want %+v", id, len(found), err, asksOthers, want)
+		}
+	}
+}
+
 // BenchmarkFind shows why a store notes its demand. With a listing of all for the first id, "one" would
 // cost as much as "each". With none for the others, "each" would read the directory 500 times.
 func BenchmarkFind(b *testing.B) {
