@@ -1,13 +1,15 @@
 package sqlitefile
 
 import (
-	"runtime"
+	"slices"
 	"sync"
 	"time"
 )
 
 const (
-	mostConnections = 4
+	mostConnections = 4 // of one database, in use at once
+	// mostIdle is for all databases together. Cursor's CLI has one for each chat, and a listing reads them all.
+	mostIdle = 2 * mostConnections
 	// idleLife is how long a connection's memory is kept for the next read.
 	idleLife = 2 * time.Second
 )
@@ -15,8 +17,9 @@ const (
 // connection serves one read at a time. Its reader, and the pages that SQLite has cached, last
 // while the database is in one state.
 type connection struct {
-	image  image
-	reader *Reader // may be nil
+	database *Database
+	image    image
+	reader   *Reader // may be nil
 }
 
 func (c *connection) run(v version, allowed allowlist, read func(*Reader) error) error {
@@ -41,50 +44,52 @@ func (c *connection) disconnect() {
 	}
 }
 
-// pool lends connections, so that several cores can read at once. Keeping them between reads
-// is measured by tools/bench, in "acpfs cat index/sessions.tsv, opencode-2000".
+// pool keeps connections between reads, which tools/bench measures in "acpfs cat index/sessions.tsv, opencode-2000".
 type pool struct {
-	lent chan struct{} // has an element for each connection in use
-
-	mu     sync.Mutex // guards the rest
-	idle   []*connection
+	mu     sync.Mutex    // guards the rest
+	idle   []*connection // least recently used first
 	expiry *time.Timer
 }
 
-func newPool() *pool {
-	return &pool{lent: make(chan struct{}, min(runtime.GOMAXPROCS(0), mostConnections))}
-}
+var connections pool
 
 // take prefers the connection that was used last, whose cache is likeliest to have the pages wanted.
-func (p *pool) take() *connection {
-	p.lent <- struct{}{}
+func (p *pool) take(d *Database) *connection {
+	d.lent <- struct{}{}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	last := len(p.idle) - 1
-	if last < 0 {
-		return &connection{}
+	for i, c := range slices.Backward(p.idle) {
+		if c.database == d {
+			p.idle = slices.Delete(p.idle, i, i+1)
+			return c
+		}
 	}
-	c := p.idle[last]
-	p.idle = p.idle[:last]
-	return c
+	return &connection{database: d}
 }
 
 func (p *pool) giveBack(c *connection) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.idle = append(p.idle, c)
-	<-p.lent
+	<-c.database.lent
+	p.keepOnly(mostIdle)
 	if p.expiry == nil {
-		p.expiry = time.AfterFunc(idleLife, p.disconnectIdle)
+		p.expiry = time.AfterFunc(idleLife, p.expire)
 		return
 	}
 	p.expiry.Reset(idleLife)
 }
 
-func (p *pool) disconnectIdle() {
+func (p *pool) expire() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for _, c := range p.idle {
-		c.disconnect()
+	p.keepOnly(0)
+}
+
+// keepOnly needs the lock.
+func (p *pool) keepOnly(count int) {
+	for len(p.idle) > count {
+		p.idle[0].disconnect()
+		p.idle = slices.Delete(p.idle, 0, 1)
 	}
 }

@@ -8,6 +8,7 @@ package sqlitefile
 import (
 	"errors"
 	"io/fs"
+	"runtime"
 	"sync"
 	"time"
 
@@ -20,10 +21,11 @@ var errRestless = errors.New("it changed during every attempt to read it")
 
 // Database is one database file. No descriptor stays open between reads.
 type Database struct {
-	root        safeopen.Root
-	name        string
-	tables      allowlist
-	connections *pool
+	root   safeopen.Root
+	name   string
+	tables allowlist
+	// lent has an element for each connection in use. Several cores can read at once.
+	lent chan struct{}
 
 	mu    sync.Mutex // guards index, and is held while that catches up
 	index walIndex
@@ -31,7 +33,8 @@ type Database struct {
 
 // New returns the database at name, and reads nothing yet. A query of any table but those named fails.
 func New(root safeopen.Root, name string, tables ...string) *Database {
-	return &Database{root: root, name: name, tables: tables, connections: newPool()}
+	lent := make(chan struct{}, min(runtime.GOMAXPROCS(0), mostConnections))
+	return &Database{root: root, name: name, tables: tables, lent: lent}
 }
 
 // Path returns the main file's path.
@@ -47,10 +50,6 @@ func (d *Database) Files() []string {
 	}
 	return []string{d.name}
 }
-
-// Release frees the memory that is kept for the next read, as happens anyway after a pause. It is for a
-// store with a database for each session, of which a listing reads a thousand in that time.
-func (d *Database) Release() { d.connections.disconnectIdle() }
 
 // Read returns what read makes of one committed state of a database. read may be called several
 // times, so it must have no other effect. It should be short, or a busy writer disturbs every attempt.
@@ -84,8 +83,8 @@ func (d *Database) failure(cause error) error {
 
 // attempt reports whether the outcome of read, even an error, can be believed.
 func (d *Database) attempt(read func(*Reader) error) (isSound bool, err error) {
-	c := d.connections.take()
-	defer d.connections.giveBack(c)
+	c := connections.take(d)
+	defer connections.giveBack(c)
 	defer func() {
 		if !isSound || err != nil {
 			c.disconnect() // its cache may hold pages of two states

@@ -86,12 +86,11 @@ type summary struct {
 	hasEmbedded     bool
 }
 
-// summary spares a burst of requests a connection each.
+// summary spares a burst of requests a read each.
 func (d *Database) summary() (*summary, error) { return d.looked.Get(d.look) }
 
 // look reads the database once for each of its states.
 func (d *Database) look(last *summary) (*summary, error) {
-	defer d.file.Release()
 	found, err := sqlitefile.Read(d.file, func(r *sqlitefile.Reader) (*summary, error) {
 		if last != nil && last.state == r.State() {
 			return last, nil
@@ -189,7 +188,6 @@ func (d *Database) state() (proto, error) {
 	if err != nil || s.stateID == "" {
 		return nil, err
 	}
-	defer d.file.Release()
 	id, _ := hex.DecodeString(s.stateID) // the summary has found its blob
 	return d.blob(id)
 }

@@ -30,7 +30,6 @@ type walk struct {
 // Messages implements chat.Outline.
 func (o *outline) Messages(from, to int) iter.Seq2[chat.Message, error] {
 	return func(yield func(chat.Message, error) bool) {
-		defer o.database.file.Release()
 		w := walk{outline: o, item: from, yield: yield}
 		if err := w.upTo(to); err != nil && !errors.Is(err, errEnough) {
 			yield(chat.Message{}, err)

@@ -57,7 +57,6 @@ func (d *Database) outline(known chat.Outline, readState func() (proto, error)) 
 		}
 		others = last.others
 	}
-	defer d.file.Release()
 	archives := state.all(stateArchives)
 	o := &outline{database: d, state: state, bytes: len(state), hasSummaries: archives != nil, others: others}
 	for archive, err := range sqlitefile.ReadEach(d.file, archives, blobIn) {
