@@ -35,15 +35,10 @@ func TestEachReadingOfATranscriptRendersItOnce(t *testing.T) {
 	info, err := os.Stat(path)
 	check(t, err)
 	var text string
-	mnt.readsAtMost(t, info.Size()*5/4, "a read after stat", func() { text = read(t, path) })
+	mnt.readsAtMost(t, size*5/4, "a read after stat", func() { text = read(t, path) })
 	equal(t, "the size that stat gave", int64(len(text)), info.Size())
 	equal(t, "the mount has what cat printed", text == all.stdout, true)
-
-	withoutSpool := start(t, []string{"env", "TMPDIR=/nonexistent"}, "--store", root)
-	path = withoutSpool.session(chat, "whole/transcript.md")
-	stat(t, path)
-	withoutSpool.readsAtMost(t, size*5/4, "a read that renders again", func() { text = read(t, path) })
-	equal(t, "a second rendering is the same", text == all.stdout, true)
+	equal(t, "a second rendering is the same", read(t, path) == text, true)
 }
 
 func TestAGlobPrintsTranscriptsInOrderAndRendersEachOnce(t *testing.T) {

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"acpfs/internal/base/cache"
-	"acpfs/internal/base/spool"
 	"acpfs/internal/log/ndjson"
 	"acpfs/safeopen"
 )
@@ -18,8 +17,6 @@ type Engine struct {
 	rendered, tables, processes, lookBacks *cache.Budget
 
 	spools ndjson.Spools
-	// aside has the text that was last rendered for its size.
-	aside  spool.Latest
 	passes passLimit
 	// largeSections limits the sections in hand that may hold long lines.
 	largeSections passLimit

@@ -137,15 +137,6 @@ func (t *Transcript) Current() cache.Memo { return t.tables.At(t.Version()) }
 // Rendered is the memo for text, which lasts until the log is rewritten.
 func (t *Transcript) Rendered() cache.Memo { return t.rendered }
 
-// SetAside is for text that is too long for Rendered, and likely to be wanted next. It lasts for some
-// seconds, and only until another log's is set aside.
-func (t *Transcript) SetAside(key any, text []byte) { t.engine.aside.Put(t.rendered, key, text) }
-
-// Aside returns what was set aside, if it is still there.
-func (t *Transcript) Aside(key any) (text []byte, isKept bool) {
-	return t.engine.aside.Get(t.rendered, key)
-}
-
 // All returns the span of the whole transcript.
 func (t *Transcript) All() Span {
 	if t.within != nil {

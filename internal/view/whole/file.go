@@ -4,8 +4,8 @@
 // It also makes usage.tsv, which costs a pass over all of them.
 //
 // The long ones are never held in memory. They are rendered section by section for their
-// exact size, which the cache keeps, and again as they are read, unless that follows at once.
-// After an append only the last section is rendered anew.
+// exact size, which the cache keeps, and again as they are read. After an append only the
+// last section is rendered anew.
 package whole
 
 import (

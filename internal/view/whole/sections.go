@@ -122,8 +122,6 @@ func measure(t *transcript.Transcript, s section, render renderer) (measurement,
 	if staysInMemory {
 		t.Rendered().Put(s, made.text, cap(made.text))
 	} else {
-		// cat asks for the size before it reads. Benchmark: cat whole/transcript.md, with an empty cache.
-		t.SetAside(s, made.text)
 		recycle(made.text)
 	}
 	return m, nil
@@ -131,9 +129,6 @@ func measure(t *transcript.Transcript, s section, render renderer) (measurement,
 
 func reread(t *transcript.Transcript, s section, size int64, render renderer) ([]byte, error) {
 	text, found := cache.Peek[[]byte](t.Rendered(), s)
-	if !found {
-		text, found = t.Aside(s)
-	}
 	if !found && s.file.isKept {
 		text, found = t.RecallText(s.digestKey(), 0)
 	}
