@@ -45,7 +45,7 @@ func (s *sessionsFlags) listBest(a *app, words []string) error {
 	if len(best) == 0 {
 		return errors.Join(trouble, exitStatus(1))
 	}
-	printer := bestPrinter{newSessionPrinter(s.table, a.catalog, sessions)}
+	printer := bestPrinter{newSessionPrinter(s.table, sessions)}
 	printer.chooseColumns()
 	if _, err := (stdout{}).Write(printer.fit(best, bytesForOneRow*max(len(best), usualBest))); err != nil {
 		return err

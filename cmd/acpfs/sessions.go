@@ -64,7 +64,7 @@ func (s *sessionsFlags) run(a *app, words []string) error {
 		return err
 	}
 	trouble := complainOfLeftOut(sessions)
-	printer := newSessionPrinter(s.table, a.catalog, sessions)
+	printer := newSessionPrinter(s.table, sessions)
 	if s.live {
 		printer.addTurnColumns()
 	}

@@ -20,23 +20,23 @@ type sessionPrinter struct {
 	printed int
 }
 
-func newSessionPrinter(flags tableFlags, all *catalog.Catalog, chosen *catalog.Choice) *sessionPrinter {
+func newSessionPrinter(flags tableFlags, chosen *catalog.Choice) *sessionPrinter {
 	var p sessionPrinter
 	p.table.Style, p.table.Width = flags.style()
 	switch p.table.Style {
 	case table.TSV:
 		p.table.Columns = catalog.RowColumns(func(v search.Verdict) *catalog.Described { return v.Session })
 	case table.JSON:
-		p.table.Columns = sessionFields(projectNamer(all))
+		p.table.Columns = sessionFields(projectNamer(chosen))
 	case table.Aligned:
-		p.table.Columns = terminalColumns(slices.Collect(chosen.Newest(nil)), projectNamer(all), p.table.Width)
+		p.table.Columns = terminalColumns(slices.Collect(chosen.Newest(nil)), projectNamer(chosen), p.table.Width)
 	}
 	return &p
 }
 
 // projectNamer returns what gives a session's name in projects/.
-func projectNamer(all *catalog.Catalog) func(*catalog.Described) string {
-	names := catalog.ProjectNames(all.Index())
+func projectNamer(chosen *catalog.Choice) func(*catalog.Described) string {
+	names := chosen.ProjectNames()
 	return func(session *catalog.Described) string { return session.ProjectName(names) }
 }
 

@@ -40,6 +40,8 @@ func (f Filter) rulesOut(session Described) bool {
 type Choice struct {
 	catalog  *Catalog
 	sessions []Described // newest first, unless they are the live ones
+	// among is every session, if Choose made the choice.
+	among []Described
 
 	mu      sync.Mutex      // guards the fields below
 	names   map[string]bool // of sessions, once they are asked for
@@ -50,7 +52,8 @@ type Choice struct {
 // Choose returns the sessions that a filter wants. It goes by the description of every session,
 // since a copy or a restore leaves mtimes that say nothing of the records.
 func (c *Catalog) Choose(filter Filter) (*Choice, error) {
-	sessions, leftOut := c.DescribeAll()
+	all, leftOut := c.DescribeAll()
+	sessions := slices.Clone(all)
 	if filter.Project != "" {
 		var err error
 		sessions, err = c.inProject(sessions, filter.Project)
@@ -58,7 +61,7 @@ func (c *Catalog) Choose(filter Filter) (*Choice, error) {
 			return nil, err
 		}
 	}
-	choice := &Choice{catalog: c, sessions: slices.DeleteFunc(sessions, filter.rulesOut), leftOut: leftOut}
+	choice := &Choice{catalog: c, sessions: slices.DeleteFunc(sessions, filter.rulesOut), among: all, leftOut: leftOut}
 	if filter.Since != 0 {
 		choice.dropEndedBefore(filter.Since)
 	}
@@ -146,6 +149,9 @@ func isUnreadable(agent *store.Agent) bool {
 	_, err := agent.Info()
 	return err != nil
 }
+
+// ProjectNames returns the names in projects/, which depend on the sessions that Choose has left out too.
+func (c *Choice) ProjectNames() map[string]string { return ProjectNames(c.among) }
 
 // Len returns how many sessions there are.
 func (c *Choice) Len() int { return len(c.sessions) }

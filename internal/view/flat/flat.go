@@ -55,11 +55,7 @@ type File struct {
 
 // Read makes the table of some sessions. What cannot be read is left to the choice's TakeLeftOut.
 func (table *Table) Read(sessions *catalog.Choice) File {
-	var index []catalog.Described
-	for session := range sessions.Newest(nil) {
-		index = append(index, *session)
-	}
-	projects := catalog.ProjectNames(index)
+	projects := sessions.ProjectNames()
 	logs := catalog.ReadLogs(sessions, func(log catalog.Log) ([]*logRows, error) {
 		found, err := table.readLog(log)
 		if len(found.rows) == 0 {
