@@ -31,7 +31,7 @@ func tuneCollector() {
 // paceCollector sets GOGC and the limit for a heap of some size, and again after each collection.
 func paceCollector(liveBytes uint64) {
 	debug.SetGCPercent(gcPercentFor(liveBytes))
-	debug.SetMemoryLimit(max(usualLimitBytes, int64(liveBytes+liveBytes*2/3)))
+	debug.SetMemoryLimit(max(usualLimitBytes, int64(liveBytes+liveBytes/2)))
 	garbage := new(*byte) // the next collection frees it, and so runs its cleanup
 	runtime.AddCleanup(garbage, func(struct{}) { paceCollector(liveHeapBytes()) }, struct{}{})
 }
