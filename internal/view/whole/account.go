@@ -62,24 +62,17 @@ func (a *Accounts) take(session *catalog.Described) account {
 	return found
 }
 
-// replyNames returns the name of every reply, sorted.
-func (a *Accounts) replyNames() []nameHash {
+// replies yields every reply.
+func (a *Accounts) replies(yield func(*reply) bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	var names []nameHash
-	add := func(replies []*reply) {
-		for _, r := range replies {
-			names = append(names, r.name)
-		}
-	}
+	stops := func(r *reply) bool { return !yield(r) }
+	stopsIn := func(agent agentAccount) bool { return slices.ContainsFunc(agent.replies, stops) }
 	for _, found := range a.byName {
-		add(found.own)
-		for _, agent := range found.agents {
-			add(agent.replies)
+		if slices.ContainsFunc(found.own, stops) || slices.ContainsFunc(found.agents, stopsIn) {
+			return
 		}
 	}
-	slices.Sort(names)
-	return names
 }
 
 // readAccount reads what it can.

@@ -20,9 +20,9 @@ type reply struct {
 	lines []*report
 }
 
-// marks returns what copies of the reply's lines keep. Most keep the line's id, but may have the time of
+// appendMarks appends what copies of the reply's lines keep. Most keep the line's id, but may have the time of
 // the copying. An agent that starts from its parent's line gives that a new id, and keeps its time.
-func (r *reply) marks() (marks []nameHash) {
+func (r *reply) appendMarks(marks []nameHash) []nameHash {
 	for _, line := range r.lines {
 		marks = append(marks, markOf(line.name, cmp.Or(line.original, line.line)))
 		if line.at != 0 {

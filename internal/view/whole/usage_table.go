@@ -39,7 +39,7 @@ func (a *Accounts) Bill(index []catalog.Described, prices price.List, period cat
 			wrappers[id] = cmp.Or(wrappers[id], session)
 		}
 	}
-	count := usageCount{ledger: newLedger(a.replyNames(), prices, period), parts: map[string]wrappedPart{}}
+	count := usageCount{ledger: newLedger(a.replies, prices, period), parts: map[string]wrappedPart{}}
 	for _, session := range sessions {
 		found := a.take(session)
 		if isPresent[session.Info.ForkOf] {
