@@ -190,13 +190,15 @@ func (decoder) objective(r *store.Record, _ store.Line, _ store.Context) []store
 
 // otherStep reads a tool's result, or what the person did in the editor, such as changing a file.
 func (d decoder) otherStep(r *store.Record, l store.Line, c store.Context) {
-	text := jsonv.Escape(withoutTimes(r.Member("content").Str()))
-	switch r.Member("source").Text() {
-	case "MODEL":
+	source := r.Member("source").Text()
+	if source == "MODEL" {
 		d.result(r, l, c)
-	case "USER_EXPLICIT":
+		return
+	}
+	text := jsonv.Escape(withoutTimes(r.Member("content").Str()))
+	if source == "USER_EXPLICIT" {
 		r.Add(event.Event{Kind: event.Notice, Topic: event.Remark, Title: "In the editor", Text: text})
-	default:
+	} else {
 		r.Add(event.Event{Kind: event.Notice, Topic: event.Unrecognised, Title: "Unrecognised", Subject: l.Type, Text: text})
 	}
 }
