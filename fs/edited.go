@@ -25,7 +25,7 @@ func (t *Tree) currentMirror() (mirror, error) {
 				t.catalog.Report(omission)
 			}
 		}
-		return mirror{history, history.Mirror(catalog.ProjectNames(t.catalog.Index()))}, nil
+		return mirror{history, history.Mirror(sessions.ProjectNames())}, nil
 	})
 }
 
