@@ -1,7 +1,9 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"strconv"
 	"strings"
@@ -84,19 +86,19 @@ func withFewHits(r *runner) ([]pattern, error) {
 func commonWord(r *runner) ([]pattern, error) {
 	wanted := int(r.storeBytes * 25_000 / (336 * megabyte))
 	var best pattern
-	leastDistance := wanted
+	leastDistance := math.MaxInt
 	for word := range strings.FieldsSeq("timeout error config cache failed function import update") {
 		hits, err := r.countHits(pattern{text: word}, 2*wanted)
 		if err != nil {
 			return nil, err
 		}
-		if distance := max(hits-wanted, wanted-hits); distance < leastDistance {
+		if distance := max(hits-wanted, wanted-hits); hits > 0 && distance < leastDistance {
 			best = pattern{text: word}
 			leastDistance = distance
 		}
 	}
 	if best.text == "" {
-		return nil, fmt.Errorf("no everyday word has about %d hits", wanted)
+		return nil, errors.New("no everyday word has a hit")
 	}
 	return []pattern{best}, nil
 }
