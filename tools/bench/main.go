@@ -151,7 +151,7 @@ func (b *bench) timeStore(cases []benchCase, by scale) (failures error) {
 			failures = errors.Join(failures, fmt.Errorf("%s, x%v: %w", c.line(), by, err))
 			continue
 		}
-		b.report.add(newRow(c, timings, r.cacheShare()))
+		b.report.add(newRow(c, timings, r))
 	}
 	return failures
 }

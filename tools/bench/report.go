@@ -13,16 +13,17 @@ import (
 type row struct {
 	benchCase
 	timing
-	remark string
+	remark     string
+	storeBytes int64
 	// cacheShare is the cache's size, as a percentage of the store's.
 	cacheShare float64
 	// growth is how many times as long it took as at the scale before, and sizeGrowth how much larger the store is.
 	growth, sizeGrowth float64
 }
 
-func newRow(c benchCase, timings []timing, cacheShare float64) row {
+func newRow(c benchCase, timings []timing, of *runner) row {
 	slices.SortFunc(timings, func(a, b timing) int { return cmp.Compare(b.ratio(), a.ratio()) })
-	r := row{benchCase: c, timing: timings[0], cacheShare: cacheShare}
+	r := row{benchCase: c, timing: timings[0], storeBytes: of.storeBytes, cacheShare: of.cacheShare()}
 	if c.patterns != nil {
 		r.remark = fmt.Sprintf(": `%v`", r.pattern)
 	}
@@ -71,7 +72,7 @@ func (p *report) add(r row) {
 	for _, smaller := range p.rows {
 		if smaller.store.name == r.store.name && smaller.line() == r.line() {
 			r.growth = float64(r.wall) / float64(smaller.wall)
-			r.sizeGrowth = float64(r.store.scale / smaller.store.scale)
+			r.sizeGrowth = float64(r.storeBytes) / float64(smaller.storeBytes)
 		}
 	}
 	if p.rows == nil {
