@@ -34,11 +34,13 @@ var (
 	tail     = []term{{1, "tail -c 131072 $LOG"}}
 	envTail  = []term{{1, "env tail -c 131072 $LOG"}}
 	wc       = []term{{1, "wc -l $LOGS"}}
-	rg       = []term{{1, "rg --hidden quagga_underflow $STORE"}} // Antigravity's logs are in hidden directories
-	rgRegexp = []term{{1, "rg --hidden " + noLiteral + " $STORE"}}
+	rg       = []term{{1, rawSearch + "quagga_underflow $STORE"}}
+	rgRegexp = []term{{1, rawSearch + noLiteral + " $STORE"}}
 )
 
 const (
+	// rawSearch reads all of a store: Antigravity's logs are in hidden directories, and a database is binary.
+	rawSearch = "rg --hidden --binary "
 	noLiteral = `[A-Z]{9}[0-9]{7}`
 	grep      = "acpfs grep $PATTERN"
 )
