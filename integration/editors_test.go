@@ -74,11 +74,13 @@ func TestALinkToAnAgentWithNoLogSaysSo(t *testing.T) {
 	page := read(t, dir+"/latest.md")
 	contains(t, page, "`trajectories/a1/latest.md`")
 	absence := read(t, dir+"/trajectories/a1/latest.md")
-	contains(t, absence, "The store has nothing of this agent")
+	contains(t, absence, "The store has no log of this agent")
 	contains(t, read(t, dir+"/trajectories/a1/"+namedPath.FindStringSubmatch(absence)[1]), "Agent `Review`")
 	equal(t, "from a record", read(t, dir+"/records/trajectories/a1/latest.md"), absence)
 	equal(t, "the listing", sh(t, dir, "ls trajectories"), "index.md")
-	failsWith(t, dir+"/trajectories/Review/latest.md", syscall.ENOENT)
+	for _, other := range []string{"Review", "a"} {
+		failsWith(t, dir+"/trajectories/"+other+"/latest.md", syscall.ENOENT)
+	}
 
 	agent := session.Agent("", "a1", "{}")
 	agent.Prompt("Review it.")

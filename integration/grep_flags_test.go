@@ -114,7 +114,9 @@ func TestGrepChatHasTheLinesOfChatFiles(t *testing.T) {
 	mnt, dir := mountSamples(t)
 	flags := storeFlags([]string{dir + "/claude", dir + "/codex"})
 	for _, pattern := range []string{"trademark", "failed", "Bash", "rounding"} {
-		ours := sh(t, "/", `acpfs grep --chat "$@" | cut -d: -f3- | grep -v '^# ' | sort -u`, append(flags, pattern)...)
+		// Only chat.md gives the session's directory in its header, and so only it can leave that out of a path.
+		ours := sh(t, "/", `acpfs grep --chat "$@" | cut -d: -f3- | grep -v '^# ' | sed '/^- Read/s|/home/dev/shop/||' | sort -u`,
+			append(flags, pattern)...)
 		theirs := sh(t, mnt.dir, `find sessions -name chat.md -exec grep -h "$1" {} + |
 			grep -Ev '^(# |- (Title|Directory|Branch|Session): )' | sort -u`,
 			pattern)

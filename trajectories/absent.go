@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"acpfs/internal/base/cache"
+	"acpfs/internal/base/needle"
 	"acpfs/internal/event"
 	"acpfs/internal/log/transcript"
 	"acpfs/internal/store"
@@ -41,7 +42,7 @@ func Absence(session *store.Session, id string) ([]byte, error) {
 			return nil, err
 		}
 		if position != 0 {
-			const text = "\nThe store has nothing of this agent's own work. It is last named in `%srecords/%d.md`.\n"
+			const text = "\nThe store has no log of this agent that acpfs can open. It is last named in `%srecords/%d.md`.\n"
 			return fmt.Appendf(markdown.Title("Agent "+id), text, t.Dir, position), nil
 		}
 	}
@@ -54,7 +55,10 @@ type mentionKey struct{ id string }
 func lastMention(t *transcript.Transcript, id string) (event.Position, error) {
 	linksToIt := func(e event.Event) bool { return e.Trajectory.ID == id }
 	return cache.Load(t.Current(), mentionKey{id}, func() (event.Position, int, error) {
-		scan := transcript.Scan{Span: t.All(), Direction: transcript.Backward, Hints: store.Hints(id)}
+		scan := transcript.Scan{Span: t.All(), Direction: transcript.Backward}
+		if len(id) >= needle.Shortest {
+			scan.Hints = store.Hints(id)
+		}
 		for record, err := range t.Records(scan) {
 			if err != nil {
 				return 0, 0, err
