@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -22,7 +23,7 @@ func TestEveryPathOpensFromTheFileThatNamesIt(t *testing.T) {
 	opened := map[string]int{} // by the directory that the file is in
 	check(t, filepath.WalkDir(mnt.dir, func(file string, entry fs.DirEntry, err error) error {
 		isLogged := entry.Name() == "raw.jsonl" || strings.Contains(file, "/by-id/")
-		isText := strings.Contains(".md .diff .jsonl", filepath.Ext(file)) && filepath.Ext(file) != ""
+		isText := slices.Contains([]string{".md", ".diff", ".jsonl"}, filepath.Ext(file))
 		if err != nil || entry.IsDir() || isLogged || !isText || filepath.Dir(file) == mnt.dir {
 			return err
 		}
