@@ -102,11 +102,16 @@ type endsAndHeader struct {
 
 func (s *fileSession) readEnds(log *Snapshot) (found endsAndHeader, err error) {
 	found.Facts, found.HasFacts = s.kind().Header.factsAtStart(log)
-	if found.HasFacts && !s.file.IsLone() {
-		s.file.seenFacts.Store(new(found.Facts)) // the decoder may ask for them in the next step
-	}
+	s.noteHeader(found) // the decoder may ask for it in the next step
 	found.Ends, err = readEnds(log.transcript(), nil)
 	return found, err
+}
+
+// noteHeader spares File.Header a look of its own. A lone file needs one, to pass over lines before its header.
+func (s *fileSession) noteHeader(found endsAndHeader) {
+	if found.HasFacts && !s.file.IsLone() {
+		s.file.seenFacts.Store(new(found.Facts))
+	}
 }
 
 func (s *fileSession) info(current Current) (Info, error) {
@@ -122,10 +127,8 @@ func (s *fileSession) info(current Current) (Info, error) {
 	if err != nil {
 		return info, err
 	}
-	facts := ends.Facts
-	if !ends.HasFacts || s.file.IsLone() { // the lines before a lone file's header are passed over
-		facts = s.file.Header()
-	}
+	s.noteHeader(ends)
+	facts := s.file.Header()
 	info.Cwd = facts.Cwd
 	info.Branch = facts.Branch
 	info.ForkOf = facts.ForkOf
