@@ -42,3 +42,30 @@ func TestCopilotIsFoundSearchedAndFollowed(t *testing.T) {
 		return strings.Contains(read(t, m.session(id, "info.json")), "Glaze: crazing")
 	})
 }
+
+func TestACachedCopilotTitleGoesWithItsWorkspace(t *testing.T) {
+	t.Parallel()
+	const id = "c0b11070-0000-4000-8000-000000000009"
+	root := t.TempDir()
+	c := generate.NewCopilot(synth.New(1), root, "/srv/kiln", id)
+	c.Prompt("Why is the glaze crazing?")
+	c.Close()
+	workspace := root + "/session-state/" + id + "/workspace.yaml"
+	a := newAccount(t, root)
+	cacheTitle := func() {
+		write(t, workspace, "name: "+secretWord+"\n")
+		waitUntilTrusted()
+		contains(t, a.compare("ls", "recent"), secretWord)
+		equal(t, "the title is cached", a.cacheHolds(secretWord), true)
+	}
+
+	cacheTitle()
+	write(t, workspace, "name: Renamed\n")
+	contains(t, a.compare("ls", "recent"), "Renamed")
+	equal(t, "the title is cached after a rename", a.cacheHolds(secretWord), false)
+
+	cacheTitle()
+	check(t, os.Remove(workspace))
+	contains(t, a.compare("ls", "recent"), "Why-is-the-glaze")
+	equal(t, "the title is cached after its file has gone", a.cacheHolds(secretWord), false)
+}

@@ -95,8 +95,17 @@ func (f File) segments() ([]Segment, error) {
 // ReadOnce returns what read makes of a file's bytes, which the cache keeps for as long as the file does
 // not change. The result must be plain data with exported fields, and of a type of its own.
 func ReadOnce[V any](f File, read func(opened *safeopen.File) (V, error)) (V, error) {
-	return transcript.DescribedFile(f.store.engine, f.file, func() (none V, err error) {
-		opened, err := f.file.Open()
+	return readOnce(f.store.engine, f.file, read)
+}
+
+// ReadSidecarOnce is ReadOnce for a file at a path below the store, which costs more to parse than to fetch.
+func ReadSidecarOnce[V any](f File, name string, read func(opened *safeopen.File) (V, error)) (V, error) {
+	return readOnce(f.store.engine, LogFile{Root: f.Store, Name: name}, read)
+}
+
+func readOnce[V any](engine *Engine, file LogFile, read func(opened *safeopen.File) (V, error)) (V, error) {
+	return transcript.DescribedFile(engine, file, func() (none V, err error) {
+		opened, err := file.Open()
 		if err != nil {
 			return none, err
 		}

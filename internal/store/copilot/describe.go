@@ -12,10 +12,10 @@ import (
 )
 
 func describe(info *store.Info, session store.File, log *store.Snapshot) error {
-	w := readWorkspace(session.Store, session.ID)
-	info.Title = cmp.Or(w.title(), info.Title)
-	info.Cwd = cmp.Or(info.Cwd, w.cwd)
-	info.Branch = cmp.Or(w.branch, info.Branch)
+	w := workspaceOf(session)
+	info.Title = cmp.Or(w.Title, info.Title)
+	info.Cwd = cmp.Or(info.Cwd, w.Cwd)
+	info.Branch = cmp.Or(w.Branch, info.Branch)
 	if !session.IsLone() {
 		info.Resume = []string{"copilot", "--resume=" + session.ID}
 	}

@@ -17,21 +17,23 @@ const workspaceFile = "workspace.yaml"
 // it if its name is a long first prompt, which the log has too.
 const workspaceLimit = 64 << 10
 
-// workspace is workspace.yaml, the only file that has the title.
-type workspace struct {
-	name, cwd, branch string
-	summary           string // the title, in early releases
-	isUserNamed       bool
+// workspace is what workspace.yaml says. It is the only file that has the title.
+type workspace struct{ Title, Cwd, Branch string }
+
+// workspaceOf returns nothing for a file that is missing, or caught in the middle of a write.
+// Benchmark: acpfs cat index/sessions.tsv, on copilot-2000.
+func workspaceOf(session store.File) workspace {
+	found, _ := store.ReadSidecarOnce(session, path.Join(sessionsDir, session.ID, workspaceFile), readWorkspace)
+	return found
 }
 
-// readWorkspace returns nothing for a file that is missing, or caught in the middle of a write.
-func readWorkspace(root safeopen.Root, id string) workspace {
-	text, _ := root.ReadFile(path.Join(sessionsDir, id, workspaceFile), workspaceLimit)
-	values := topLevelValues(text)
-	return workspace{
-		name: values["name"], cwd: values["cwd"], branch: values["branch"],
-		summary: values["summary"], isUserNamed: values["user_named"] == "true",
+func readWorkspace(opened *safeopen.File) (workspace, error) {
+	text, err := opened.ReadAll(workspaceLimit)
+	if err != nil {
+		return workspace{}, err
 	}
+	values := topLevelValues(text)
+	return workspace{Title: titleIn(values), Cwd: values["cwd"], Branch: values["branch"]}, nil
 }
 
 // topLevelValues returns the last value of each key. It walks the nodes itself: asked for a struct
@@ -52,9 +54,10 @@ func topLevelValues(text string) map[string]string {
 	return values
 }
 
-func (w workspace) title() string {
-	title := jsonv.Escape(cmp.Or(w.name, w.summary))
-	if w.isUserNamed {
+// titleIn also takes the summary, which is the title in early releases.
+func titleIn(values map[string]string) string {
+	title := jsonv.Escape(cmp.Or(values["name"], values["summary"]))
+	if values["user_named"] == "true" {
 		return store.Title(title)
 	}
 	return store.RequestTitle(title) // which may be the first prompt, whole
