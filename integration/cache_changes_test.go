@@ -307,10 +307,10 @@ func TestTextThatLeavesAStoreLeavesTheCache(t *testing.T) {
 		age()
 		contains(t, a.run("grep", secretWord).stdout, secretWord)
 		a.run("cat", "index/sessions.tsv", "sessions/*/whole/outline.md", "sessions/*/whole/chat.md")
-		equal(t, "the cache has the word at first", a.cacheHolds(secretWord), true)
+		equal(t, "the cache has the word at first", a.cacheHoldsSecret(), true)
 		remove()
 		equal(t, "status", a.run(next...).status, 0)
-		equal(t, "the cache still has the word", a.cacheHolds(secretWord), false)
+		equal(t, "the cache still has the word", a.cacheHoldsSecret(), false)
 	}
 	blank := strings.Repeat("x", len(secretWord))
 	removals := map[string]func(t *testing.T, c *synth.Claude){

@@ -129,11 +129,11 @@ func (a *account) cacheFiles(prefix string) (paths []string) {
 // secretWord has nothing that repeats, so it stays whole in compressed text.
 const secretWord = "Zq7Xv2Kw9Jp4Hb"
 
-// cacheHolds reports whether a word that does not compress is in any file of the cache.
-func (a *account) cacheHolds(word string) bool {
+// cacheHoldsSecret reports whether secretWord is in any file of the cache.
+func (a *account) cacheHoldsSecret() bool {
 	return slices.ContainsFunc(a.cacheFiles(""), func(path string) bool {
 		data, _ := os.ReadFile(path)
-		return bytes.Contains(data, []byte(word))
+		return bytes.Contains(data, []byte(secretWord))
 	})
 }
 

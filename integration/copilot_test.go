@@ -56,16 +56,16 @@ func TestACachedCopilotTitleGoesWithItsWorkspace(t *testing.T) {
 		write(t, workspace, "name: "+secretWord+"\n")
 		waitUntilTrusted()
 		contains(t, a.compare("ls", "recent"), secretWord)
-		equal(t, "the title is cached", a.cacheHolds(secretWord), true)
+		equal(t, "the title is cached", a.cacheHoldsSecret(), true)
 	}
 
 	cacheTitle()
 	write(t, workspace, "name: Renamed\n")
 	contains(t, a.compare("ls", "recent"), "Renamed")
-	equal(t, "the title is cached after a rename", a.cacheHolds(secretWord), false)
+	equal(t, "the title is cached after a rename", a.cacheHoldsSecret(), false)
 
 	cacheTitle()
 	check(t, os.Remove(workspace))
 	contains(t, a.compare("ls", "recent"), "Why-is-the-glaze")
-	equal(t, "the title is cached after its file has gone", a.cacheHolds(secretWord), false)
+	equal(t, "the title is cached after its file has gone", a.cacheHoldsSecret(), false)
 }
