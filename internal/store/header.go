@@ -9,6 +9,7 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
+	"acpfs/safeopen"
 )
 
 // Header describes the line with which a kind starts each log, such as
@@ -88,7 +89,7 @@ func (f File) cachedHeader() Facts {
 	if f.store.kind.Header.Is == nil {
 		return Facts{}
 	}
-	found, err := DescribedFile(f.store.engine, f.file, f.readFacts)
+	found, err := ReadOnce(f, f.readFacts)
 	if err == nil && found.IsFinal {
 		f.facts.Store(&found.Facts)
 	}
@@ -110,13 +111,8 @@ func (h *Header) factsAtStart(log *Snapshot) (facts Facts, found bool) {
 	return Facts{}, false
 }
 
-func (f File) readFacts() (factsSoFar, error) {
+func (f File) readFacts(opened *safeopen.File) (factsSoFar, error) {
 	const longestStart = 1 << 20
-	opened, err := f.file.Open()
-	if err != nil {
-		return factsSoFar{}, err
-	}
-	defer opened.Close()
 	start := &watchedReader{Reader: io.NewSectionReader(opened, 0, longestStart)}
 	if f.readID != nil {
 		id := f.readID(start)
