@@ -31,6 +31,18 @@ func (t Text) Cut(separator string) (before, after Text, found bool) {
 	return Escape(plainBefore), Escape(plainAfter), true
 }
 
+// CutLastTag returns the text before its last "<", and the rest in its Usual spelling. Of a long
+// output that ends in a tag, it reads only that.
+func (t Text) CutLastTag() (before, tag Text, found bool) {
+	from := max(strings.LastIndexByte(string(t), '<'), 0)
+	end := t[from:].Usual() // which may have a later one, logged as \u003c
+	start := strings.LastIndexByte(string(end), '<')
+	if start < 0 {
+		return t, "", false
+	}
+	return t[:from] + end[:start], end[start:], true
+}
+
 // Usual returns the text as Escape spells it, for package strings to search. Most texts are so already.
 func (t Text) Usual() Text {
 	if !strings.Contains(string(t), `\u`) && !strings.Contains(string(t), `\/`) {

@@ -7,6 +7,7 @@ func TestWordsAreFoundInEverySpelling(t *testing.T) {
 		`<a>\né</a>`,
 		`\u003ca\u003e\né\u003c/a\u003e`,
 		`<a>\n\u00e9<\/a>`,
+		`<a>\né\u003c/a>`,
 		`\u003C\u0061\u003E\u000A\u00E9\u003C\u002F\u0061\u003E`,
 	} {
 		if !text.Is("<a>\né</a>") || text.Is("<a>\né") {
@@ -18,6 +19,9 @@ func TestWordsAreFoundInEverySpelling(t *testing.T) {
 		if before, after, found := text.Cut("é</"); !found || before.Plain() != "<a>\n" || after.Plain() != "a>" {
 			t.Errorf("%s: Cut gives %q, %q, %t", text, before, after, found)
 		}
+		if before, tag, found := text.CutLastTag(); !found || before.Plain() != "<a>\né" || tag != "</a>" {
+			t.Errorf("%s: CutLastTag gives %q, %q, %t", text, before, tag, found)
+		}
 	}
 }
 
@@ -28,5 +32,8 @@ func TestAnEscapedBackslashStartsNoEscape(t *testing.T) {
 	}
 	if before, _, found := text.Cut("\n"); found || before != text {
 		t.Errorf("Cut gives %q, %t", before, found)
+	}
+	if before, _, found := text.CutLastTag(); found || before != text {
+		t.Errorf("CutLastTag gives %q, %t", before, found)
 	}
 }

@@ -29,13 +29,12 @@ func parseStatus(content jsonv.Text) shellStatus {
 	if !content.HasSuffix(">") {
 		return shellStatus{}
 	}
-	plain := content.Plain()
-	start := strings.LastIndexByte(plain, '<')
-	if start < 0 {
+	output, tag, hasTag := content.CutLastTag()
+	if !hasTag {
 		return shellStatus{}
 	}
-	text := plain[start:]
-	status := shellStatus{output: jsonv.Escape(plain[:start])}
+	text := string(tag)
+	status := shellStatus{output: output}
 	code, codeErr := strconv.ParseInt(tool.Between(text, " with exit code ", ">"), 10, 64)
 	switch {
 	case codeErr == nil:
