@@ -63,8 +63,8 @@ func StepExtractor(format *decode.Format) *decode.Extractor[Step] {
 			files := filesOf(e, r.Abridged)
 			// With hints the lines between are unseen, so a bare end may be that of another call with the same id.
 			mayMatter := format.Edits.Hints == nil && (e.Kind == event.Call || e.Status.Ended())
-			endsInItsLine := e.Status.Ended() && hasStep(steps, r.Position, string(e.ID))
-			if files == nil && !mayMatter && !endsInItsLine {
+			isSureEnd := e.Status.Ended() && hasStepBeside(steps, r, string(e.ID))
+			if files == nil && !mayMatter && !isSureEnd {
 				continue
 			}
 			steps = append(steps, Step{
@@ -109,9 +109,11 @@ func decodeEdits(format *decode.Format, r *decode.Record, c decode.Context) {
 	}
 }
 
-// hasStep reports whether the newest record's steps include one of a call.
-func hasStep(steps []Step, position event.Position, id string) bool {
-	for i := len(steps) - 1; i >= 0 && steps[i].Position == position; i-- {
+// hasStepBeside reports whether a call has a step in a record or in the line just before it, so that
+// nothing between them is unseen. Benchmark: acpfs cat whole/changes.diff, on claude-270M.
+func hasStepBeside(steps []Step, r *decode.Record, id string) bool {
+	isBeside := func(s *Step) bool { return s.Position == r.Position || r.Alone && s.Span.To == r.Span.From }
+	for i := len(steps) - 1; i >= 0 && isBeside(&steps[i]); i-- {
 		if steps[i].ID == id {
 			return true
 		}
