@@ -21,12 +21,23 @@ func indexOf(field jsonv.Text, kinds ...string) *store.Index {
 }
 
 func indexBy(keyOf func(msg jsonv.Value) jsonv.Text, kinds ...string) *store.Index {
-	return store.LinesBy(func(keys []jsonv.Text, line jsonv.Value) []jsonv.Text {
-		if line.Get("dir").Str() != "mux" || !slices.Contains(kinds, line.Get("kind").Str()) {
+	keysOf := func(keys []jsonv.Text, _ string, msg jsonv.Value) []jsonv.Text { return append(keys, keyOf(msg)) }
+	return indexByEach(keysOf, kinds...)
+}
+
+// indexByEach is indexBy for events that have several keys, which keysOf appends.
+func indexByEach(keysOf func(keys []jsonv.Text, kind string, msg jsonv.Value) []jsonv.Text, kinds ...string) *store.Index {
+	return &store.Index{Keys: func(keys []jsonv.Text, text string) []jsonv.Text {
+		line := jsonv.Unchecked(text)
+		if line.Get("dir").Str() != "mux" {
 			return keys
 		}
-		return append(keys, keyOf(line.Get("msg")))
-	}, kinds...)
+		kind := line.Get("kind").Str()
+		if !slices.Contains(kinds, kind) {
+			return keys
+		}
+		return keysOf(keys, kind, line.Get("msg"))
+	}}
 }
 
 // earlier returns the newest earlier line that an index has under id, or "".

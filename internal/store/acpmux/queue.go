@@ -17,11 +17,21 @@ import (
 
 var (
 	sentPrompts = indexBy(promptKey, "user_message")
-	promptWords = indexBy(promptKey, "user_message", "queued", "queue_updated")
+	promptWords = indexByEach(promptKeys, "user_message", "queued", "queue_updated")
 	dequeuings  = indexBy(promptKey, "dequeued")
-	turnStarts  = indexOf("", "user_message")
 	turnEnds    = indexOf("", "turn_end", "turn_error", "turn_result")
 )
+
+// turnStart is a second key of promptWords, so that looking for both reads the log once. With its quotes
+// it is no prompt's key. Benchmark: ls pages, on acpmux-resent.
+const turnStart = `"user_message"`
+
+func promptKeys(keys []jsonv.Text, kind string, msg jsonv.Value) []jsonv.Text {
+	if kind == "user_message" {
+		keys = append(keys, turnStart)
+	}
+	return append(keys, promptKey(msg))
+}
 
 // promptKey returns what the records of one prompt have in common. Early daemons log no id.
 func promptKey(msg jsonv.Value) jsonv.Text {
@@ -127,7 +137,7 @@ func hasJustLogged(index *store.Index, key jsonv.Text, r *store.Record, c store.
 func fewTurnsBack(r *store.Record, c store.Context) store.Offset {
 	const mostTurns = 4
 	turns := 0
-	for start := range c.FindAll(turnStarts, "") {
+	for start := range c.FindAll(promptWords, turnStart) {
 		if turns++; turns >= mostTurns && start.Span.From.Before(nearby(r)) {
 			return start.Span.From
 		}
