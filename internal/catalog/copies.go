@@ -80,7 +80,7 @@ func (c *Catalog) join(entries []Entry) []Entry {
 }
 
 func groupByID(entries []Entry) [][]Entry {
-	var groups [][]Entry
+	groups := make([][]Entry, 0, len(entries))
 	places := make(map[string]int, len(entries))
 	for i, entry := range entries {
 		if place, isKnown := places[entry.ID]; isKnown {
@@ -108,7 +108,9 @@ func (c *Catalog) settleAll(groups [][]Entry) [][]copySet[Entry] {
 	}
 	apart := make([][]copySet[Entry], len(groups))
 	for i, entries := range groups {
-		apart[i] = copySets(entries, func(Entry, Entry) transcript.Relation { return transcript.Different })
+		for j, entry := range entries {
+			apart[i] = append(apart[i], copySet[Entry]{all: entries[j : j+1], longest: entry})
+		}
 	}
 	return apart
 }

@@ -61,6 +61,9 @@ func askAll[V any](c *Catalog, sources []*Source, question func(*Source, func())
 			return question(source, progress)
 		})
 	})
+	if len(sources) == 1 { // the answer may be megabytes
+		return answers[0], leftOut[0]
+	}
 	return slices.Concat(answers...), slices.Concat(leftOut...)
 }
 

@@ -21,7 +21,7 @@ func (s *fileStore) agentsInTree(session File) ([]File, error) {
 // treeWalk looks through the folder of one session's agents. It follows no link.
 type treeWalk struct {
 	store   *fileStore
-	home    folder
+	home    *folder
 	top     string
 	found   []File
 	isTaken map[string]bool // by id

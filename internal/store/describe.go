@@ -10,6 +10,7 @@ import (
 
 // Ends is what the two ends of any log say.
 type Ends struct {
+	_ struct{} `cbor:",toarray"`
 	// Prompt is the person's first request, or an agent's task, as a title.
 	Prompt               string
 	StartedAt, UpdatedAt event.Time

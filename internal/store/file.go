@@ -27,7 +27,7 @@ type File struct {
 	IsElsewhere bool
 
 	// home is the directory in which Logs.Agents and Logs.Sidecars start.
-	home    folder
+	home    *folder
 	storage ndjson.Storage
 	// chosen is set by With.
 	chosen *Related
@@ -126,14 +126,14 @@ func (f File) SideLog(name string, fold func(byID map[string]string, entry jsonv
 	return log.Get(f.store.engine, LogFile{Root: f.Store, Name: name}, fold)
 }
 
-func (s *fileStore) fileOf(id string, home folder, disk *onDisk) File {
+func (s *fileStore) fileOf(id string, home *folder, disk *onDisk) File {
 	return File{
 		ID: id, Store: s.root, Root: disk.file.Root, Name: disk.file.Name,
 		home: home, storage: disk.lines, onDisk: disk,
 	}
 }
 
-func (s *fileStore) sessionFile(dir folder, name, id string, pattern *Pattern) File {
+func (s *fileStore) sessionFile(dir *folder, name, id string, pattern *Pattern) File {
 	file := ndjson.SessionLog(dir.root, below(dir.name, name))
 	if pattern.Convert == nil {
 		file.Trailer = s.kind.Logs.Trailer
@@ -154,7 +154,7 @@ const (
 
 // agentFiles returns the files that Logs.Agents matches for a session. They keep their Trailer, since
 // that line may be all that says how the agent ended.
-func (s *fileStore) agentFiles(home folder, sessionID string, as role) ([]File, error) {
+func (s *fileStore) agentFiles(home *folder, sessionID string, as role) ([]File, error) {
 	dirPattern, namePattern := path.Split(s.kind.Logs.Agents)
 	dir := path.Join(home.name, withID(dirPattern, sessionID))
 	entries, err := Optional(home.root.ReadDir(dir))
@@ -173,7 +173,7 @@ func (s *fileStore) agentFiles(home folder, sessionID string, as role) ([]File, 
 	return files, err
 }
 
-func (s *fileStore) agentFile(id string, home folder, log ndjson.File, form *Pattern) File {
+func (s *fileStore) agentFile(id string, home *folder, log ndjson.File, form *Pattern) File {
 	disk := s.onDisk.Get(log, func() *onDisk {
 		return &onDisk{store: s, file: log, lines: form.linesOf(log), readID: form.ReadID}
 	})

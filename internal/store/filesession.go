@@ -87,7 +87,7 @@ func (s *fileSession) sourcePaths() []string {
 func (s *fileSession) current() (*Snapshot, error) {
 	segments := func() ([]Segment, error) {
 		own, err := s.file.segments()
-		return slices.Concat(s.preface, own), err
+		return slices.Insert(own, 0, s.preface...), err
 	}
 	format := func() Format { return s.kind().Format(s.file) }
 	return s.follower.FollowSegments(s.file.store.engine, Owner{ID: s.ID}, segments, format)
@@ -95,22 +95,25 @@ func (s *fileSession) current() (*Snapshot, error) {
 
 // endsAndHeader is one description, since a listing pays for each that it fetches from the cache.
 type endsAndHeader struct {
-	Ends
-	Facts    Facts
-	HasFacts bool
+	_     struct{} `cbor:",toarray"`
+	Ends  Ends
+	Facts *Facts // nil if the log does not start with its header
 }
 
 func (s *fileSession) readEnds(log *Snapshot) (found endsAndHeader, err error) {
-	found.Facts, found.HasFacts = s.kind().Header.factsAtStart(log)
-	s.noteHeader(found) // the decoder may ask for it in the next step
+	found.Facts = s.kind().Header.factsAtStart(log)
+	s.noteHeader(found.Facts) // the decoder may ask for it in the next step
 	found.Ends, err = readEnds(log.transcript(), nil)
+	if err == nil {
+		err = log.offerTitlesNearEnds()
+	}
 	return found, err
 }
 
 // noteHeader spares File.Header a look of its own. A lone file needs one, to pass over lines before its header.
-func (s *fileSession) noteHeader(found endsAndHeader) {
-	if found.HasFacts && !s.file.IsLone() {
-		s.file.seenFacts.Store(new(found.Facts))
+func (s *fileSession) noteHeader(facts *Facts) {
+	if facts != nil && !s.file.IsLone() {
+		s.file.seenFacts.Store(facts)
 	}
 }
 
@@ -121,13 +124,14 @@ func (s *fileSession) info(current Current) (Info, error) {
 	}
 	log, done := log.open() // so that the descriptions below open the file once between them
 	defer done()
-	ends, err := Described(log, s.readEnds)
+	found, err := Described(log, s.readEnds)
+	ends := &found.Ends
 	info := Info{Title: cmp.Or(log.Title().Text, ends.Prompt), CreatedAt: ends.StartedAt, UpdatedAt: ends.UpdatedAt}
 	info.HasPrompt = ends.Prompt != ""
 	if err != nil {
 		return info, err
 	}
-	s.noteHeader(ends)
+	s.noteHeader(found.Facts)
 	facts := s.file.Header()
 	info.Cwd = facts.Cwd
 	info.Branch = facts.Branch

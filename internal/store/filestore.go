@@ -50,7 +50,7 @@ type listing struct {
 	needsAll bool
 }
 
-func (s *fileStore) top() folder { return s.kind.top(s.root) }
+func (s *fileStore) top() *folder { return s.kind.top(s.root) }
 
 func (s *fileStore) hasIDsInPaths() bool {
 	return !slices.ContainsFunc(s.kind.Logs.Sessions, func(p Pattern) bool { return !p.hasID() })

@@ -8,7 +8,7 @@ import (
 	"acpfs/safeopen"
 )
 
-// folder is a directory that a walk of a store has reached.
+// folder is a directory that a walk of a store has reached. All its files share it.
 type folder struct {
 	// root and name say how to open it. root is the store, or a folder that Kind.Linked allows to be a link.
 	root safeopen.Root
@@ -19,8 +19,8 @@ type folder struct {
 	linked string
 }
 
-func (k Kind) top(root safeopen.Root) folder {
-	return folder{root: root, name: ".", inStore: ".", linked: k.Linked}
+func (k Kind) top(root safeopen.Root) *folder {
+	return &folder{root: root, name: ".", inStore: ".", linked: k.Linked}
 }
 
 // below returns the path of an entry of a directory. It is path.Join for names that need no cleaning.
@@ -31,8 +31,8 @@ func below(dir, name string) string {
 	return dir + "/" + name
 }
 
-func (f folder) enter(name string) folder {
-	inner := folder{root: f.root, name: below(f.name, name), inStore: below(f.inStore, name)}
+func (f *folder) enter(name string) *folder {
+	inner := &folder{root: f.root, name: below(f.name, name), inStore: below(f.inStore, name)}
 	if f.followsLink(name) {
 		inner.root = safeopen.Root(f.root.Path(inner.name))
 		inner.name = "."
@@ -42,8 +42,8 @@ func (f folder) enter(name string) folder {
 }
 
 // enterMatches enters those of its entries that match a pattern and may be directories.
-func (f folder) enterMatches(pattern string, entries []safeopen.Entry) []folder {
-	var inner []folder
+func (f *folder) enterMatches(pattern string, entries []safeopen.Entry) []*folder {
+	var inner []*folder
 	for _, entry := range entries {
 		if mayBeDir(entry) && matches(pattern, entry.Name) {
 			inner = append(inner, f.enter(entry.Name))
@@ -52,13 +52,13 @@ func (f folder) enterMatches(pattern string, entries []safeopen.Entry) []folder 
 	return inner
 }
 
-func (f folder) followsLink(name string) bool {
+func (f *folder) followsLink(name string) bool {
 	next, _, _ := strings.Cut(f.linked, "/")
 	return next != "" && matches(next, name)
 }
 
 // entries returns nothing for a folder that is not there, or that is a link which may not be followed.
-func (f folder) entries() ([]safeopen.Entry, error) { return Optional(f.root.ReadDir(f.name)) }
+func (f *folder) entries() ([]safeopen.Entry, error) { return Optional(f.root.ReadDir(f.name)) }
 
 func isLink(entry safeopen.Entry) bool { return entry.Type&fs.ModeSymlink != 0 }
 

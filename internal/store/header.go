@@ -2,9 +2,10 @@ package store
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
-	"fmt"
 	"io"
+	"strconv"
 	"strings"
 
 	"acpfs/internal/base/jsonv"
@@ -27,6 +28,7 @@ type Header struct {
 
 // Facts is what a log's header says. It is empty if that line is lost.
 type Facts struct {
+	_                       struct{} `cbor:",toarray"`
 	ID, Cwd, Branch, ForkOf string
 	Created                 event.Time
 	IsAgent                 bool
@@ -65,58 +67,51 @@ func valueAt(object jsonv.Value, keys string) jsonv.Value {
 
 // factsSoFar is what the start of a file says, and whether all the lines that can say it were there.
 type factsSoFar struct {
+	_       struct{} `cbor:",toarray"`
 	Facts   Facts
 	IsFinal bool
 }
 
 // Header returns what the log's header says, or for an Embedded agent its session's. It is empty if the
 // file cannot be read: whoever reads the log is told why.
-func (f File) Header() Facts {
-	if seen := f.seenFacts.Load(); seen != nil {
-		return *seen
-	}
-	return f.cachedHeader()
-}
-
-// Setting is Format.DescribedSetting for a decoder that asks for the Header or for IsElsewhere. It always goes
-// by the cache, so that the next process can find the log's pages there without opening the file.
-func (f File) Setting() string { return fmt.Sprint(f.cachedHeader(), f.IsElsewhere) }
-
-func (f File) cachedHeader() Facts {
-	if final := f.facts.Load(); final != nil {
-		return *final
+func (f *onDisk) Header() Facts {
+	if known := cmp.Or(f.seenFacts.Load(), f.facts.Load()); known != nil {
+		return *known
 	}
 	if f.store.kind.Header.Is == nil {
 		return Facts{}
 	}
-	found, err := ReadOnce(f, f.readFacts)
+	found, err := readOnce(f.store.engine, f.file, f.readFacts)
 	if err == nil && found.IsFinal {
 		f.facts.Store(&found.Facts)
 	}
 	return found.Facts
 }
 
+// Setting is Format.DescribedSetting for a decoder that asks for the Header or for IsElsewhere.
+func (f File) Setting() string { return SettingOf(f.Header()) + strconv.FormatBool(f.IsElsewhere) }
+
 // factsAtStart reads the header of a log that is open anyway, which spares a listing a second open of
-// each file. It finds nothing if the first line is no record, or is not all that is needed.
-func (h *Header) factsAtStart(log *Snapshot) (facts Facts, found bool) {
+// each file. It returns nil if the first line is no record, or is not all that is needed.
+func (h *Header) factsAtStart(log *Snapshot) *Facts {
 	if h.Is == nil || h.ReadsNext {
-		return Facts{}, false
+		return nil
 	}
 	for r, err := range log.Head() {
 		if err == nil && r.Position == 1 && r.Alone {
-			return h.factsIn([]jsonv.Value{r.Line}), true
+			return new(h.factsIn([]jsonv.Value{r.Line}))
 		}
 		break
 	}
-	return Facts{}, false
+	return nil
 }
 
-func (f File) readFacts(opened *safeopen.File) (factsSoFar, error) {
+func (f *onDisk) readFacts(opened *safeopen.File) (factsSoFar, error) {
 	const longestStart = 1 << 20
 	start := &watchedReader{Reader: io.NewSectionReader(opened, 0, longestStart)}
 	if f.readID != nil {
 		id := f.readID(start)
-		return factsSoFar{Facts{ID: id}, id != ""}, start.failure
+		return factsSoFar{Facts: Facts{ID: id}, IsFinal: id != ""}, start.failure
 	}
 	header := &f.store.kind.Header
 	needed := 1
@@ -125,7 +120,7 @@ func (f File) readFacts(opened *safeopen.File) (factsSoFar, error) {
 	}
 	lines := FirstObjects(start, needed)
 	isFinal := len(lines) == needed || opened.Stamp.Size > longestStart
-	return factsSoFar{header.factsIn(lines), isFinal}, start.failure
+	return factsSoFar{Facts: header.factsIn(lines), IsFinal: isFinal}, start.failure
 }
 
 // watchedReader notes a failure, which a parser would take for the end of the file.

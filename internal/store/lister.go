@@ -23,12 +23,12 @@ type lister struct {
 	listed cache.Registry[string, func() ([]safeopen.Entry, error)]
 }
 
-func (l *lister) entriesOf(dir folder) ([]safeopen.Entry, error) {
+func (l *lister) entriesOf(dir *folder) ([]safeopen.Entry, error) {
 	defer l.progress()
 	return l.read(dir)
 }
 
-func (l *lister) read(dir folder) ([]safeopen.Entry, error) {
+func (l *lister) read(dir *folder) ([]safeopen.Entry, error) {
 	return l.listed.Get(dir.inStore, func() func() ([]safeopen.Entry, error) { return sync.OnceValues(dir.entries) })()
 }
 
@@ -38,7 +38,7 @@ func (l *lister) list() ([]File, error) {
 	var failure error
 	for _, patterns := range l.store.kind.Logs.byDir() {
 		dirs, dirsErr := l.expand(patterns[0].dir)
-		found, err := parallel.Gather(dirs, func(dir folder) ([]File, error) { return l.filesIn(dir, patterns) })
+		found, err := parallel.Gather(dirs, func(dir *folder) ([]File, error) { return l.filesIn(dir, patterns) })
 		if files == nil {
 			files = found // usually the only ones, and there may be many thousands
 		} else {
@@ -52,14 +52,14 @@ func (l *lister) list() ([]File, error) {
 }
 
 // expand returns the directories that a pattern may match. It does not check that they are there.
-func (l *lister) expand(pattern string) ([]folder, error) {
-	dirs := []folder{l.store.top()}
+func (l *lister) expand(pattern string) ([]*folder, error) {
+	dirs := []*folder{l.store.top()}
 	if pattern == "." {
 		return dirs, nil
 	}
 	var failure error
 	for step := range strings.SplitSeq(pattern, "/") {
-		var inner []folder
+		var inner []*folder
 		for _, dir := range dirs {
 			if !isWild(step) {
 				inner = append(inner, dir.enter(step))
@@ -82,7 +82,7 @@ type match struct {
 	rank int
 }
 
-func (l *lister) filesIn(dir folder, patterns []splitPattern) ([]File, error) {
+func (l *lister) filesIn(dir *folder, patterns []splitPattern) ([]File, error) {
 	entries, readErr := l.entriesOf(dir)
 	found, err := l.existing(dir, patterns, l.matchesIn(entries, patterns))
 	bestRank := make(map[string]int, len(found))
@@ -112,7 +112,7 @@ func (l *lister) filesIn(dir folder, patterns []splitPattern) ([]File, error) {
 }
 
 func (l *lister) matchesIn(entries []safeopen.Entry, patterns []splitPattern) []match {
-	var found []match
+	found := make([]match, 0, len(entries))
 	for _, entry := range entries {
 		if !strings.Contains(entry.Name, l.wanted) {
 			continue
@@ -146,7 +146,7 @@ func (p splitPattern) takes(entry safeopen.Entry) bool {
 
 // existing drops the matches such as ID/events.jsonl where only ID is there. A log that cannot be
 // looked at stays, and says why when it is read.
-func (l *lister) existing(dir folder, patterns []splitPattern, found []match) ([]match, error) {
+func (l *lister) existing(dir *folder, patterns []splitPattern, found []match) ([]match, error) {
 	isInside := func(m match) bool { return patterns[m.rank].inside != "" }
 	if !slices.ContainsFunc(found, isInside) {
 		return found, nil
@@ -225,7 +225,7 @@ func choose(files []File, pick func([]File) []File) []File {
 }
 
 // mayHold reports whether a directory may have an entry, as far as this lister has seen.
-func (l *lister) mayHold(dir folder, name string) bool {
+func (l *lister) mayHold(dir *folder, name string) bool {
 	entries, err := l.read(dir)
 	_, isThere := slices.BinarySearchFunc(entries, name, func(entry safeopen.Entry, name string) int {
 		return strings.Compare(entry.Name, name)

@@ -31,12 +31,12 @@ func (k Kind) marks() []string {
 }
 
 // has reports whether something below the folder matches one of Kind.Marks. It opens no file.
-func (f folder) has(mark string) bool {
+func (f *folder) has(mark string) bool {
 	step, rest, isDir := strings.Cut(mark, "/")
 	switch {
 	case rest != "" && isWild(step):
 		entries, _ := f.entries()
-		return slices.ContainsFunc(f.enterMatches(step, entries), func(inner folder) bool { return inner.has(rest) })
+		return slices.ContainsFunc(f.enterMatches(step, entries), func(inner *folder) bool { return inner.has(rest) })
 	case rest != "":
 		return f.enter(step).has(rest)
 	case isWild(step): // the directory may have thousands of entries, so a few must do

@@ -87,6 +87,9 @@ func Described[V any](log *Snapshot, describe func(log *Snapshot) (V, error)) (V
 	})
 }
 
+// SettingOf returns plain data with exported fields, such as a header, as a Format's Setting.
+func SettingOf[V any](value V) string { return transcript.SettingOf(value) }
+
 // DescribedFile is Described for what is read from a file directly, such as its first line.
 // The answer is kept only on disk.
 func DescribedFile[V any](engine *Engine, file LogFile, describe func() (V, error)) (V, error) {

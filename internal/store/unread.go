@@ -86,7 +86,7 @@ type historyFile struct {
 	identity fileIdentity
 }
 
-func (s *historySearch) walk(dir folder, isInHistory bool) {
+func (s *historySearch) walk(dir *folder, isInHistory bool) {
 	entries, err := dir.entries()
 	s.err = errors.Join(s.err, err)
 	for _, entry := range entries {
@@ -105,12 +105,12 @@ func (s *historySearch) walk(dir folder, isInHistory bool) {
 
 // isLog reports whether the kind's Logs match a file. If no session is read from it, that is on
 // purpose, as when a newer release has rewritten it in another form.
-func (s *historySearch) isLog(dir folder, entry safeopen.Entry) bool {
+func (s *historySearch) isLog(dir *folder, entry safeopen.Entry) bool {
 	pattern, id := s.kind.Logs.patternOf(dir.inStore, entry.Name)
 	return pattern != nil && entry.Type.IsRegular() && (!pattern.hasID() || IsListable(id))
 }
 
-func (s *historySearch) add(dir folder, name string) {
+func (s *historySearch) add(dir *folder, name string) {
 	stamp, err := dir.root.Lstat(below(dir.name, name))
 	if err == nil && stamp.Size > 0 {
 		s.found = append(s.found, historyFile{below(dir.inStore, name), identityOf(stamp)})

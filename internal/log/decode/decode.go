@@ -130,6 +130,7 @@ func Hints(words ...string) []needle.Needle {
 
 // Title is a name that a line gives its session.
 type Title struct {
+	_    struct{} `cbor:",toarray"`
 	Text string
 	// Rank is above 0. The highest wins, and of equals the newest.
 	Rank int

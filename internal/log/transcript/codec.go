@@ -44,6 +44,9 @@ func encode[V any](value V) []byte {
 	return note
 }
 
+// SettingOf returns plain data as a decode.Format's Setting.
+func SettingOf[V any](value V) string { return string(encode(value)) }
+
 // mustBePlainData is needed because CBOR passes over an unexported field in silence.
 func mustBePlainData(t reflect.Type) {
 	if t.Implements(reflect.TypeFor[encoding.BinaryMarshaler]()) {

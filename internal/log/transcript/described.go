@@ -24,12 +24,12 @@ func Described[V any](t *Transcript, describe func(opened *Transcript) (V, error
 	t.describing.Lock()
 	defer t.describing.Unlock()
 	for _, description := range t.descriptions {
-		if known, found := description.(V); found {
-			return known, nil
+		if known, found := description.(*V); found {
+			return *known, nil
 		}
 	}
 	entry := t.describedEntry()
-	if entry != nil && t.Format.Setting != nil {
+	if entry.isCached() && t.Format.Setting != nil {
 		entry.detail = t.Format.Setting()
 	}
 	found, err := recallOrDescribe(entry, t.descriptionSlot(nameOf[V]()), func() (titled[V], error) {
@@ -38,7 +38,7 @@ func Described[V any](t *Transcript, describe func(opened *Transcript) (V, error
 	})
 	if err == nil {
 		t.OfferTitle(found.Best.Title, found.Best.Position)
-		t.descriptions = append(t.descriptions, found.Value)
+		t.descriptions = append(t.descriptions, &found.Value)
 	}
 	return found.Value, err
 }
@@ -47,10 +47,9 @@ func Described[V any](t *Transcript, describe func(opened *Transcript) (V, error
 // One is kept for each question. detail is all else that it depends on. It remembers nothing in memory.
 func DescribedAs[V any](t *Transcript, question, detail string, describe func(opened *Transcript) (V, error)) (V, error) {
 	entry := t.describedEntry()
-	if entry != nil {
-		entry.detail = detail
-	}
-	return recallOrDescribe(entry, t.descriptionSlot(question), func() (V, error) { return whileOpen(t, describe) })
+	entry.detail = detail
+	found, err := recallOrDescribe(entry, t.descriptionSlot(question), func() (V, error) { return whileOpen(t, describe) })
+	return *found, err
 }
 
 func whileOpen[V any](t *Transcript, read func(opened *Transcript) (V, error)) (V, error) {
@@ -74,16 +73,16 @@ func (t *Transcript) descriptionSlot(name string) uint64 {
 // DescribedFile is Described for what is read from a file apart from any transcript, such as its header.
 // It remembers nothing in memory.
 func DescribedFile[V any](e *Engine, file ndjson.File, describe func() (V, error)) (V, error) {
-	var entry *describedEntry
+	var entry describedEntry
 	if path := file.Path(); e.disk.covers(path) && e.disk.cache.IsLoaded() {
 		h := newHasher(path, nameOf[V]())
-		entry = &describedEntry{disk: e.disk, id: diskcache.ID(h.Sum64()), path: path, state: ndjson.StateOf(file)}
-		entry.proofs = func() []ndjson.Proof { return []ndjson.Proof{file.Proof()} }
+		entry = describedEntry{disk: e.disk, id: diskcache.ID(h.Sum64()), path: path, state: ndjson.StateOf(file), file: file}
 	}
-	return recallOrDescribe(entry, firstValueSlot, describe)
+	found, err := recallOrDescribe(entry, firstValueSlot, describe)
+	return *found, err
 }
 
-// describedEntry is where the descriptions of one log are kept.
+// describedEntry is where the descriptions of one log are kept. It is zero if the cache is not to be asked.
 type describedEntry struct {
 	*disk
 	id    diskcache.ID
@@ -91,30 +90,36 @@ type describedEntry struct {
 	state State
 	// detail is what one description depends on besides the state.
 	detail string
-	// proofs tell a sweep when the log has gone. There are none if a read has failed.
-	proofs func() []ndjson.Proof
+	// view is the log. It is nil if only a file is described.
+	view *ndjson.View
+	file ndjson.File
+}
+
+func (e *describedEntry) isCached() bool { return e.disk != nil }
+
+// ownProofs tell a sweep when the log has gone. There are none if a read has failed.
+func (e *describedEntry) ownProofs() []ndjson.Proof {
+	if e.view == nil {
+		return []ndjson.Proof{e.file.Proof()}
+	}
+	if e.view.HasFailed() || e.view.State() != e.state {
+		return nil
+	}
+	proofs := []ndjson.Proof{e.view.StateProof(0)}
+	if last := len(e.view.Segments) - 1; last > 0 {
+		proofs = append(proofs, e.view.StateProof(last))
+	}
+	return proofs
 }
 
 // HasDescriptions reports whether the cache is asked for the log's descriptions now.
 func (t *Transcript) HasDescriptions() bool { return t.IsCached() && t.engine.disk.cache.IsLoaded() }
 
-// describedEntry returns nil if the cache is not to be asked.
-func (t *Transcript) describedEntry() *describedEntry {
+func (t *Transcript) describedEntry() describedEntry {
 	if !t.HasDescriptions() {
-		return nil
+		return describedEntry{}
 	}
-	entry := &describedEntry{disk: t.engine.disk, id: t.describedID(), path: t.shelf.path, state: t.State()}
-	entry.proofs = func() []ndjson.Proof {
-		if t.view.HasFailed() || t.State() != entry.state {
-			return nil
-		}
-		proofs := []ndjson.Proof{t.view.StateProof(0)}
-		if last := len(t.view.Segments) - 1; last > 0 {
-			proofs = append(proofs, t.view.StateProof(last))
-		}
-		return proofs
-	}
-	return entry
+	return describedEntry{disk: t.engine.disk, id: t.describedID(), path: t.shelf.path, state: t.State(), view: t.view}
 }
 
 // describedID is even, as entryID is odd. A store may describe a log both with and without the lines
@@ -129,17 +134,19 @@ func (t *Transcript) describedID() diskcache.ID {
 	return id
 }
 
-func recallOrDescribe[V any](entry *describedEntry, slot uint64, describe func() (V, error)) (V, error) {
-	if entry == nil {
-		return describe()
+// recallOrDescribe never returns nil.
+func recallOrDescribe[V any](entry describedEntry, slot uint64, describe func() (V, error)) (value *V, err error) {
+	value = new(V)
+	if !entry.isCached() {
+		*value, err = describe()
+		return value, err
 	}
 	key := diskcache.Key{Slot: slot, Version: uint64(entry.state) ^ xxhash.Sum64String(entry.detail)}
 	revision := entry.cache.Revision(entry.id)
-	var known V
-	if found, exists := entry.cache.Find(entry.id, revision, key); exists && decodeNote(found, &known) {
-		return known, nil
+	if found, exists := entry.cache.Find(entry.id, revision, key); exists && decodeNote(found, value) {
+		return value, nil
 	}
-	value, err := describe()
+	*value, err = describe()
 	base := entry.base()
 	if err == nil && entry.state != 0 {
 		entry.add(base, diskcache.Value{Key: key, Note: encode(value)})
@@ -160,7 +167,7 @@ func (e *describedEntry) base() diskcache.Revision {
 }
 
 func (e *describedEntry) add(base diskcache.Revision, value diskcache.Value) {
-	proofs := e.proofs()
+	proofs := e.ownProofs()
 	if proofs == nil {
 		return
 	}

@@ -50,15 +50,20 @@ type Shape struct {
 
 // Transcript is a log at one moment, with the means to read it.
 type Transcript struct {
+	*common
+	view *ndjson.View
+	// whole is set by Streamed, to the transcript that this one streams.
+	whole *Transcript
+}
+
+// common is what a transcript shares with those that Open and Streamed make of it.
+type common struct {
 	Shape
 	engine *Engine
-	view   *ndjson.View
 	// within is set for an agent whose lines are among its parent's.
 	within *Span
 	// runs, if there are any, are the only parts of within that scans read.
 	runs []Span
-	// whole is set by Streamed, to the transcript that this one streams.
-	whole *Transcript
 	// tables, rendered, title, sides and shelf last until the log is rewritten.
 	tables, rendered cache.Memo
 	title            *bestTitle
@@ -69,13 +74,8 @@ type Transcript struct {
 	// heir is the follower that has taken over the epoch from the one that made this transcript.
 	heir *atomic.Pointer[Follower]
 
-	*answers
-}
-
-// answers is what has been asked of a transcript. Open and Streamed share them with it.
-type answers struct {
 	describing   sync.Mutex // guards descriptions
-	descriptions []any
+	descriptions []any      // each points to a value of another type
 
 	asking       sync.Once
 	knownSetting string
@@ -91,12 +91,12 @@ func (e *Engine) newTranscript(view *ndjson.View, shape Shape) *Transcript {
 	var owner any = identity{view.Epoch(), view.Recoveries, shape.Dir}
 	title := cmp.Or(shape.sharedTitle, new(bestTitle))
 	shape.sharedTitle = nil
-	return &Transcript{
-		Shape: shape, engine: e, view: view,
+	return &Transcript{view: view, common: &common{
+		Shape: shape, engine: e,
 		tables: e.tables.For(owner), stretches: e.lookBacks.For(owner), rendered: e.rendered.For(owner),
-		title: title, sides: new(sideFiles), heir: new(atomic.Pointer[Follower]), answers: new(answers),
+		title: title, sides: new(sideFiles), heir: new(atomic.Pointer[Follower]),
 		shelf: &shelf{heading: shape.Heading},
-	}
+	}}
 }
 
 // Snapshot returns a log as it is now, for one reading. A Follower is for many.

@@ -18,12 +18,8 @@ import (
 // A log says next to nothing of its conversation. Each release has kept that in another file.
 
 func describe(info *store.Info, file store.File, log *store.Snapshot) error {
-	objective, err := log.TitleNearEnds()
-	if err != nil {
-		return err
-	}
 	listed := summariesOf(file)[file.ID]
-	info.Title = cmp.Or(annotatedTitle(file), listed.title, objective, info.Title)
+	info.Title = cmp.Or(annotatedTitle(file), listed.title, info.Title)
 	if !file.IsLone() {
 		info.Resume = []string{"agy", "--conversation", file.ID}
 	}

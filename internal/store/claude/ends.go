@@ -11,6 +11,8 @@ import (
 // ends is what the two ends of a session's log say. A listing reads them for every session,
 // so each line is decoded by itself: a result, for one, is not matched with its call.
 type ends struct {
+	_ struct{} `cbor:",toarray"`
+
 	Cwd, Branch, Release string
 	Prompt               string // the title of last resort
 	ForkOf               string

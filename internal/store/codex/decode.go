@@ -43,9 +43,9 @@ func (d decoder) format() store.Format {
 // setting includes the source's turns only for a legacy fork, which starts with a copy of them.
 func (d decoder) setting() string {
 	if d.ForkOf != "" && d.Base == "" {
-		return fmt.Sprint(d.header, d.sourceTurns())
+		return store.SettingOf(d.header) + fmt.Sprint(d.sourceTurns())
 	}
-	return fmt.Sprint(d.header)
+	return store.SettingOf(d.header)
 }
 
 // Release 0.20 wrote payloads alone, so its lines have no Body.

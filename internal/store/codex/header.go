@@ -12,6 +12,8 @@ import (
 
 // header is what a rollout's first line says.
 type header struct {
+	_ struct{} `cbor:",toarray"`
+
 	ID                  string
 	Created, Written    event.Time // of the thread, and of this line
 	Cwd, Branch, ForkOf string

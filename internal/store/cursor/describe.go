@@ -10,6 +10,7 @@ import (
 
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/store"
+	"acpfs/internal/store/cursor/clidb"
 	"acpfs/internal/store/tool"
 	"acpfs/safeopen"
 )
@@ -35,8 +36,9 @@ func (s *cursorStore) describe(info *store.Info, session store.File, log *store.
 		info.Cwd = store.Shared(session, project.Path(transcriptsDir), func() string { return s.calledByOthers(project) })
 	}
 	// Only the CLI's chats can be resumed, and it files them under a hash of their directory.
-	chat := fmt.Sprintf("chats/%x/%s", md5.Sum([]byte(info.Cwd)), session.ID)
-	if session.Store.HasDir(chat) {
+	chats := fmt.Sprintf("%s/%x", clidb.ChatsDir, md5.Sum([]byte(info.Cwd)))
+	hasChats := store.Shared(session, chats, func() bool { return session.Store.HasDir(chats) })
+	if hasChats && session.Store.HasDir(chats+"/"+session.ID) {
 		info.Resume = resume(session.ID)
 	}
 	return nil

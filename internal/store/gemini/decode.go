@@ -1,8 +1,6 @@
 package gemini
 
 import (
-	"fmt"
-
 	"acpfs/internal/base/jsonv"
 	"acpfs/internal/event"
 	"acpfs/internal/store"
@@ -24,7 +22,7 @@ func (d *decoder) format() store.Format {
 		Envelope:      envelope,
 		SideFile:      d.readSideFile,
 		SideFileAt:    store.SideFilesAt(d.root),
-		Setting:       func() string { return fmt.Sprint(d.Facts) },
+		Setting:       func() string { return store.SettingOf(d.Facts) },
 		ProcessOutput: d.openProcessLog,
 		Edits:         store.Edits{Hints: editHints, Complete: completeEdits},
 		Processes:     &store.Extractor[event.ProcessChange]{Hints: processHints, Extract: extractProcesses},

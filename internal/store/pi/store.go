@@ -84,12 +84,7 @@ func describe(info *store.Info, file store.File, log *store.Snapshot) error {
 	if !file.IsLone() {
 		info.Resume = resumeCommand(file)
 	}
-	name, err := log.TitleNearEnds()
-	if err != nil || name == "" {
-		return err
-	}
-	info.Title = name
-	if name == clearedName {
+	if info.Title == clearedName {
 		ends, err := log.Ends(nil)
 		info.Title = ends.Prompt
 		return err

@@ -56,7 +56,8 @@ func plantedEvents(kind event.Kind) []event.Event {
 
 func chatOf(t *testing.T, style chatStyle, e event.Event) string {
 	t.Helper()
-	section := style.newSection(new(transcript.Transcript), transcript.Span{})
+	emptyLog := transcript.NewEngine(transcript.DefaultBudgets).Snapshot(nil, transcript.Shape{})
+	section := style.newSection(emptyLog, transcript.Span{})
 	newTurn := event.Event{Kind: event.TurnStart, Resets: true} // so no older section is asked for a call
 	section.add(&event.Record{Events: []event.Event{newTurn, e}})
 	text, err := section.appendTo(nil)
