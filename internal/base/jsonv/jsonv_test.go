@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -113,7 +114,11 @@ func checkGet(t *testing.T, object Value) {
 		if got := maps.Collect(object.Enter(key).Members()); !maps.Equal(got, maps.Collect(value.Members())) {
 			t.Fatalf("%q, entered at %q, has the members %q", object, key, got)
 		}
+		checkEntered(t, object.Enter(key), value)
 		for inner := range first {
+			if got, want := object.Enter(key).Has(inner), value.Get(inner) != ""; got != want {
+				t.Fatalf("%q, entered at %q: Has(%q) is %t", object, key, inner, got)
+			}
 			if got, want := object.Enter(key).Get(inner), value.Get(inner); got != want {
 				t.Fatalf("%q, entered at %q, has %q under %q, want %q", object, key, got, inner, want)
 			}
@@ -242,5 +247,22 @@ func TestHasControlsSeesEveryByteAtEveryOffset(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func checkEntered(t *testing.T, start Start, value Value) {
+	if got := start.Text(); got != value.Text() {
+		t.Fatalf("%q, entered, has the text %q", value, got)
+	}
+	items := slices.Collect(value.Items())
+	if got := slices.Collect(start.Items()); !slices.Equal(got, items) {
+		t.Fatalf("%q, entered, has the items %q", value, got)
+	}
+	var entered []Value
+	for item := range value.EnterItems() {
+		entered = append(entered, item.Value())
+	}
+	if !slices.Equal(entered, items) {
+		t.Fatalf("%q has the entered items %q", value, entered)
 	}
 }

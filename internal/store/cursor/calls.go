@@ -58,9 +58,19 @@ func addCall(r *store.Record, block jsonv.Value) {
 }
 
 func callOf(block jsonv.Value) event.Event {
-	e := event.Event{Kind: event.Call, ID: block.Get("id").Text(), Status: event.Running}
-	name := block.Get("name").Text()
-	input := block.Get("input")
+	e := event.Event{Kind: event.Call, Status: event.Running}
+	var name jsonv.Text
+	var input jsonv.Value
+	for key, value := range block.Members() {
+		switch key {
+		case "id":
+			e.ID = value.Text()
+		case "name":
+			name = value.Text()
+		case "input":
+			input = value
+		}
+	}
 	if name == dynamicTool && input.Get("toolName").IsString() {
 		name = wrappedName(input)
 		input = input.Get("arguments")

@@ -79,7 +79,7 @@ func (decoder) turnEnd(r *store.Record, _ store.Line, _ store.Context) {
 }
 
 func (decoder) reply(r *store.Record, l store.Line, _ store.Context) {
-	content := l.Body.Get("content")
+	content := l.Body.Enter("content")
 	addAnswer(r, content.Text())
 	for block := range content.Items() {
 		switch blockType := block.Get("type").Text(); blockType {

@@ -81,11 +81,9 @@ func fromClient(text jsonv.Text) event.Event {
 }
 
 func isResults(l *line) bool {
-	for part := range l.content.Items() {
-		for key := range part.Members() {
-			if key == "functionResponse" {
-				return true
-			}
+	for part := range l.content.EnterItems() {
+		if part.Has("functionResponse") {
+			return true
 		}
 	}
 	return false
