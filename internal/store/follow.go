@@ -41,10 +41,18 @@ type Owner struct {
 
 // Shape tells the engine how to show the owner's log. No kind needs it.
 func (o Owner) Shape(format Format) transcript.Shape {
+	shape := transcript.Shape{Format: format, Heading: o.heading()}
 	if o.IsAgent {
-		return transcript.Shape{Format: format, Heading: "Agent " + o.ID, Dir: AgentDir(o.Run, o.ID)}
+		shape.Dir = AgentDir(o.Run, o.ID)
 	}
-	return transcript.Shape{Format: format, Heading: "Session " + o.ID}
+	return shape
+}
+
+func (o Owner) heading() string {
+	if o.IsAgent {
+		return "Agent " + o.ID
+	}
+	return "Session " + o.ID
 }
 
 // Follower keeps up with one log as it grows. Keep one for as long as the log exists: to whoever

@@ -5,6 +5,7 @@ import (
 
 	"acpfs/internal/base/cache"
 	"acpfs/internal/log/decode"
+	"acpfs/internal/log/transcript"
 )
 
 // This file is for an agent that keeps a long session as many rows of a database.
@@ -40,7 +41,8 @@ type Outline interface {
 
 // FollowItems is Follow for a session that is a list of items.
 func (f *Follower) FollowItems(engine *Engine, owner Owner, session Itemised, format func() decode.Format) (*Snapshot, error) {
-	return f.FollowSegments(engine, owner, runs{engine, session}.segments, format)
+	segments := func() ([]Segment, error) { return runs{engine, session}.segments(owner) }
+	return f.FollowSegments(engine, owner, segments, format)
 }
 
 // runs is a session as a list of runs.
@@ -49,19 +51,27 @@ type runs struct {
 	Itemised
 }
 
-// segments always takes a new look, which the runs then share.
-func (r runs) segments() ([]Segment, error) {
+// segments has the runs take a new look, which they share. The cache has their count, so a search that it
+// answers lists no items. Benchmark: acpfs grep with a full cache, on opencode-50M.
+func (r runs) segments(owner Owner) ([]Segment, error) {
+	type lastRun int
 	r.lastLook().Expire()
-	now, err := r.look()
+	last, err := transcript.DescribedBasis(r.engine, r.Basis(), owner.heading(), func() (lastRun, error) {
+		now, err := r.look()
+		if err != nil {
+			return 0, err
+		}
+		last, err := now.lastRun()
+		return lastRun(last), err
+	})
 	if err != nil {
 		return nil, err
 	}
-	last, err := now.lastRun()
 	segments := make([]Segment, last+1)
 	for i := range segments {
 		segments[i].Storage = Derived{Derivation: run{r, i}}
 	}
-	return segments, err
+	return segments, nil
 }
 
 type lookKey struct{}

@@ -64,9 +64,9 @@ func (v *View) StateProof(index int) Proof {
 	return proof
 }
 
-// Proof returns the proof of a file that is no view's. It has no checksums.
-func (f File) Proof() Proof {
-	return Proof{Files: stateOf([]File{f}, time.Now()).files}
+// Proof returns the proof of files that are no view's. It has no checksums.
+func (b Basis) Proof() Proof {
+	return Proof{Files: stateOf(b.Files, time.Now()).files, Session: b.Session}
 }
 
 func (s *extent) stored() *StoredExtent {

@@ -43,14 +43,6 @@ func (d *Database) Path() string { return d.root.Path(d.name) }
 // PossibleFiles returns the names, in the root, of the files that may hold the database.
 func (d *Database) PossibleFiles() []string { return []string{d.name, d.name + walSuffix} }
 
-// Files returns the names, in the root, of the files that hold the database now.
-func (d *Database) Files() []string {
-	if d.root.HasFile(d.name + walSuffix) {
-		return []string{d.name, d.name + walSuffix}
-	}
-	return []string{d.name}
-}
-
 // Read returns what read makes of one committed state of a database. read may be called several
 // times, so it must have no other effect. It should be short, or a busy writer disturbs every attempt.
 // Several reads can run at once.

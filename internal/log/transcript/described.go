@@ -73,10 +73,20 @@ func (t *Transcript) descriptionSlot(name string) uint64 {
 // DescribedFile is Described for what is read from a file apart from any transcript, such as its header.
 // It remembers nothing in memory.
 func DescribedFile[V any](e *Engine, file ndjson.File, describe func() (V, error)) (V, error) {
+	return DescribedBasis(e, ndjson.Basis{Files: []ndjson.File{file}}, "", describe)
+}
+
+// DescribedBasis is DescribedFile for one of the logs that are made from some files, such as a session
+// in a database. name tells it from the others.
+func DescribedBasis[V any](e *Engine, basis ndjson.Basis, name string, describe func() (V, error)) (V, error) {
+	if len(basis.Files) == 0 {
+		return describe()
+	}
 	var entry describedEntry
-	if path := file.Path(); e.disk.covers(path) && e.disk.cache.IsLoaded() {
-		h := newHasher(path, nameOf[V]())
-		entry = describedEntry{disk: e.disk, id: diskcache.ID(h.Sum64()), path: path, state: ndjson.StateOf(file), file: file}
+	if path := basis.Files[0].Path(); e.disk.covers(path) && e.disk.cache.IsLoaded() {
+		h := newHasher(path, name, nameOf[V]())
+		state := ndjson.StateOf(basis.Files...)
+		entry = describedEntry{disk: e.disk, id: diskcache.ID(h.Sum64()), path: path, state: state, basis: basis}
 	}
 	found, err := recallOrDescribe(entry, firstValueSlot, describe)
 	return *found, err
@@ -90,9 +100,9 @@ type describedEntry struct {
 	state State
 	// detail is what one description depends on besides the state.
 	detail string
-	// view is the log. It is nil if only a file is described.
-	view *ndjson.View
-	file ndjson.File
+	// view is the log. It is nil if only its basis is described.
+	view  *ndjson.View
+	basis ndjson.Basis
 }
 
 func (e *describedEntry) isCached() bool { return e.disk != nil }
@@ -100,7 +110,7 @@ func (e *describedEntry) isCached() bool { return e.disk != nil }
 // ownProofs tell a sweep when the log has gone. There are none if a read has failed.
 func (e *describedEntry) ownProofs() []ndjson.Proof {
 	if e.view == nil {
-		return []ndjson.Proof{e.file.Proof()}
+		return []ndjson.Proof{e.basis.Proof()}
 	}
 	if e.view.HasFailed() || e.view.State() != e.state {
 		return nil

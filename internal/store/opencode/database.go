@@ -26,7 +26,7 @@ func newDatabase(root safeopen.Root, name string) *database {
 	return &database{file: sqlitefile.New(root, name, historyTables...)}
 }
 
-func (d *database) paths(string) []string { return d.file.Files() }
+func (d *database) paths(string) []string { return d.everyFile() }
 
 func (d *database) everyFile() []string { return d.file.PossibleFiles() }
 

@@ -21,7 +21,7 @@ type origin interface {
 	outline(at look, known store.Outline) (store.Outline, error)
 	// activity costs no pass over the session.
 	activity(id string) (activity, error)
-	// paths returns the names in the store of what holds a session, the chief one first.
+	// paths returns the names in the store of what may hold a session, the chief one first.
 	paths(id string) []string
 	// everyFile names the files of which one changes whenever any session does, or none if they are too many.
 	everyFile() []string
