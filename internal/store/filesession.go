@@ -97,11 +97,13 @@ func (s *fileSession) current() (*Snapshot, error) {
 type endsAndHeader struct {
 	_     struct{} `cbor:",toarray"`
 	Ends  Ends
-	Facts *Facts // nil if the log does not start with its header
+	Facts *Facts // may be nil
 }
 
 func (s *fileSession) readEnds(log *Snapshot) (found endsAndHeader, err error) {
-	found.Facts = s.kind().Header.factsAtStart(log)
+	if s.file.store.hasIDsInPaths() { // or else the listing has read the header, for the id
+		found.Facts = s.kind().Header.factsAtStart(log)
+	}
 	s.noteHeader(found.Facts) // the decoder may ask for it in the next step
 	found.Ends, err = readEnds(log.transcript(), nil)
 	if err == nil {

@@ -1,9 +1,11 @@
 package store
 
 import (
+	"errors"
 	"io/fs"
 	"path"
 	"strings"
+	"syscall"
 
 	"acpfs/safeopen"
 )
@@ -59,6 +61,12 @@ func (f *folder) followsLink(name string) bool {
 
 // entries returns nothing for a folder that is not there, or that is a link which may not be followed.
 func (f *folder) entries() ([]safeopen.Entry, error) { return Optional(f.root.ReadDir(f.name)) }
+
+// mayHave is true of a file that cannot be looked at. Whoever reads that is told why.
+func (f *folder) mayHave(name string) bool {
+	_, err := f.root.Lstat(below(f.name, name))
+	return !safeopen.IsMissing(err) && !errors.Is(err, syscall.ENOTDIR)
+}
 
 func isLink(entry safeopen.Entry) bool { return entry.Type&fs.ModeSymlink != 0 }
 

@@ -91,17 +91,29 @@ func (f *onDisk) Header() Facts {
 // Setting is Format.DescribedSetting for a decoder that asks for the Header or for IsElsewhere.
 func (f File) Setting() string { return SettingOf(f.Header()) + strconv.FormatBool(f.IsElsewhere) }
 
+// lineCount is how many lines the facts are read from.
+func (h *Header) lineCount() int {
+	if h.ReadsNext {
+		return 2
+	}
+	return 1
+}
+
 // factsAtStart reads the header of a log that is open anyway, which spares a listing a second open of
-// each file. It returns nil if the first line is no record, or is not all that is needed.
+// each file. It returns nil unless the lines that it needs are there, and whole.
 func (h *Header) factsAtStart(log *Snapshot) *Facts {
-	if h.Is == nil || h.ReadsNext {
+	if h.Is == nil {
 		return nil
 	}
+	var lines []jsonv.Value
 	for r, err := range log.Head() {
-		if err == nil && r.Position == 1 && r.Alone {
-			return new(h.factsIn([]jsonv.Value{r.Line}))
+		if err != nil || !r.Alone || r.Line == "" || lines == nil && r.Position != 1 {
+			break
 		}
-		break
+		lines = append(lines, jsonv.Value(strings.Clone(string(r.Line))))
+		if len(lines) == h.lineCount() {
+			return new(h.factsIn(lines))
+		}
 	}
 	return nil
 }
@@ -114,10 +126,7 @@ func (f *onDisk) readFacts(opened *safeopen.File) (factsSoFar, error) {
 		return factsSoFar{Facts: Facts{ID: id}, IsFinal: id != ""}, start.failure
 	}
 	header := &f.store.kind.Header
-	needed := 1
-	if header.ReadsNext {
-		needed = 2
-	}
+	needed := header.lineCount()
 	lines := FirstObjects(start, needed)
 	isFinal := len(lines) == needed || opened.Stamp.Size > longestStart
 	return factsSoFar{Facts: header.factsIn(lines), IsFinal: isFinal}, start.failure

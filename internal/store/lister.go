@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 
 	"acpfs/internal/base/cache"
 	"acpfs/internal/base/parallel"
@@ -144,23 +143,34 @@ func (p splitPattern) takes(entry safeopen.Entry) bool {
 	return entry.Type.IsRegular()
 }
 
-// existing drops the matches such as ID/events.jsonl where only ID is there. A log that cannot be
-// looked at stays, and says why when it is read.
+// existing drops the matches such as ID/events.jsonl where only ID is there. It does not look for an
+// older form once it has found a newer.
 func (l *lister) existing(dir *folder, patterns []splitPattern, found []match) ([]match, error) {
 	isInside := func(m match) bool { return patterns[m.rank].inside != "" }
 	if !slices.ContainsFunc(found, isInside) {
 		return found, nil
 	}
-	return parallel.Gather(found, func(m match) ([]match, error) {
+	return parallel.Gather(runsOfOneID(found), func(rivals []match) (there []match, _ error) {
 		defer l.progress()
-		if isInside(m) {
-			_, err := dir.root.Lstat(below(dir.name, m.name))
-			if safeopen.IsMissing(err) || errors.Is(err, syscall.ENOTDIR) {
-				return nil, nil
+		for _, m := range rivals {
+			isOutranked := patterns[m.rank].IsOlder && there != nil && there[0].rank < m.rank
+			if !isOutranked && (!isInside(m) || dir.mayHave(m.name)) {
+				there = append(there, m)
 			}
 		}
-		return []match{m}, nil
+		return there, nil
 	})
+}
+
+func runsOfOneID(found []match) (runs [][]match) {
+	start := 0
+	for i, m := range found {
+		if next := i + 1; next == len(found) || found[next].id != m.id {
+			runs = append(runs, found[start:next])
+			start = next
+		}
+	}
+	return runs
 }
 
 // withIDs reads the ids that are not in paths. A log whose start is damaged is named after its file.

@@ -19,6 +19,9 @@ func describe(info *store.Info, session store.File, log *store.Snapshot) error {
 	if !session.IsLone() {
 		info.Resume = []string{"copilot", "--resume=" + session.ID}
 	}
+	if info.ForkOf != unknownSource {
+		return nil
+	}
 	source, err := store.Described(log, readSource)
 	info.ForkOf = string(source)
 	return err
@@ -32,6 +35,17 @@ type header struct {
 
 func parseHeader(l store.Line) header {
 	return header{ID: l.Body.Get("sessionId").Copy(), Started: l.Time()}
+}
+
+// unknownSource is the ForkOf of a log that may be a fork, until describe has looked.
+const unknownSource = "?"
+
+// suspectFork spares readSource the usual log, whose second line is no older than its first.
+// Benchmark: acpfs cat index/sessions.tsv with an empty cache, on copilot-2000.
+func suspectFork(facts *store.Facts, _, next jsonv.Value) {
+	if envelope.TimeOf(next) < facts.Created {
+		facts.ForkOf = unknownSource
+	}
 }
 
 // forkSource is the id of the session that a log is a fork of, or "".

@@ -22,6 +22,7 @@ var Kind = store.Kind{
 	},
 	Header: store.Header{
 		Is: isHeader, ID: "data.sessionId", Cwd: "data.context.cwd", Branch: "data.context.branch", Time: "timestamp",
+		Complete: suspectFork, ReadsNext: true,
 	},
 	Format:   func(store.File) store.Format { return sessionFormat() },
 	Describe: describe,
