@@ -44,6 +44,15 @@ func (f *Fresh[V]) Expire() {
 	f.last.taken = time.Time{}
 }
 
+// Set notes a look that has just been taken.
+func (f *Fresh[V]) Set(value V) { f.note(value, nil) }
+
+func (f *Fresh[V]) note(value V, err error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.last = look[V]{value, err, time.Now()}
+}
+
 // Get returns the value. load is given the previous one, to reuse what still holds.
 // What is loaded while descriptors run out may lack files, so it is not kept.
 func (f *Fresh[V]) Get(load func(previous V) (V, error)) (V, error) {
@@ -55,12 +64,9 @@ func (f *Fresh[V]) Get(load func(previous V) (V, error)) (V, error) {
 	}
 	began := safeopen.Now()
 	value, err := load(last.value)
-	if safeopen.ShortageSince(began) != nil {
-		return value, err
+	if safeopen.ShortageSince(began) == nil {
+		f.note(value, err)
 	}
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.last = look[V]{value, err, time.Now()}
 	return value, err
 }
 

@@ -125,6 +125,9 @@ func (s *session) firstRequest() (string, error) {
 
 // listAgents returns the session's subagents, at any depth.
 func (s *session) listAgents(string) ([]*store.Agent, error) {
+	if !s.mayHaveAgents() {
+		return nil, nil
+	}
 	return store.Descendants(s.id, func(parent string) (children []*store.Agent, _ error) {
 		headers, err := s.origin.headers(selection{parent: parent})
 		for _, child := range headers {

@@ -92,6 +92,8 @@ type opencodeStore struct {
 	files     *fileOrigin
 	databases store.Fresh[[]*database]
 	sessions  store.Registry[sessionKey, *session]
+	// parents has the ids that a listing of each origin has just seen subagents of.
+	parents store.Registry[origin, *store.Fresh[map[string]bool]]
 }
 
 type sessionKey struct {
@@ -130,6 +132,7 @@ func (s *opencodeStore) idsInDatabases() map[string]bool {
 
 func (s *opencodeStore) List(progress func()) ([]*store.Session, error) {
 	defer s.sessions.Sweep()
+	defer s.parents.Sweep()
 	inDatabases, databaseErr := s.inDatabases(selection{}, progress)
 	inFiles, filesErr := s.inOrigin(s.files, selection{})
 	return slices.Concat(inDatabases, inFiles), errors.Join(databaseErr, filesErr)
@@ -162,6 +165,9 @@ func (s *opencodeStore) inDatabases(which selection, progress func()) ([]*store.
 // inOrigin leaves out subagents. One whose parent is gone is a session.
 func (s *opencodeStore) inOrigin(from origin, which selection) ([]*store.Session, error) {
 	headers, err := from.headers(which)
+	if err == nil && which == (selection{}) {
+		s.noteParents(from, headers)
+	}
 	var found []*store.Session
 	for _, h := range headers {
 		if !h.hasParent && store.IsListable(h.id) {
@@ -173,6 +179,25 @@ func (s *opencodeStore) inOrigin(from origin, which selection) ([]*store.Session
 
 func (s *opencodeStore) session(from origin, h header) *session {
 	found := s.sessions.Get(sessionKey{from, h.id}, func() *session { return newSession(s, from, h) })
-	_, _ = found.described.Get(func(header) (header, error) { return h, nil }) // which spares it a read
+	found.described.Set(h) // which spares it a read
 	return found
+}
+
+func (s *opencodeStore) parentsIn(from origin) *store.Fresh[map[string]bool] {
+	return s.parents.Get(from, func() *store.Fresh[map[string]bool] { return new(store.Fresh[map[string]bool]) })
+}
+
+func (s *opencodeStore) noteParents(from origin, all []header) {
+	parents := map[string]bool{}
+	for _, h := range all {
+		parents[h.parent] = true
+	}
+	s.parentsIn(from).Set(parents)
+}
+
+// mayHaveAgents is false if a listing has just shown that a session has none.
+// Benchmark: acpfs grep with a full cache, on opencode-2000.
+func (s *session) mayHaveAgents() bool {
+	parents, isFresh := s.store.parentsIn(s.origin).Peek()
+	return !isFresh || parents[s.id]
 }
