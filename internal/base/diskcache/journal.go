@@ -212,7 +212,8 @@ func appendTo(file *os.File, data []byte) (end int64, err error) {
 // it counts. The texts that it has replaced are deleted.
 func (j *journal) append(r record) error {
 	before := j.entries[r.id].textFiles()
-	frame := r.appendFrame(nil, j.seed)
+	const usualFrame = 1024
+	frame := r.appendFrame(make([]byte, 0, usualFrame), j.seed)
 	end, err := appendTo(j.index, frame)
 	if err != nil {
 		return err
