@@ -36,9 +36,9 @@ func runsIn(m *message) iter.Seq[jsonv.Value] {
 }
 
 // agentsIn returns the agents whose messages are in the entry with this name.
-func agentsIn(entryName string, m *message) []agent {
+func agentsIn(entryName string, m message) []agent {
 	var agents []agent
-	for run := range runsIn(m) {
+	for run := range runsIn(&m) {
 		if run.Get("messages").IsArray() {
 			id := store.PathName(numbered(entryName, len(agents)))
 			agents = append(agents, agent{id: id, callID: m.callID, run: run})
@@ -49,9 +49,9 @@ func agentsIn(entryName string, m *message) []agent {
 
 // childrenIn returns the other agents of a message, if their logs are among those of this session.
 // A fork's copied results name its source's.
-func (d decoder) childrenIn(m *message) []agent {
+func (d decoder) childrenIn(m message) []agent {
 	var children []agent
-	for run := range runsIn(m) {
+	for run := range runsIn(&m) {
 		folder, id := childAt(run.Get("sessionFile").Text())
 		if id != "" && strings.Contains(d.logName, folder) && !run.Get("messages").IsArray() {
 			children = append(children, agent{id: id, callID: m.callID, run: run})
@@ -68,12 +68,12 @@ func (a *agent) messages() []jsonv.Value { return slices.Collect(a.run.Get("mess
 func allAgentsIn(r *store.Record) []agent {
 	l := envelope.Of(r)
 	m := parseMessage(r.Member("message"))
-	agents := agentsIn(nameOf(r, l), &m)
+	agents := agentsIn(nameOf(r, l), m)
 	for next := 0; next < len(agents); next++ {
 		parent := agents[next]
 		for i, logged := range parent.messages() {
 			m := parseMessage(logged)
-			for _, child := range agentsIn(numbered(parent.id, i), &m) {
+			for _, child := range agentsIn(numbered(parent.id, i), m) {
 				child.parent = parent.id
 				agents = append(agents, child)
 			}

@@ -71,7 +71,7 @@ func (d decoder) decodeResult(r *store.Record, l store.Line, m *message) {
 	switch {
 	case m.toolName == agentTool:
 		tool.AsReport(result)
-		linkAgents(r, result, append(agentsIn(nameOf(r, l), m), d.childrenIn(m)...))
+		linkAgents(r, result, append(agentsIn(nameOf(r, l), *m), d.childrenIn(*m)...))
 	case m.isError:
 		if m.toolName == "bash" {
 			takeExitCode(result)

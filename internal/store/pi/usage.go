@@ -24,7 +24,7 @@ func (d decoder) extractUsage(facts []event.Usage, r *store.Record, _ store.Cont
 	if tokens == (event.Tokens{}) || d.isParents(l) {
 		return facts
 	}
-	if m := parseMessage(r.Member("message")); agentsIn(nameOf(r, l), &m) != nil || d.childrenIn(&m) != nil {
+	if m := parseMessage(r.Member("message")); agentsIn(nameOf(r, l), m) != nil || d.childrenIn(m) != nil {
 		return facts // their own replies count
 	}
 	return append(facts, event.Usage{
