@@ -87,7 +87,8 @@ func Described[V any](log *Snapshot, describe func(log *Snapshot) (V, error)) (V
 	})
 }
 
-// SettingOf returns plain data with exported fields, such as a header, as a Format's Setting.
+// SettingOf returns plain data with exported fields, such as a header, as a Format's Setting. It must
+// hold no map, whose order would vary.
 func SettingOf[V any](value V) string { return transcript.SettingOf(value) }
 
 // DescribedFile is Described for what is read from a file directly, such as its first line.

@@ -13,7 +13,8 @@ import (
 	"acpfs/internal/base/diskcache"
 )
 
-// Values are stored as CBOR. Strings go as bytes, since logged text need not be UTF-8.
+// Values are stored as CBOR. Strings go as bytes, since logged text need not be UTF-8. A struct that is
+// decoded for every log has a "toarray" field, which leaves out the names of its fields.
 var (
 	encoder = sync.OnceValue(func() cbor.EncMode {
 		mode, _ := cbor.EncOptions{String: cbor.StringToByteString}.EncMode()
