@@ -91,12 +91,21 @@ type linedStep struct {
 func linedStepExtractor(format *decode.Format) *decode.Extractor[linedStep] {
 	steps := StepExtractor(format)
 	extract := func(found []linedStep, r *decode.Record, c decode.Context) []linedStep {
-		for _, step := range steps.Extract(nil, r, c) {
+		before := stepsEndingAt(found, r.Span.From)
+		for _, step := range steps.Extract(before, r, c)[len(before):] {
 			found = append(found, linedStep{step, editsIn(&r.Events[step.Event], r.Abridged)})
 		}
 		return found
 	}
 	return &decode.Extractor[linedStep]{Hints: steps.Hints, Extract: extract}
+}
+
+// stepsEndingAt returns the steps of the line before a place. The next line may have their results.
+func stepsEndingAt(found []linedStep, place transcript.Place) (steps []Step) {
+	for i := len(found) - 1; i >= 0 && found[i].Step.Span.To == place; i-- {
+		steps = append(steps, found[i].Step)
+	}
+	return steps
 }
 
 // editsIn joins an event's several replacements in one file.
