@@ -164,8 +164,10 @@ func (s *opencodeStore) inDatabases(which selection, progress func()) ([]*store.
 
 // inOrigin leaves out subagents. One whose parent is gone is a session.
 func (s *opencodeStore) inOrigin(from origin, which selection) ([]*store.Session, error) {
+	began := safeopen.Now()
 	headers, err := from.headers(which)
-	if err == nil && which == (selection{}) {
+	isWhole := err == nil && safeopen.ShortageSince(began) == nil // with no descriptors, files pass for absent
+	if isWhole && which == (selection{}) {
 		s.noteParents(from, headers)
 	}
 	var found []*store.Session
