@@ -108,9 +108,7 @@ func (c *Catalog) settleAll(groups [][]Entry) [][]copySet[Entry] {
 	}
 	apart := make([][]copySet[Entry], len(groups))
 	for i, entries := range groups {
-		for j, entry := range entries {
-			apart[i] = append(apart[i], copySet[Entry]{all: entries[j : j+1], longest: entry})
-		}
+		apart[i] = copySets(entries, func(Entry, Entry) transcript.Relation { return transcript.Different })
 	}
 	return apart
 }

@@ -33,7 +33,7 @@ func (v Value) EnterItems() iter.Seq[Start] {
 }
 
 // Has reports whether the value is an object with a key, without crossing what that holds.
-func (s Start) Has(key Text) bool { return Value(s).find(0, key) != malformed }
+func (s Start) Has(key Text) bool { return Value(s).Enter(key) != "" }
 
 // Value finds the value's end.
 func (s Start) Value() Value {

@@ -27,8 +27,7 @@ func indexBy(keyOf func(msg jsonv.Value) jsonv.Text, kinds ...string) *store.Ind
 
 // indexByEach is indexBy for events that have several keys, which keysOf appends.
 func indexByEach(keysOf func(keys []jsonv.Text, kind string, msg jsonv.Value) []jsonv.Text, kinds ...string) *store.Index {
-	return &store.Index{Keys: func(keys []jsonv.Text, text string) []jsonv.Text {
-		line := jsonv.Unchecked(text)
+	return store.LinesBy(func(keys []jsonv.Text, line jsonv.Value) []jsonv.Text {
 		if line.Get("dir").Str() != "mux" {
 			return keys
 		}
@@ -37,7 +36,7 @@ func indexByEach(keysOf func(keys []jsonv.Text, kind string, msg jsonv.Value) []
 			return keys
 		}
 		return keysOf(keys, kind, line.Get("msg"))
-	}}
+	})
 }
 
 // earlier returns the newest earlier line that an index has under id, or "".
